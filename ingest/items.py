@@ -1,0 +1,75 @@
+"""What every source yields: inputs to parse and keep, and news of how the reading goes."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import Any
+
+Cursor = dict[str, Any]
+
+
+class BadInput(Exception):
+    """An input or a source cannot be read. The message is one line that names the cause."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Item:
+    """The smallest input that parses by itself: one mail, one pull request, one page.
+
+    `format` is a key of `ingest.formats.PARSERS`. It is stored with the data, so it is never renamed.
+    """
+
+    format: str
+    data: bytes
+    location: str
+    project: str | None = None
+    # When a live service gave this answer. It orders snapshots whose own times are equal.
+    seen_at: str | None = None
+
+
+@dataclass(frozen=True)
+class Failure:
+    """Something that should have been read and could not be."""
+
+    location: str
+    cause: str
+
+
+@dataclass(frozen=True)
+class Ignored:
+    """Something that is understood, and holds no review."""
+
+    location: str
+    cause: str
+
+
+@dataclass(frozen=True)
+class Checkpoint:
+    """Once all that came before is stored, the source can go on from this cursor."""
+
+    cursor: Cursor
+
+
+@dataclass(frozen=True)
+class Progress:
+    """How far the source has come, in bytes, pull requests, volumes or whatever it can count."""
+
+    done: int
+    total: int | None
+    unit: str
+
+
+Event = Item | Failure | Ignored | Checkpoint | Progress
+
+
+@dataclass(frozen=True, kw_only=True)
+class Request:
+    """What to read. `since`, `topics` and `paths` are hints: the store narrows again."""
+
+    source: str
+    since: str | None = None
+    topics: tuple[str, ...] = ()
+    paths: tuple[str, ...] = ()
+    # The last checkpoint of this source. Empty for a first run, and for a full refresh.
+    cursor: Cursor = field(default_factory=dict)
+    # Tells the user one line, such as how long a wait will take.
+    notify: Callable[[str], None] = lambda line: None

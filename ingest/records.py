@@ -1,0 +1,139 @@
+"""What every parser yields. A value that the input does not give is None, never a guess.
+
+Times are `YYYY-MM-DDTHH:MM:SSZ`, or `YYYY-MM-DD` where the zone is unknown.
+"""
+
+from dataclasses import dataclass
+from typing import Literal
+
+DiscussionKind = Literal["pull_request", "revision", "patch", "rfc", "thread"]
+MessageKind = Literal["description", "comment", "review", "inline", "mail", "recovered", "event"]
+State = Literal["open", "closed", "merged", "abandoned"]
+# What the platform itself recorded with a message, as opposed to what its words say.
+Action = Literal[
+    "approved", "changes_requested", "dismissed", "opened", "pushed", "edited",
+    "closed", "reopened", "merged", "abandoned", "reverted", "draft", "ready",
+]  # fmt: skip
+
+
+@dataclass(frozen=True, kw_only=True)
+class Person:
+    """One sighting of someone. `address` is in lower case, and never a list's or a robot's."""
+
+    login: str | None = None
+    name: str | None = None
+    address: str | None = None
+    is_bot: bool = False
+
+
+@dataclass(frozen=True, kw_only=True)
+class Code:
+    """The code that a remark is about. The line commented on is the hunk's last."""
+
+    path: str | None = None
+    line: int | None = None
+    function: str | None = None
+    hunk: str | None = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class Remark:
+    """One point in the writer's own words, with the quoted prose or the code that it answers."""
+
+    text: str
+    quote: str | None = None
+    code: Code | None = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class Commit:
+    """A commit of a pull request, or a mailed patch. `text` is its message after the subject."""
+
+    sha: str | None = None
+    subject: str | None = None
+    text: str | None = None
+    diff: str | None = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class Message:
+    """One mail, post or comment.
+
+    `ref` is the forge's web URL, else its id, else the Message-ID. It is None for a comment that a
+    robot relayed without naming it: the store then matches it to other copies, or makes one up.
+    """
+
+    kind: MessageKind
+    ref: str | None = None
+    parent: str | None = None
+    author: Person | None = None
+    created_at: str | None = None
+    updated_at: str | None = None
+    url: str | None = None
+    subject: str | None = None
+    # As written, quotes and all, for display. Without the patch, which is in `commit`.
+    body: str = ""
+    markdown: bool = False
+    remarks: tuple[Remark, ...] = ()
+    # For an inline comment: where it is, even if it has no words of its own.
+    code: Code | None = None
+    resolved: bool | None = None
+    action: Action | None = None
+    commit: Commit | None = None
+    deleted: bool = False
+
+    @property
+    def text(self) -> str:
+        """The writer's own words."""
+        return "\n\n".join(remark.text for remark in self.remarks)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Envelope:
+    """What threading needs of a mail. Ids are without their brackets."""
+
+    message_id: str | None = None
+    # Oldest first; the parent is the last.
+    references: tuple[str, ...] = ()
+    is_reply: bool = False
+    # The subject without "Re:" and without any leading bracketed tag: equal in all copies of a mail.
+    bare_subject: str = ""
+    # From "[PATCH v2 3/7]", also in a reply. A cover letter is part 0; a lone patch has neither number.
+    version: int | None = None
+    part: int | None = None
+    parts: int | None = None
+    resend: bool = False
+
+
+@dataclass(frozen=True, kw_only=True)
+class Discussion:
+    """What one input shows of one discussion: all of a pull request, or a single mail of a thread.
+
+    `key` is None for plain mail, which is threaded by its `envelope`; such a record holds that one
+    mail. Mail from a robot has both, so that people's replies to it join the same discussion.
+    """
+
+    kind: DiscussionKind
+    key: str | None = None
+    envelope: Envelope | None = None
+    project: str | None = None
+    number: int | None = None
+    # Without "Re:", list tags, "[PATCH ...]" and "(PR #N)"; with topic tags such as "[AMDGPU]".
+    title: str | None = None
+    url: str | None = None
+    author: Person | None = None
+    draft: bool | None = None
+    created_at: str | None = None
+    # When the fields of this record held. Of two that disagree, the later wins.
+    updated_at: str | None = None
+    state: State | None = None
+    closed_at: str | None = None
+    closed_by: Person | None = None
+    base_branch: str | None = None
+    merge_commit: str | None = None
+    labels: tuple[str, ...] = ()
+    files: tuple[str, ...] = ()
+    commits: tuple[Commit, ...] = ()
+    messages: tuple[Message, ...] = ()
+    # The kinds of message that this snapshot lists in full: one that it lacks has been deleted.
+    complete: tuple[MessageKind, ...] = ()

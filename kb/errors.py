@@ -1,0 +1,17 @@
+"""Failures that the user can mend. Each message is one line that names the cause."""
+
+
+class KnowledgeBaseError(Exception):
+    """Something asked of a knowledge base could not be done."""
+
+
+class NotFound(KnowledgeBaseError, LookupError):
+    """No discussion, person, topic or source has that name."""
+
+
+class UsageError(KnowledgeBaseError, ValueError):
+    """An argument makes no sense."""
+
+
+class ModelUnavailable(KnowledgeBaseError):
+    """A model can be neither found nor downloaded."""
