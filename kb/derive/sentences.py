@@ -1,0 +1,74 @@
+"""A comment's prose, without code and markup, and the sentences in it."""
+
+import re
+
+_FENCE = re.compile(r"[ \t]*(?:[-*] )?(`{3,}|~{3,})([^`~]*)$")
+# What lies between these is not shown, or was taken back.
+_HIDDEN = (
+    ("<!--", "-->"),
+    ("-----BEGIN PGP SIGNATURE-----", "-----END PGP SIGNATURE-----"),
+    ("<pre>", "</pre>"),
+    ("<del>", "</del>"),
+    ("<s>", "</s>"),
+    ("<strike>", "</strike>"),
+    ("~~", "~~"),
+)
+# One tilde also strikes out, but "~5 ms" and "HEAD~1" do not.
+_STRUCK = re.compile(r"~(?<![\w~/]~)[A-Za-z][^~\n]{0,300}(?<=\S)~(?![\w~/])")
+_TAG = re.compile(r"</?(?:details|summary|p|br|b|i|em|strong|sub|sup|img)\b[^<>]{0,500}>")
+_SIGNED = "-----BEGIN PGP SIGNED MESSAGE-----"
+# A line break ends a sentence unless the line was only wrapped.
+_BREAK = re.compile(
+    r"""[.!?](?<!\be\.g\.)(?<!\bi\.e\.)(?<!\bvs\.)(?<!\bcf\.)["')*_]{0,3}(?=\s)"""
+    r"|\n(?=[ \t]{0,8}(?:\n|[-*+#|] |\d{1,2}[.)] |[A-Z][A-Za-z-]{1,20}-[Bb]y:))"
+    r"|\n(?<![^\n]{50}\n)(?![a-z])"
+)
+
+
+def prose(text: str) -> str:
+    """The text less its code blocks, signature blocks, hidden and struck-out parts. Inline code stays."""
+    if "```" in text or "~~~" in text:
+        text = _without_fences(text)
+    if "<" in text or "~" in text or "-----" in text:
+        for opening, closing in _HIDDEN:
+            if opening in text:
+                text = _without_spans(text, opening, closing)
+        text = _TAG.sub("", _STRUCK.sub("", text)).replace(_SIGNED, "")
+    return text.strip()
+
+
+def split(text: str) -> list[str]:
+    """The sentences of a text's prose, each on one line. A list item or a trailer is a sentence."""
+    text = prose(text)
+    ends = [match.end() for match in _BREAK.finditer(text)]
+    pieces = (text[start:end].split() for start, end in zip([0, *ends], [*ends, len(text)], strict=True))
+    return [" ".join(words) for words in pieces if words]
+
+
+def _without_fences(text: str) -> str:
+    kept = []
+    fence = ""
+    signed = False
+    for line in text.split("\n"):
+        if fence:
+            # People fence a signed review to keep its bytes; it is still their prose.
+            signed = signed or line.startswith(_SIGNED)
+            if line.rstrip().endswith(fence):
+                fence, signed = "", False
+            elif signed:
+                kept.append(line)
+        elif match := _FENCE.match(line):
+            fence = match[1]
+            kept.append("")
+        else:
+            kept.append(line)
+    return "\n".join(kept)
+
+
+def _without_spans(text: str, opening: str, closing: str) -> str:
+    kept = []
+    at = 0
+    while (start := text.find(opening, at)) >= 0 and (end := text.find(closing, start + len(opening))) >= 0:
+        kept.append(text[at:start])
+        at = end + len(closing)
+    return "".join(kept) + text[at:]
