@@ -1,0 +1,40 @@
+"""Which list a mail came through, and where that list shows it on the web."""
+
+import re
+
+from ingest.mail import addresses, pipermail
+from ingest.mail.mime import Mail
+
+_LIST_ID = re.compile(r"<?([\w+=-]++)\.([\w.-]++)>?$")
+# Names that every project has, and that only say something with the project's own in front.
+_COMMON_NAME = re.compile(r"dev|devel|users?|commits|issues|discuss|general|announce|reviews|notifications")
+_HOST_LABELS = frozenset({"lists", "list", "mail", "mailman", "www"})
+_ATTACHMENT_URL = re.compile(
+    r"\nU(?:RL|rl) ?:\s<?https?://[^\s/]++/(?:[\w-]++/){1,2}?([\w.+-]++)/attachments/"
+)
+# Mailman's default subject prefix: the list's name with a capital.
+_DEFAULT_PREFIX = re.compile(r"\[([A-Z][a-z]++(?:-[A-Za-z][a-z]++)++)\]")
+_WEB_URL = re.compile(r"https?://[^<>]++")
+
+
+def name(mail: Mail) -> str | None:
+    """The list's name in lower case: `io-uring`, or `maven-dev` for dev@maven.apache.org."""
+    identifier = (mail.headers.raw("List-Id") or "")[-200:].rpartition("<")[2]
+    if found := _LIST_ID.match(identifier):
+        return _qualified(found[1].lower(), found[2].lower())
+    if address := addresses.list_address(mail.headers):
+        mailbox, _, host = address.partition("@")
+        return _qualified(mailbox, host)
+    if pipermail.archived(mail):
+        found = _DEFAULT_PREFIX.match(mail.subject) or _ATTACHMENT_URL.search(mail.text)
+    return found[1].lower() if found else None
+
+
+def _qualified(name: str, host: str) -> str:
+    project = next((label for label in host.split(".") if label not in _HOST_LABELS), None)
+    return f"{project}-{name}" if project and _COMMON_NAME.fullmatch(name) else name
+
+
+def archived_at(mail: Mail) -> str | None:
+    found = _WEB_URL.search(mail.headers.raw("Archived-At") or "")
+    return found[0].replace(" ", "") if found else None

@@ -1,0 +1,94 @@
+"""One mail as a record: a robot's mail goes to its relay, any other is read zone by zone."""
+
+import re
+
+from ingest import diffs
+from ingest.mail import lists, mime, pipermail, relays, subjects, zones
+from ingest.mail.mime import Mail
+from ingest.mail.subjects import Subject
+from ingest.records import Commit, Discussion, DiscussionKind, Envelope, Message
+
+_ID = re.compile(r"<([^<>]++)>")
+_GIT_SEPARATOR = re.compile(r"From ([0-9a-f]{40}|[0-9a-f]{64}) ")
+
+
+def parse(data: bytes) -> list[Discussion]:
+    return records(mime.read(data))
+
+
+def records(mail: Mail, url: str | None = None) -> list[Discussion]:
+    """`url` is where an archive shows this mail."""
+    list_name = lists.name(mail)
+    subject = subjects.parse(mail.subject, list_name)
+    envelope = _envelope(mail, subject)
+    relayed = relays.parse(mail, envelope)
+    if relayed is not None:
+        return relayed
+    found = zones.split(mail.text)
+    diff = "".join(filter(None, [found.diff, *(zones.split(patch).diff for patch in mail.patches)]))
+    proposes = bool(diff) and not envelope.is_reply
+    message = Message(
+        kind="mail",
+        ref=envelope.message_id,
+        author=mail.sender,
+        created_at=mail.date,
+        url=url or lists.archived_at(mail),
+        subject=mail.subject or None,
+        body=found.body,
+        remarks=found.remarks,
+        commit=_commit(mail, subject, found, diff) if proposes else Commit(diff=diff) if diff else None,
+    )
+    discussion = Discussion(
+        kind=_kind(subject, proposes),
+        envelope=envelope,
+        project=list_name or subject.list_name,
+        title=subject.title or None,
+        author=None if envelope.is_reply else mail.sender,
+        draft=subject.draft,
+        created_at=mail.date,
+        files=tuple(diffs.paths(diff)) if proposes else (),
+        messages=(message,),
+    )
+    return [discussion]
+
+
+def _kind(subject: Subject, proposes: bool) -> DiscussionKind:
+    if subject.is_patch or subject.parts:
+        return "patch"
+    return "rfc" if subject.is_rfc else "patch" if proposes else "thread"
+
+
+def _commit(mail: Mail, subject: Subject, found: zones.Zones, diff: str) -> Commit:
+    separator = _GIT_SEPARATOR.match(mail.separator or "")
+    return Commit(
+        sha=separator[1] if separator and separator[1].strip("0") else None,
+        subject=subject.title or None,
+        text=found.body.partition("\n---\n")[0].removesuffix("\n---").strip() or None,
+        diff=diff,
+    )
+
+
+def _ids(value: str | None) -> list[str]:
+    """Folding can put white space inside an id, and some mailers leave the brackets out."""
+    if not value:
+        return []
+    bracketed = [found.replace(" ", "") for found in _ID.findall(value)]
+    return [found for found in bracketed or ([] if " " in value else [value.strip("<>")]) if found]
+
+
+def _envelope(mail: Mail, subject: Subject) -> Envelope:
+    own = next(iter(_ids(mail.header("Message-ID"))), None)
+    # In old mailers' In-Reply-To the id comes first, and the parent's writer may follow it.
+    parent = [found for found in _ids(mail.header("In-Reply-To")) if found != own][:1]
+    older = [found for found in _ids(mail.header("References")) if found != own and found not in parent]
+    references = (*dict.fromkeys(older), *parent)
+    return Envelope(
+        message_id=own,
+        references=references,
+        is_reply=subject.is_reply or (bool(references) and pipermail.hides_reply(mail, subject)),
+        bare_subject=subject.bare,
+        version=subject.version,
+        part=subject.part,
+        parts=subject.parts,
+        resend=subject.resend,
+    )

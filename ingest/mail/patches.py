@@ -1,0 +1,75 @@
+"""Take a mail's own, unquoted diffs and diffstats out of its text."""
+
+import re
+
+# Every pattern here reads whole lines, each with the line break before it.
+_START = re.compile(
+    r"\n(?:diff -[^\n]*+\n(?=index |--- |\*\*\* |(?:new|old|deleted) (?:file )?mode|(?:dis)?similarity |rename )"
+    r"|Index: [^\n]*+\n(?====|--- |diff )|--- [^\n]*+\n\+\+\+ |\*\*\* [^\n]*+\n--- [^\n]*+\n\*{5}"
+    r"|@@ -\d++(?:,\d++)? \+\d++(?:,\d++)? @@)"
+)
+_HEAD = re.compile(
+    r"(?:\n(?:diff |index |Index: |={20}|RCS file: |retrieving revision |--- |\+\+\+ |\*\*\* (?!\d)"
+    r"|(?:new|old|deleted) (?:file )?mode |(?:dis)?similarity index |(?:rename|copy) (?:from|to) "
+    r"|Binary files |Only in )[^\n]*+)*+"
+)
+_HUNK_HEAD = re.compile(r"\n@@ -\d++(?:,(\d{1,9}))? \+\d++(?:,(\d{1,9}))? @@[^\n]*+")
+# Mailers strip the space from an empty context line, or turn it into a no-break space.
+_HUNK_LINES = re.compile(r"(?:\n++(?!-- ?\n(?![-+ @]|diff )|--- [^\n]*+\n\+\+\+ )[-+ \t\xa0\\][^\n]*+)*+")
+_WRAPPED = re.compile(r"\n(?!diff |Index: |@@ |-- ?\n|>)[^\n]++(?=\n[-+ @])")
+_OTHER_BODY = re.compile(
+    r"\nGIT binary patch(?:\n++(?:literal|delta) \d++(?:\n[^\s]++)*+)*+"
+    r"|\n\*{15}[^\n]*+(?:\n++(?:[-+! ] |\*\*\*|--- \d)[^\n]*+)*+"
+)
+_BLANK = re.compile(r"\n*(?=\n)")
+_STAT_LINE = (
+    r"\n ?(?:[^\n|>]{1,200}+\| ++(?:\d++ ?[-+!]*+|Bin[^\n]*+)"
+    r"|\d++ files? changed(?:,[^\n]*+)?|(?:create|delete) mode \d[^\n]*+|mode change \d[^\n]*+"
+    r"|(?:rename|copy|rewrite) [^\n(]*+\(\d++%\)) *+(?=\n)"
+)
+_DIFFSTAT = re.compile(f"(?:{_STAT_LINE})++")
+
+
+def extract(text: str) -> tuple[str, str]:
+    """The text without its diffs, and the diffs. The text starts and ends with a line break."""
+    prose: list[str] = []
+    diffs: list[str] = []
+    position = 0
+    while start := _START.search(text, position):
+        end = _end_of_file(text, start.start())
+        prose.append(text[position : start.start()])
+        diffs.append(text[start.start() + 1 : end] + "\n")
+        position = end
+    prose.append(text[position:])
+    return "".join(prose), "".join(diffs)
+
+
+def without_diffstat(text: str) -> str:
+    return _DIFFSTAT.sub("", text) if " changed" in text and "|" in text else text
+
+
+def _past(pattern: re.Pattern[str], text: str, position: int) -> int:
+    found = pattern.match(text, position)
+    return found.end() if found else position
+
+
+def _end_of_file(text: str, start: int) -> int:
+    end = _past(_OTHER_BODY, text, _past(_HEAD, text, start))
+    while head := _HUNK_HEAD.match(text, _past(_BLANK, text, end)):
+        end = _end_of_hunk(text, head)
+    return max(end, text.find("\n", start + 1))
+
+
+def _end_of_hunk(text: str, head: re.Match[str]) -> int:
+    """The header's counts tell a line that a mailer wrapped from prose that follows the hunk."""
+    old, new = int(head[1] or 1), int(head[2] or 1)
+    end = head.end()
+    while True:
+        start, end = end, _past(_HUNK_LINES, text, end)
+        lines = text.count("\n", start, end)
+        old -= lines - text.count("\n+", start, end)
+        new -= lines - text.count("\n-", start, end)
+        wrapped = _WRAPPED.match(text, end) if old > 0 or new > 0 else None
+        if not wrapped:
+            return end
+        end = wrapped.end()

@@ -1,0 +1,19 @@
+"""What pipermail does to the mail that it archives."""
+
+import re
+
+from ingest.mail.mime import Mail
+from ingest.mail.subjects import Subject
+
+_SENDER = re.compile(r"\S++ at \S++(?: \(.*\))?")
+
+
+def archived(mail: Mail) -> bool:
+    return bool(_SENDER.fullmatch(mail.headers.raw("From") or ""))
+
+
+def hides_reply(mail: Mail, subject: Subject) -> bool:
+    """Pipermail drops "Re:". A mail with a parent is then a reply, unless it is a patch of a series."""
+    if not archived(mail):
+        return False
+    return not subject.is_patch or "\n>" in mail.text or not (subject.part == 0 or "\n+++ " in mail.text)

@@ -1,0 +1,89 @@
+"""What a subject line says: reply marks, tags, and a patch's place in its series."""
+
+import re
+from dataclasses import dataclass
+from functools import lru_cache
+
+_LONGEST = 2000
+_PREFIX = re.compile(
+    r" ?(?:\[(?P<tag>[^\[\]]*+)\]:?"
+    r"|(?:(?P<reply>re|aw|sv|antw|odp|res|ref|r|回复|回覆|答复|回复邮件|отв)|fwd?|wg|tr|转发)"
+    r" ?(?:\[\d++\]|\(\d++\)|\^\d++)? ?[:：])",
+    re.IGNORECASE,
+)
+_PATCH_WORD = re.compile(r"(?<![a-z])(?:rfc)?patch(?:es|set)?(?:v\d|\b|\d|_)", re.IGNORECASE)
+_VERSION = re.compile(r"(?:\b|(?<=patch)|(?<=patchset)|(?<=rfc)|_)v\.?(\d{1,3})(?!\d|\.\d)", re.IGNORECASE)
+_PART = re.compile(r"(?<![\d.])(\d{1,4}) ?(?:/|of) ?(\d{1,4})(?![\d.])")
+_PROCESS_TAG = re.compile(
+    r"(?:(?:rfc|rft|resend|resent|repost|v\d{1,3}|\d{1,4} ?(?:/|of) ?\d{1,4})[ ,/:-]*+)++", re.IGNORECASE
+)
+_RFC = re.compile(r"\brfc(?:v\d++)?\b(?![ -]?\d{3,}(?!/))|\brfcpatch", re.IGNORECASE)
+_RFC_TITLE = re.compile(r"(?:rfc|proposal) ?[:-]|\(rfc\)", re.IGNORECASE)
+_DRAFT = re.compile(r"\b(?:wip|draft|dnm|do not merge|don't merge)\b", re.IGNORECASE)
+_DRAFT_TITLE = re.compile(r"(?:wip|draft) ?:|wip |\(wip\)", re.IGNORECASE)
+_RESEND = re.compile(r"\b(?:resend|resent|repost)\b", re.IGNORECASE)
+_PULL = re.compile(r"(?:git )?pull\b", re.IGNORECASE)
+_PR_NUMBER = re.compile(r" ?\(PR #\d++\)$")
+_LIST_TAG = re.compile(
+    r"[\w.+-]+[-_](?:dev|devel|developers?|users?|discuss(?:ion)?|commits|list|patches|announce|checkins)"
+    r"|[\w.-]++@[\w.-]++|llvmdev",
+    re.IGNORECASE,
+)
+# What companies' gateways stamp on mail from outside.
+_GATEWAY_TAG = re.compile(r"ext|external(?: e?mail| sender)?|spam|suspected spam|caution", re.IGNORECASE)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Subject:
+    # Without reply marks, list tags, "[PATCH ...]" and "(PR #N)"; with topic tags.
+    title: str
+    # Without reply marks and any leading tag: equal in all copies of a mail.
+    bare: str
+    # Every leading tag, without its brackets.
+    tags: tuple[str, ...] = ()
+    # The tag that names the list, in lower case.
+    list_name: str | None = None
+    version: int | None = None
+    part: int | None = None
+    parts: int | None = None
+    is_reply: bool = False
+    is_patch: bool = False
+    is_rfc: bool = False
+    draft: bool = False
+    resend: bool = False
+
+
+@lru_cache(maxsize=1024)
+def parse(subject: str, list_name: str | None = None) -> Subject:
+    """`list_name` helps to tell the list's own tag from a topic's."""
+    subject = " ".join(subject[:_LONGEST].split())
+    tags: list[str] = []
+    is_reply = False
+    start = 0
+    while prefix := _PREFIX.match(subject, start):
+        is_reply = is_reply or bool(prefix["reply"])
+        if prefix["tag"] and prefix["tag"].strip():
+            tags.append(prefix["tag"].strip())
+        start = prefix.end()
+    bare = subject[start:].strip()
+    process = [tag for tag in tags if _PATCH_WORD.search(tag) or _PROCESS_TAG.fullmatch(tag)]
+    lists = [tag for tag in tags if tag.lower() == list_name or _LIST_TAG.fullmatch(tag)]
+    process = [tag for tag in process if tag not in lists]
+    topics = [tag for tag in tags if not (tag in process or tag in lists or _GATEWAY_TAG.fullmatch(tag))]
+    words, all_words = " ".join(process), " ".join(tags)
+    version, part = _VERSION.search(words), _PART.search(words)
+    title = "".join(f"[{tag}]" for tag in dict.fromkeys(topics))
+    return Subject(
+        title=f"{title} {_PR_NUMBER.sub('', bare)}".strip(),
+        bare=bare,
+        tags=tuple(tags),
+        list_name=lists[0].lower() if lists else None,
+        version=int(version[1]) if version else None,
+        part=int(part[1]) if part else None,
+        parts=int(part[2]) if part else None,
+        is_reply=is_reply,
+        is_patch=bool(_PATCH_WORD.search(words)) or any(_PULL.match(tag) for tag in tags),
+        is_rfc=bool(_RFC.search(all_words) or _RFC_TITLE.match(bare)),
+        draft=bool(_DRAFT.search(all_words) or _DRAFT_TITLE.match(bare)),
+        resend=bool(_RESEND.search(words)),
+    )
