@@ -1,0 +1,117 @@
+"""Opens compressed files and archives as streams. No member is ever written under its own name."""
+
+import bz2
+import gzip
+import lzma
+import struct
+import tarfile
+import tempfile
+import zipfile
+import zlib
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import IO, Any
+
+from ingest import limits
+from ingest.items import BadInput
+from ingest.sources import chunks
+from ingest.sources.chunks import Chunks
+
+DECOMPRESSORS: dict[str, Callable[[IO[bytes]], Any]] = {"gzip": gzip.open, "xz": lzma.open, "bzip2": bz2.open}
+
+# What the standard library raises on damaged archives, by design or not.
+_DAMAGE = (
+    OSError, EOFError, ValueError, OverflowError, IndexError, MemoryError, RuntimeError, struct.error,
+    zlib.error, lzma.LZMAError, tarfile.TarError, zipfile.BadZipFile,
+)  # fmt: skip
+
+
+class Expansion:
+    """Counts the bytes that go into a decompression and that come out, and refuses a bomb."""
+
+    def __init__(self, free_bytes: int) -> None:
+        self.packed = 0
+        self._expanded = 0
+        self._free_bytes = free_bytes
+
+    def feed(self, packed: Chunks) -> Chunks:
+        for chunk in packed:
+            self.packed += len(chunk)
+            yield chunk
+
+    def check(self, expanded: Chunks) -> Chunks:
+        for chunk in expanded:
+            self.grow(len(chunk))
+            yield chunk
+
+    def grow(self, size: int) -> None:
+        self._expanded += size
+        if self._expanded > max(self._free_bytes, self.packed * limits.EXPANSION_RATIO):
+            raise BadInput(f"expands to more than {limits.EXPANSION_RATIO} times its size")
+
+
+@contextmanager
+def _reading(kind: str) -> Iterator[None]:
+    try:
+        yield
+    except _DAMAGE as error:
+        if isinstance(error, EOFError) or str(error) == "unexpected end of data":
+            raise BadInput(f"the {kind} file is cut off") from error
+        raise BadInput(f"damaged {kind} file: {str(error) or type(error).__name__}") from error
+
+
+def decompressed(kind: str, packed: Chunks) -> Chunks:
+    expansion = Expansion(limits.EXPANSION_FREE_BYTES)
+    with chunks.as_file(expansion.feed(packed)) as file, _reading(kind):
+        yield from expansion.check(chunks.of_file(DECOMPRESSORS[kind](file)))
+
+
+def tar_members(packed: Chunks) -> Iterator[tuple[str, Chunks]]:
+    """The name and content of each plain file. Links and devices hold no content."""
+    with chunks.as_file(packed) as file, _reading("tar"):
+        with tarfile.open(fileobj=file, mode="r|", errors="replace") as archive:
+            while member := archive.next():
+                # It would otherwise remember every member.
+                archive.members.clear()  # type: ignore[attr-defined]
+                if member.isreg():
+                    yield member.name, _tar_content(archive, member)
+        # A checksum of the compressed stream comes last.
+        while file.read(chunks.SIZE):
+            pass
+
+
+def _tar_content(archive: tarfile.TarFile, member: tarfile.TarInfo) -> Chunks:
+    with _reading("tar"):
+        if content := archive.extractfile(member):
+            yield from chunks.of_file(content)
+
+
+def zip_members(packed: Chunks) -> Iterator[tuple[str, Chunks]]:
+    """The name and content of each file, in order of name."""
+    # A zip's directory is at its end, so the stream is put aside first.
+    with tempfile.SpooledTemporaryFile(8 * limits.MEGABYTE) as file:
+        try:
+            for chunk in packed:
+                file.write(chunk)
+        except OSError as error:
+            raise BadInput(f"no room for a temporary copy: {error.strerror}") from error
+        if not zipfile.is_zipfile(file):
+            raise BadInput("the zip file is cut off")
+        with _reading("zip"), zipfile.ZipFile(file) as archive:
+            for member in sorted(archive.infolist(), key=lambda member: member.filename):
+                if not member.is_dir():
+                    yield member.filename, _zip_content(archive, member)
+
+
+def _zip_content(archive: zipfile.ZipFile, member: zipfile.ZipInfo) -> Chunks:
+    if member.flag_bits & 1:
+        raise BadInput("is encrypted")
+    # `zipfile` expands the other methods without any bound on memory.
+    if member.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
+        raise BadInput("is packed by a method other than deflate: unzip it first")
+    # The stated size can be trusted, since `zipfile` stops there.
+    expansion = Expansion(limits.EXPANSION_FREE_BYTES)
+    expansion.packed = member.compress_size
+    expansion.grow(member.file_size)
+    with _reading("zip"), archive.open(member) as content:
+        yield from chunks.of_file(content)

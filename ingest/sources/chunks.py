@@ -1,0 +1,131 @@
+"""Input as an iterator of byte strings, so that memory does not grow with its size.
+
+An iterator that meets damage gives all that came before it, and then raises BadInput.
+"""
+
+import codecs
+import io
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from itertools import chain
+from typing import IO, TYPE_CHECKING, BinaryIO
+
+from ingest import limits
+from ingest.items import BadInput
+
+if TYPE_CHECKING:
+    from _typeshed import WriteableBuffer
+
+Chunks = Iterator[bytes]
+
+SIZE = 1 << 18
+
+
+def of_file(file: IO[bytes]) -> Chunks:
+    # `read` would throw away what it had got when it meets damage.
+    read: Callable[[int], bytes] = getattr(file, "read1", file.read)
+    while chunk := read(SIZE):
+        yield chunk
+
+
+def peek(chunks: Chunks) -> tuple[bytes, Chunks]:
+    """The first SIZE bytes, and the whole input still to be read."""
+    taken = bytearray()
+    try:
+        while len(taken) < SIZE and (chunk := next(chunks, None)) is not None:
+            taken += chunk
+    except BadInput as error:
+        if not taken:
+            raise
+        chunks = _failing(error)
+    start = bytes(taken)
+    return start[:SIZE], chain([start], chunks)
+
+
+def _failing(error: BadInput) -> Chunks:
+    yield b""
+    raise error
+
+
+def joined(chunks: Chunks, limit: int) -> bytes:
+    whole = bytearray()
+    for chunk in chunks:
+        whole += chunk
+        if len(whole) > limit:
+            raise BadInput(too_large(limit))
+    return bytes(whole)
+
+
+def too_large(limit: int) -> str:
+    return f"larger than the limit of {limits.in_words(limit)}"
+
+
+def as_utf8(chunks: Chunks, encoding: str) -> Chunks:
+    # Bytes after a UTF-8 mark are left as they are: each mail has a charset of its own.
+    if encoding == "utf-8-sig":
+        yield next(chunks).removeprefix(codecs.BOM_UTF8)
+        yield from chunks
+        return
+    for text in codecs.iterdecode(chunks, encoding, "replace"):
+        yield text.encode()
+
+
+def with_newlines(chunks: Chunks, head: bytes) -> Chunks:
+    """Line ends as `\\n`, so that a mail is the same item however its file was saved."""
+    only_returns = head.count(b"\r") > 2 * head.count(b"\n") + 1 if b"\r" in head else False
+    held = b""
+    for chunk in chunks:
+        if held or b"\r" in chunk:
+            chunk = held + chunk
+            cut = len(chunk) - min(len(chunk) - len(chunk.rstrip(b"\r")), 2)
+            chunk, held = chunk[:cut], chunk[cut:]
+            # A file with CRLF that is converted once more has CR CR LF.
+            chunk = chunk.replace(b"\r\n", b"\n").replace(b"\r\n", b"\n")
+            if only_returns:
+                chunk = chunk.replace(b"\r", b"\n")
+        yield chunk
+    if held:
+        yield b"\n"
+
+
+def without_leading_space(chunks: Chunks) -> Chunks:
+    for chunk in chunks:
+        if chunk := chunk.lstrip():
+            yield chunk
+            break
+    yield from chunks
+
+
+@contextmanager
+def as_file(chunks: Chunks) -> Iterator[BinaryIO]:
+    """A file to read from. Damage looks like its end, and is raised when the block is left."""
+    raw = _Raw(chunks)
+    try:
+        yield io.BufferedReader(raw)
+    except Exception:
+        if raw.damage is None:
+            raise
+    if raw.damage:
+        raise raw.damage
+
+
+class _Raw(io.RawIOBase):
+    def __init__(self, chunks: Chunks) -> None:
+        self._chunks = filter(None, chunks)
+        self._left = memoryview(b"")
+        self.damage: BadInput | None = None
+
+    def readable(self) -> bool:
+        return True
+
+    def readinto(self, buffer: "WriteableBuffer") -> int:
+        if not self._left:
+            try:
+                self._left = memoryview(next(self._chunks, b""))
+            except BadInput as error:
+                self.damage = error
+        target = memoryview(buffer)
+        size = min(len(target), len(self._left))
+        target[:size] = self._left[:size]
+        self._left = self._left[size:]
+        return size

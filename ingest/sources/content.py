@@ -1,0 +1,93 @@
+"""Turns the bytes of one file into items: unpacks it, tells what it holds, and splits that."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+
+from ingest import limits, text
+from ingest.items import BadInput, Event, Failure, Ignored, Item
+from ingest.sources import archives, chunks, detect, mbox
+from ingest.sources.chunks import Chunks
+
+UNKNOWN = "not in a known format"
+DATABASE = "a SQLite database, not review data"
+EMPTY = "the file is empty"
+
+_PACKED = r"(?:\.(?:gz|xz|bz2))*$"
+# A name never decides how a file is read, but tells that one which cannot be read should have been.
+_INPUT_NAME = re.compile(r"\.(?:json|jsonl|ndjson|mbox|mboxrd|eml|zip|tar|tgz)" + _PACKED, re.IGNORECASE)
+_MBOX_NAME = re.compile(r"\.mbox(?:rd)?" + _PACKED, re.IGNORECASE)
+# A mailmap that only gives names cannot be told from a list of authors.
+_MAILMAP_NAME = re.compile(r"(?:^|[./\\])mailmap$")
+_LITTER = re.compile(r"(?:^|/)(?:\.git/|__MACOSX/|\._[^/]*$)")
+
+
+@dataclass(frozen=True)
+class _Place:
+    location: str
+    # Whether the user asked for this very file, as opposed to a folder or archive that holds it.
+    named: bool
+    # Shared by all layers of a file, so that many small bombs count as one large one.
+    expansion: archives.Expansion
+    depth: int = 0
+
+
+def events(data: Chunks, location: str, *, named: bool = True) -> Iterator[Event]:
+    """The items of one file. Raises BadInput for a fault of the whole file, after all that precedes it."""
+    expansion = archives.Expansion(8 * limits.EXPANSION_FREE_BYTES)
+    return _unpacked(expansion.feed(data), _Place(location, named, expansion))
+
+
+def guarded(found: Iterator[Event], location: str) -> Iterator[Event]:
+    """The same events, with a fault of the whole as one more."""
+    try:
+        yield from found
+    except BadInput as error:
+        yield Failure(location, str(error))
+
+
+def _unpacked(data: Chunks, place: _Place) -> Iterator[Event]:
+    head, data = chunks.peek(data)
+    kind = detect.container(head)
+    if kind is None:
+        yield from _split(head, data, place)
+    elif kind == "sqlite":
+        yield _unreadable(place, DATABASE)
+    elif place.depth >= limits.ARCHIVE_DEPTH:
+        raise BadInput(f"archives are nested more than {limits.ARCHIVE_DEPTH} deep")
+    elif kind in archives.DECOMPRESSORS:
+        expanded = place.expansion.check(archives.decompressed(kind, data))
+        yield from _unpacked(expanded, replace(place, depth=place.depth + 1))
+    else:
+        members = archives.zip_members(data) if kind == "zip" else archives.tar_members(data)
+        for name, content in members:
+            if not _LITTER.search(name):
+                inner = _Place(f"{place.location}/{name}", False, place.expansion, place.depth + 1)
+                yield from guarded(_unpacked(place.expansion.check(content), inner), inner.location)
+
+
+def _split(head: bytes, data: Chunks, place: _Place) -> Iterator[Event]:
+    if encoding := text.marked_encoding(head):
+        head, data = chunks.peek(chunks.as_utf8(data, encoding))
+    head, data = chunks.peek(chunks.without_leading_space(chunks.with_newlines(data, head)))
+    kind = "mailmap" if _MAILMAP_NAME.search(place.location) else detect.text_kind(head)
+    if kind == "json":
+        from ingest.forge import split
+
+        with chunks.as_file(data) as file:
+            yield from split.items(file, place.location)
+    elif kind == "mbox" or (kind is None and _MBOX_NAME.search(place.location) and b"\nFrom " in head):
+        yield from mbox.items(data, place.location)
+    elif kind:
+        whole = chunks.joined(data, limits.ITEM_BYTES)
+        yield Item(format=kind, data=whole.rstrip(b"\n") + b"\n", location=place.location)
+    else:
+        if len(head) < chunks.SIZE:
+            # Too little may have survived of a damaged file to tell what it was.
+            chunks.joined(data, chunks.SIZE)
+        yield _unreadable(place, UNKNOWN if head else EMPTY)
+
+
+def _unreadable(place: _Place, cause: str) -> Event:
+    expected = place.named or _INPUT_NAME.search(place.location)
+    return Failure(place.location, cause) if expected else Ignored(place.location, cause)

@@ -1,0 +1,68 @@
+"""Tells what a file holds from its first bytes. A new kind of file is one line in a table."""
+
+import re
+from collections.abc import Callable
+
+from ingest import text
+from ingest.sources import mbox
+
+# Tried on the bytes as they are.
+_MAGIC = {
+    "gzip": re.compile(rb"\x1f\x8b"),
+    "xz": re.compile(rb"\xfd7zXZ\0"),
+    "bzip2": re.compile(rb"BZh[1-9](?:1AY&SY|\x17rE8P)"),
+    "zip": re.compile(rb"PK(?:\x03\x04|\x05\x06)"),
+    "tar": re.compile(rb".{257}ustar(?:\x0000|  \0)", re.DOTALL),
+    "sqlite": re.compile(rb"SQLite format 3\0"),
+}
+_JSON = re.compile(rb"""(?:\[\s*+)*+(?:\{\s*+(?:["}]|\Z)|(?<=[\[\s])(?:\]\s*+(?:[\[\],]|\Z)|\Z))""")
+_MAILMAP_LINE = re.compile(rb"[^<>]*+<[^<>]*+>(?:[^<>]*+<[^<>]*+>)?\s*+(?:#.*)?")
+_ADDRESSED = re.compile(rb"(?:From|Message-ID|Return-Path):.*@|Content-Type: *multipart/", re.IGNORECASE)
+
+
+def _is_json(head: bytes) -> bool:
+    return _JSON.match(head) is not None
+
+
+def _is_mail(head: bytes) -> bool:
+    names = mbox.header_names(head)
+    # Front matter and settings files have "date:" and "subject:" too, but hardly "From:" or "Date:".
+    if not head[:1].isupper() and not names & {b"message-id", b"received", b"mime-version"}:
+        return False
+    return len(names) > 1 or (bool(names) and _ADDRESSED.match(head) is not None)
+
+
+def _is_pipermail_page(head: bytes) -> bool:
+    return head.startswith(b"<") and b"<!--beginarticle-->" in head
+
+
+def _is_mailmap(head: bytes) -> bool:
+    """A list of authors looks the same, but never has two addresses on a line."""
+    lines = [line for line in head.splitlines()[:200] if line.strip() and not line.startswith(b"#")]
+    return all(map(_MAILMAP_LINE.fullmatch, lines)) and any(line.count(b"@") == 2 for line in lines)
+
+
+def _is_page(head: bytes) -> bool:
+    from ingest.pages.detect import is_page
+
+    return b"\0" not in head[:1024] and is_page(text.decode(head))
+
+
+# Tried in order, on UTF-8 or 8-bit text from its first character that is not white space.
+# All but the first two name a format of `ingest.formats.PARSERS`.
+_TEXTS: dict[str, Callable[[bytes], bool]] = {
+    "json": _is_json,
+    "mbox": mbox.starts_mbox,
+    "mail": _is_mail,
+    "pipermail-page": _is_pipermail_page,
+    "mailmap": _is_mailmap,
+    "page": _is_page,
+}
+
+
+def container(head: bytes) -> str | None:
+    return next((kind for kind, magic in _MAGIC.items() if magic.match(head)), None)
+
+
+def text_kind(head: bytes) -> str | None:
+    return next((kind for kind, matches in _TEXTS.items() if matches(head)), None)
