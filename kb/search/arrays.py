@@ -1,0 +1,44 @@
+"""Names for the kinds of array that search computes with, and the few moves that it makes on them."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+Floats = NDArray[np.floating[Any]]
+Ints = NDArray[np.integer[Any]]
+Mask = NDArray[np.bool_]
+
+
+def unit(vectors: NDArray[Any]) -> Floats:
+    """Each vector at length one; a zero vector stays as it is."""
+    floats = vectors.astype(np.float32)
+    lengths = np.sqrt(np.einsum("...i,...i->...", floats, floats))
+    floats /= np.maximum(lengths, 1e-12)[..., None]
+    return floats
+
+
+def find(haystack: Ints, needles: Ints) -> tuple[Ints, Mask]:
+    """For each needle, its place in the sorted `haystack` and whether it is there at all."""
+    if not len(haystack):
+        return np.zeros(len(needles), np.intp), np.zeros(len(needles), bool)
+    places = np.minimum(np.searchsorted(haystack, needles), len(haystack) - 1)
+    return places, haystack[places] == needles
+
+
+def runs(ordered: Ints) -> Ints:
+    """Where each run of equal values starts."""
+    return np.flatnonzero(np.diff(ordered, prepend=ordered[:1] - 1))
+
+
+def distinct(values: Ints) -> Ints:
+    """Sorted, each once. Several times faster than `np.unique`, which hashes."""
+    ordered = np.sort(values)
+    return ordered[runs(ordered)]
+
+
+def best(scores: Floats, count: int) -> Ints:
+    """The places of the `count` highest scores, in no order."""
+    if len(scores) <= count:
+        return np.arange(len(scores))
+    return np.argpartition(-scores, count)[:count]

@@ -1,0 +1,81 @@
+"""What is indexed of each message: its own words, its heading, and the quotes and code that it answers."""
+
+import json
+import sqlite3
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from ingest.mail import subjects
+from kb.search import passages
+
+# An answer is about the end of what it quotes, and a comment about the last lines of its hunk.
+_QUOTE_TAIL = 400
+_HUNK_TAIL = 400
+
+_MESSAGES = """
+    SELECT d.id, d.title, m.id, m.ref, m.parent, iif(m.kind = 'mail', m.subject, NULL), m.text
+    FROM discussions d JOIN messages m ON m.discussion = d.key
+    WHERE d.key IN (SELECT value FROM json_each(?)) AND m.kind != 'event'
+    ORDER BY d.key, m.position
+"""
+_CONTEXT = f"""
+    SELECT m.id, substr(r.quote, -{_QUOTE_TAIL}), t.path, t.function,
+        iif(t.message = m.ref, substr(t.hunk, -{_HUNK_TAIL}), NULL)
+    FROM messages m JOIN remarks r ON r.message = m.ref LEFT JOIN threads t ON t.ref = r.thread
+    WHERE m.discussion IN (SELECT value FROM json_each(?)) AND (r.quote IS NOT NULL OR r.thread IS NOT NULL)
+    ORDER BY m.discussion, m.position, r.position
+"""
+
+
+class Document(NamedTuple):
+    """Ids are those of `messages` and `discussions`. `heading` is None unless the message is its own head."""
+
+    message: int
+    discussion: int
+    head: int
+    parent: int
+    heading: str | None
+    text: str
+    quotes: str
+    code: str
+
+    def passages(self) -> list[str]:
+        """The texts to embed. A head's first is its heading, even if that is empty."""
+        own = passages.split(self.text)
+        return own if self.heading is None else [self.heading[: passages.SIZE], *own]
+
+
+def load(db: sqlite3.Connection, keys: Sequence[str]) -> Iterator[Document]:
+    """The documents of these discussions. A message with no words is one only if it is a head."""
+    wanted = [json.dumps(list(keys))]
+    quotes, code = _context(db.execute(_CONTEXT, wanted))
+    rows = db.execute(_MESSAGES, wanted).fetchall()
+    ids = {row[3]: row[2] for row in rows}
+    heads: dict[tuple[int, str], int] = {}
+    for discussion, title, id, _, parent, subject, text in rows:
+        heading = (subject and subjects.parse(subject).title) or title or ""
+        head = heads.setdefault((discussion, heading), id)
+        if text or head == id:
+            yield Document(
+                id,
+                discussion,
+                head,
+                ids.get(parent, id),
+                heading if head == id else None,
+                text,
+                "\n".join(quotes.get(id, ())),
+                "\n".join(code.get(id, ())),
+            )
+
+
+def _context(rows: sqlite3.Cursor) -> tuple[dict[int, list[str]], dict[int, dict[str, None]]]:
+    quotes = defaultdict(list)
+    code: dict[int, dict[str, None]] = defaultdict(dict)
+    for id, quote, *place in rows:
+        if quote:
+            quotes[id].append(quote)
+        for part in place:
+            if part:
+                code[id][part] = None
+    return quotes, code

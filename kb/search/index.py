@@ -1,0 +1,143 @@
+"""Keep the index in step with the records. The store calls these inside its own transactions."""
+
+import json
+import sqlite3
+import zlib
+from collections.abc import Iterator, Sequence
+
+from kb.search import changes, documents, passages, places
+from kb.search.documents import Document
+from kb.search.identifiers import expanded
+from kb.store import settings
+from kb.store.connection import transaction
+
+TEXT, QUOTES, CODE, HEADINGS = "messages_fts", "search_quotes", "search_code", "search_headings"
+_TITLES = "discussions_fts"
+_TABLES = (TEXT, QUOTES, CODE, HEADINGS, _TITLES)
+_OUT_OF_STEP = "search_out_of_step"
+_BATCH = 500
+
+_Entries = dict[str, list[tuple[int, str]]]
+
+
+def add(db: sqlite3.Connection, keys: Sequence[str]) -> None:
+    """Index these discussions, whose rows have just been inserted."""
+    titles = _titles(db, keys)
+    found = sorted(documents.load(db, keys))
+    entries, checksums = _entries(found, titles)
+    for table, rows in entries.items():
+        db.executemany(f"INSERT INTO {table} (rowid, text) VALUES (?, ?)", rows)
+    db.executemany(
+        "INSERT OR REPLACE INTO search_documents VALUES (?, ?, ?, ?, ?, ?, ?)",
+        [(*each[:4], len(each.text), checksums[each.message], _digests(each)) for each in found],
+    )
+    changes.record(db, titles)
+
+
+def remove(db: sqlite3.Connection, keys: Sequence[str]) -> None:
+    """Take out these discussions, whose rows are about to be deleted. Their vectors stay."""
+    titles = _titles(db, keys)
+    if not titles:
+        return
+    entries, checksums = _entries(sorted(documents.load(db, keys)), titles)
+    if checksums == _stored_checksums(db, list(titles)):
+        for table, rows in entries.items():
+            db.executemany(f"INSERT INTO {table} ({table}, rowid, text) VALUES ('delete', ?, ?)", rows)
+    else:
+        # A full-text table with no copy of the text is corrupted by deleting other words than it was given.
+        settings.put(db, _OUT_OF_STEP, 1)
+    db.executemany("DELETE FROM search_documents WHERE discussion = ?", [(id,) for id in titles])
+    changes.record(db, titles)
+
+
+def finish(db: sqlite3.Connection) -> None:
+    """Tidy up at the end of a run."""
+    with transaction(db):
+        if settings.get(db, _OUT_OF_STEP):
+            rebuild(db)
+        changes.trim(db)
+
+
+def rebuild(db: sqlite3.Connection) -> None:
+    """Index every discussion afresh. The vectors stay."""
+    with transaction(db):
+        for table in _TABLES:
+            db.execute(f"INSERT INTO {table} ({table}) VALUES ('delete-all')")
+        db.execute("DELETE FROM search_documents")
+        for keys in _batches(db):
+            add(db, keys)
+        settings.put(db, _OUT_OF_STEP, 0)
+        changes.restart(db)
+
+
+def purge(db: sqlite3.Connection) -> None:
+    """Leave no trace of what was removed: not among the words, the vectors or the caches."""
+    from kb.search import vectors
+
+    with transaction(db):
+        finish(db)
+        for table in _TABLES:
+            db.execute(f"INSERT INTO {table} ({table}) VALUES ('optimize')")
+        vectors.prune(db)
+        changes.restart(db)
+    places.discard_catalog(db)
+
+
+def problems(db: sqlite3.Connection) -> list[str]:
+    """Where the index disagrees with the records, a line each. Needs no write access."""
+    wrong = documented = 0
+    expected: dict[str, set[int]] = {table: set() for table in _TABLES}
+    for keys in _batches(db):
+        titles = _titles(db, keys)
+        entries, checksums = _entries(list(documents.load(db, keys)), titles)
+        stored = _stored_checksums(db, list(titles))
+        wrong += sum(stored.get(id) != checksum for id, checksum in checksums.items())
+        documented += len(stored.keys() & checksums.keys())
+        for table, rows in entries.items():
+            expected[table].update(id for id, _ in rows)
+    lines = [f"{wrong} messages are missing from the search index, or out of date in it"] if wrong else []
+    if extra := db.execute("SELECT count(*) FROM search_documents").fetchone()[0] - documented:
+        lines.append(f"the search index holds {extra} messages that are gone")
+    for table, ids in expected.items():
+        if differing := ids ^ {id for (id,) in db.execute(f"SELECT rowid FROM {table}")}:
+            lines.append(f"{table} disagrees with the records on {len(differing)} rows")
+    return lines
+
+
+def _titles(db: sqlite3.Connection, keys: Sequence[str]) -> dict[int, str | None]:
+    sql = "SELECT id, title FROM discussions WHERE key IN (SELECT value FROM json_each(?)) ORDER BY id"
+    return dict(db.execute(sql, [json.dumps(list(keys))]))
+
+
+def _entries(found: list[Document], titles: dict[int, str | None]) -> tuple[_Entries, dict[int, int]]:
+    """The rows of each full-text table, and for each message a checksum of its share of them."""
+    entries: _Entries = {table: [] for table in _TABLES}
+    entries[_TITLES] = [(id, expanded(title)) for id, title in titles.items() if title]
+    checksums = {}
+    for each in found:
+        checksum = zlib.crc32((titles[each.discussion] or "").encode())
+        fields = (TEXT, each.text), (QUOTES, each.quotes), (CODE, each.code), (HEADINGS, each.heading)
+        for table, text in fields:
+            if text:
+                words = expanded(text)
+                entries[table].append((each.message, words))
+                checksum = zlib.crc32(words.encode(), checksum)
+        checksums[each.message] = checksum
+    return entries, checksums
+
+
+def _digests(document: Document) -> bytes:
+    return b"".join(map(passages.digest, document.passages()))
+
+
+def _stored_checksums(db: sqlite3.Connection, discussions: list[int]) -> dict[int, int]:
+    sql = (
+        "SELECT message, checksum FROM search_documents WHERE discussion IN (SELECT value FROM json_each(?))"
+    )
+    return dict(db.execute(sql, [json.dumps(discussions)]))
+
+
+def _batches(db: sqlite3.Connection) -> Iterator[list[str]]:
+    keys = [key for (key,) in db.execute("SELECT key FROM discussions ORDER BY id")]
+    for start in range(0, len(keys), _BATCH):
+        yield keys[start : start + _BATCH]
