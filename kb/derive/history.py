@@ -1,0 +1,143 @@
+"""A discussion as the rules see it: its row, its messages with their stances, and its commits."""
+
+import json
+import sqlite3
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import groupby
+from typing import NamedTuple
+
+from kb.derive import stances
+from kb.derive.verdicts import Exchange, Said, Turn, Verdict
+
+
+class Post(NamedTuple):
+    """A row of `messages`, with what its stance was judged from and the verdict."""
+
+    ref: str
+    parent: str | None
+    author: str | None
+    created_at: str | None
+    subject: str | None
+    stored_stance: str
+    said: Said
+    verdict: Verdict
+
+
+class Commit(NamedTuple):
+    """A row of `commits`, without the diff."""
+
+    message: str | None
+    sha: str | None
+    subject: str | None
+    patch_id: str | None
+    text: str | None
+
+
+class Thread(NamedTuple):
+    """A row of `threads`, with the message of each turn."""
+
+    ref: str
+    stored_outcome: str
+    exchange: Exchange
+    posts: list[Post]
+
+
+@dataclass(frozen=True, slots=True)
+class History:
+    """One discussion. `posts` are in order of writing."""
+
+    key: str
+    project: str | None
+    kind: str
+    title: str | None
+    author: str | None
+    created_at: str | None
+    state: str | None
+    closed_at: str | None
+    closed_by: str | None
+    version: int | None
+    merge_commit: str | None
+    labels: list[str]
+    posts: list[Post]
+    commits: list[Commit]
+
+    @property
+    def opening(self) -> Post | None:
+        """The description, cover letter or first mail, if it is stored."""
+        for post in self.posts:
+            if post.said.kind == "description":
+                return post
+        first = self.posts[0] if self.posts else None
+        return first if first and first.said.kind == "mail" and first.author == self.author else None
+
+    @property
+    def is_mailed(self) -> bool:
+        """Whether it lives on a list, where no platform keeps its state."""
+        return self.kind in ("patch", "rfc", "thread")
+
+
+def load(db: sqlite3.Connection, key: str) -> History | None:
+    """The discussion with its stances judged afresh, or None if it is not stored."""
+    row = db.execute(
+        """SELECT key, project, kind, title, author, created_at, state, closed_at, closed_by, version,
+                  merge_commit, labels FROM discussions WHERE key = ?""",
+        [key],
+    ).fetchone()
+    if row is None:
+        return None
+    commits = db.execute(
+        "SELECT message, sha, subject, patch_id, text FROM commits WHERE discussion = ? ORDER BY position",
+        [key],
+    )
+    rest = json.loads(row[-1]), _posts(db, key, row[2] != "thread"), list(map(Commit._make, commits))
+    return History(*(row[:-1] + rest))
+
+
+def threads(db: sqlite3.Connection, history: History) -> Iterator[Thread]:
+    """The discussion's threads, ready to be judged."""
+    heads = db.execute(
+        "SELECT ref, outcome, resolved FROM threads WHERE discussion = ?", [history.key]
+    ).fetchall()
+    if not heads:
+        return
+    posts = {post.ref: post for post in history.posts}
+    rows = db.execute(
+        """SELECT r.thread, r.message, r.text FROM messages m JOIN remarks r ON r.message = m.ref
+           WHERE m.discussion = ? AND r.thread IS NOT NULL ORDER BY r.thread, m.position, r.position""",
+        [history.key],
+    )
+    remarks = {
+        ref: [(posts[row[1]], row[2]) for row in group] for ref, group in groupby(rows, lambda r: r[0])
+    }
+    for ref, outcome, resolved in heads:
+        said = remarks.get(ref, [])
+        turns = tuple(
+            Turn(text=text, role=post.said.role, speaker=post.author, stance=post.verdict.label)
+            for post, text in said
+        )
+        exchange = Exchange(turns=turns, resolved=None if resolved is None else bool(resolved))
+        yield Thread(ref, outcome, exchange, [post for post, _ in said])
+
+
+def _posts(db: sqlite3.Connection, key: str, on_change: bool) -> list[Post]:
+    rows = db.execute(
+        """SELECT ref, parent, author, created_at, subject, stance, text, role, kind, action,
+                  (SELECT quote FROM remarks WHERE message = m.ref ORDER BY position LIMIT 1)
+           FROM messages m WHERE discussion = ? ORDER BY position""",
+        [key],
+    )
+    posts = []
+    labels: dict[str, str] = {}
+    last = None
+    for ref, parent, author, created_at, subject, stored, text, role, kind, action, quote in rows:
+        follows = labels.get(parent, last)
+        said = Said(
+            text=text, role=role, kind=kind, action=action, quote=quote, on_change=on_change, follows=follows
+        )
+        verdict = stances.judge(said)
+        labels[ref] = verdict.label
+        if role != "bot" and kind != "event":
+            last = verdict.label
+        posts.append(Post(ref, parent, author, created_at, subject, stored, said, verdict))
+    return posts

@@ -1,0 +1,41 @@
+"""The topics that changed files show."""
+
+from collections import Counter
+from collections.abc import Iterable
+
+from kb.derive.topics import words
+
+_MOST_TOPICS = 3
+_FOLDERS_NAMED = 2
+# Folders and files that any project has, whatever it does.
+_LAYOUT = words.folds("""
+    src source lib libs include inc pkg packages internal main java scala kotlin python resources org com
+    apache third_party thirdparty vendor external target transforms drivers arch uapi linux modules crates
+    apps components common core impl index init mod readme makefile cmakelists kconfig changelog license
+""")
+_BESIDE_THE_CODE = words.folds("test doc example sample spec man")
+
+
+def of_files(files: Iterable[str], own_names: frozenset[str]) -> list[str]:
+    """The parts of the project that hold a quarter or more of these files, largest first."""
+    split = [path.split("/") for path in files]
+    # Tests and manuals accompany any change; they are its topic only when it has nothing else.
+    code = [parts for parts in split if _BESIDE_THE_CODE.isdisjoint(map(words.fold, parts[:-1]))] or split
+    counts = Counter(name for parts in sorted(code) for name in _names(parts, own_names))
+    return [name for name, count in counts.most_common(_MOST_TOPICS) if count * 4 >= len(code)]
+
+
+def stem(file_name: str) -> str:
+    """A file's name without its endings."""
+    return file_name.lstrip(".").partition(".")[0]
+
+
+def _names(parts: list[str], own_names: frozenset[str]) -> list[str]:
+    """The first folders that mean something, else the file's own name."""
+
+    def telling(name: str) -> bool:
+        folded = words.fold(name)
+        return words.is_topic(name) and folded not in _LAYOUT and folded not in own_names
+
+    folders = [name for name in dict.fromkeys(part.lstrip(".") for part in parts[:-1]) if telling(name)]
+    return folders[:_FOLDERS_NAMED] or list(filter(telling, [stem(parts[-1])]))

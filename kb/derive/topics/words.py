@@ -1,0 +1,100 @@
+"""Which spellings mean one topic, and which words name no topic at all."""
+
+import re
+import unicodedata
+from functools import lru_cache
+
+LONGEST_TOPIC = 40
+
+_NOT_LETTERS = re.compile(r"[^\w+#]|_")
+_SAME = {
+    "documentation": "doc", "testing": "test", "testsuite": "test", "unittest": "test", "selftest": "test",
+    "refactoring": "refactor", "buildsystem": "build", "logging": "log", "benchmark": "bench",
+    "performance": "perf", "fuzzing": "fuzz", "fuzzer": "fuzz", "dependency": "dep", "utility": "util",
+    "networking": "net", "network": "net", "configuration": "config", "continuousintegration": "ci",
+}  # fmt: skip
+
+
+@lru_cache(maxsize=50_000)
+def fold(spelling: str) -> str:
+    """What all spellings of a topic share: `RISC-V` and `riscv`, `Tests` and `testing`."""
+    word = _NOT_LETTERS.sub("", unicodedata.normalize("NFKC", spelling).casefold())
+    if len(word) > 4 and word.endswith("ies"):
+        word = word[:-3] + "y"
+    elif word.endswith(("xes", "sses", "ches", "shes")) and word != "caches":
+        word = word[:-2]
+    elif len(word) > 3 and word.endswith("s") and not word.endswith("ss"):
+        word = word[:-1]
+    return _SAME.get(word, word)
+
+
+def folds(text: str) -> frozenset[str]:
+    """The folds of a list of words."""
+    return frozenset(map(fold, text.split()))
+
+
+# They tell how far a change has come, or what sort of mail it is, and not what it is about.
+_WORKFLOW = folds("""
+    wip rfc rfr rft rfe patch patchset resend repost nfc nfci draft poc dnm nomerge dontmerge donotmerge raw
+    re fw fwd aw was pr git pull gitpull vote result discuss discussion ann announce announcement proposal
+    question help urgent important psa fyi ot offtopic external ext spam solved resolved update ping reminder
+    fix fixed fixup bugfix hotfix bug feat feature enhancement improvement chore style nit typo minor trivial
+    easy small cleanup misc other general revert reland reapply recommit rebase rebased backport cherrypick
+    followup moveonly scripteddiff breaking experimental experiment preview demo tmp temp todo note idea
+    next stable master main trunk branch upstream autosel report regression warning error info issue jira
+    github merged merge approved accepted rejected closed open stale inactive abandoned duplicate invalid
+    wontfix blocked blocking blocker delegated integrated sponsor ready lgtm review reviewed triaged untriaged
+    brainstorming subject re-land new add remove change skip only part step take attempt try alternative
+    first second final take2 pending hold postponed deferred superseded reverted hacktoberfest uncategorized
+""")
+_WORKFLOW_PHRASE = re.compile(
+    r"(?:^|[\W_])(?:needs?|awaiting|waiting|wanted|blocked|ready|do[\W_]?not|don'?t|good[\W_]first|"
+    r"up[\W_]for|merge|merged|conflicts?|failed|failing|passed|review|contributor|cla|priority|on[\W_]hold|"
+    r"in[\W_]progress|skip|backports?|cherry[\W_]pick(?:ed)?|breaking|not[\W_]for|requested|required)(?:$|[\W_])",
+    re.I,
+)
+# Versions, branches, part numbers, tickets and commits. Numbered standards are topics.
+_NUMBERED = re.compile(
+    r"(?:(?:patch|rfc|for|stable|release|linux|rc|part|step|take|pr|gh|bug)?[-_ #/]?v?\d[\d.x/n]*(?:[-a-z]{0,3}\d*(?:/[\dn]+)?|-final)"
+    r"|[dp]\d+|(?![bekfs]l?ip|[pj]ep)[a-z][a-z0-9]+-\d{3,}|(?=[a-f]*\d)[0-9a-f]{7,40})",
+    re.I,
+)
+_BRANCH = re.compile(r"for[-_].*|.*[-_](?:next|stable|final)", re.I)
+_LIST_ENDING = re.compile(
+    r"[-_ ](?:dev|devel|developers?|commits?|users?|list|discuss|announce|patches|project|bugs)$", re.I
+)
+# Topics that say what sort of work it is. Any other makes a better main topic.
+SORTS_OF_WORK = folds("refactor perf")
+
+
+@lru_cache(maxsize=50_000)
+def is_workflow(spelling: str) -> bool:
+    """Whether this tag or label is about the handling of a change and not its matter."""
+    return bool(
+        fold(spelling) in _WORKFLOW
+        or _WORKFLOW_PHRASE.search(spelling)
+        or _NUMBERED.fullmatch(spelling)
+        or _BRANCH.fullmatch(spelling)
+    )
+
+
+def is_topic(spelling: str) -> bool:
+    """Whether this can be a topic anywhere: it is no workflow word and no list's name."""
+    return (
+        1 < len(spelling) <= LONGEST_TOPIC
+        and any(map(str.isalpha, spelling))
+        and not is_workflow(spelling)
+        and "@" not in spelling
+        and not _LIST_ENDING.search(spelling)
+    )
+
+
+@lru_cache(maxsize=1_000)
+def own_names(project: str | None) -> frozenset[str]:
+    """The folds by which a project or list names itself: `llvm` in `llvm/llvm-project` and `llvm-dev`."""
+    if not project:
+        return frozenset()
+    name = project.rpartition("/")[2]
+    local, _, host = name.partition("@")
+    names = {name, local, local.partition(".")[0], _LIST_ENDING.sub("", local), host.partition(".")[0]}
+    return frozenset(fold(each) for each in names if each)
