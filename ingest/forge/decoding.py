@@ -1,0 +1,80 @@
+"""JSON into typed shapes, forgiving the damage that real dumps have."""
+
+import json
+from collections.abc import Iterable
+from functools import cache
+from hashlib import sha256
+from typing import Any, TypeVar
+
+import msgspec
+
+from ingest.items import BadInput
+from ingest.text import decode as decode_text
+
+T = TypeVar("T")
+# An object whose values are still bytes: cheap to get, and enough to tell its format.
+Fields = dict[str, msgspec.Raw]
+
+
+class Shape(msgspec.Struct, gc=False):
+    """The fields that we read of a service's object. Any may be absent or null."""
+
+
+def decode(data: bytes | msgspec.Raw, shape: type[T], *, repair: bool = True) -> T:
+    """Raises BadInput, naming the field where one has the wrong type."""
+    try:
+        try:
+            decoded: T = _decoder(shape).decode(data)
+        except msgspec.ValidationError:
+            raise
+        except (msgspec.DecodeError, UnicodeDecodeError):
+            if not repair:
+                raise
+            decoded = _decoder(shape).decode(_repaired(bytes(data)))
+    except msgspec.ValidationError as error:
+        raise BadInput(f"unexpected JSON: {error}") from error
+    except RecursionError as error:
+        raise BadInput("JSON is nested too deeply") from error
+    except json.JSONDecodeError as error:
+        raise BadInput(f"damaged JSON: {error.msg.removesuffix(' at')} at character {error.pos}") from error
+    except (ValueError, msgspec.DecodeError) as error:
+        raise BadInput(f"damaged JSON: {error}") from error
+    return decoded
+
+
+def clean(text: str | None) -> str:
+    """Text from JSON with plain line ends, and without the NULs that cut it short in SQLite."""
+    if not text:
+        return ""
+    return text.replace("\r\n", "\n").replace("\r", "\n").replace("\0", "")
+
+
+def one_line(text: str | None) -> str | None:
+    """A title, name or label with its white space folded; None if that leaves nothing."""
+    return " ".join(clean(text).split()) or None
+
+
+def present(values: Iterable[T | None] | None) -> list[T]:
+    return [value for value in values or () if value is not None]
+
+
+def small(number: int | None) -> int | None:
+    """A line's or a discussion's number, unless it is none that could be."""
+    return number if number and 0 < number < 2**31 else None
+
+
+def page_key(identity: object) -> str:
+    """The key of a discussion whose JSON does not say where it is from."""
+    return f"page:{sha256(msgspec.json.encode(identity)).hexdigest()[:16]}"
+
+
+@cache
+def _decoder(shape: Any) -> msgspec.json.Decoder[Any]:
+    # Not strict, since exports from databases turn numbers into strings.
+    return msgspec.json.Decoder(shape, strict=False)
+
+
+def _repaired(data: bytes) -> bytes:
+    """Mends stray bytes, control characters, NaN, and the half emoji that ends a truncated string."""
+    value = json.loads(decode_text(data), strict=False, parse_constant=lambda name: None)
+    return json.dumps(value, ensure_ascii=False).encode(errors="replace")

@@ -1,0 +1,67 @@
+"""A webhook's payload, or an event of GH Archive: a pull request at one moment, and one thing said."""
+
+from dataclasses import replace
+
+from ingest.forge import github_rest, pulls
+from ingest.forge.decoding import Shape, decode, present
+from ingest.forge.rest_shapes import Comment, Pull, User
+from ingest.records import Discussion
+
+
+class Thread(Shape):
+    comments: list[Comment | None] | None = None
+
+
+class Payload(Shape):
+    action: str | None = None
+    pull_request: Pull | None = None
+    issue: Pull | None = None
+    comment: Comment | None = None
+    review: Comment | None = None
+    thread: Thread | None = None
+    sender: User | None = None
+
+
+class Event(Payload):
+    payload: Payload | str | None = None
+    actor: User | str | None = None
+    created_at: str | None = None
+
+
+def parse(data: bytes) -> list[Discussion]:
+    event = decode(data, Event)
+    payload = (
+        decode(event.payload.encode(), Payload) if isinstance(event.payload, str) else event.payload or event
+    )
+    pull = payload.pull_request or payload.issue
+    if pull is None:
+        return []
+    gathered = github_rest.Gathered(pull)
+    if payload.comment:
+        gathered.said[github_rest.kind_of(payload.comment)] = [payload.comment]
+    if payload.review:
+        gathered.said["review"] = [payload.review]
+    if payload.thread:
+        gathered.said["inline"] = present(payload.thread.comments)
+        gathered.resolved = payload.action == "resolved"
+    if payload.action in ("closed", "merged") and payload.pull_request:
+        _note_ending(pull, payload.action, payload.sender or event.actor, event.created_at)
+    record = github_rest.discussion(gathered)
+    record = replace(record, updated_at=record.updated_at or pulls.time(event.created_at))
+    return [_without_comment(record) if payload.action == "deleted" else record]
+
+
+def _note_ending(pull: Pull, action: str, actor: User | str | None, at: str | None) -> None:
+    """Fills in what the event tells: since 2025 GH Archive's pull requests are little more than a URL."""
+    pull.state = "closed"
+    pull.merged = pull.merged or action == "merged"
+    pull.closed_at = pull.closed_at or at
+    pull.closed_by = User(login=actor) if isinstance(actor, str) else actor
+
+
+def _without_comment(record: Discussion) -> Discussion:
+    messages = tuple(
+        each if each.kind == "description" else replace(each, deleted=True, body="", remarks=())
+        for each in record.messages
+    )
+    return replace(record, messages=messages)

@@ -1,0 +1,120 @@
+"""Tells the lines of a Markdown comment apart: prose, quote, code, or hidden from readers.
+
+This follows what writers mean where CommonMark does not: a line straight under a quote is the answer
+to it, and a fence may be closed at the end of the last line of code.
+"""
+
+import re
+from collections.abc import Iterator
+from typing import Literal, NamedTuple
+
+_FENCE = re.compile(r"([ \t]*+)(?:(?:[-*+]|\d{1,9}\.) ++)?(?:(`{3,}+)([^`]*+)|(~{3,}+)([^~]*+))")
+# ">= 3" and ">_<" open no quote.
+_QUOTE = re.compile(r" {0,3}+>(?![=<]|[_.]<) ?")
+_ALERT = re.compile(r"\[!(?:NOTE|TIP|IMPORTANT|WARNING|CAUTION)\]|\*\*(?:Note|Warning)\*\*$", re.IGNORECASE)
+_LIST_ITEM = re.compile(r"[ \t]*+(?:[-*+]|\d{1,9}[.)])[ \t]")
+_SPAN_OR_COMMENT = re.compile(r"`[^`]*+`|<!--")
+_INDENTS = ("    ", "\t")
+_BACKTICKS = "```"
+
+
+class Line(NamedTuple):
+    zone: Literal["prose", "quote", "code", "hidden"]
+    text: str
+
+
+def classify(body: str) -> list[Line]:
+    """Every line of `body`. Quotes lose one `>`; code gains the fence that it lacked."""
+    return list(_Reader(body.split("\n")).read())
+
+
+class _Reader:
+    def __init__(self, lines: list[str]) -> None:
+        self.lines = lines
+        self.at = 0
+        self.in_list = False
+        # An HTML comment that is never closed is text. Knowing where the last one ends keeps that linear.
+        self.last_close = max((number for number, line in enumerate(lines) if "-->" in line), default=-1)
+
+    def read(self) -> Iterator[Line]:
+        while self.at < len(self.lines):
+            line = self.lines[self.at]
+            if fence := _FENCE.fullmatch(line):
+                yield from self._fenced(fence)
+            elif _QUOTE.match(line):
+                yield from self._quoted()
+            elif self._opens_indented_code(line):
+                yield from self._indented()
+            else:
+                yield self._prose(line)
+
+    def _opens_indented_code(self, line: str) -> bool:
+        if self.in_list or not line.startswith(_INDENTS) or line.lstrip().startswith("<"):
+            return False
+        after_gap = self.at == 0 or not self.lines[self.at - 1].strip()
+        return after_gap and bool(line.strip()) and not _LIST_ITEM.match(line)
+
+    def _fenced(self, fence: re.Match[str]) -> Iterator[Line]:
+        marker = fence[2] or fence[4]
+        ours = "`" * len(marker)
+        yield Line("code", ours + (fence[3] or fence[5] or "").strip())
+        self.at += 1
+        while self.at < len(self.lines):
+            line = self.lines[self.at]
+            self.at += 1
+            if line.rstrip().endswith(marker):
+                if last := line.rstrip().rstrip(marker[0]).rstrip():
+                    yield Line("code", last)
+                break
+            yield Line("code", line)
+        yield Line("code", ours)
+
+    def _quoted(self) -> Iterator[Line]:
+        run = []
+        while self.at < len(self.lines) and (mark := _QUOTE.match(self.lines[self.at])):
+            run.append(self.lines[self.at][mark.end() :])
+            self.at += 1
+        # GitHub's alerts borrow the quote mark for the writer's own words.
+        if _ALERT.match(run[0]):
+            return (Line("prose", text) for text in run[1:])
+        return (Line("quote", text) for text in run)
+
+    def _indented(self) -> Iterator[Line]:
+        start = end = self.at
+        while self.at < len(self.lines):
+            line = self.lines[self.at]
+            if line.strip() and not line.startswith(_INDENTS):
+                break
+            self.at += 1
+            if line.strip():
+                end = self.at
+        self.at = end
+        return (Line("code", text) for text in (_BACKTICKS, *self.lines[start:end], _BACKTICKS))
+
+    def _prose(self, line: str) -> Line:
+        if line.strip():
+            self.in_list = bool(_LIST_ITEM.match(line)) or (self.in_list and line[0] in " \t")
+        if "<!--" not in line:
+            self.at += 1
+            return Line("prose", line)
+        text = self._without_comments()
+        return Line("prose", text.rstrip()) if text.strip() else Line("hidden", "")
+
+    def _without_comments(self) -> str:
+        line, kept = self.lines[self.at], []
+        start = position = 0
+        while mark := _SPAN_OR_COMMENT.search(line, position):
+            position = mark.end()
+            if mark[0] != "<!--":
+                continue
+            close = line.find("-->", mark.start() + 2)
+            if close < 0 and self.at >= self.last_close:
+                break
+            kept.append(line[start : mark.start()])
+            while close < 0:
+                self.at += 1
+                line = self.lines[self.at]
+                close = line.find("-->")
+            start = position = close + len("-->")
+        self.at += 1
+        return "".join(kept) + line[start:]

@@ -1,0 +1,106 @@
+"""The parts of GitHub's REST objects that we read."""
+
+from ingest.forge.decoding import Shape
+
+
+class User(Shape):
+    login: str | None = None
+    name: str | None = None
+    type: str | None = None
+
+
+class Label(Shape):
+    name: str | None = None
+
+
+class Branch(Shape):
+    ref: str | None = None
+
+
+class File(Shape):
+    filename: str | None = None
+
+
+class GitCommit(Shape):
+    message: str | None = None
+
+
+class PullCommit(Shape):
+    sha: str | None = None
+    commit: GitCommit | None = None
+
+
+class Comment(Shape):
+    """A comment, an inline comment or a review."""
+
+    id: int | None = None
+    html_url: str | None = None
+    pull_request_url: str | None = None
+    user: User | None = None
+    body: str | None = None
+    created_at: str | None = None
+    updated_at: str | None = None
+    submitted_at: str | None = None
+    state: str | None = None
+    path: str | None = None
+    diff_hunk: str | None = None
+    line: int | None = None
+    original_line: int | None = None
+    in_reply_to_id: int | None = None
+
+
+class TimelineEvent(Comment):
+    event: str | None = None
+    actor: User | None = None
+    sha: str | None = None
+    message: str | None = None
+    commit_id: str | None = None
+    comments: list[Comment | None] | None = None
+
+
+class PullLink(Shape):
+    html_url: str | None = None
+    merged_at: str | None = None
+
+
+class Pull(Shape):
+    """A pull request, or the issue that stands for one."""
+
+    html_url: str | None = None
+    url: str | None = None
+    title: str | None = None
+    # False where the key is absent, to tell "not given" from GitHub's null for "left blank".
+    body: str | bool | None = False
+    user: User | None = None
+    state: str | None = None
+    draft: bool | None = None
+    created_at: str | None = None
+    updated_at: str | None = None
+    closed_at: str | None = None
+    closed_by: User | None = None
+    merged: bool | None = None
+    merged_at: str | None = None
+    merged_by: User | None = None
+    merge_commit_sha: str | None = None
+    base: Branch | None = None
+    labels: list[Label | str | None] | None = None
+    pull_request: PullLink | None = None
+    # GitHub gives counts; scripts that gather a pull request put the lists in their place.
+    comments: int | list[Comment | None] | None = None
+    review_comments: int | list[Comment | None] | None = None
+    commits: int | list[PullCommit | None] | None = None
+    reviews: list[Comment | None] | None = None
+    files: list[File | None] | None = None
+    # As python-github-backup names them.
+    comment_data: list[Comment | None] | None = None
+    comment_regular_data: list[Comment | None] | None = None
+    review_data: list[Comment | None] | None = None
+    commit_data: list[PullCommit | None] | None = None
+
+
+class Backup(Shape):
+    """A file of github-metadata-backup."""
+
+    pull: Pull
+    events: list[TimelineEvent | None] | None = None
+    comments: list[Comment | None] | None = None

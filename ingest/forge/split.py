@@ -1,0 +1,83 @@
+"""Cuts a stream of JSON into items, each the smallest part that parses by itself."""
+
+from collections import Counter
+from collections.abc import Iterator
+from itertools import chain, islice
+from typing import BinaryIO
+
+from ingest.forge import scan
+from ingest.forge.decoding import Fields, decode
+from ingest.forge.sniff import UNKNOWN, sniff
+from ingest.items import BadInput, Event, Failure, Ignored, Item
+from ingest.limits import MEGABYTE
+
+__all__ = ["UNKNOWN", "items"]
+
+_HEAD_BYTES = 4 * MEGABYTE
+_NAMED_STRANGERS = 100
+
+
+def items(stream: BinaryIO, location: str) -> Iterator[Event]:
+    """The items in UTF-8 JSON, JSON Lines or concatenated JSON.
+
+    A stream with nothing in a known format gives one Ignored whose cause is UNKNOWN.
+    """
+    ignored: Counter[str] = Counter()
+    strangers: list[str] = []
+    understood = False
+    for event in _events(stream, location):
+        if not isinstance(event, Ignored):
+            understood = True
+            yield event
+        elif event.cause != UNKNOWN:
+            ignored[event.cause] += 1
+        elif len(strangers) < _NAMED_STRANGERS:
+            strangers.append(event.location)
+    if understood:
+        yield from (Failure(place, UNKNOWN) for place in strangers)
+    elif not ignored:
+        yield Ignored(location, UNKNOWN if strangers else "an empty list")
+    for cause, count in ignored.items():
+        yield Ignored(location, cause if count == 1 else f"{cause} ({count:,} of them)")
+
+
+def _events(stream: BinaryIO, location: str) -> Iterator[Item | Failure | Ignored]:
+    head = stream.read(_HEAD_BYTES)
+    # Most dumps have one object a file, and for those no search for its end is needed.
+    if fields := _whole_object(head):
+        more = stream.read(_HEAD_BYTES)
+        if not more:
+            yield from _sniffed(head.strip(), location, fields)
+            return
+        head += more
+    if not head or (head.isspace() and len(head) < _HEAD_BYTES):
+        yield Failure(location, "the file is empty")
+        return
+    values = scan.values(stream, head)
+    first = list(islice(values, 2))
+    line = 0
+    for value in chain(first, values):
+        place = location if len(first) == 1 else f"{location}:{value.line}"
+        if value.line == line:
+            place += f" (value {value.number})"
+        line = value.line
+        if value.fault == scan.NO_OBJECT:
+            yield Ignored(place, UNKNOWN)
+        elif value.fault:
+            yield Failure(place, value.fault)
+        else:
+            yield from _sniffed(value.data, place)
+
+
+def _whole_object(data: bytes) -> Fields | None:
+    try:
+        return decode(data, Fields, repair=False)
+    except BadInput:
+        return None
+
+
+def _sniffed(data: bytes, location: str, fields: Fields | None = None) -> list[Item | Failure | Ignored]:
+    try:
+        return list(sniff(data, fields or decode(data, Fields), location))
+    except BadInput as error:
+        return [Failure(location, str(error))]

@@ -1,0 +1,76 @@
+"""The writer's own words in a Markdown comment, each with the quote that it answers.
+
+Prose stays as written. Code stays too, always between two lines of backticks.
+"""
+
+import re
+from itertools import groupby
+
+from ingest.forge.markdown_lines import Line, classify
+from ingest.forge.templates import without_unfilled
+from ingest.records import Code, Remark
+
+_MARKUP = re.compile(r"\n(?:[ ]{0,3}+(?:[>#]|[-*+] \[|--|\[!)|[ ]{4}|\t)")
+_MARKS = ("<!--", "```", "~~~", "_No response_", "Sent from my ")
+_ATTRIBUTION = re.compile(
+    r"(?:On|Le|Am|El|Il|Op|Em) .{0,300}\d.{0,300}(?:wrote|écrit|schrieb|escribió|scritto|schreef|escreveu).{0,200}:"
+)
+_SIGNATURE = re.compile(r"-- |-{4,} ?Original [Mm]essage ?-{4,}|Sent from my \w++(?: \w++){0,3}")
+_ADDRESSEE = re.compile(r"@[\w-]++(?: wrote| said)?[:,]?")
+
+
+def remarks(body: str, code: Code | None = None) -> tuple[Remark, ...]:
+    """The points made in `body`, all about `code`. None if it holds only quotes or a blank form."""
+    body = body.replace("\r\n", "\n").replace("\r", "\n")
+    if not _MARKUP.search("\n" + body) and not any(mark in body for mark in _MARKS):
+        text = body.strip()
+        return (Remark(text=text, code=code),) if text else ()
+    lines = without_unfilled(_without_mail_trimmings(classify(body)))
+    return tuple(Remark(text=text, quote=quote, code=code) for quote, text in _pairs(lines))
+
+
+def _without_mail_trimmings(lines: list[Line]) -> list[Line]:
+    """Drops what a mailer adds to a comment sent by mail: "On ... wrote:" and the signature."""
+    kept: list[Line] = []
+    signed = False
+    for line in lines:
+        if line.zone == "quote":
+            if not kept or kept[-1].zone != "quote":
+                _drop_attribution(kept)
+            signed = False
+        elif line.zone == "prose" and kept and _SIGNATURE.fullmatch(line.text):
+            signed = True
+        if not signed:
+            kept.append(line)
+    return kept
+
+
+def _drop_attribution(lines: list[Line]) -> None:
+    end = len(lines)
+    while end and lines[end - 1].zone == "prose" and not lines[end - 1].text.strip():
+        end -= 1
+    for start in (end - 1, end - 2):
+        if start < 0 or lines[start].zone != "prose":
+            return
+        if _ATTRIBUTION.fullmatch(" ".join(line.text.strip() for line in lines[start:end])):
+            del lines[start:]
+            return
+
+
+def _pairs(lines: list[Line]) -> list[tuple[str | None, str]]:
+    pairs: list[tuple[str | None, str]] = []
+    quotes: list[str] = []
+    for quoted, run in groupby(lines, lambda line: line.zone == "quote"):
+        if not (text := "\n".join(line.text for line in run).strip()):
+            continue
+        if quoted:
+            quotes.append(text)
+            continue
+        if len(pairs) == 1 and pairs[0][0] is None and _ADDRESSEE.fullmatch(pairs[0][1]):
+            text = f"{pairs.pop()[1]}\n{text}"
+        pairs.append(("\n\n".join(quotes) or None, text))
+        quotes = []
+    # A reply written above its quote, or words that introduce one.
+    if quotes and pairs and pairs[-1][0] is None:
+        pairs[-1] = ("\n\n".join(quotes), pairs[-1][1])
+    return pairs

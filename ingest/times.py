@@ -1,0 +1,19 @@
+"""Times in the one form that records hold."""
+
+from datetime import UTC, datetime
+
+_DATE_LENGTH = len("2020-07-16")
+
+
+def utc(value: str | datetime | None) -> str | None:
+    """`YYYY-MM-DDTHH:MM:SSZ`; the bare date where the zone is unknown; None for what is no time."""
+    try:
+        moment = datetime.fromisoformat(value.strip().upper()) if isinstance(value, str) else value
+        # Go programs, such as GitHub's command line, write a missing time as the year 1.
+        if moment is None or moment.year == 1:
+            return None
+        if moment.tzinfo is None:
+            return moment.isoformat()[:_DATE_LENGTH]
+        return moment.astimezone(UTC).isoformat(timespec="seconds").replace("+00:00", "Z")
+    except (ValueError, OverflowError):
+        return None
