@@ -72,10 +72,7 @@ def _split(head: bytes, data: Chunks, place: _Place) -> Iterator[Event]:
     head, data = chunks.peek(chunks.without_leading_space(chunks.with_newlines(data, head)))
     kind = "mailmap" if _MAILMAP_NAME.search(place.location) else detect.text_kind(head)
     if kind == "json":
-        from ingest.forge import split
-
-        with chunks.as_file(data) as file:
-            yield from split.items(file, place.location)
+        yield from _json(data, place)
     elif kind == "mbox" or (kind is None and _MBOX_NAME.search(place.location) and b"\nFrom " in head):
         yield from mbox.items(data, place.location)
     elif kind:
@@ -86,6 +83,15 @@ def _split(head: bytes, data: Chunks, place: _Place) -> Iterator[Event]:
             # Too little may have survived of a damaged file to tell what it was.
             chunks.joined(data, chunks.SIZE)
         yield _unreadable(place, UNKNOWN if head else EMPTY)
+
+
+def _json(data: Chunks, place: _Place) -> Iterator[Event]:
+    from ingest.forge import split
+
+    with chunks.as_file(data) as file:
+        for event in split.items(file, place.location):
+            unknown = isinstance(event, Ignored) and event.cause == split.UNKNOWN
+            yield Failure(place.location, split.UNKNOWN) if unknown and place.named else event
 
 
 def _unreadable(place: _Place, cause: str) -> Event:

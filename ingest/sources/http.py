@@ -3,16 +3,17 @@
 import math
 import time
 from collections.abc import Callable, Collection, Mapping
+from contextlib import closing
 from datetime import UTC, datetime
 from email.utils import parsedate_to_datetime
 from importlib import metadata
-from typing import Any, Self
+from typing import IO, Any, Self
 
 import httpx
 
 from ingest import limits
 from ingest.items import BadInput
-from ingest.sources import chunks
+from ingest.sources import archives, chunks
 from ingest.sources.chunks import Chunks
 
 ATTEMPTS = 5
@@ -57,11 +58,27 @@ class Client:
         Failed connections and the statuses in `retry` are tried again; after the last try a failed
         connection raises BadInput, and a status is returned.
         """
-        return self._persist(lambda: _whole(self._follow(method, url, options)), url, retry)
+        return self._persist(lambda: _whole(self._follow(method, url, options)), retry)
 
-    def open(self, method: str, url: str, **options: Any) -> httpx.Response:
-        """Like `request`, but the answer is still to be read with `body`, or closed."""
-        return self._persist(lambda: self._follow(method, url, options), url, PASSING_FAULTS)
+    def save(self, method: str, url: str, file: IO[bytes], **options: Any) -> httpx.Response:
+        """Like `request`, but the content goes into `file`. If it breaks off for good, a part is there."""
+
+        def ask() -> httpx.Response:
+            response = self._follow(method, url, options)
+            file.seek(0)
+            file.truncate()
+            with closing(response):
+                self._announce(response)
+                for chunk in _content(response):
+                    file.write(chunk)
+            return response
+
+        return self._persist(ask, PASSING_FAULTS)
+
+    def glance(self, method: str, url: str, **options: Any) -> tuple[httpx.Response, bytes]:
+        """The status, headers and first bytes of an answer, asked for once."""
+        with closing(self._follow(method, url, options)) as response:
+            return response, chunks.peek(_content(response))[0]
 
     def wait(self, seconds: float, reason: str) -> None:
         """Sleeps, and tells the user why."""
@@ -71,7 +88,12 @@ class Client:
         self._notify(f"{reason}; waiting {span}")
         sleep(seconds)
 
-    def _persist(self, ask: Callable[[], httpx.Response], url: str, retry: Collection[int]) -> httpx.Response:
+    def _announce(self, response: httpx.Response) -> None:
+        size = response.headers.get("Content-Length", "")
+        if size.isdecimal() and 20 * limits.MEGABYTE < float(size) <= limits.HTTP_ANSWER_BYTES:
+            self._notify(f"downloading {limits.in_words(int(size))} from {response.url.host}")
+
+    def _persist(self, ask: Callable[[], httpx.Response], retry: Collection[int]) -> httpx.Response:
         for attempt in range(ATTEMPTS - 1):
             pause = FIRST_WAIT * 2**attempt
             try:
@@ -81,7 +103,6 @@ class Client:
                 continue
             if response.status_code not in retry:
                 return response
-            response.close()
             asked = retry_after(response)
             if asked is None and response.status_code == 429:
                 # Rate limits are counted over tens of seconds.
@@ -127,32 +148,29 @@ class Client:
         return home is not None and (url.scheme, url.host, url.port) == (home.scheme, home.host, home.port)
 
 
-def body(response: httpx.Response) -> Chunks:
-    """The content of an answer from `Client.open`, as it arrives. Closes the answer."""
-    from ingest.sources import archives
-
-    # httpx would expand each piece without any bound.
-    packed = response.headers.get("Content-Encoding", "").lower() in ("gzip", "x-gzip")
-    return archives.decompressed("gzip", _raw(response)) if packed else _raw(response)
+def _content(response: httpx.Response) -> Chunks:
+    """httpx would expand each piece without any bound, and fail on a label that is wrong."""
+    if "gzip" not in response.headers.get("Content-Encoding", "").lower():
+        return _raw(response)
+    head, data = chunks.peek(_raw(response))
+    return archives.decompressed("gzip", data) if head.startswith(b"\x1f\x8b") else data
 
 
 def _raw(response: httpx.Response) -> Chunks:
+    size = response.headers.get("Content-Length", "")
+    announced = float(size) if size.isdecimal() else 0
     try:
         for chunk in response.iter_raw():
-            if response.num_bytes_downloaded > limits.HTTP_ANSWER_BYTES:
+            if max(announced, response.num_bytes_downloaded) > limits.HTTP_ANSWER_BYTES:
                 raise BadInput(f"the answer is {chunks.too_large(limits.HTTP_ANSWER_BYTES)}")
             yield chunk
     except httpx.TransportError as error:
         raise Interrupted(f"the answer of {response.url.host} broke off: {_why(error)}") from error
-    finally:
-        response.close()
 
 
 def _whole(response: httpx.Response) -> httpx.Response:
-    try:
-        content = chunks.joined(body(response), limits.HTTP_PAGE_BYTES)
-    finally:
-        response.close()
+    with closing(response):
+        content = chunks.joined(_content(response), limits.HTTP_PAGE_BYTES)
     headers = response.headers.copy()
     headers.pop("Content-Encoding", None)
     return httpx.Response(response.status_code, headers=headers, content=content, request=response.request)

@@ -1,0 +1,156 @@
+"""Tells what a URL stands for, by its shape or else by what its server answers, and hands it on."""
+
+import re
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+from importlib import import_module
+
+import httpx
+
+from ingest.items import BadInput, Event, Request
+from ingest.sources import detect, downloads, http, hyperkitty, pipermail, public_inbox
+
+Reader = Callable[[Request], Iterator[Event]]
+
+_REPOSITORY = re.compile(r"/[\w.-]+/[\w.-]+(?:/pulls)?/?")
+_PULL_REQUEST = re.compile(r"/[\w.-]+/[\w.-]+/pull/\d+(?:/.*)?")
+_DISCOURSE = re.compile(r".*/(?:t/(?:[^/]+/)?\d+(?:/\d+|/last)?|c/(?:[^/]+/)*\d+(?:/l/\w+)?)(?:\.json|/)?")
+_LIST_INFO = re.compile(r"(?:/cgi-bin)?/mailman/listinfo/(?=[^/]+/?$)")
+_DISCOURSE_MARK = re.compile(rb"""content=["']Discourse\b|id=["']data-discourse-setup""")
+
+
+def read(request: Request) -> Iterator[Event]:
+    if request.source.lower().startswith("github:"):
+        return _github(request)
+    url = _parsed(request.source)
+    reader = _by_shape(url)
+    return reader(request) if reader else _probe(request, url)
+
+
+def _parsed(source: str) -> httpx.URL:
+    try:
+        url = httpx.URL(source)
+        host = url.host
+    except (httpx.InvalidURL, ValueError) as error:
+        raise BadInput("not a valid URL") from error
+    if not host:
+        raise BadInput("not a valid URL: it names no host")
+    # A list's page for subscribers stands for its archive.
+    path, changed = _LIST_INFO.subn("/pipermail/", url.path)
+    return url.copy_with(path=path.rstrip("/") + "/") if changed else url
+
+
+def _github(request: Request) -> Iterator[Event]:
+    events: Iterator[Event] = import_module("ingest.sources.github").read(request)
+    return events
+
+
+def _discourse(request: Request) -> Iterator[Event]:
+    events: Iterator[Event] = import_module("ingest.sources.discourse").read(request)
+    return events
+
+
+def _by_shape(url: httpx.URL) -> Reader | None:
+    on_github = url.host.removeprefix("www.") == "github.com"
+    if _PULL_REQUEST.fullmatch(url.path) or (on_github and _REPOSITORY.fullmatch(url.path)):
+        return _github
+    if hyperkitty.matches(url):
+        return hyperkitty.read
+    if pipermail.is_volume(url):
+        return pipermail.read_volume
+    if _DISCOURSE.fullmatch(url.path):
+        return _discourse
+    return public_inbox.read if public_inbox.matches(url) and not on_github else None
+
+
+def _probe(request: Request, url: httpx.URL) -> Iterator[Event]:
+    """Reads the URL if it is a file or a pipermail index; else finds out what runs there."""
+    with (
+        http.Client(request.notify) as client,
+        downloads.fetch(client, str(url), request.cursor.get("file")) as download,
+    ):
+        response, head = download.response, download.head()
+        if _is_discourse_list(url, head):
+            yield from _discourse(request)
+        elif download.unchanged or (response.is_success and _is_file(download)):
+            yield from downloads.single(download, pipermail.list_of_article(url))
+        elif response.is_success and pipermail.is_index(head):
+            yield from pipermail.read_list(request, client, download)
+        elif response.url != url and (reader := _by_shape(response.url)):
+            # Lists that have moved to another archiver keep their old addresses.
+            yield from reader(replace(request, source=str(response.url)))
+        elif reader := _by_answer(response, head) or _by_asking(client, url, response):
+            yield from reader(request)
+        else:
+            download.check()
+            raise BadInput(
+                "this page is no archive, forum or repository that can be read; if it is a login"
+                " or a check against robots, download the data in a browser and ingest the file"
+            )
+
+
+def _is_file(download: downloads.Download) -> bool:
+    head = download.head()
+    if detect.text_kind(head.lstrip()) == "pipermail-page":
+        return True
+    if download.is_web_page:
+        return False
+    # What is no known format may still be the front page of a service, unless its name says otherwise.
+    return bool(detect.container(head) or detect.text_kind(head.lstrip())) or _names_file(
+        download.response.url
+    )
+
+
+def _names_file(url: httpx.URL) -> bool:
+    return re.search(r"\.[a-z]\w{1,5}$", url.path) is not None
+
+
+def _is_discourse_list(url: httpx.URL, head: bytes) -> bool:
+    return url.path.endswith("/latest.json") and b'"topic_list"' in head
+
+
+def _by_answer(response: httpx.Response, page: bytes) -> Reader | None:
+    if "x-discourse-route" in response.headers or _DISCOURSE_MARK.search(page):
+        return _discourse
+    if _is_from_github(response):
+        return _github
+    return public_inbox.read if response.is_success and public_inbox.is_front_page(page) else None
+
+
+def _is_from_github(response: httpx.Response) -> bool:
+    # Not so for sites that GitHub only hosts, which send its request id too.
+    return "x-github-enterprise-version" in response.headers
+
+
+def _by_asking(client: http.Client, url: httpx.URL, answer: httpx.Response) -> Reader | None:
+    """A front page may be hidden from scripts while the API behind it is open."""
+    if answer.status_code in http.PASSING_FAULTS or (
+        _names_file(url) and not _REPOSITORY.fullmatch(url.path)
+    ):
+        return None
+    questions: list[tuple[Callable[[http.Client, httpx.URL], bool], Reader]] = [
+        (_has_discourse_api, _discourse),
+        (_has_github_api, _github),
+        (public_inbox.answers_at, public_inbox.read),
+    ]
+    try:
+        return next((reader for ask, reader in questions if ask(client, url)), None)
+    except BadInput:
+        return None
+
+
+def _has_discourse_api(client: http.Client, url: httpx.URL) -> bool:
+    root = url.path.rstrip("/").removesuffix("/latest")
+    target = url.copy_with(path=f"{root}/latest.json", query=None)
+    return _is_discourse_list(target, client.glance("GET", str(target))[1])
+
+
+def _has_github_api(client: http.Client, url: httpx.URL) -> bool:
+    if not _REPOSITORY.fullmatch(url.path):
+        return False
+    for method, path in (("GET", "/api/v3/meta"), ("POST", "/api/graphql")):
+        query = {"json": {"query": "{ __typename }"}} if method == "POST" else {}
+        response, start = client.glance(method, str(url.copy_with(path=path, query=None)), **query)
+        if _is_from_github(response) or (response.status_code in (200, 401) and start.startswith(b"{")):
+            return True
+    return False
