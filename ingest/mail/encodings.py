@@ -1,23 +1,10 @@
-"""Transfer encodings, charsets and format=flowed. Damaged input gives what can be read of it."""
+"""Transfer encodings and format=flowed. Damaged input gives what can be read of it."""
 
 import binascii
 import re
 
-from ingest.text import decode
-
 _NOT_BASE64 = re.compile(rb"[^A-Za-z0-9+/]++")
 _BASE64_LINES = re.compile(rb"\s*+(?:[A-Za-z0-9+/=]++[ \t]*+(?:\n++|\Z))*+")
-
-
-def to_text(data: bytes, charset: str | None = None) -> str:
-    """Bytes that are valid UTF-8 beyond ASCII are that, whatever is declared: archivers recode."""
-    if charset and not data.isascii():
-        try:
-            data.decode()
-        except UnicodeDecodeError:
-            return decode(data, charset)
-        return decode(data)
-    return decode(data, charset)
 
 
 def from_base64(data: bytes) -> bytes:

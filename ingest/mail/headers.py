@@ -6,7 +6,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from urllib.parse import unquote
 
-from ingest.mail.encodings import from_base64, to_text
+from ingest.mail.encodings import from_base64
+from ingest.text import decode
 
 _VALUE = re.compile(rb"[^\n]*+(?:\n[ \t][^\n]*+)*+")
 _FIELDS = re.compile(rb"(?:[!-9;-~]++:" + _VALUE.pattern + rb"\n?)*+")
@@ -41,7 +42,7 @@ class Headers:
     def _value(self, start: int) -> str:
         match = _VALUE.match(self.block, start)
         assert match
-        return " ".join(to_text(match[0]).split())
+        return " ".join(decode(match[0]).split())
 
 
 def split(data: bytes) -> tuple[Headers, bytes]:
@@ -81,7 +82,7 @@ def decode_words(value: str) -> str:
             pieces.append((charset, bytearray(data)))
         end = word.end()
     pieces.append((None, bytearray(value[end:].encode())))
-    return " ".join("".join(to_text(bytes(data), charset) for charset, data in pieces).split())
+    return " ".join("".join(decode(bytes(data), charset) for charset, data in pieces).split())
 
 
 def with_parameters(value: str | None) -> tuple[str, dict[str, str]]:

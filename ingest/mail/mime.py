@@ -6,13 +6,12 @@ from dataclasses import dataclass
 from ingest import limits
 from ingest.items import BadInput
 from ingest.mail import addresses, dates, headers
-from ingest.mail.encodings import from_transfer, to_text, unflow
+from ingest.mail.encodings import from_transfer, unflow
 from ingest.mail.headers import Headers, with_parameters
 from ingest.mail.html_text import to_plain_text, without_tags
 from ingest.records import Person
-from ingest.text import decode
+from ingest.text import decode, marked_encoding
 
-_MARKS = (b"\xef\xbb\xbf", b"\xff\xfe", b"\xfe\xff")
 _MAIL_FIELDS = ("From", "Subject", "Message-ID", "Date", "Received", "To")
 _PATCH_TYPE = re.compile(r"(?:text|application)/(?:x-)?(?:patch|diff)")
 _DIFF = re.compile(rb"\n(?:diff --git |@@ -\d)")
@@ -37,7 +36,7 @@ class Mail:
 
 def read(data: bytes) -> Mail:
     """Raises BadInput if there is no mail header, or if parts are nested past the limit."""
-    if data.startswith(_MARKS):
+    if marked_encoding(data):
         data = decode(data).encode()
     if b"\r" in data:
         data = re.sub(rb"\r++\n?", b"\n", data) if b"\n" in data else data.replace(b"\r", b"\n")
@@ -45,7 +44,7 @@ def read(data: bytes) -> Mail:
     separator = None
     if data.startswith((b"From ", b">From ")):
         line, _, data = data.partition(b"\n")
-        separator = to_text(line)
+        separator = decode(line)
     fields, body = headers.split(data)
     if all(fields.raw(name) is None for name in _MAIL_FIELDS):
         raise BadInput("not a mail: it has no From, Subject, Date or Message-ID header")
@@ -56,7 +55,7 @@ def read(data: bytes) -> Mail:
         subject=fields.get("Subject") or "",
         sender=addresses.sender(fields),
         date=dates.of_mail(fields, separator),
-        text="\n".join(text for text in texts if text.strip()),
+        text="\n".join(texts),
         patches=tuple(patches),
     )
 
@@ -71,7 +70,7 @@ def _contents(fields: Headers, body: bytes, depth: int) -> tuple[list[str], list
     parts = [headers.split(part) for part in _parts(body, parameters.get("boundary", ""))]
     if not parts:
         # Archivers flatten a mail and leave its Content-Type as it was.
-        return [to_text(body)], []
+        return [decode(body)], []
     alternatives = kind == "multipart/alternative"
     if alternatives:
         parts.sort(key=lambda part: "text/plain" not in (part[0].raw("Content-Type") or "text/plain").lower())
@@ -79,15 +78,10 @@ def _contents(fields: Headers, body: bytes, depth: int) -> tuple[list[str], list
     patches: list[str] = []
     for part in parts:
         more_texts, more_patches = _contents(*part, depth + 1)
-        if not (alternatives and any(text.strip() for text in texts)):
-            texts = more_texts if alternatives else _extended(texts, more_texts)
+        if not (alternatives and texts):
+            texts += [text for text in more_texts if text.strip()]
         patches += more_patches
     return texts, patches
-
-
-def _extended(texts: list[str], more: list[str]) -> list[str]:
-    texts += more
-    return texts
 
 
 def _parts(body: bytes, boundary: str) -> list[bytes]:
@@ -113,10 +107,10 @@ def _leaf(fields: Headers, body: bytes, kind: str, parameters: dict[str, str]) -
         return [], []
     data = from_transfer(body, (fields.raw("Content-Transfer-Encoding") or "").lower())
     if attached and _DIFF.search(data):
-        return [], [to_text(data, parameters.get("charset"))]
+        return [], [decode(data, parameters.get("charset"))]
     if disposition == "attachment" or kind not in ("text/plain", "text/html", "text/enriched"):
         return [], []
-    text = to_text(data, parameters.get("charset"))
+    text = decode(data, parameters.get("charset"))
     if kind == "text/html":
         text = to_plain_text(text)
     elif kind == "text/enriched":

@@ -49,7 +49,7 @@ def records(mail: Mail, url: str | None = None) -> list[Discussion]:
         files=tuple(diffs.paths(diff)) if proposes else (),
         messages=(message,),
     )
-    return [discussion]
+    return [relays.adopt(discussion, mail)]
 
 
 def _kind(subject: Subject, proposes: bool) -> DiscussionKind:

@@ -1,12 +1,29 @@
 """A mail's text, zone by zone: the writer's own words apart from all that surrounds them."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
-from ingest.mail import patches
+from ingest.mail import attributions, patches, quotes, signatures, unmarked
+from ingest.mail.quoted_code import QuotedPatch
+from ingest.mail.quotes import Turn
 from ingest.records import Remark
 
-_QUOTE = re.compile(r"((?:\n>[^\n]*+)++)")
+_NEXT_PART = re.compile(r"\n-------------- next part --------------(?=\n)")
+# Pipermail's notice in place of an attachment. Its URL may be wrapped onto a line of its own.
+_SCRUBBED = re.compile(
+    r"\n(?:An? [^\n]{1,60}? was scrubbed\.\.\.(?:\n(?:Name|Type|Size|Desc|From|Subject|Date): [^\n]*+)*+"
+    r"(?:\nU(?:RL|rl) ?:\s?[^\n]*+)?|Skipped content of type [^\n]*+|\[Non-text portions of [^\n]*+)"
+)
+_ARMOUR = re.compile(
+    r"\n-----BEGIN PGP (?:SIGNED MESSAGE-----(?:\n(?:Hash|NotDashEscaped): [^\n]*+)*+"
+    r"|(?:SIGNATURE|PUBLIC KEY BLOCK)-----(?:\n++(?!-)[^\n]++)*+(?:\n-----END PGP [^\n]*+)?)"
+)
+# `git am` reads these at the top of a patch in place of the mail's own.
+_PATCH_FIELDS = re.compile(r"\A\s*?(?:\n(?:From|Date|Subject): [^\n]*+(?:\n [^\n]++)?)++(?=\n\n)")
+_SCISSORS = re.compile(r"\s*+(?:---|-*+ ?(?:>8|8<)[-<>8 ]*+|diffstat:)\s*+")
+_TRAILER = re.compile(r"^[A-Z][\w-]*+(?<=-by): ", re.MULTILINE | re.IGNORECASE)
+_SIGN_OFF_WORDS = 8
+_BLANK_LINES = re.compile(r"\n{3,}")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -14,16 +31,103 @@ class Zones:
     remarks: tuple[Remark, ...]
     # The writer's own diffs, not quoted ones.
     diff: str | None
-    # The text for display: quotes and signature in, diffs out.
+    # The text for display: quotes and signature in, diffs and the archive's notices out.
     body: str
 
 
 def split(text: str) -> Zones:
-    body, diff = patches.extract(f"\n{text}\n")
-    pieces = ["", *_QUOTE.split(patches.without_diffstat(body).partition("\n-- \n")[0])]
+    remarks: list[Remark] = []
+    bodies, diffs = [], []
+    for part in _NEXT_PART.split(f"\n{text}\n"):
+        part = _without_wrapping(part if part.endswith("\n") else part + "\n")
+        body, diff = patches.extract(part)
+        marked = unmarked.mark(body)
+        if diff and marked != body:
+            # A patch in a mail that is quoted without marks is not the writer's own.
+            marked, diff = patches.extract(unmarked.mark(part))
+            body = body if diff else part
+        remarks += _remarks(quotes.turns(_PATCH_FIELDS.sub("", patches.without_diffstat(marked))))
+        bodies.append(body.strip("\n"))
+        diffs.append(diff)
+    return Zones(
+        remarks=tuple(_with_courtesies_joined(remarks)),
+        diff="".join(diffs) or None,
+        body="\n\n".join(filter(None, bodies)).rstrip(),
+    )
+
+
+def _without_wrapping(text: str) -> str:
+    """Without what an archive or PGP has put around the mail."""
+    if "-----BEGIN PGP " in text:
+        text = re.sub(r"\n- (?=-)", "\n", _ARMOUR.sub("", text))
+    return _SCRUBBED.sub("", text)
+
+
+def _remarks(turns: list[Turn]) -> list[Remark]:
     remarks = []
-    for quote, own in zip(pieces[::2], pieces[1::2], strict=True):
-        own = re.sub(r"\n[^\n]*wrote:\s*$", "", own).strip()
-        if own:
-            remarks.append(Remark(text=own, quote=re.sub(r"\n[> ]*", "\n", quote[-600:]).strip() or None))
-    return Zones(remarks=tuple(remarks), diff=diff or None, body=body.strip("\n"))
+    patch = QuotedPatch()
+    unanswered = ""
+    for index, turn in enumerate(turns):
+        lines = turn.lines
+        if index + 1 < len(turns):
+            lines = attributions.without_attribution(lines)
+        # Between two quotes, only a delimiter shows a signature.
+        if index + 2 >= len(turns) or index == 0 or "-- " in lines:
+            lines = signatures.strip(lines)
+        text, snipped = _words(lines)
+        if text or index + 1 < len(turns):
+            patch.read(turn.quote)
+        unanswered = turn.quote if turn.quote.strip("> \n") else unanswered
+        if text:
+            remarks.append(_remark(text, unanswered, patch))
+            unanswered = ""
+        if snipped:
+            patch.snip()
+    if len(remarks) == 1 and unanswered and not (remarks[0].quote or remarks[0].code):
+        return [replace(remarks[0], quote=quotes.beginning(turns[1].quote))]
+    return remarks
+
+
+def _words(lines: list[str]) -> tuple[str, bool]:
+    """The lines as one text, and whether any of them said that part of a quote was left out."""
+    kept = []
+    snipped = False
+    for line in lines:
+        line = line.rstrip()
+        if 0 < len(line) < 80 and not line[0].isalnum():
+            if quotes.SNIP.fullmatch(line):
+                snipped = True
+                continue
+            if _SCISSORS.fullmatch(line):
+                line = ""
+        elif line.endswith("wrote:") and line.startswith("On ") and attributions.is_attribution(line):
+            continue
+        kept.append(line)
+    text = _BLANK_LINES.sub("\n\n", attributions.without_banner("\n".join(["", *kept, ""]))).strip("\n")
+    return ("" if signatures.is_ruler(text) else text), snipped
+
+
+def _remark(text: str, quote: str, patch: QuotedPatch) -> Remark:
+    if not quote:
+        return Remark(text=text)
+    code = patch.code()
+    if code and _signs_off(text):
+        # It stands under the last hunk, but speaks of the whole patch.
+        return Remark(text=text, quote=None if patch.ends_in_code else quotes.ending(quote))
+    return Remark(text=text, quote=patch.excerpt() if patch.ends_in_code else quotes.ending(quote), code=code)
+
+
+def _signs_off(text: str) -> bool:
+    trailer = _TRAILER.search(text)
+    return trailer is not None and len(text[: trailer.start()].split()) <= _SIGN_OFF_WORDS
+
+
+def _with_courtesies_joined(remarks: list[Remark]) -> list[Remark]:
+    """ "Hi Ada," and "Thanks, Bo" make no point of their own, whatever quote they stand next to."""
+    if len(remarks) > 1 and signatures.is_closing(remarks[-1].text):
+        closing = remarks.pop()
+        remarks[-1] = replace(remarks[-1], text=f"{remarks[-1].text}\n\n{closing.text}")
+    if len(remarks) > 1 and signatures.is_greeting(remarks[0].text):
+        greeting = remarks.pop(0)
+        remarks[0] = replace(remarks[0], text=f"{greeting.text}\n\n{remarks[0].text}")
+    return remarks

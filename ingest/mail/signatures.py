@@ -1,0 +1,127 @@
+"""What trails a writer's words: signatures, list footers, disclaimers and advertisements."""
+
+import re
+
+_LONGEST_TAIL = 40
+_LONGEST_SIGNATURE = 10
+_RULER = re.compile(r"\s*+(?:[-_=~*#+.─—] ?){5,}+\s*+")
+_DELIMITER = re.compile(r" ?(?:--|—|__|-)\s*+")
+_FOOTER = re.compile(
+    r"mailing.?list|un-?subscri|/listinfo|/mailman/|majordomo|listserv|you (?:are receiving|received) this"
+    r"|automatically generated|message (?:is|was) sent|list archives?|archives?:|virus|yahoo|sponsored"
+    r"|confidential|intended recipient|liste de diffusion|lista de|abmelden|désinscri|groups\.google"
+)
+# These make a footer of a paragraph even with no ruler above it.
+_CERTAIN_FOOTER = re.compile(
+    r"^\W*+(?:to (?:unsubscribe|post to this group)|unsubscribe\b[^\n]{0,20}:|you (?:are receiving|received) this"
+    r"|sent (?:from|via|with|using) (?:my |the [^\n]{0,60}mailing list|yahoo|mail for|outlook|proton|gmail)"
+    r"(?![^\n]{45,}+(?<!com\.))|get outlook for|von meinem [^\n]{0,30}gesendet|envoyé de mon|enviado d\w+ m"
+    r"|view this message in context|this (?:e-?mail|message) (?:has been|was) (?:scanned|checked|sent)"
+    r"|(?:confidentiality|legal|important) (?:notice|disclaimer)|yahoo! groups links|do you yahoo"
+    r"|[\w.-]++ mailing list(?: -- [^\n]++)?$|more majordomo info)"
+    r"|intended (?:recipient|addressee|(?:solely|only) for the)|received this (?:e-?mail|message|communication) in error"
+    r"|(?:confidential|proprietary) (?:and|or|and/or) (?:legally |may be )?privileged",
+    re.MULTILINE,
+)
+_CONTACT = re.compile(
+    r"https?://|www\.|\w@\w|\w at \w+\.\w|\+\d[\d (.-]{7}|\d{3}[). -]++\d{3}[ .-]\d{4}"
+    r"|\b(?:tel|phone|fax|mobile|cell|e-?mail|skype|twitter|gpg|pgp)\b ?[.:]"
+    r"|\b(?:inc|ltd|llc|gmbh|corp|corporation|university|universit[éäa]\w*|institute|department|dept|laboratory"
+    r"|engineer|developer|manager|director|architect|professor|consultant|administrator|student|ph\.?d)\b",
+    re.IGNORECASE,
+)
+_FAREWELL = (
+    r"(?:(?:best|kind|warm|many|with|with best|with kind|thanks (?:and|&)(?: best)?) )?"
+    r"(?:regards|wishes|thanks|thank you|thx|cheers|sincerely|yours|best|br|rgds|greetings|hth|tia"
+    r"|saludos|gr[uü](?:ß|ss)e?|mit freundlichen grüßen|cordialement|groet(?:en)?|ciao)"
+    r"(?: (?:again|in advance|a lot))?"
+)
+_FAREWELL_LINE = re.compile(rf"\s*+{_FAREWELL}[ ,.!]*+", re.IGNORECASE)
+_NAME = r"[-~/ ]{0,4}+[A-Z][\w.'-]*+(?: [A-Z][\w.'-]*+){0,2}+"
+_CLOSING = re.compile(
+    rf"(?i:{_FAREWELL})(?:,\s*+|[.!]?\s*?\n\s*+)(?:{_NAME}|[-~ ]*+\w++)|[-~]{{1,2}} ?{_NAME}"
+)
+_GREETING = re.compile(r"(?i:hi|hello|hey|dear|hallo|hola|greetings)\b[\w ,.'@-]{0,30}+[!:]?|[A-Z]\w++,")
+_SENTENCE_OR_NOTE = re.compile(
+    r"^\W*+(?:p\.? ?s\b|\[?\d+[\].)]|[\w-]+-by:|link:|v\d)|(?: [a-z']++){6}", re.I | re.M
+)
+
+
+def is_greeting(text: str) -> bool:
+    return len(text.split()) <= 4 and bool(_GREETING.fullmatch(text))
+
+
+def is_closing(text: str) -> bool:
+    """Whether the text is no more than "Thanks, Ada"."""
+    return len(text) < 60 and bool(_CLOSING.fullmatch(text))
+
+
+def is_ruler(line: str) -> bool:
+    return bool(_RULER.fullmatch(line))
+
+
+def strip(lines: list[str]) -> list[str]:
+    """The last lines of a mail, or those before the quote that ends it, without what trails them."""
+    if "-- " in lines:
+        lines = lines[: lines.index("-- ")]
+    head, tail = lines[:-_LONGEST_TAIL], lines[-_LONGEST_TAIL:]
+    while True:
+        while tail and (not tail[-1].strip() or is_ruler(tail[-1]) or _DELIMITER.fullmatch(tail[-1])):
+            tail.pop()
+        cut = _below_rule(tail)
+        if cut is None:
+            cut = _footer_paragraph(tail)
+        if cut is None:
+            return head + tail[: _end_of_closing(tail)]
+        del tail[cut:]
+
+
+def _below_rule(lines: list[str]) -> int | None:
+    """Where the last ruler or `--` is, if what follows it is a footer or a signature."""
+    for index in range(len(lines) - 1, -1, -1):
+        line = lines[index]
+        delimiter = line.strip() != "-" and _DELIMITER.fullmatch(line)
+        if delimiter or is_ruler(line):
+            break
+    else:
+        return None
+    below = [line for line in lines[index + 1 :] if line.strip()]
+    text = "\n".join(below)
+    underlines = index > 0 and abs(len(lines[index - 1].strip()) - len(line.strip())) <= 2 and not delimiter
+    if _FOOTER.search(text[:400].lower()) and len(below) <= 2 * _LONGEST_SIGNATURE and not underlines:
+        return index
+    if underlines or len(below) > _LONGEST_SIGNATURE or re.match(r"\s*+(?:\[\d|[vV]\d|[Cc]hange)", text):
+        return None
+    if delimiter:
+        return index if len(below) <= 4 or _CONTACT.search(text) else None
+    advertisement = len(below) <= 7 and lines[index + 1].strip() and _CONTACT.search(below[-1])
+    return index if advertisement or _is_card(below) else None
+
+
+def _footer_paragraph(lines: list[str]) -> int | None:
+    start = len(lines)
+    while start and lines[start - 1].strip():
+        start -= 1
+    paragraph = "\n".join(lines[start:]).lower()
+    found = _CERTAIN_FOOTER.search(paragraph) if len(paragraph) < 3000 else None
+    if not found:
+        return None
+    starts_line = found.start() == 0 or paragraph[found.start() - 1] == "\n"
+    return start + paragraph.count("\n", 0, found.start()) if starts_line else start
+
+
+def _is_card(lines: list[str]) -> bool:
+    """Whether these lines give a name, a post and ways to reach someone, and say nothing."""
+    text = "\n".join(lines)
+    return len(text) < 800 and bool(_CONTACT.search(text)) and not _SENTENCE_OR_NOTE.search(text)
+
+
+def _end_of_closing(lines: list[str]) -> int:
+    """Where "Regards, Ada" ends, if a business card follows it with no delimiter."""
+    filled = [index for index, line in enumerate(lines) if line.strip()][-_LONGEST_SIGNATURE - 2 :]
+    for place, index in enumerate(filled[:-2]):
+        if len(lines[index]) < 40 and _FAREWELL_LINE.fullmatch(lines[index]):
+            card = filled[place + 2]
+            if _is_card(lines[card:]):
+                return card
+    return len(lines)

@@ -1,0 +1,72 @@
+"""Quotes that have no `>`, rewritten so that they have. Texts start and end with a line break."""
+
+import re
+
+from ingest.mail import attributions
+from ingest.mail.attributions import Introduction
+
+_OTHER_MARKS = re.compile(
+    # Indented marks, and Supercite's "Ada> ": one such line alone is more often code or a prompt.
+    r"\n(?:[ \t]{2,8}+>|[ \t]{0,8}+[A-Z][A-Za-z]{1,15}+>)[^\n]*+(?:\n[ \t]{0,8}+(?:[A-Z][A-Za-z]{1,15}+)?>[^\n]*+)++"
+)
+_OTHER_MARK = re.compile(r"\n[ \t]*+[A-Za-z]*+>")
+_BARS = re.compile(r"(wr(?:ote|ites):\s{1,4}?)((?:\n[|:][^\n]*+)++)")
+_INDENTED = re.compile(r"\n(?=\t| {2}|\xa0)")
+_POINTS_BELOW = re.compile(
+    r"\b(?:in-? ?line[d]?|below|embedded|interspersed|in (?:red|blue))\b", re.IGNORECASE
+)
+# Outlook's users answer inside the old text, and put their name or initials in front.
+_TAGGED_ANSWER = re.compile(r"\n(\*?\[[A-Z][A-Za-z ,.]{1,30}+\]|[A-Z]{2,3}>)[^\n]*+(?:\n[^\n>\[][^\n]*+)*+")
+_NOT_A_NAME = re.compile(r"PATCH|RFC|INFO|WARN|ERROR|DEBUG|EXTERNAL|AMD|Public|JIRA")
+_SOON = 400
+
+
+def mark(text: str) -> str:
+    text = _OTHER_MARKS.sub(lambda lines: _OTHER_MARK.sub("\n>", lines[0]), text)
+    if bars := ("\n|" in text or "\n:" in text) and _BARS.search(text):
+        text = text[: bars.start(2)] + text[bars.start(2) :].replace(bars[2][:2], "\n>")
+    text = _mark_after_header(text)
+    if found := attributions.unmarked_attribution(text):
+        return _mark_after_attribution(text, found)
+    return text
+
+
+def _quoted(text: str) -> str:
+    return text.replace("\n", "\n> ")
+
+
+def _mark_after_header(text: str) -> str:
+    kept: list[str] = []
+    position = 0
+    while found := attributions.header_block(text, position):
+        kept.append(text[position : found.start])
+        position = found.end
+        following = text[position : position + _SOON]
+        only_words_below = len(kept) == 1 and not kept[0].strip("_-\n ") and "\n>" in text[position:]
+        # Where the old mail is marked after all, the block is no more than its attribution.
+        if not (following.lstrip().startswith(">") or only_words_below):
+            above = "".join(kept)
+            return above + _old_mail(text[position:-1], above) + "\n"
+    return "".join([*kept, text[position:]])
+
+
+def _old_mail(text: str, above: str) -> str:
+    """All of it is quoted, but for the answers that the words above it point to."""
+    older = attributions.header_block(text + "\n") if _POINTS_BELOW.search(above) else Introduction(0, 0)
+    pieces = []
+    position = 0
+    for answer in _TAGGED_ANSWER.finditer(text, 0, older.start if older else len(text)):
+        if not _NOT_A_NAME.search(answer[1]):
+            pieces += [_quoted(text[position : answer.start()]), "\n", answer[0], "\n"]
+            position = answer.end()
+    return "".join([*pieces, _quoted(text[position:])])
+
+
+def _mark_after_attribution(text: str, found: Introduction) -> str:
+    above, below = text[: found.start], text[found.end : -1]
+    if _INDENTED.match("\n" + below.lstrip("\n")):
+        return above + _INDENTED.sub("\n> ", below) + "\n"
+    # A greeting alone above it, or a marked quote below, shows that the answer is still to come.
+    if len(above.split()) > 3 and "\n>" not in above and "\n>" not in below[:_SOON]:
+        return above + _old_mail(below, above) + "\n"
+    return above + below + "\n"
