@@ -5,7 +5,6 @@ line, each line that is indented less than all below it opens something that enc
 """
 
 import re
-from collections.abc import Iterator
 from dataclasses import dataclass
 
 from ingest.diffs import languages
@@ -16,8 +15,9 @@ _WIDEST = 200
 _LONGEST_SIGNATURE = 12
 _MEMBER_INDENT = 4
 # These belong with an earlier line of the same indent: a brace alone, or the end of a signature or a block.
-_CONTINUES = re.compile(r"[{})\]>]|end\b|end(?:function|macro)")
-_CLOSES = re.compile(r"\}|end\b")
+_CONTINUES = re.compile(r"[{})\]>]|end(?:function|macro)?\b")
+# A closed block holds nothing below it. Its last line is part of it only if that is the line commented on.
+_CLOSES = re.compile(r"\}(?! ?(?:else|catch|finally|\)? ?\{))|end(?:function|macro)?\b")
 _MACRO_ARGUMENTS = re.compile(r"[A-Z][A-Z\d]*+(?:_[A-Z\d_]++|(?<=TEST))\((\w++)(?:, ?(\w++))?")
 _TEMPLATE_ARGUMENTS = re.compile(r"<.*>(?=::)")
 
@@ -34,21 +34,19 @@ def function_at_end(hunk: str, path: str | None = None) -> str | None:
     language = languages.of_path(path) if path else languages.of_code([heading, *lines])
     if language is None:
         return None
-    openers = list(_openers(lines, language))
-    if heading and (not openers or openers[-1][0] >= 0):
-        openers.append((-1, len(lines)))
-        lines.append(heading)
+    openers, reaches_margin = _openers(lines, language)
     found: list[_Definition] = []
-    for _, index in reversed(openers):
-        definition = _definition(lines, index, language, found, bool(heading)) if index >= 0 else None
-        if not definition:
-            continue
-        # With a diff driver, git's heading may be the method before this one, not one around it.
-        if found and not found[-1].is_scope:
-            found.pop()
-        found.append(definition)
-        if not definition.is_scope and (language.by_shape or lines[index] is not heading):
+    outermost = None if reaches_margin else _definition([heading], language, None)
+    for index in reversed(openers):
+        outer = found[-1] if found else outermost
+        # What looks like a definition inside a function of C is a variable or a loop macro.
+        if outer and not outer.is_scope and (found or language.by_shape):
             break
+        if definition := _definition(lines[index : index + _LONGEST_SIGNATURE], language, outer):
+            found.append(definition)
+    # With a diff driver, git's heading may be the method before this one, not a function around it.
+    if outermost and (outermost.is_scope or not found):
+        found.insert(0, outermost)
     return language.joiner.join(definition.name for definition in found) or None
 
 
@@ -58,12 +56,13 @@ def _one_side(hunk: str) -> tuple[str, list[str]]:
     start = next((index for index in range(len(lines) - 1, -1, -1) if lines[index].startswith("@@ ")), -1)
     header = HUNK_HEADER.match(lines[start]) if start >= 0 else None
     other_side = ("+" if lines[-1].startswith("-") else "-", "\\")
-    code = [line[1:_WIDEST].rstrip() for line in lines[start + 1 :] if not line.startswith(other_side)]
+    code = [line[1:_WIDEST] for line in lines[start + 1 :] if not line.startswith(other_side)]
     return header[5][:_WIDEST].strip() if header else "", code
 
 
-def _openers(lines: list[str], language: Language) -> Iterator[tuple[int, int]]:
-    """The indent and index of the last line and of each that encloses it; then (-1, -1) at the margin."""
+def _openers(lines: list[str], language: Language) -> tuple[list[int], bool]:
+    """The last line and each that encloses it, going up; and whether the outermost is at the margin."""
+    openers: list[int] = []
     limit = None
     for index in range(len(lines) - 1, -1, -1):
         code = lines[index].lstrip()
@@ -74,28 +73,24 @@ def _openers(lines: list[str], language: Language) -> Iterator[tuple[int, int]]:
             continue
         if language.floating.match(code):
             if limit is None and indent > 1:
-                limit = indent
+                limit = indent - code.startswith("*")
             elif limit is None and code.startswith(("/*", "///")):
-                break
-            continue
-        # A closing brace is part of its function only if it is the very line commented on.
-        if _CONTINUES.match(code) and (index == len(lines) - 1 or indent or not _CLOSES.match(code)):
-            limit = indent + (index == len(lines) - 1 or not _CLOSES.match(code))
-            continue
-        yield indent, index
-        limit = indent
-        if not indent:
-            break
-    else:
-        return
-    yield -1, -1
+                return openers, True
+        elif _CLOSES.match(code) and index < len(lines) - 1:
+            limit = indent
+        elif _CONTINUES.match(code):
+            limit = indent + 1
+        else:
+            openers.append(index)
+            limit = indent
+        if limit == 0:
+            return openers, True
+    return openers, False
 
 
-def _definition(
-    lines: list[str], index: int, language: Language, outer: list[_Definition], has_heading: bool
-) -> _Definition | None:
-    code = lines[index].lstrip()
-    indent = len(lines[index]) - len(code)
+def _definition(lines: list[str], language: Language, outer: _Definition | None) -> _Definition | None:
+    """What the first of these lines defines."""
+    code = lines[0].strip()
     if scope := language.scope.match(code):
         return _Definition(scope[scope.lastindex or 0], is_scope=True)
     function = language.function.match(code)
@@ -106,10 +101,10 @@ def _definition(
         return _Definition(f"{owner}.{name}")
     if not language.by_shape:
         return _Definition(name)
-    if indent:
-        constructs = bool(outer) and name.lstrip("~") == outer[-1].name
+    if lines[0][0].isspace():
+        constructs = outer is not None and name.lstrip("~") == outer.name
         typed = function.start(function.lastindex or 0) > 0
-        if not ((constructs or typed) and _is_member(lines[index : len(lines) - has_heading], bool(outer))):
+        if not ((constructs or typed) and _is_member(lines, outer is not None)):
             return None
     elif macro := _MACRO_ARGUMENTS.match(code):
         return _Definition(f"{macro[1]}.{macro[2]}" if name.startswith("TEST") and macro[2] else macro[1])
@@ -118,7 +113,7 @@ def _definition(
 
 def _is_member(lines: list[str], in_class: bool) -> bool:
     """Whether `Type name(…` starts a method and not a variable: a body follows, or it stands in a class."""
-    ending = re.search(r"[{;]", "\n".join(lines[:_LONGEST_SIGNATURE]))
+    ending = re.search(r"[{;]", "\n".join(lines))
     if ending and ending[0] == "{":
         return True
     return in_class and len(lines[0]) - len(lines[0].lstrip()) <= _MEMBER_INDENT

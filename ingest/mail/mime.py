@@ -12,7 +12,7 @@ from ingest.mail.html_text import to_plain_text, without_tags
 from ingest.records import Person
 from ingest.text import decode, marked_encoding
 
-_MAIL_FIELDS = ("From", "Subject", "Message-ID", "Date", "Received", "To")
+_MAIL_FIELDS = ("From", "Subject", "Message-ID", "Date", "Received", "To", "List-Id")
 _PATCH_TYPE = re.compile(r"(?:text|application)/(?:x-)?(?:patch|diff)")
 _DIFF = re.compile(rb"\n(?:diff --git |@@ -\d)")
 

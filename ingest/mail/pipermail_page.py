@@ -67,6 +67,7 @@ def _list_fields(top: str, bottom: str) -> dict[str, str]:
         fields["List-Post"] = f"<{list_page[2]}@{list_page[1]}>"
     if link := _MAILTO.search(top):
         identifier = unquote(link[1].partition("In-Reply-To=")[2])
-        # Older versions of Mailman put there the parent's id instead, and without brackets.
-        fields["Message-ID" if identifier.startswith("<") else "In-Reply-To"] = identifier
+        # Older versions of Mailman put the parent's id there, without brackets and with no "Re:".
+        is_own = identifier.startswith("<") or link[1].startswith("Subject=Re%3A")
+        fields["Message-ID" if is_own else "In-Reply-To"] = identifier
     return fields

@@ -6,7 +6,7 @@ from functools import lru_cache
 
 _LONGEST = 2000
 _PREFIX = re.compile(
-    r" ?(?:\[(?P<tag>[^\[\]]*+)\]:?"
+    r" ?(?:\[(?P<tag>[^\[\]]*+)\](?: ?:)?"
     r"|(?:(?P<reply>re|aw|sv|antw|odp|res|ref|r|回复|回覆|答复|回复邮件|отв)|fwd?|wg|tr|转发)"
     r" ?(?:\[\d++\]|\(\d++\)|\^\d++)? ?[:：])",
     re.IGNORECASE,
