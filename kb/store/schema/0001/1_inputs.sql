@@ -21,7 +21,7 @@ CREATE TABLE failures (
 
 -- A cluster is a set of inputs that may speak of the same discussions, and is assembled as a whole.
 CREATE TABLE inputs (
-    id INTEGER PRIMARY KEY,
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
     digest BLOB NOT NULL UNIQUE,
     format TEXT NOT NULL,
     project TEXT,
@@ -31,6 +31,7 @@ CREATE TABLE inputs (
     messages INTEGER NOT NULL
 );
 CREATE INDEX inputs_cluster ON inputs (cluster);
+CREATE INDEX inputs_held ON inputs (cluster) WHERE NOT wanted;
 
 -- Apart from `inputs`, so that moving an input to another cluster does not rewrite its bytes.
 CREATE TABLE input_data (

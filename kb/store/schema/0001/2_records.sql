@@ -41,6 +41,7 @@ CREATE TABLE discussions (
     labels TEXT NOT NULL,
     id INTEGER NOT NULL UNIQUE,
     cluster INTEGER NOT NULL,
+    digest BLOB NOT NULL,
     author_identity INTEGER REFERENCES identities (id),
     closer_identity INTEGER REFERENCES identities (id)
 );

@@ -1,0 +1,1 @@
+"""The jobs that change a file's records: ingest, sync, rebuild and forget."""

@@ -1,0 +1,143 @@
+"""Removing a source, a discussion or a person for good."""
+
+import json
+import sqlite3
+from collections.abc import Callable, Iterable
+from contextlib import suppress
+from dataclasses import dataclass
+
+import zstandard
+
+from ingest import serialised
+from ingest.items import BadInput
+from kb.errors import KnowledgeBaseError, NotFound
+from kb.pipeline import sources
+from kb.pipeline.assembler import Assembler
+from kb.pipeline.report import Report
+from kb.pipeline.settling import settle
+from kb.progress import Reporter
+from kb.store import inputs, names, people, settings
+from kb.store.connection import transaction
+from kb.store.tombstones import Tombstones, places
+
+
+@dataclass(frozen=True)
+class Forgotten:
+    """How many fewer the file now holds."""
+
+    discussions: int
+    messages: int
+
+
+def forget(
+    db: sqlite3.Connection, what: Callable[[sqlite3.Connection, Assembler], None], reporter: Reporter
+) -> Forgotten:
+    """Run one of the removals below, then clear its traces from indexes, vectors and free pages."""
+    before = _counts(db)
+    db.execute("PRAGMA secure_delete = ON")
+    report = Report()
+    with transaction(db):
+        assembler = Assembler(db, report)
+        corrected = _corrected(db)
+        what(db, assembler)
+        assembler.write()
+        for failure in report.failures:
+            raise KnowledgeBaseError(
+                f"nothing was forgotten, as {failure.location} no longer parses: {failure.cause}"
+            )
+        db.executemany("DELETE FROM corrections WHERE subject = ?1 OR value = ?1", corrected - _corrected(db))
+        db.execute(
+            "DELETE FROM anchors WHERE NOT EXISTS (SELECT 1 FROM inputs WHERE cluster = anchors.cluster)"
+        )
+        settings.put(db, "unsettled", 1)
+        settings.put(db, "unswept", 1)
+    settle(db, reporter)
+    after = _counts(db)
+    return Forgotten(before[0] - after[0], before[1] - after[1])
+
+
+def source(db: sqlite3.Connection, assembler: Assembler, address: str) -> None:
+    """A whole source, or a file or folder within one. What another source also gave stays."""
+    name = sources.name_of(address)
+    rows = db.execute(
+        "SELECT input, source, location FROM origins WHERE source = ?1 OR substr(location, 1, length(?1)) = ?1",
+        [name],
+    )
+    origins = [
+        (number, origin) for number, origin, location in rows if origin == name or name in places(location)
+    ]
+    db.execute("DELETE FROM failures WHERE source = ?", [name])
+    if not db.execute("DELETE FROM sources WHERE name = ?", [name]).rowcount and not origins:
+        raise NotFound(f"no source {name!r}: `reviewkb status` lists them")
+    if any(origin != name for _, origin in origins):
+        Tombstones(db).bury_location(name)
+    db.executemany("DELETE FROM origins WHERE input = ? AND source = ?", origins)
+    orphans = db.execute(
+        "SELECT id, cluster FROM inputs WHERE id NOT IN (SELECT input FROM origins)"
+    ).fetchall()
+    inputs.delete(db, (number for number, _ in orphans))
+    assembler.touch(cluster for _, cluster in orphans)
+
+
+def discussion(db: sqlite3.Connection, assembler: Assembler, name: str) -> None:
+    key = names.discussion(db, name)
+    rows = db.execute(
+        """WITH own(name) AS (SELECT ?1 UNION SELECT ref FROM messages WHERE discussion = ?1)
+           SELECT name FROM own UNION SELECT alias FROM aliases WHERE target IN own""",
+        [key],
+    )
+    Tombstones(db).bury_discussion(found for (found,) in rows.fetchall())
+    _redact(db, assembler, db.execute("SELECT cluster FROM discussions WHERE key = ?", [key]).fetchone())
+
+
+def person(db: sqlite3.Connection, assembler: Assembler, name: str) -> None:
+    found = people.sightings(db, names.person(db, name))
+    Tombstones(db).bury_person(found.values())
+    # An old snapshot may still hold a comment of theirs that has since been deleted.
+    rows = db.execute(
+        """WITH own AS (SELECT value FROM json_each(?))
+           SELECT cluster FROM discussions WHERE author_identity IN own OR closer_identity IN own
+               OR key IN (SELECT discussion FROM messages WHERE identity IN own)
+           UNION SELECT cluster FROM inputs WHERE format != 'mail' GROUP BY cluster HAVING count(*) > 1
+           UNION SELECT cluster FROM inputs WHERE NOT wanted""",
+        [json.dumps(list(found))],
+    )
+    _redact(db, assembler, [cluster for (cluster,) in rows])
+
+
+def _redact(db: sqlite3.Connection, assembler: Assembler, clusters: Iterable[int]) -> None:
+    tombstones = Tombstones(db)
+    for kept in [member for cluster in clusters for member in inputs.in_cluster(db, cluster)]:
+        with suppress(BadInput):  # the assembler has reported it
+            records = assembler.records(kept)
+            left = tombstones.redacted(records)
+            if not left:
+                inputs.delete(db, [kept.id])
+            elif left != records:
+                data = serialised.dump(left)
+                inputs.overwrite(
+                    db, kept.id, "records", zstandard.compress(data), sum(len(r.messages) for r in left)
+                )
+                assembler.cache(kept.id, data)
+            if left != records:
+                assembler.touch([kept.cluster])
+
+
+def _corrected(db: sqlite3.Connection) -> set[tuple[str]]:
+    """The stored discussions, threads and people that have a correction."""
+    return set(
+        db.execute(
+            """SELECT subject FROM corrections
+               WHERE EXISTS (SELECT 1 FROM discussions WHERE key = subject)
+                  OR EXISTS (SELECT 1 FROM threads WHERE ref = subject)
+               UNION SELECT value FROM corrections
+               WHERE kind = 'same_person' AND EXISTS (SELECT 1 FROM messages WHERE author = value)"""
+        )
+    )
+
+
+def _counts(db: sqlite3.Connection) -> tuple[int, int]:
+    discussions, messages = db.execute(
+        "SELECT (SELECT count(*) FROM discussions), count(*) FROM messages"
+    ).fetchone()
+    return discussions, messages

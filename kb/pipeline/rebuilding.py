@@ -1,0 +1,75 @@
+"""Parsing and deriving everything again from the kept inputs."""
+
+import sqlite3
+from collections.abc import Iterator
+from contextlib import closing
+from itertools import pairwise
+
+from ingest import serialised
+from ingest.batches import Parsed
+from kb.pipeline.assembler import Assembler
+from kb.pipeline.report import Report
+from kb.pipeline.settling import settle
+from kb.pipeline.workers import Workers
+from kb.progress import Reporter
+from kb.store import inputs, settings
+from kb.store.connection import transaction
+
+BATCH_INPUTS = 400
+
+
+def rebuild(db: sqlite3.Connection, reporter: Reporter) -> Report:
+    """Cluster by cluster, in place: readers see each discussion either as it was or as it will be."""
+    report = Report()
+    assembler = Assembler(db, report)
+    total = db.execute("SELECT count(*) FROM inputs WHERE cluster IS NOT NULL").fetchone()[0]
+    done = 0
+    with closing(Workers()) as workers:
+
+        def start(numbers: list[int]) -> Iterator[tuple[int, Parsed]]:
+            tasks = [(_format(db, number), inputs.data(db, number)) for number in numbers]
+            wait = workers.hand_in(tasks, worth_a_process=total > BATCH_INPUTS)
+            return (pair for _ in tasks[:1] for pair in zip(numbers, wait(), strict=True))
+
+        # `pairwise` starts the next batch's parsing before this one is written.
+        for batch, _ in pairwise(map(start, [*_batches(db), []])):
+            parsed = list(batch)
+            _rewrite(db, assembler, parsed, report)
+            done += len(parsed)
+            reporter.progress("Parsing again", done, total, "inputs")
+    with transaction(db):
+        settings.put(db, "unsettled", 1)
+    settle(db, reporter)
+    stored = db.execute("SELECT count(*) FROM messages").fetchone()[0]
+    report.already_there = max(stored - report.added - report.updated, 0)
+    return report
+
+
+def _batches(db: sqlite3.Connection) -> Iterator[list[int]]:
+    batch: list[int] = []
+    sql = "SELECT group_concat(id) FROM inputs WHERE cluster IS NOT NULL GROUP BY cluster"
+    for (numbers,) in db.execute(sql).fetchall():
+        batch += map(int, numbers.split(","))
+        if len(batch) >= BATCH_INPUTS:
+            yield batch
+            batch = []
+    yield batch
+
+
+def _format(db: sqlite3.Connection, number: int) -> str:
+    return str(db.execute("SELECT format FROM inputs WHERE id = ?", [number]).fetchone()[0])
+
+
+def _rewrite(
+    db: sqlite3.Connection, assembler: Assembler, batch: list[tuple[int, Parsed]], report: Report
+) -> None:
+    with transaction(db):
+        for number, parsed in batch:
+            cluster = inputs.cluster_of(db, number)
+            if parsed.error:
+                assembler.touch([cluster])  # which reports it, and leaves its rows alone
+            else:
+                assembler.place(number, serialised.parse(parsed.records), cluster)
+        changes = assembler.write(force=True)
+    report.added += changes.added
+    report.updated += changes.updated

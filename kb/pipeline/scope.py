@@ -1,0 +1,71 @@
+"""Which part of a source the user wants."""
+
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from fnmatch import fnmatchcase
+
+from ingest.records import Discussion
+from ingest.times import utc
+from kb.derive import topics
+from kb.errors import UsageError
+
+
+@dataclass(frozen=True)
+class Scope:
+    """A record is within it if it meets each of the three that is given; any one topic or path will do."""
+
+    since: str | None = None
+    topics: tuple[str, ...] = ()
+    paths: tuple[str, ...] = ()
+
+    def is_recent(self, record: Discussion) -> bool:
+        """Whether anything happened in it since the date. What has no date is given the benefit."""
+        if not self.since:
+            return True
+        times = [record.updated_at, record.created_at, *(message.created_at for message in record.messages)]
+        latest = max(filter(None, times), default=self.since)
+        return latest >= self.since[: len(latest)]
+
+    def covers(self, record: Discussion) -> bool:
+        if not self.topics and not self.paths:
+            return self.is_recent(record)
+        files = _files(record)
+        on_topic = not self.topics or topics.matches(record.title, record.labels, files, self.topics)
+        on_path = not self.paths or any(_matches(file, glob) for file in files for glob in self.paths)
+        return on_topic and on_path and self.is_recent(record)
+
+
+def parse_since(text: str) -> str:
+    """A year, a month, a day or a time, as the records write it."""
+    padded = text + "-01" * {4: 2, 7: 1}.get(len(text), 0)
+    try:
+        moment = datetime.fromisoformat(padded)
+    except ValueError:
+        raise UsageError(f"{text!r} is no date: write it as 2024-03-31") from None
+    if len(padded) <= len("2024-03-31"):
+        return moment.date().isoformat()
+    return str(utc(moment if moment.tzinfo else moment.replace(tzinfo=UTC)))
+
+
+def widest(scopes: list[Scope]) -> Scope:
+    """One scope that holds all of these, to hand to a service that can filter."""
+    return Scope(
+        since=min(scope.since or "" for scope in scopes) or None,
+        topics=_all_or_none([scope.topics for scope in scopes]),
+        paths=_all_or_none([scope.paths for scope in scopes]),
+    )
+
+
+def _all_or_none(groups: list[tuple[str, ...]]) -> tuple[str, ...]:
+    return tuple(dict.fromkeys(item for group in groups for item in group)) if all(groups) else ()
+
+
+def _files(record: Discussion) -> list[str]:
+    codes = [code for m in record.messages for code in (m.code, *(remark.code for remark in m.remarks))]
+    return [*record.files, *(code.path for code in codes if code and code.path)]
+
+
+def _matches(file: str, glob: str) -> bool:
+    """A glob, a folder or a file's name, at any depth."""
+    glob = glob.removeprefix("./").strip("/")
+    return any(fnmatchcase(f"/{file}/", f"*/{pattern}/*") for pattern in (glob, glob.replace("**/", "")))

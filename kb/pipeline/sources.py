@@ -1,0 +1,86 @@
+"""The sources that a file remembers, with their scopes, cursors and failures."""
+
+import json
+import re
+import sqlite3
+from dataclasses import dataclass, field
+from datetime import UTC, datetime
+from pathlib import Path
+
+import msgspec
+
+from ingest.items import Cursor, Failure
+from ingest.sources import is_remote
+from ingest.times import utc
+from kb.pipeline.scope import Scope
+
+STDIN = "-"
+
+
+@dataclass(frozen=True)
+class Options:
+    project: str | None = None
+    # One for each way in which the source was asked for. What is within any of them is taken.
+    scopes: tuple[Scope, ...] = (Scope(),)
+
+
+@dataclass(frozen=True)
+class Source:
+    """`address` is as given; `name` is what is stored: absolute, and without a password."""
+
+    name: str
+    address: str
+    options: Options
+    cursor: Cursor = field(default_factory=dict)
+
+
+def name_of(address: str) -> str:
+    if is_remote(address):
+        return re.sub(r"(?<=://)[^/]*@", "", address, count=1).rstrip("/")
+    return address if address == STDIN else printable(str(Path(address).expanduser().resolve()))
+
+
+def printable(text: str) -> str:
+    """File names need not be valid Unicode, but what is stored must be."""
+    return text.encode(errors="replace").decode()
+
+
+def prepare(db: sqlite3.Connection, address: str, project: str | None, scope: Scope) -> Source:
+    """The source at this address, widened by what was asked of it before."""
+    name = name_of(address)
+    local = not is_remote(address) and name != STDIN
+    address = str(Path(address).expanduser().resolve()) if local else address
+    before = next((source for source in remembered(db) if source.name == name), None)
+    if not before:
+        return Source(name, address, Options(project, (scope,)))
+    scopes = tuple(dict.fromkeys((*before.options.scopes, scope)))
+    options = Options(project or before.options.project, (Scope(),) if Scope() in scopes else scopes)
+    return Source(name, address, options, before.cursor if options == before.options else {})
+
+
+def remembered(db: sqlite3.Connection) -> list[Source]:
+    """Those that can be read again, which standard input cannot."""
+    rows = db.execute("SELECT name, options, cursor FROM sources WHERE name != ? ORDER BY rowid", [STDIN])
+    return [
+        Source(name, name, msgspec.json.decode(options, type=Options), json.loads(cursor or "{}"))
+        for name, options, cursor in rows
+    ]
+
+
+def save(db: sqlite3.Connection, source: Source, cursor: Cursor) -> None:
+    db.execute(
+        """INSERT INTO sources (name, options, cursor) VALUES (?, ?, ?)
+           ON CONFLICT DO UPDATE SET options = excluded.options, cursor = excluded.cursor""",
+        [source.name, msgspec.json.encode(source.options).decode(), json.dumps(cursor)],
+    )
+
+
+def finish(db: sqlite3.Connection, source: Source, failures: list[Failure], complete: bool) -> None:
+    """Record how the last reading of a source went."""
+    if not db.execute("SELECT 1 FROM sources WHERE name = ?", [source.name]).fetchone():
+        return
+    db.execute("DELETE FROM failures WHERE source = ?", [source.name])
+    rows = [(source.name, failure.location, failure.cause) for failure in failures]
+    db.executemany("INSERT OR IGNORE INTO failures VALUES (?, ?, ?)", rows)
+    if complete:
+        db.execute("UPDATE sources SET synced_at = ? WHERE name = ?", [utc(datetime.now(UTC)), source.name])

@@ -1,0 +1,1 @@
+"""From all sightings in a cluster to finished discussions. Pure, and blind to the order of arrival."""

@@ -1,0 +1,147 @@
+"""A discussion's messages, each once: versions of one ref merged, and what was deleted left out."""
+
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from enum import IntEnum
+
+from ingest.records import Code, Discussion, Message
+from kb.store.assembly.likeness import handle, merged_person, short_hash, squeezed_ascii
+from kb.store.assembly.model import Entry
+
+
+class Road(IntEnum):
+    """How a message came, the richest first. One message may come by each road, under different refs."""
+
+    WEB = 0
+    ID = 1
+    RELAY = 2
+    MAIL = 3
+    PAGE = 4
+
+
+@dataclass(eq=False)
+class Copy:
+    entry: Entry
+    road: Road
+    # Where it sorts: its time, or for an undated one that of the message before it.
+    order: tuple[str, int]
+    # The index of the newest sighting that has it.
+    newest: int
+
+
+def copies_in(key: str, record: Discussion, index: int) -> Iterator[Copy]:
+    """The messages of one sighting, each with a ref."""
+    refs = list(_refs(key, record.messages))
+    time = "" if any(message.created_at for message in record.messages) else "~"
+    for position, (ref, message) in enumerate(zip(refs, record.messages, strict=True)):
+        time = message.created_at or time
+        road = _road(record, message)
+        threaded = message.ref is not None and record.envelope is None
+        entry = Entry(ref, message, _parent(message, refs), threaded=threaded)
+        yield Copy(entry, road, (time, position if not message.created_at or not message.ref else 0), index)
+
+
+def _refs(key: str, messages: tuple[Message, ...]) -> Iterator[str]:
+    seen = Counter[tuple[object, ...]]()
+    for message in messages:
+        if message.ref:
+            yield message.ref
+            continue
+        what = handle(message.author), squeezed_ascii(message.text), message.action, last_code_line(message)
+        seen[what] += 1
+        yield short_hash(key, *what, message.created_at, seen[what])
+
+
+def _parent(message: Message, refs: list[str]) -> str | None:
+    index = (message.parent or "").removeprefix("@")
+    if message.parent != index and index.isdecimal() and len(index) < 10 and int(index) < len(refs):
+        return refs[int(index)]
+    return message.parent
+
+
+def _road(record: Discussion, message: Message) -> Road:
+    if message.kind == "mail" and record.envelope:
+        return Road.MAIL
+    if message.ref:
+        return Road.WEB if message.ref.startswith(("https://", "http://")) else Road.ID
+    return Road.RELAY if message.created_at else Road.PAGE
+
+
+def code_of(message: Message) -> Code | None:
+    if message.code or message.kind != "inline":
+        return message.code
+    return next((remark.code for remark in message.remarks if remark.code), None)
+
+
+def last_code_line(message: Message) -> bytes:
+    code = code_of(message)
+    return squeezed_ascii(code.hunk.rstrip().rpartition("\n")[2]) if code and code.hunk else b""
+
+
+def by_ref(newest_first: list[Copy]) -> list[Copy]:
+    """One copy for each ref: the last edit, as the platform gave it if it did."""
+    groups: dict[str, list[Copy]] = {}
+    for copy in newest_first:
+        groups.setdefault(copy.entry.ref, []).append(copy)
+    for group in groups.values():
+        if len(group) > 1:
+            newest = group[0].newest
+            group.sort(
+                key=lambda copy: (copy.entry.threaded, copy.entry.message.updated_at or ""), reverse=True
+            )
+            for other in group[1:]:
+                absorb(group[0], other)
+            group[0].newest = newest
+    return [group[0] for group in groups.values()]
+
+
+def absorb(best: Copy, other: Copy) -> None:
+    """Fill what `best` does not know from another copy of the same message."""
+    mine, theirs = best.entry.message, other.entry.message
+    best.entry.message = replace(
+        mine,
+        author=merged_person(mine.author, theirs.author),
+        created_at=mine.created_at or theirs.created_at,
+        url=mine.url or theirs.url,
+        code=_merged_code(code_of(mine), code_of(theirs)),
+        resolved=theirs.resolved if mine.resolved is None else mine.resolved,
+        commit=mine.commit or theirs.commit,
+        deleted=mine.deleted or theirs.deleted,
+    )
+    if not best.entry.threaded or mine.kind != "inline":
+        best.entry.parent = best.entry.parent or other.entry.parent
+    best.entry.aliases += {other.entry.ref, *other.entry.aliases} - {best.entry.ref}
+    best.newest = min(best.newest, other.newest)
+
+
+def _merged_code(best: Code | None, other: Code | None) -> Code | None:
+    if not best or not other:
+        return best or other
+    return Code(
+        path=best.path or other.path,
+        line=best.line or other.line,
+        function=best.function or other.function,
+        hunk=best.hunk or other.hunk,
+    )
+
+
+def surviving(copies: list[Copy], newest_first: list[Discussion]) -> list[Copy]:
+    """Without those that the platform has deleted: marked so, or absent from a later whole snapshot."""
+    whole = {
+        kind: index for index, record in reversed(list(enumerate(newest_first))) for kind in record.complete
+    }
+    listed = {index: {m.ref for m in newest_first[index].messages} for index in set(whole.values())}
+
+    def is_gone(copy: Copy) -> bool:
+        message = copy.entry.message
+        index = whole.get(message.kind)
+        if message.deleted:
+            return True
+        # A copy without a ref of its own may only have failed to match, and is never dropped for that.
+        if index is None or copy.road > Road.ID or copy.newest <= index:
+            return False
+        as_of = newest_first[index].updated_at or ""
+        return copy.entry.ref not in listed[index] and (message.created_at or "") <= as_of
+
+    return [copy for copy in copies if not is_gone(copy)]

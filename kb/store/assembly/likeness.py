@@ -1,0 +1,66 @@
+"""Comparing texts, times and people that have passed through different archivers."""
+
+import hashlib
+from dataclasses import replace
+from datetime import UTC, datetime
+
+from ingest.records import Person
+
+MINUTE = 60
+HOUR = 60 * MINUTE
+DAY = 24 * HOUR
+
+_PUNCTUATION = bytes(byte for byte in range(128) if not chr(byte).isalnum())
+_NOT_ASCII = bytes(range(128, 256))
+
+
+def squeezed(text: str) -> bytes:
+    """Letters and digits alone, so that wrapping, markup and pipermail's ` at ` make no difference."""
+    return text.encode().lower().replace(b"\n", b" ").replace(b" at ", b"").translate(None, _PUNCTUATION)
+
+
+def squeezed_ascii(text: str) -> bytes:
+    """The same, for copies whose charset may have been lost."""
+    whole = squeezed(text)
+    return whole.translate(None, _NOT_ASCII) or whole
+
+
+def seconds(time: str | None) -> float | None:
+    """A stored time as a number; a bare date counts as its midnight in UTC."""
+    try:
+        return datetime.fromisoformat(time).replace(tzinfo=UTC).timestamp() if time else None
+    except ValueError:
+        return None
+
+
+def gap(first: str | None, second: str | None) -> float | None:
+    start, end = seconds(first), seconds(second)
+    return None if start is None or end is None else abs(end - start)
+
+
+def short_hash(*parts: object) -> str:
+    return hashlib.sha256(repr(parts).encode()).hexdigest()[:20]
+
+
+def handle(person: Person | None) -> str:
+    """The firmest thing known of who someone is."""
+    return (person.login or person.address or person.name or "").casefold() if person else ""
+
+
+def merged_person(best: Person | None, other: Person | None) -> Person | None:
+    """Two sightings of one message's writer: `best`, with its gaps filled from `other`."""
+    if not best or not other or best == other or logins_differ(best, other):
+        return best or other
+    return replace(
+        best,
+        login=best.login or other.login,
+        name=best.name or other.name,
+        address=best.address or other.address,
+        is_bot=best.is_bot or other.is_bot,
+    )
+
+
+def logins_differ(first: Person | None, second: Person | None) -> bool:
+    if not (first and second and first.login and second.login):
+        return False
+    return first.login.casefold() != second.login.casefold()

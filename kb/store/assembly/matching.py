@@ -1,0 +1,100 @@
+"""Recognising one message that came by several roads: the API, a robot's mail, a saved page."""
+
+from bisect import bisect_left
+from collections import defaultdict
+from collections.abc import Callable, Hashable
+
+from ingest.records import Message
+from kb.store.assembly.copies import Copy, absorb, last_code_line
+from kb.store.assembly.likeness import DAY, MINUTE, gap, handle, logins_differ, seconds, squeezed_ascii
+
+# From this many letters on, the same words are the same message, whoever each copy says wrote them.
+DISTINCTIVE = 40
+NEIGHBOURS = 4
+
+Key = Callable[[Message], Hashable]
+Test = Callable[[Message, Message], bool]
+
+
+def across_roads(copies: list[Copy]) -> list[Copy]:
+    """These copies, with each poorer one folded into a richer one of the same message."""
+    kept: list[Copy] = []
+    for road in sorted({copy.road for copy in copies}):
+        loose = sorted((copy for copy in copies if copy.road == road), key=lambda c: (c.order, c.entry.ref))
+        free = list(kept)
+        for key, test in _PASSES if kept else ():
+            loose, free = _fold(loose, free, key, test)
+        kept += loose
+    return _one_description(kept)
+
+
+def shared_words(message: Message) -> Hashable:
+    opening = squeezed_ascii(message.text[:1000])[:120]
+    if len(opening) >= DISTINCTIVE:
+        return opening
+    return handle(message.author), opening, message.action
+
+
+def _fold(loose: list[Copy], firm: list[Copy], key: Key, test: Test) -> tuple[list[Copy], list[Copy]]:
+    """Fold each loose copy into the nearest firm one that fits. Returns what is left of both."""
+    candidates: dict[Hashable, list[Copy]] = defaultdict(list)
+    for copy in sorted(firm, key=lambda copy: (_time(copy), copy.entry.ref)):
+        candidates[key(copy.entry.message)].append(copy)
+    unmatched = []
+    for copy in loose:
+        same_key = candidates.get(key(copy.entry.message), [])
+        at = bisect_left(same_key, _time(copy), key=_time)
+        near = range(max(at - NEIGHBOURS, 0), min(at + NEIGHBOURS, len(same_key)))
+        fitting = [index for index in near if _fits(same_key[index].entry.message, copy.entry.message, test)]
+        if fitting:
+            absorb(
+                same_key.pop(min(fitting, key=lambda index: abs(_time(same_key[index]) - _time(copy)))), copy
+            )
+        else:
+            unmatched.append(copy)
+    return unmatched, [copy for same_key in candidates.values() for copy in same_key]
+
+
+def _time(copy: Copy) -> float:
+    return seconds(copy.entry.message.created_at) or 0
+
+
+def _fits(firm: Message, loose: Message, test: Test) -> bool:
+    return not logins_differ(firm.author, loose.author) and test(firm, loose)
+
+
+def _near_enough(firm: Message, loose: Message) -> bool:
+    # An inline comment is dated when it is drafted, and mailed when its review is sent, maybe days later.
+    apart = gap(firm.created_at, loose.created_at) or 0
+    return apart <= (7 * DAY if firm.kind == "inline" else DAY if len(firm.text) >= DISTINCTIVE else DAY / 8)
+
+
+def _one_lacks_code(firm: Message, loose: Message) -> bool:
+    close = (gap(firm.created_at, loose.created_at) or 0) <= 5 * MINUTE
+    return (close or not last_code_line(firm) or not last_code_line(loose)) and _near_enough(firm, loose)
+
+
+def _edited_since(firm: Message, loose: Message) -> bool:
+    apart = gap(firm.created_at, loose.created_at)
+    return firm.updated_at != firm.created_at and apart is not None and apart <= 5 * MINUTE
+
+
+_PASSES: tuple[tuple[Key, Test], ...] = (
+    (
+        lambda message: (message.url, message.kind),
+        lambda firm, _: firm.url is not None and firm.url == firm.ref,
+    ),
+    (lambda message: (shared_words(message), last_code_line(message)), _near_enough),
+    (shared_words, _one_lacks_code),
+    (lambda message: (handle(message.author), message.kind, last_code_line(message)), _edited_since),
+)
+
+
+def _one_description(copies: list[Copy]) -> list[Copy]:
+    """Robots send the description again with every push; the richest and newest stands for all."""
+    descriptions = [copy for copy in copies if copy.entry.message.kind == "description"]
+    descriptions.sort(key=lambda copy: (copy.road, not copy.entry.message.text, copy.newest, copy.entry.ref))
+    for other in descriptions[1:]:
+        absorb(descriptions[0], other)
+    repeated = set(descriptions[1:])
+    return [copy for copy in copies if copy not in repeated]

@@ -1,0 +1,85 @@
+"""Putting inputs that may speak of the same discussion into one cluster."""
+
+import hashlib
+import json
+import re
+import sqlite3
+from collections.abc import Iterator
+
+from ingest.records import Discussion, Envelope
+from kb.store.assembly.ancestry import SUBJECT_WINDOW, is_stray_reply, is_submission
+from kb.store.assembly.likeness import handle, seconds, squeezed_ascii
+from kb.store.assembly.mails import identifier, sent_at
+from kb.store.assembly.series import SERIES_WINDOW
+
+_SUFFIX = re.compile(r"(?:[#~]\d{1,9}){1,3}$")
+
+
+def anchors(records: list[Discussion]) -> list[int]:
+    """Hashes of everything by which these records could be tied to others."""
+    names = {name for record in records for name in _names(record)}
+    digests = (hashlib.blake2b(name.encode(), digest_size=8).digest() for name in names)
+    return [int.from_bytes(digest, signed=True) for digest in digests]
+
+
+def _names(record: Discussion) -> Iterator[str]:
+    if record.key:
+        yield record.key
+    for message in record.messages:
+        # A ref under the discussion's own URL cannot clash with one in another discussion.
+        if message.ref and not (record.url and message.ref.startswith(record.url + "#")):
+            yield _SUFFIX.sub("", message.ref)
+    if record.envelope:
+        yield from _mail_names(record, record.envelope)
+    elif record.kind in ("rfc", "thread"):
+        yield from _title_names(record.title, record.created_at, look_back=True)
+
+
+def _mail_names(record: Discussion, envelope: Envelope) -> Iterator[str]:
+    yield identifier(record, envelope)
+    yield from envelope.references
+    if record.key:
+        return
+    time = sent_at(record)
+    if record.kind != "patch" or not envelope.references:
+        yield from _title_names(record.title, time, look_back=is_stray_reply(record, envelope))
+    if not envelope.references and envelope.parts and is_submission(record, envelope) and record.messages:
+        sender = handle(record.messages[0].author)
+        for period in _periods(time, SERIES_WINDOW, look_back=True):
+            yield f"series {sender} {envelope.version or 1} {envelope.parts} {period}"
+
+
+def _title_names(title: str | None, time: str | None, look_back: bool) -> Iterator[str]:
+    if words := squeezed_ascii(title or ""):
+        for period in _periods(time, SUBJECT_WINDOW, look_back):
+            yield f"title {words!r} {period}"
+
+
+def _periods(time: str | None, length: int, look_back: bool) -> list[int]:
+    moment = seconds(time)
+    if moment is None:
+        return []
+    period = int(moment // length)
+    return [period, period - 1] if look_back else [period]
+
+
+def touching(db: sqlite3.Connection, hashes: list[int]) -> set[int]:
+    """The clusters that have any of these anchors."""
+    sql = "SELECT cluster FROM anchors WHERE anchor IN (SELECT value FROM json_each(?))"
+    return {cluster for (cluster,) in db.execute(sql, [json.dumps(hashes)])}
+
+
+def join(db: sqlite3.Connection, hashes: list[int], known: set[int]) -> int:
+    """Make one cluster of the `known` ones, give it these anchors, and return it."""
+    cluster = max(known, key=lambda found: _size(db, found)) if len(known) > 1 else next(iter(known))
+    for other in known - {cluster}:
+        for table in ("anchors", "inputs", "discussions"):
+            db.execute(f"UPDATE {table} SET cluster = ? WHERE cluster = ?", [cluster, other])
+    db.executemany("INSERT OR IGNORE INTO anchors VALUES (?, ?)", [(anchor, cluster) for anchor in hashes])
+    return cluster
+
+
+def _size(db: sqlite3.Connection, cluster: int) -> int:
+    # Moving the smaller into the larger keeps a long chain that arrives shuffled from being quadratic.
+    sql = "SELECT count(*) FROM (SELECT 1 FROM inputs WHERE cluster = ? LIMIT 1000)"
+    return int(db.execute(sql, [cluster]).fetchone()[0])

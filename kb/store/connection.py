@@ -1,0 +1,139 @@
+"""Opening the file, and writing to it in transactions."""
+
+import sqlite3
+from collections.abc import Iterator
+from contextlib import closing, contextmanager, suppress
+from pathlib import Path
+
+from kb.errors import KnowledgeBaseError
+from kb.store.format import VERSION, is_ours, version
+
+__all__ = ["explained", "is_ours", "open_reader", "open_writer", "transaction", "writing"]
+
+BUSY_SECONDS = 120
+
+
+def open_reader(path: Path | str) -> sqlite3.Connection:
+    """A connection that cannot write. An older file is migrated first."""
+    path = Path(path)
+    if not path.exists():
+        raise KnowledgeBaseError(f"{path} does not exist: make it with `reviewkb ingest`, or name another")
+    with explained(path):
+        db, found = _open_read_only(path)
+        if found == VERSION:
+            return db
+        db.close()
+    if not found:
+        raise KnowledgeBaseError(f"{path} holds nothing yet: fill it with `reviewkb ingest`")
+    with writing(path):
+        pass
+    return open_reader(path)
+
+
+def _open_read_only(path: Path) -> tuple[sqlite3.Connection, int]:
+    try:
+        return _open(path, "mode=ro")
+    except sqlite3.OperationalError as error:
+        if error.sqlite_errorname == "SQLITE_READONLY_ROLLBACK":
+            # A writer died, and its journal must be played back before anyone can read.
+            _open(path, "mode=rw")[0].close()
+            return _open(path, "mode=ro")
+        if error.sqlite_errorname.startswith(("SQLITE_CANTOPEN", "SQLITE_READONLY")):
+            # A file left in WAL mode needs side files, which a read-only medium cannot hold.
+            return _open(path, "mode=ro&immutable=1")
+        raise
+
+
+def _open(path: Path, options: str) -> tuple[sqlite3.Connection, int]:
+    if path.is_dir():
+        raise KnowledgeBaseError(f"{path} is a folder, not a database file")
+    db = sqlite3.connect(
+        f"{path.resolve().as_uri()}?{options}",
+        uri=True,
+        timeout=BUSY_SECONDS,
+        isolation_level=None,
+        check_same_thread=False,
+    )
+    try:
+        return db, version(db, path)
+    except BaseException:
+        db.close()
+        raise
+
+
+def open_writer(path: Path | str) -> sqlite3.Connection:
+    """A connection to a file that is made or migrated if need be, in WAL mode so that readers go on."""
+    path = Path(path)
+    with explained(path):
+        db, found = _open(path, "mode=rwc")
+        try:
+            db.execute("PRAGMA journal_mode = WAL")
+            db.execute("PRAGMA synchronous = NORMAL")
+            db.execute("PRAGMA cache_size = -98304")
+            db.execute("PRAGMA wal_autocheckpoint = 16384")
+            if found < VERSION:
+                from kb.store.migrations import migrate  # sqlite-utils is slow to import
+
+                with transaction(db):
+                    migrate(db)
+        except BaseException:
+            db.close()
+            raise
+        return db
+
+
+@contextmanager
+def writing(path: Path) -> Iterator[sqlite3.Connection]:
+    """A writer that leaves a single self-contained file behind, unless a reader still has it open."""
+    with explained(path), closing(open_writer(path)) as db:
+        try:
+            yield db
+        finally:
+            with suppress(sqlite3.Error):
+                db.execute("PRAGMA busy_timeout = 0")
+                db.execute("PRAGMA wal_checkpoint(TRUNCATE)")
+                db.execute("PRAGMA journal_mode = DELETE")
+
+
+@contextmanager
+def transaction(db: sqlite3.Connection) -> Iterator[None]:
+    """All or nothing. The outermost one raises `settings.generation` if it changed a row."""
+    nested = db.in_transaction
+    changes = db.total_changes
+    db.execute("SAVEPOINT nested" if nested else "BEGIN IMMEDIATE")
+    try:
+        yield
+        if not nested and db.total_changes != changes:
+            db.execute(
+                "INSERT INTO settings VALUES ('generation', 1) ON CONFLICT DO UPDATE SET value = value + 1"
+            )
+        db.execute("RELEASE nested" if nested else "COMMIT")
+    except BaseException:
+        # On a full disk SQLite has rolled back already.
+        if db.in_transaction:
+            for statement in ("ROLLBACK TO nested", "RELEASE nested") if nested else ("ROLLBACK",):
+                db.execute(statement)
+        raise
+
+
+_CAUSES = {
+    "SQLITE_NOTADB": "is not a reviewkb database (not SQLite at all); name another file with --db",
+    "SQLITE_CORRUPT": "is damaged: restore a copy, or ingest into a new file",
+    "SQLITE_FULL": "cannot grow, as the disk is full: free some space and run the command again",
+    "SQLITE_IOERR": "met a disk error (is the disk full?): mend that and run the command again",
+    "SQLITE_READONLY": "is read-only",
+    "SQLITE_CANTOPEN": "cannot be opened: check that its folder exists and may be written to",
+    "SQLITE_BUSY": "is locked by another program: try again when that has finished",
+}
+
+
+@contextmanager
+def explained(path: Path) -> Iterator[None]:
+    """Turn SQLite's complaints about the file or the disk into errors that say what to do."""
+    try:
+        yield
+    except sqlite3.Error as error:
+        code = "_".join(getattr(error, "sqlite_errorname", "").split("_")[:2])
+        if code not in _CAUSES:
+            raise
+        raise KnowledgeBaseError(f"{path} {_CAUSES[code]}") from error

@@ -1,0 +1,95 @@
+"""The inputs that the file keeps, compressed, beside what was parsed from them."""
+
+import hashlib
+import sqlite3
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+import zstandard
+
+from ingest.items import Item
+
+
+@dataclass(frozen=True)
+class Input:
+    id: int
+    digest: bytes
+    format: str
+    project: str | None
+    seen_at: str | None
+    cluster: int | None
+    # False for one that is outside a source's scope, and is held in case its thread is within it.
+    wanted: bool
+    messages: int
+
+
+_SELECT = "SELECT id, digest, format, project, seen_at, cluster, wanted, messages FROM inputs"
+
+
+def digest_of(item: Item) -> bytes:
+    return hashlib.sha256(item.data).digest()[:16]
+
+
+def find(db: sqlite3.Connection, digest: bytes) -> Input | None:
+    row = db.execute(f"{_SELECT} WHERE digest = ?", [digest]).fetchone()
+    return Input(*row) if row else None
+
+
+def in_cluster(db: sqlite3.Connection, cluster: int) -> list[Input]:
+    return [Input(*row) for row in db.execute(f"{_SELECT} WHERE cluster = ?", [cluster])]
+
+
+def cluster_of(db: sqlite3.Connection, number: int) -> int:
+    return int(db.execute("SELECT cluster FROM inputs WHERE id = ?", [number]).fetchone()[0] or 0)
+
+
+def add(
+    db: sqlite3.Connection, digest: bytes, item: Item, compressed: bytes, wanted: bool, messages: int
+) -> int:
+    values = [digest, item.format, item.project, item.seen_at, wanted, messages]
+    sql = "INSERT INTO inputs (digest, format, project, seen_at, wanted, messages) VALUES (?, ?, ?, ?, ?, ?)"
+    number = int(db.execute(f"{sql} RETURNING id", values).fetchone()[0])
+    db.execute("INSERT INTO input_data VALUES (?, ?)", [number, compressed])
+    return number
+
+
+def overwrite(db: sqlite3.Connection, number: int, format: str, compressed: bytes, messages: int) -> None:
+    """Keep other bytes under the same digest, so that the original is still known as already read."""
+    db.execute("UPDATE inputs SET format = ?, messages = ? WHERE id = ?", [format, messages, number])
+    db.execute("UPDATE input_data SET zstd = ? WHERE input = ?", [compressed, number])
+
+
+def data(db: sqlite3.Connection, number: int) -> bytes:
+    return zstandard.decompress(
+        db.execute("SELECT zstd FROM input_data WHERE input = ?", [number]).fetchone()[0]
+    )
+
+
+def location(db: sqlite3.Connection, number: int) -> str:
+    return str(db.execute("SELECT min(location) FROM origins WHERE input = ?", [number]).fetchone()[0])
+
+
+def of_format(db: sqlite3.Connection, format: str) -> list[bytes]:
+    """The inputs of a format that holds no records, and so has no cluster."""
+    sql = "SELECT id FROM inputs WHERE cluster IS NULL AND format = ? ORDER BY digest"
+    return [data(db, number) for (number,) in db.execute(sql, [format]).fetchall()]
+
+
+def delete(db: sqlite3.Connection, numbers: Iterable[int]) -> None:
+    rows = [(number,) for number in numbers]
+    db.executemany("DELETE FROM origins WHERE input = ?", rows)
+    db.executemany("DELETE FROM input_data WHERE input = ?", rows)
+    db.executemany("DELETE FROM inputs WHERE id = ?", rows)
+
+
+def drop_unwanted(db: sqlite3.Connection, spare_latest: int = 0) -> None:
+    """Drop the held inputs of clusters in which nothing has turned out to be within scope."""
+    clusters = db.execute(
+        """SELECT cluster FROM inputs
+           WHERE cluster IN (SELECT cluster FROM inputs WHERE NOT wanted) GROUP BY cluster
+           HAVING NOT max(wanted) AND max(id) <= (SELECT max(id) FROM inputs) - ?""",
+        [spare_latest],
+    ).fetchall()
+    for (cluster,) in clusters:
+        delete(db, (found.id for found in in_cluster(db, cluster)))
+    db.executemany("DELETE FROM anchors WHERE cluster = ?", clusters)

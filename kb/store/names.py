@@ -1,0 +1,77 @@
+"""From what a user typed to the key or name that the file uses."""
+
+import difflib
+import re
+import sqlite3
+
+from ingest.references import key_of_url
+from kb.errors import NotFound
+
+_DISCUSSION_LOOKUPS = (
+    "SELECT key FROM discussions WHERE key = ?",
+    "SELECT key FROM aliases JOIN discussions ON key = target WHERE alias = ? AND aliases.kind = 'discussion'",
+    "SELECT discussion FROM messages WHERE ref = ?",
+    "SELECT discussion FROM threads WHERE ref = ?",
+    "SELECT discussion FROM aliases JOIN messages ON ref = target WHERE alias = ? AND aliases.kind = 'message'",
+)
+_PERSON_LOOKUPS = (
+    "SELECT name FROM people WHERE name = ?",
+    "SELECT name FROM people WHERE name = ? COLLATE NOCASE",
+    "SELECT name FROM aliases JOIN people ON name = target WHERE alias = ? AND kind = 'person'",
+    "SELECT DISTINCT person FROM identities WHERE lower(?) IN (lower(login), lower(name), address)",
+)
+
+
+def discussion(db: sqlite3.Connection, text: str) -> str:
+    """The key meant by a key, a former key, a message's ref, a URL, or a number such as `#12` or `D34`."""
+    wanted = _storable(text).strip().removeprefix("<").removesuffix(">")
+    for candidate in filter(None, (wanted, key_of_url(wanted))):
+        for sql in _DISCUSSION_LOOKUPS:
+            if row := db.execute(sql, [candidate]).fetchone():
+                return str(row[0])
+    return _only(_loosely(db, wanted), wanted) or _no_discussion(wanted)
+
+
+def _loosely(db: sqlite3.Connection, wanted: str) -> list[str]:
+    ending = f"#{wanted}" if wanted.isdigit() else wanted if wanted.startswith("#") else f"/{wanted}"
+    rows = db.execute(
+        """SELECT key FROM discussions
+           WHERE key = :all COLLATE NOCASE OR url = :all OR substr(key, -length(:end)) = :end COLLATE NOCASE
+           ORDER BY key LIMIT 6""",
+        {"all": wanted, "end": ending},
+    )
+    return [key for (key,) in rows]
+
+
+def _no_discussion(wanted: str) -> str:
+    raise NotFound(f"no discussion {wanted!r}: find its key with `reviewkb search`")
+
+
+def person(db: sqlite3.Connection, text: str) -> str:
+    """The name meant by a name, a former name, a login, a display name or an address."""
+    wanted = _storable(text).strip().removeprefix("@")
+    for sql in _PERSON_LOOKUPS if wanted else ():
+        if name := _only([name for (name,) in db.execute(sql, [wanted])], wanted):
+            return name
+    close = _people_like(db, wanted)
+    raise NotFound(f"no person {wanted!r}" + (f": did you mean {', '.join(close)}?" if close else ""))
+
+
+def _people_like(db: sqlite3.Connection, wanted: str) -> list[str]:
+    spellings: dict[str, str] = {}
+    for name, display_name in db.execute("SELECT name, display_name FROM people ORDER BY name"):
+        for spelling in (name, display_name or name, *(display_name or "").split()):
+            spellings.setdefault(spelling.casefold(), name)
+    close = difflib.get_close_matches(wanted.casefold()[:100], spellings, n=3, cutoff=0.7)
+    return list(dict.fromkeys(spellings[spelling] for spelling in close))
+
+
+def _only(found: list[str], wanted: str) -> str | None:
+    if len(found) > 1:
+        raise NotFound(f"{wanted!r} could be any of {', '.join(sorted(found)[:5])}: say which")
+    return found[0] if found else None
+
+
+def _storable(text: str) -> str:
+    # Bytes that a terminal could not decode arrive as lone surrogates, which SQLite refuses.
+    return re.sub("[\ud800-\udfff]", "\ufffd", text)
