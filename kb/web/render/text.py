@@ -1,0 +1,42 @@
+"""Plain text: its links, and the words that a search matched."""
+
+import re
+from collections.abc import Iterable
+
+from markupsafe import Markup, escape
+
+LINK_RELATION = "nofollow noopener noreferrer"
+
+_URL = re.compile(r"https?://[^\s<>\"`]+")
+
+
+def web_url(url: str | None) -> str | None:
+    """`url` if it is safe as a link's target. A stored URL is whatever the input claimed."""
+    return url if url and _URL.fullmatch(url) else None
+
+
+def linked(text: str) -> Markup:
+    parts: list[str] = []
+    end = 0
+    for match in _URL.finditer(text):
+        url = _without_punctuation(match.group())
+        parts += [
+            text[end : match.start()],
+            Markup('<a href="{0}" rel="{1}">{0}</a>').format(url, LINK_RELATION),
+        ]
+        end = match.start() + len(url)
+    return Markup("").join([*parts, text[end:]])
+
+
+def marked(text: str, spans: Iterable[tuple[int, int]]) -> Markup:
+    parts: list[str] = []
+    end = 0
+    for start, stop in sorted(spans):
+        if start >= end:
+            parts += [text[end:start], Markup(f"<mark>{escape(text[start:stop])}</mark>")]
+            end = stop
+    return Markup("").join([*parts, text[end:]])
+
+
+def _without_punctuation(url: str) -> str:
+    return url.rstrip(".,;:!?'*]" if "(" in url else ".,;:!?'*])")
