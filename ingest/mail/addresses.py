@@ -61,6 +61,7 @@ def _person(header: str) -> tuple[Person | None, bool]:
     return Person(login=private[1] if private else None, name=name or None, address=address or None), False
 
 
+@lru_cache(maxsize=256)
 def _mailbox(header: str) -> tuple[str, str]:
     """The decoded name and the address; either may be empty."""
     if bare := _BARE.fullmatch(header):
@@ -93,7 +94,7 @@ def _tidy(name: str) -> str:
 def list_address(fields: Headers) -> str | None:
     """Where one posts to the list that delivered this mail."""
     for name in ("List-Post", "X-Mailing-List", "X-BeenThere"):
-        if address := _mailbox((fields.raw(name) or "")[:_LONGEST].partition("?")[0])[1]:
+        if (value := fields.raw(name)) and (address := _mailbox(value[:_LONGEST].partition("?")[0])[1]):
             return address
     return None
 

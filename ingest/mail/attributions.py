@@ -11,6 +11,7 @@ _WROTE = (
 )
 _VERB = re.compile(rf"\b(?:{_WROTE})(?!\w)|写道|寫道|書きました|작성", re.IGNORECASE)
 _ENDS_IN_VERB = re.compile(rf"(?:\b(?:{_WROTE})|写道|寫道) ?(?:[:：]|\.\.\.)?$", re.IGNORECASE)
+_HINT = re.compile(r"[@<\d]|wr[oi]te|From: |Quoting ")
 _ADDRESS = re.compile(r"\w@[\w.]|<[^<> ]++ at [^<> ]++ ?>")
 _DATE = re.compile(r"\b\d\d?:\d\d\b|\b(?:19|20)\d\d(?!\d)|\b\d\d?[/.]\d\d?[/.]\d\d\b")
 _OPENING = re.compile(
@@ -39,7 +40,7 @@ _BANNER = re.compile(
     r"[^\n]{0,80}+|Begin forwarded message:)(?=\n)",
     re.IGNORECASE,
 )
-_DATED_ATTRIBUTION = re.compile(r"\nOn [^\n]{8,200}?(?:\n[^\n>]{0,120}?)?\bwrote: *+(?=\n)")
+_DATED_ATTRIBUTION = re.compile(r"\n(?:On|At) [^\n]{8,200}?(?:\n[^\n>]{0,120}?)?\bwrote: *+(?=\n)")
 _MARKED_QUOTE = re.compile(r"\s*+(?:[>|:]|[A-Z]\w{0,15}>|[\[<(]?(?:snip|\.\.\.|…))", re.IGNORECASE)
 
 
@@ -53,15 +54,17 @@ class Introduction:
 
 def is_attribution(line: str) -> bool:
     """Whether this line, which stands just before a quote, does no more than say whose it is."""
-    if len(line) > _LONGEST_LINE:
-        return False
     line = line.strip(" \t-*")
+    if len(line) > _LONGEST_LINE or not (line[-1:] in ":：" or _HINT.search(line)):
+        return False
     colon, address, date = line.endswith((":", "：")), _ADDRESS.search(line), _DATE.search(line)
     if _ENDS_IN_VERB.search(line):
-        own_sentence = re.search(r"\b(?:I|[Ww]e|[Aa]s|[Ww]hat|that)\b|[.?!] [A-Z]\w+ [a-z]", line)
+        own_sentence = re.search(r"\b(?:I|[Ww]e|[Aa]s|[Ww]hat|that)\b|\w\w[.?!] [A-Z]", line)
         return bool(address or date) or (len(line.split()) <= 7 and not own_sentence)
     if _VERB.search(line):
         return bool(address or date) and (colon or bool(_OPENING.match(line)))
+    if line.startswith("From: "):
+        return True
     if address:
         return bool(date and (colon or _OPENING.match(line))) or (colon and len(line.split()) <= 5)
     return bool(_NAMES_ITS_QUOTE.match(line) or (colon and date and re.match(r"On |\d", line)))

@@ -9,6 +9,7 @@ from urllib.parse import unquote
 from ingest.mail.encodings import from_base64
 from ingest.text import decode
 
+_ESCAPE = 0x1B
 _VALUE = re.compile(rb"[^\n]*+(?:\n[ \t][^\n]*+)*+")
 _FIELDS = re.compile(rb"(?:[!-9;-~]++:" + _VALUE.pattern + rb"\n?)*+")
 _WORD = re.compile(r"=\?([\w.:*-]{1,40})\?([bBqQ])\?([^?]*+)\?=")
@@ -42,7 +43,9 @@ class Headers:
     def _value(self, start: int) -> str:
         match = _VALUE.match(self.block, start)
         assert match
-        return " ".join(decode(match[0]).split())
+        value = match[0]
+        is_plain = value.isascii() and 0 not in value and _ESCAPE not in value
+        return " ".join((value.decode() if is_plain else decode(value)).split())
 
 
 def split(data: bytes) -> tuple[Headers, bytes]:

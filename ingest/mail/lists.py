@@ -21,16 +21,17 @@ def name(mail: Mail) -> str | None:
     """The list's name in lower case: `io-uring`, or `maven-dev` for dev@maven.apache.org."""
     identifier = (mail.headers.raw("List-Id") or "")[-200:].rpartition("<")[2]
     if found := _LIST_ID.match(identifier):
-        return _qualified(found[1].lower(), found[2].lower())
+        return qualified(found[1].lower(), found[2].lower())
     if address := addresses.list_address(mail.headers):
         mailbox, _, host = address.partition("@")
-        return _qualified(mailbox, host)
+        return qualified(mailbox, host)
     if pipermail.archived(mail):
         found = _DEFAULT_PREFIX.match(mail.subject) or _ATTACHMENT_URL.search(mail.text)
     return found[1].lower() if found else None
 
 
-def _qualified(name: str, host: str) -> str:
+def qualified(name: str, host: str) -> str:
+    """The name of the list `name@host`, with its project's in front if it says little alone."""
     project = next((label for label in host.split(".") if label not in _HOST_LABELS), None)
     return f"{project}-{name}" if project and _COMMON_NAME.fullmatch(name) else name
 

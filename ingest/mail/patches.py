@@ -4,16 +4,17 @@ import re
 
 # Every pattern here reads whole lines, each with the line break before it.
 _START = re.compile(
-    r"\n(?:diff -[^\n]*+\n(?=index |--- |\*\*\* |(?:new|old|deleted) (?:file )?mode|(?:dis)?similarity |rename )"
-    r"|Index: [^\n]*+\n(?====|--- |diff )|--- [^\n]*+\n\+\+\+ |\*\*\* [^\n]*+\n--- [^\n]*+\n\*{5}"
-    r"|@@ -\d++(?:,\d++)? \+\d++(?:,\d++)? @@)"
+    r"\n(?=[-dI@*=MAR])(?:diff -[^\n]*+\n(?:[^\n ]++\n)?"
+    r"(?=index |--- |\*\*\* |(?:new|old|deleted) (?:file )?mode|(?:dis)?similarity |rename )"
+    r"|(?:Index|Modified|Added|Removed): [^\n]*+\n(?====|--- |diff )|(?:={20,}+\n)?--- [^\n]*+\n(?:\d[^\n]*+\n)?\+\+\+ "
+    r"|\*\*\* [^\n]*+\n--- [^\n]*+\n\*{5}|@@ -\d++(?:,\d++)? \+\d++(?:,\d++)? @@)"
 )
 _HEAD = re.compile(
-    r"(?:\n(?:diff |index |Index: |={20}|RCS file: |retrieving revision |--- |\+\+\+ |\*\*\* (?!\d)"
+    r"(?:\n(?:diff |index |(?:Index|Modified|Added|Removed): |={20}|RCS file: |retrieving revision |--- |\+\+\+ |\*\*\* (?!\d)"
     r"|(?:new|old|deleted) (?:file )?mode |(?:dis)?similarity index |(?:rename|copy) (?:from|to) "
-    r"|Binary files |Only in )[^\n]*+)*+"
+    r"|Binary files |Only in |[^\n @>]++(?=\n(?:index |\+\+\+ |@@ -))|\d[^\n]*+(?=\n(?:\+\+\+ |@@ -)))[^\n]*+)*+"
 )
-_HUNK_HEAD = re.compile(r"\n@@ -\d++(?:,(\d{1,9}))? \+\d++(?:,(\d{1,9}))? @@[^\n]*+")
+_HUNK_HEAD = re.compile(r"\n@@@? -\d++(?:,(\d{1,9}))? (?:-[\d,]++ )?\+\d++(?:,(\d{1,9}))? @@[^\n]*+")
 # Mailers strip the space from an empty context line, or turn it into a no-break space.
 _HUNK_LINES = re.compile(r"(?:\n++(?!-- ?\n(?![-+ @]|diff )|--- [^\n]*+\n\+\+\+ )[-+ \t\xa0\\][^\n]*+)*+")
 _WRAPPED = re.compile(r"\n(?!diff |Index: |@@ |-- ?\n|>)[^\n]++(?=\n[-+ @])")
@@ -21,9 +22,11 @@ _OTHER_BODY = re.compile(
     r"\nGIT binary patch(?:\n++(?:literal|delta) \d++(?:\n[^\s]++)*+)*+"
     r"|\n\*{15}[^\n]*+(?:\n++(?:[-+! ] |\*\*\*|--- \d)[^\n]*+)*+"
 )
+# A diff pasted into prose is often indented, so that no tool applies it.
+_INDENTED = re.compile(r"\n([ \t]{1,8}+)(?:diff --git |--- (?=[^\n]*+\n\1\+\+\+ ))[^\n]*+(?:\n++\1[^\n]*+)*+")
 _BLANK = re.compile(r"\n*(?=\n)")
 _STAT_LINE = (
-    r"\n ?(?:[^\n|>]{1,200}+\| ++(?:\d++ ?[-+!]*+|Bin[^\n]*+)"
+    r"\n ?(?:(?!>)[^\n|]{1,200}+\| ++(?:\d++ ?[-+!]*+|Bin[^\n]*+)"
     r"|\d++ files? changed(?:,[^\n]*+)?|(?:create|delete) mode \d[^\n]*+|mode change \d[^\n]*+"
     r"|(?:rename|copy|rewrite) [^\n(]*+\(\d++%\)) *+(?=\n)"
 )
@@ -35,6 +38,8 @@ def extract(text: str) -> tuple[str, str]:
     prose: list[str] = []
     diffs: list[str] = []
     position = 0
+    if " +++ " in text or "\t+++ " in text:
+        text = _INDENTED.sub(lambda found: found[0].replace("\n" + found[1], "\n"), text)
     while start := _START.search(text, position):
         end = _end_of_file(text, start.start())
         prose.append(text[position : start.start()])
@@ -45,7 +50,11 @@ def extract(text: str) -> tuple[str, str]:
 
 
 def without_diffstat(text: str) -> str:
-    return _DIFFSTAT.sub("", text) if " changed" in text and "|" in text else text
+    first = text.find("|") if " changed" in text else -1
+    if first < 0:
+        return text
+    start = text.rfind("\n", 0, first)
+    return text[:start] + _DIFFSTAT.sub("", text[start:])
 
 
 def _past(pattern: re.Pattern[str], text: str, position: int) -> int:

@@ -71,7 +71,9 @@ def _is_python_session(quote: str, above: list[str]) -> bool:
 def _spilt_lines(last: str, lines: list[str], followed: bool, seen: bool) -> int:
     """How many lines are the rest of the quoted line before them, wrapped by a mailer with no mark."""
     words = lines[0].split() if lines else []
-    if not words or len(last) + len(words[0]) < _NARROWEST_WRAP or SNIP.fullmatch(lines[0]):
+    if not words or len(last) + len(words[0]) < _NARROWEST_WRAP:
+        return 0
+    if lines[0].startswith(("  ", "\t", "^")) or SNIP.fullmatch(lines[0]):
         return 0
     content = unmark(last)[1].removeprefix(" ").rstrip()
     count = next((index for index, line in enumerate(lines) if not line.strip()), len(lines))

@@ -42,9 +42,10 @@ _CLOSING = re.compile(
     rf"(?i:{_FAREWELL})(?:,\s*+|[.!]?\s*?\n\s*+)(?:{_NAME}|[-~ ]*+\w++)|[-~]{{1,2}} ?{_NAME}"
 )
 _GREETING = re.compile(r"(?i:hi|hello|hey|dear|hallo|hola|greetings)\b[\w ,.'@-]{0,30}+[!:]?|[A-Z]\w++,")
-_SENTENCE_OR_NOTE = re.compile(
-    r"^\W*+(?:p\.? ?s\b|\[?\d+[\].)]|[\w-]+-by:|link:|v\d)|(?: [a-z']++){6}", re.I | re.M
-)
+_NAME_LINE = re.compile(r"[-~ ]{0,4}+[A-Z][\w.'-]*+(?: [A-Z][\w.'-]*+){1,3}+(?:,? [<(|-].*|,.*)?\s*+")
+_SENTENCE = re.compile(r"(?: [a-z']++){6}")
+# Postscripts, footnotes, trailers and a patch's history stand where a signature would.
+_NOTE = re.compile(r"^[ \t(*]*+(?:p\.? ?s\b|\[\d++\]|[\w-]++(?<=-by):|link:|v\d|change[sl])", re.I | re.M)
 
 
 def is_greeting(text: str) -> bool:
@@ -62,8 +63,20 @@ def is_ruler(line: str) -> bool:
 
 def strip(lines: list[str]) -> list[str]:
     """The last lines of a mail, or those before the quote that ends it, without what trails them."""
-    if "-- " in lines:
-        lines = lines[: lines.index("-- ")]
+    if "-- " not in lines:
+        return _without_tail(lines)
+    delimiter = lines.index("-- ")
+    above, below = _without_tail(lines[:delimiter]), lines[delimiter + 1 :]
+    if len(below) <= _LONGEST_SIGNATURE:
+        return above
+    # More than a signature may follow: a postscript, an inline attachment, the next mail of a digest.
+    rest = _without_tail(below[below.index("", 1) :]) if "" in below[1:] else []
+    return (
+        above + rest if len([line for line in rest if _SENTENCE.search(line)]) > _LONGEST_SIGNATURE else above
+    )
+
+
+def _without_tail(lines: list[str]) -> list[str]:
     head, tail = lines[:-_LONGEST_TAIL], lines[-_LONGEST_TAIL:]
     while True:
         while tail and (not tail[-1].strip() or is_ruler(tail[-1]) or _DELIMITER.fullmatch(tail[-1])):
@@ -89,13 +102,26 @@ def _below_rule(lines: list[str]) -> int | None:
     text = "\n".join(below)
     underlines = index > 0 and abs(len(lines[index - 1].strip()) - len(line.strip())) <= 2 and not delimiter
     if _FOOTER.search(text[:400].lower()) and len(below) <= 2 * _LONGEST_SIGNATURE and not underlines:
-        return index
-    if underlines or len(below) > _LONGEST_SIGNATURE or re.match(r"\s*+(?:\[\d|[vV]\d|[Cc]hange)", text):
+        return (
+            index
+            if len(below) <= 4 or _CONTACT.search(text) or _CERTAIN_FOOTER.search(text.lower())
+            else None
+        )
+    if (
+        underlines
+        or not any(map(str.strip, lines[:index]))
+        or len(below) > _LONGEST_SIGNATURE
+        or _NOTE.search(text)
+    ):
         return None
     if delimiter:
         return index if len(below) <= 4 or _CONTACT.search(text) else None
-    advertisement = len(below) <= 7 and lines[index + 1].strip() and _CONTACT.search(below[-1])
-    return index if advertisement or _is_card(below) else None
+    # Hosts that put an advertisement under each mail write one paragraph, which ends in its link.
+    one_paragraph = len(below) == len(lines) - index - 1 <= 7
+    advertisement = len(line) >= 30 and one_paragraph and "http" in below[-1]
+    signed = _NAME_LINE.fullmatch(below[0]) and (_is_card(below) or (len(below) <= 4 and ":" not in text))
+    brief = len(below) <= 4 and _is_card(below)
+    return index if advertisement or signed or brief else None
 
 
 def _footer_paragraph(lines: list[str]) -> int | None:
@@ -105,15 +131,26 @@ def _footer_paragraph(lines: list[str]) -> int | None:
     paragraph = "\n".join(lines[start:]).lower()
     found = _CERTAIN_FOOTER.search(paragraph) if len(paragraph) < 3000 else None
     if not found:
-        return None
+        return start if any(map(str.strip, lines[:start])) and _is_unmarked_tail(lines[start:]) else None
     starts_line = found.start() == 0 or paragraph[found.start() - 1] == "\n"
     return start + paragraph.count("\n", 0, found.start()) if starts_line else start
+
+
+def _is_unmarked_tail(paragraph: list[str]) -> bool:
+    if len(paragraph) > _LONGEST_SIGNATURE:
+        return False
+    if len(paragraph) > 1 and _NAME_LINE.fullmatch(paragraph[0]):
+        return _is_card(paragraph[1:])
+    last = paragraph[-1] if paragraph else ""
+    return "nsubscribe" in last and bool(_CONTACT.search(last)) and not re.search(r"\bI\b|\?$", last)
 
 
 def _is_card(lines: list[str]) -> bool:
     """Whether these lines give a name, a post and ways to reach someone, and say nothing."""
     text = "\n".join(lines)
-    return len(text) < 800 and bool(_CONTACT.search(text)) and not _SENTENCE_OR_NOTE.search(text)
+    return (
+        len(text) < 800 and bool(_CONTACT.search(text)) and not (_SENTENCE.search(text) or _NOTE.search(text))
+    )
 
 
 def _end_of_closing(lines: list[str]) -> int:

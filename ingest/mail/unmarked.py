@@ -7,6 +7,7 @@ from ingest.mail.attributions import Introduction
 
 _OTHER_MARKS = re.compile(
     # Indented marks, and Supercite's "Ada> ": one such line alone is more often code or a prompt.
+    r"\n\n[ \t]{2,4}+> [A-Z][a-z ][^\n]*+(?=\n\n)|"
     r"\n(?:[ \t]{2,8}+>|[ \t]{0,8}+[A-Z][A-Za-z]{1,15}+>)[^\n]*+(?:\n[ \t]{0,8}+(?:[A-Z][A-Za-z]{1,15}+)?>[^\n]*+)++"
 )
 _OTHER_MARK = re.compile(r"\n[ \t]*+[A-Za-z]*+>")
@@ -18,10 +19,13 @@ _POINTS_BELOW = re.compile(
 # Outlook's users answer inside the old text, and put their name or initials in front.
 _TAGGED_ANSWER = re.compile(r"\n(\*?\[[A-Z][A-Za-z ,.]{1,30}+\]|[A-Z]{2,3}>)[^\n]*+(?:\n[^\n>\[][^\n]*+)*+")
 _NOT_A_NAME = re.compile(r"PATCH|RFC|INFO|WARN|ERROR|DEBUG|EXTERNAL|AMD|Public|JIRA")
+# Samsung's phones write the banner and all that follows on one line.
+_RUN_IN_BANNER = re.compile(r"-{8} ?Original message ?-{8}From: ")
 _SOON = 400
 
 
 def mark(text: str) -> str:
+    text = _RUN_IN_BANNER.sub("\n-----Original Message-----\nFrom: ", text) if "-From: " in text else text
     text = _OTHER_MARKS.sub(lambda lines: _OTHER_MARK.sub("\n>", lines[0]), text)
     if bars := ("\n|" in text or "\n:" in text) and _BARS.search(text):
         text = text[: bars.start(2)] + text[bars.start(2) :].replace(bars[2][:2], "\n>")
@@ -42,8 +46,9 @@ def _mark_after_header(text: str) -> str:
         kept.append(text[position : found.start])
         position = found.end
         following = text[position : position + _SOON]
-        only_words_below = len(kept) == 1 and not kept[0].strip("_-\n ") and "\n>" in text[position:]
-        # Where the old mail is marked after all, the block is no more than its attribution.
+        only_words_below = len(kept) == 1 and not kept[0].strip("_-\n ")
+        # The block is no more than an attribution if the old mail is marked after all, or if nothing
+        # stands above it: whatever the writer has to say is then below.
         if not (following.lstrip().startswith(">") or only_words_below):
             above = "".join(kept)
             return above + _old_mail(text[position:-1], above) + "\n"

@@ -19,11 +19,18 @@ _ARMOUR = re.compile(
     r"|(?:SIGNATURE|PUBLIC KEY BLOCK)-----(?:\n++(?!-)[^\n]++)*+(?:\n-----END PGP [^\n]*+)?)"
 )
 # `git am` reads these at the top of a patch in place of the mail's own.
-_PATCH_FIELDS = re.compile(r"\A\s*?(?:\n(?:From|Date|Subject): [^\n]*+(?:\n [^\n]++)?)++(?=\n\n)")
-_SCISSORS = re.compile(r"\s*+(?:---|-*+ ?(?:>8|8<)[-<>8 ]*+|diffstat:)\s*+")
+_PATCH_FIELDS = re.compile(r"(?:\n++(?:From|Date|Subject): [^\n]*+(?:\n [^\n]++)?)++(?=\n\n)")
+_NOT_WORDS = re.compile(
+    # Addressees, and the marks that part a patch from its description.
+    r"\n(?:(?:From|C[Cc]|To): [^@\n]*+@[^\n]*+|---|[- ]*+(?:>8|8<)[-<>8 ]*+|diffstat:"
+    # Who wrote or did what follows.
+    r"|(?:On|At) [^\n\d]*+\d[^\n]*+(?<= wrote:)|--- Comment #\d++ from [^\n]*+"
+    r"|[A-Z](?=[^\n]*+(?<=[:.]))(?:[^<\n]++<[^<>\n]++> changed:"
+    r"|[\w .'-]{1,60} (?:commented on|updated|resolved|closed|assigned) [A-Z]++-\d++[:.]))(?=\n)"
+)
 _TRAILER = re.compile(r"^[A-Z][\w-]*+(?<=-by): ", re.MULTILINE | re.IGNORECASE)
 _SIGN_OFF_WORDS = 8
-_BLANK_LINES = re.compile(r"\n{3,}")
+_BLANK_LINES = re.compile(r"\n\n\n+")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -46,7 +53,7 @@ def split(text: str) -> Zones:
             # A patch in a mail that is quoted without marks is not the writer's own.
             marked, diff = patches.extract(unmarked.mark(part))
             body = body if diff else part
-        remarks += _remarks(quotes.turns(_PATCH_FIELDS.sub("", patches.without_diffstat(marked))))
+        remarks += _remarks(quotes.turns(_without_patch_notes(marked)))
         bodies.append(body.strip("\n"))
         diffs.append(diff)
     return Zones(
@@ -63,48 +70,50 @@ def _without_wrapping(text: str) -> str:
     return _SCRUBBED.sub("", text)
 
 
+def _without_patch_notes(text: str) -> str:
+    fields = _PATCH_FIELDS.match(text)
+    return patches.without_diffstat(text[fields.end() :] if fields else text)
+
+
 def _remarks(turns: list[Turn]) -> list[Remark]:
     remarks = []
     patch = QuotedPatch()
     unanswered = ""
     for index, turn in enumerate(turns):
-        lines = turn.lines
-        if index + 1 < len(turns):
-            lines = attributions.without_attribution(lines)
-        # Between two quotes, only a delimiter shows a signature.
-        if index + 2 >= len(turns) or index == 0 or "-- " in lines:
-            lines = signatures.strip(lines)
-        text, snipped = _words(lines)
-        if text or index + 1 < len(turns):
-            patch.read(turn.quote)
-        unanswered = turn.quote if turn.quote.strip("> \n") else unanswered
+        lines = [line for line in turn.lines if not (len(line) < 20 and quotes.SNIP.fullmatch(line))]
+        text = _words(_own_lines(lines, quotes_above=index, quotes_below=len(turns) - index - 1))
+        quote = turn.quote
+        if quote and (text or index + 1 < len(turns)):
+            patch.read(quote)
+        unanswered = quote if quote.strip("> \n") else unanswered
         if text:
             remarks.append(_remark(text, unanswered, patch))
             unanswered = ""
-        if snipped:
+        if len(lines) < len(turn.lines):
             patch.snip()
     if len(remarks) == 1 and unanswered and not (remarks[0].quote or remarks[0].code):
         return [replace(remarks[0], quote=quotes.beginning(turns[1].quote))]
     return remarks
 
 
-def _words(lines: list[str]) -> tuple[str, bool]:
-    """The lines as one text, and whether any of them said that part of a quote was left out."""
-    kept = []
-    snipped = False
-    for line in lines:
-        line = line.rstrip()
-        if 0 < len(line) < 80 and not line[0].isalnum():
-            if quotes.SNIP.fullmatch(line):
-                snipped = True
-                continue
-            if _SCISSORS.fullmatch(line):
-                line = ""
-        elif line.endswith("wrote:") and line.startswith("On ") and attributions.is_attribution(line):
-            continue
-        kept.append(line)
-    text = _BLANK_LINES.sub("\n\n", attributions.without_banner("\n".join(["", *kept, ""]))).strip("\n")
-    return ("" if signatures.is_ruler(text) else text), snipped
+def _own_lines(lines: list[str], quotes_above: int, quotes_below: int) -> list[str]:
+    if not any(lines):
+        return []
+    if quotes_below:
+        lines = attributions.without_attribution(lines)
+    # In the thick of an interleaved reply, only its delimiter shows a signature.
+    if quotes_above and quotes_below > 1 and "-- " not in lines:
+        return lines
+    # Gmail starts a new mail with the delimiter, and some write below it.
+    if not quotes_above and not quotes_below and [line for line in lines[:3] if line][:1] == ["-- "]:
+        lines = lines[lines.index("-- ") + 1 :]
+    return signatures.strip(lines)
+
+
+def _words(lines: list[str]) -> str:
+    text = _NOT_WORDS.sub("", "\n".join(["", *map(str.rstrip, lines), ""]))
+    text = _BLANK_LINES.sub("\n\n", attributions.without_banner(text)).strip("\n")
+    return "" if signatures.is_ruler(text) else text
 
 
 def _remark(text: str, quote: str, patch: QuotedPatch) -> Remark:
