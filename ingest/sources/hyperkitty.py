@@ -30,7 +30,7 @@ def read(request: Request) -> Iterator[Event]:
     url = httpx.URL(request.source)
     path = _PATH.fullmatch(url.path)
     assert path
-    project = lists._qualified(path["name"].lower(), path["host"].lower())
+    project = lists.qualified(path["name"].lower(), path["host"].lower())
     root = str(url.copy_with(path=path["root"] + "/", query=None, fragment=None))
     with http.Client(request.notify) as client:
         export = _Export(client, f"{root}export/{path['name']}.mbox.gz")
