@@ -1,6 +1,13 @@
 """A discussion in a few quoted sentences."""
 
-from dataclasses import dataclass
+import sqlite3
+from dataclasses import dataclass, replace
+
+from kb.derive import quoting
+from kb.errors import NotFound
+
+_STANCE_ORDER = ("applied", "approve", "reject", "changes", "concept", "none")
+_PASSIVE = {"supersedes": "superseded by", "reverts": "reverted by", "relands": "relanded by"}
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -68,3 +75,113 @@ class Digest:
     declined: tuple[Point, ...]
     follow_ups: tuple[Point, ...]
     open: tuple[Point, ...]
+
+
+def digest(db: sqlite3.Connection, key: str) -> Digest:
+    """The digest of a stored discussion. Its lists are complete, in the order of the conversation."""
+    ruling = _ruling(db, key)
+    points = _points(db, key)
+    return Digest(
+        proposal=_proposal(db, key),
+        decision=ruling,
+        related=_related(db, key),
+        reviewers=_reviewers(db, key),
+        declined=tuple(point for outcome, point in points if outcome == "declined"),
+        follow_ups=(*(point for outcome, point in points if outcome == "deferred"), *_promises(db, key)),
+        open=tuple(point for outcome, point in points if outcome == "open"),
+    )
+
+
+def _quote(db: sqlite3.Connection, ref: str | None, text: str | None) -> Quote | None:
+    row = db.execute("SELECT url, author, created_at FROM messages WHERE ref = ?", [ref]).fetchone()
+    if row is None:
+        return Quote(text=text) if text else None
+    return Quote(text=text, ref=ref, url=row[0], author=row[1], created_at=row[2])
+
+
+def _proposal(db: sqlite3.Connection, key: str) -> Quote | None:
+    """From the description, else from the first message if the author wrote it."""
+    row = db.execute(
+        """SELECT ref, text FROM messages WHERE discussion = ?
+           AND (kind = 'description' OR (position = (SELECT min(position) FROM messages WHERE discussion = ?1)
+                                         AND role = 'author' AND kind IN ('mail', 'comment') AND parent IS NULL
+                                         AND coalesce(subject, '') NOT LIKE 're:%'))
+           ORDER BY kind != 'description', position""",
+        [key],
+    ).fetchone()
+    text = row and quoting.gist(row[1], quoting.SUMMARY)
+    return _quote(db, row[0], text) if text else None
+
+
+def _ruling(db: sqlite3.Connection, key: str) -> Ruling:
+    row = db.execute(
+        """SELECT d.decision, coalesce(basis, 'inferred'), decided_by, decided_at, evidence_ref, evidence,
+                  (SELECT discussion FROM messages WHERE ref = evidence_ref)
+           FROM discussions d LEFT JOIN decisions x ON x.discussion = d.key AND thread IS NULL WHERE key = ?""",
+        [key],
+    ).fetchone()
+    if row is None:
+        raise NotFound(f"no discussion {key!r}")
+    decision, basis, decided_by, decided_at, ref, text, where = row
+    return Ruling(
+        decision=decision,
+        basis=basis,
+        decided_by=decided_by,
+        decided_at=decided_at,
+        evidence=_quote(db, ref, text),
+        evidence_discussion=where,
+    )
+
+
+def _related(db: sqlite3.Connection, key: str) -> tuple[Related, ...]:
+    rows = db.execute(
+        """SELECT l.kind, inward, other, title, decision FROM (
+               SELECT kind, 0 AS inward, target AS other FROM links WHERE source = ?1
+               UNION ALL SELECT kind, 1, source FROM links WHERE target = ?1) l
+           LEFT JOIN discussions ON key = other WHERE l.kind != 'mentions' ORDER BY created_at, other, l.kind""",
+        [key],
+    )
+    return tuple(
+        Related(relation=_PASSIVE[kind] if inward else kind, key=other, title=title, decision=decision)
+        for kind, inward, other, title, decision in rows
+    )
+
+
+def _reviewers(db: sqlite3.Connection, key: str) -> tuple[Standing, ...]:
+    rows = db.execute(
+        "SELECT reviewer, stance, comments, evidence_ref, evidence FROM reviews WHERE discussion = ?", [key]
+    ).fetchall()
+    rows.sort(key=lambda row: (_STANCE_ORDER.index(row[1]), -row[2], row[0]))
+    return tuple(
+        Standing(reviewer=reviewer, stance=stance, comments=comments, evidence=_quote(db, ref, text))
+        for reviewer, stance, comments, ref, text in rows
+    )
+
+
+def _points(db: sqlite3.Connection, key: str) -> list[tuple[str, Point]]:
+    rows = db.execute(
+        """SELECT t.outcome, t.ref, t.path, t.message, r.text, m.role, m.stance, x.evidence_ref, x.evidence
+           FROM threads t JOIN messages m ON m.ref = t.message LEFT JOIN remarks r ON r.ref = t.ref
+           LEFT JOIN decisions x ON x.discussion = t.discussion AND x.thread = t.ref
+           WHERE t.discussion = ? AND +t.outcome IN ('declined', 'deferred', 'open')
+           ORDER BY m.position, r.position""",
+        [key],
+    )
+    points = []
+    for outcome, thread, path, message, text, role, stance, answer_ref, answer in rows.fetchall():
+        # An author's note, a robot's report and a sign-off wait for no answer.
+        if outcome == "open" and (role != "reviewer" or (stance in ("approve", "applied") and not path)):
+            continue
+        raised = _quote(db, message, quoting.gist(text or ""))
+        point = Point(raised=raised, answer=_quote(db, answer_ref, answer), thread=thread, path=path)
+        points.append((outcome, replace(point, answer=None) if point.answer == raised else point))
+    return points
+
+
+def _promises(db: sqlite3.Connection, key: str) -> list[Point]:
+    rows = db.execute(
+        """SELECT message, evidence FROM promises p JOIN messages m ON m.ref = p.message
+           WHERE p.discussion = ? ORDER BY m.position""",
+        [key],
+    )
+    return [Point(raised=None, answer=_quote(db, ref, text)) for ref, text in rows.fetchall()]

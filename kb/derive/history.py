@@ -4,6 +4,7 @@ import json
 import sqlite3
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import groupby
 from typing import NamedTuple
 
@@ -15,6 +16,7 @@ class Post(NamedTuple):
     """A row of `messages`, with what its stance was judged from and the verdict."""
 
     ref: str
+    position: int
     parent: str | None
     author: str | None
     created_at: str | None
@@ -43,7 +45,7 @@ class Thread(NamedTuple):
     posts: list[Post]
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class History:
     """One discussion. `posts` are in order of writing."""
 
@@ -62,7 +64,7 @@ class History:
     posts: list[Post]
     commits: list[Commit]
 
-    @property
+    @cached_property
     def opening(self) -> Post | None:
         """The description, cover letter or first mail, if it is stored."""
         for post in self.posts:
@@ -70,6 +72,23 @@ class History:
                 return post
         first = self.posts[0] if self.posts else None
         return first if first and first.said.kind == "mail" and first.author == self.author else None
+
+    @cached_property
+    def patches(self) -> list[Commit]:
+        """The commits that are proposed, and not the diffs that replies suggest."""
+        return [commit for commit in self.commits if commit.subject]
+
+    def part_of(self, post: Post) -> str | None:
+        """The ref of the mailed patch under which a message stands. None under a cover letter."""
+        return self._parts.get(post.ref)
+
+    @cached_property
+    def _parts(self) -> dict[str | None, str]:
+        parts: dict[str | None, str] = {each.message: each.message for each in self.patches if each.message}
+        for post in self.posts:
+            if post.ref not in parts and post.parent in parts:
+                parts[post.ref] = parts[post.parent]
+        return parts
 
     @property
     def is_mailed(self) -> bool:
@@ -127,7 +146,7 @@ def _posts(db: sqlite3.Connection, key: str, on_change: bool) -> list[Post]:
            FROM messages m WHERE discussion = ? ORDER BY position""",
         [key],
     )
-    posts = []
+    posts: list[Post] = []
     labels: dict[str, str] = {}
     last = None
     for ref, parent, author, created_at, subject, stored, text, role, kind, action, quote in rows:
@@ -139,5 +158,5 @@ def _posts(db: sqlite3.Connection, key: str, on_change: bool) -> list[Post]:
         labels[ref] = verdict.label
         if role != "bot" and kind != "event":
             last = verdict.label
-        posts.append(Post(ref, parent, author, created_at, subject, stored, said, verdict))
+        posts.append(Post(ref, len(posts), parent, author, created_at, subject, stored, said, verdict))
     return posts

@@ -1,22 +1,95 @@
-"""Keeps the derived rows in step with the stored ones."""
+"""Keeps the derived rows in step with the stored ones.
 
+First each stale discussion is judged by itself. That notes in `pending` what else may have changed,
+and the later steps work that off. Every transaction both does some work and strikes it from its list.
+"""
+
+import json
 import sqlite3
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
-from kb.derive import history
+from kb.derive import agenda, corrections, history, judging, publishing
+from kb.derive.links import resolving
+from kb.derive.topics import inference, naming, sightings
 from kb.progress import Reporter
 from kb.store.connection import transaction
 
+_JUDGED_AT_ONCE = 400
+_SETTLED_AT_ONCE = 4_000
+_OWN_ROWS = ("reviews", "decisions", "discussion_topics", "findings", "promises")
+
 
 def refresh(db: sqlite3.Connection, reporter: Reporter) -> None:
-    with transaction(db):
-        for (key,) in db.execute("SELECT discussion FROM stale").fetchall():
-            if found := history.load(db, key):
-                rows = [(post.verdict.label, post.ref) for post in found.posts]
-                db.executemany("UPDATE messages SET stance = ? WHERE ref = ?", rows)
-        db.execute("DELETE FROM stale")
+    """Judge what is stale, then settle what follows from it."""
+    _judge_stale(db, reporter)
+    _work_off(db, "links", resolving.resolve, reporter, "Linking")
+    if agenda.size(db, "infer"):
+        inference.infer(db, reporter)
+    _work_off(db, "name", naming.name, reporter, None)
+    _work_off(db, "publish", publishing.publish, reporter, "Settling")
+    _work_off(db, "tally", naming.tally, reporter, None)
 
 
 def clear(db: sqlite3.Connection, keys: Sequence[str]) -> None:
-    for table in ("reviews", "decisions", "discussion_topics"):
-        db.executemany(f"DELETE FROM {table} WHERE discussion = ?", [(key,) for key in keys])
+    """Delete these discussions' derived rows, and what other discussions' rows quote from them."""
+    derived = db.execute(
+        "SELECT discussion FROM findings WHERE discussion IN (SELECT value FROM json_each(?))",
+        [json.dumps(list(keys))],
+    )
+    keys = [key for (key,) in derived]
+    if not keys:
+        return
+    listed = json.dumps(keys)
+    among = "discussion IN (SELECT value FROM json_each(?1))"
+    resolving.alert(db, listed)
+    db.execute(
+        f"""DELETE FROM decisions WHERE thread IS NULL AND (discussion, evidence_ref) IN
+                (SELECT other, message FROM claims WHERE {among} AND kind != 'mentions')""",
+        [listed],
+    )
+    for key in keys:
+        resolving.retract(db, key)
+        sightings.retract(db, key)
+    db.execute(
+        f"INSERT OR IGNORE INTO pending SELECT 'tally', topic FROM discussion_topics WHERE {among}", [listed]
+    )
+    for table in _OWN_ROWS:
+        db.execute(f"DELETE FROM {table} WHERE {among}", [listed])
+
+
+def _judge_stale(db: sqlite3.Connection, reporter: Reporter) -> None:
+    total = db.execute("SELECT count(*) FROM stale").fetchone()[0]
+    done = 0
+    while done < total:
+        with transaction(db):
+            batch = db.execute("SELECT discussion FROM stale ORDER BY discussion LIMIT ?", [_JUDGED_AT_ONCE])
+            keys = [key for (key,) in batch]
+            if not keys:
+                return
+            clear(db, keys)
+            overrides = corrections.overrides(db)
+            for key in keys:
+                if found := history.load(db, key):
+                    judging.judge(db, found, overrides)
+            resolving.alert(db, json.dumps(keys))
+            db.execute("DELETE FROM stale WHERE discussion <= ?", [keys[-1]])
+        done += len(keys)
+        reporter.progress("Deriving", done, total, "discussions")
+
+
+def _work_off(
+    db: sqlite3.Connection,
+    step: agenda.Step,
+    work: Callable[[sqlite3.Connection, str], None],
+    reporter: Reporter,
+    task: str | None,
+) -> None:
+    done = 0
+    while left := agenda.size(db, step):
+        with transaction(db):
+            subjects = agenda.take(db, step, _SETTLED_AT_ONCE)
+            for subject in subjects:
+                work(db, subject)
+        if task and done + left > _SETTLED_AT_ONCE:
+            reporter.progress(task, done + len(subjects), done + left, "discussions")
+        done += len(subjects)

@@ -75,10 +75,12 @@ CREATE TABLE promises (
     PRIMARY KEY (discussion, message)
 ) WITHOUT ROWID;
 
--- A name by which others can point at a discussion without its key: a commit, a subject, a patch.
+-- A name by which others can point at a discussion without its key: a commit, a subject.
+-- `whole` is whether it stands for all of the change.
 CREATE TABLE handles (
     handle TEXT NOT NULL,
     discussion TEXT NOT NULL,
+    whole INTEGER NOT NULL,
     PRIMARY KEY (handle, discussion)
 ) WITHOUT ROWID;
 CREATE INDEX handles_discussion ON handles (discussion);
@@ -120,21 +122,33 @@ CREATE TABLE topic_terms (
     project TEXT NOT NULL,
     tagged INTEGER NOT NULL,
     created_at TEXT NOT NULL,
-    checksum INTEGER NOT NULL,
     phrase TEXT,
     folds TEXT NOT NULL,
+    checksum INTEGER NOT NULL,
     terms BLOB NOT NULL
 );
 CREATE INDEX topic_terms_project ON topic_terms (tagged, project, created_at, discussion, checksum);
 CREATE INDEX topic_terms_created_at ON topic_terms (tagged, created_at, discussion, checksum);
 
--- The sum of the checksums from which the topics of a project's half year were last inferred.
+-- The sum of the checksums from which the topics of a project's year were last inferred.
 CREATE TABLE topic_periods (
     project TEXT NOT NULL,
     period TEXT NOT NULL,
     checksum INTEGER NOT NULL,
     PRIMARY KEY (project, period)
 ) WITHOUT ROWID;
+
+CREATE TABLE topic_tallies (
+    topic TEXT NOT NULL,
+    reviewer TEXT NOT NULL,
+    reviews INTEGER NOT NULL,
+    sign_offs INTEGER NOT NULL,
+    objections INTEGER NOT NULL,
+    comments INTEGER NOT NULL,
+    last_review_at TEXT,
+    PRIMARY KEY (topic, reviewer)
+) WITHOUT ROWID;
+CREATE INDEX topic_tallies_reviews ON topic_tallies (reviews DESC);
 
 -- What is left to do once `stale` is empty. Kept in the file, so that a run that is killed is finished.
 CREATE TABLE pending (

@@ -1,0 +1,106 @@
+"""How a change that has not ended stands with its reviewers."""
+
+import re
+from collections import defaultdict
+from collections.abc import Collection
+
+from kb.derive import quoting, standings
+from kb.derive.decisions import cues
+from kb.derive.findings import Finding, from_stance
+from kb.derive.history import History, Post
+from kb.derive.verdicts import WEAK
+
+_WHOLE_SERIES = re.compile(
+    r"\b(?:series|patch ?set|(?:all|both|these)(?: of)?(?: the| these)?(?: \w+)? patches|for (?:all|both))\b",
+    re.I,
+)
+_SECONDS_NEEDED = 3
+
+
+def weigh(history: History, dropped: Collection[str]) -> Finding:
+    """`approved`, `changes_requested`, `rejected` or `undecided`."""
+    by_patch = _verdicts_by_patch(history)
+    held = sorted({post.ref: post for posts in by_patch for post in posts}.values(), key=lambda p: p.position)
+    firm = [post for post in held if post.verdict.strength > WEAK]
+    approvals = [post for post in firm if post.verdict.label == "approve"] or _seconds(held)
+    against = [post for post in firm if post.verdict.label == "reject"]
+    if against:
+        if history.state is None and not approvals and _stands_for_all(history, against[-1]):
+            return from_stance("rejected", against[-1])
+        if history.state or approvals:
+            return from_stance("undecided", against[-1])
+    signed = bool(approvals) and all(any(p.verdict.label == "approve" for p in posts) for posts in by_patch)
+    requests = against + [
+        post
+        for post in held
+        if post.verdict.label == "changes" and _is_outstanding(history, post, dropped)
+        if not signed or _outlasts(history, post, approvals[-1])
+    ]
+    if requests:
+        return from_stance("changes_requested", max(requests, key=lambda p: (p.verdict.strength, p.position)))
+    if signed:
+        return from_stance(
+            "approved", max(approvals, key=lambda p: (p.verdict.basis == "platform", p.position))
+        )
+    return Finding("undecided")
+
+
+def _verdicts_by_patch(history: History) -> list[list[Post]]:
+    """The standing verdicts on each patch of a series, or on the change as a whole."""
+    patches = [commit.message for commit in history.patches] if history.is_mailed else []
+    said: dict[str | None, list[Post]] = defaultdict(list)
+    for post in history.posts:
+        if standings.is_review(post) and post.verdict.label != "none":
+            said[
+                None if len(patches) <= 1 or _stands_for_all(history, post) else history.part_of(post)
+            ].append(post)
+    general = _standing(said[None])
+    if len(patches) <= 1:
+        return [general]
+    return [_standing(sorted(general + said[patch], key=lambda post: post.position)) for patch in patches]
+
+
+def _standing(posts: list[Post]) -> list[Post]:
+    # Each unsigned message may be by anyone.
+    by_writer = defaultdict(list)
+    for post in posts:
+        by_writer[post.author or post.ref].append(post)
+    return [held for own in by_writer.values() if (held := standings.standing(own))]
+
+
+def _stands_for_all(history: History, post: Post) -> bool:
+    if len(history.patches) <= 1 or history.part_of(post) is None:
+        return True
+    return post.verdict.label in ("approve", "reject") and _WHOLE_SERIES.search(post.said.text) is not None
+
+
+def _seconds(held: list[Post]) -> list[Post]:
+    """Bare "+1"s, which count only in numbers and unopposed, as in a vote."""
+    votes = [post for post in held if post.verdict.label == "approve" and post.said.kind != "inline"]
+    opposed = any(post.verdict.label in ("changes", "reject") for post in held)
+    return votes if len(votes) >= _SECONDS_NEEDED and not opposed else []
+
+
+def _is_outstanding(history: History, request: Post, dropped: Collection[str]) -> bool:
+    """Whether the change still waits on its author for this."""
+    if request.verdict.basis == "platform":
+        return True
+    replies = [post for post in history.posts[request.position + 1 :] if post.said.role == "author"]
+    if not history.is_mailed:
+        # The author of a pull request mends it in place, so any later move of theirs may have met the request.
+        return not replies and request.verdict.strength > WEAK and request.said.kind != "inline"
+    if not history.patches:
+        return False
+    if replies and quoting.find(cues.NEXT_VERSION, replies[-1].said.text):
+        return True
+    return request.verdict.strength > WEAK and request.ref not in dropped
+
+
+def _outlasts(history: History, request: Post, approval: Post) -> bool:
+    """Whether one reviewer's request holds against another's sign-off."""
+    if request.verdict.basis == "platform":
+        return True
+    if standings.is_minor(request) or request.verdict.strength == WEAK:
+        return False
+    # A mailed patch is the same patch after someone else signs it off.
+    return history.is_mailed or request.position > approval.position

@@ -1,0 +1,156 @@
+"""What one discussion says of others."""
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from ingest import references
+from kb.derive import quoting
+from kb.derive.decisions import closing, cues, landing
+from kb.derive.findings import LANDED, Finding
+from kb.derive.history import History, Post
+from kb.derive.links import handles, reverts
+
+# Each kind of claim that makes a link: the link's kind, and whether it runs from the other discussion to this.
+LINKS = {
+    "mentions": ("mentions", False),
+    "supersedes": ("supersedes", False),
+    "follows": ("supersedes", False),
+    "rivals": ("supersedes", False),
+    "superseded_by": ("supersedes", True),
+    "points_to": ("supersedes", True),
+    "reverts": ("reverts", False),
+    "reverts_part": ("reverts", False),
+    "reverted_by": ("reverts", True),
+    "relands": ("relands", False),
+}
+_MONTHS_BETWEEN_VERSIONS = 3
+
+_NAME_FOLLOWS = r"(?=\W{0,3}(?:(?:the|my|old|closed|pr|pull|request|from|in|of|work)\W{1,3}){0,4}(?:[\w./-]{0,80}#\d|https?:|D\d))"
+_REPLACES = re.compile(
+    r"\b(?:sup+er[sc]e+d(?:es?|ing)|replac(?:es|ing|ement (?:for|of|to))|obsoletes|reviv(?:es?|ing|al of)|resurrect(?:s|ing)?"
+    r"|pick(?:s|ed|ing)? up|tak(?:es|ing|en) over|re-?open(?:s|ing|ed)?|re-?submi(?:t|ssion)|successor (?:to|of)"
+    r"|(?:rebase|redo|rework|rewrite|(?:rebased|updated|new|reworked|cleaned[- ]up) version) of)"
+    + _NAME_FOLLOWS,
+    re.I,
+)
+_RIVALS = re.compile(
+    r"\b(?:alternative (?:\w+ )?(?:to|for|of)|instead of|closes?|continuation of)" + _NAME_FOLLOWS, re.I
+)
+_FIXES = re.compile(r"^Fixes: +[0-9a-f]{7,40} +\(\"(.{1,200})\"\)", re.M)
+_PULL_REQUEST = "following changes since commit"
+_SHORTLOG_AUTHOR = re.compile(r"\S.{0,80} \(\d+\):")
+
+
+class Claim(NamedTuple):
+    """`handle` is the key, Message-ID or handle by which the other discussion is named."""
+
+    kind: str
+    handle: str
+    message: str | None = None
+    evidence: str | None = None
+
+
+def made(history: History, finding: Finding) -> list[Claim]:
+    """The discussion's claims; of two alike, the first."""
+    found = [
+        *_mentions(history),
+        *_predecessors(history),
+        *_successors(history, finding),
+        *(Claim(*each) for each in reverts.claimed(history)),
+        *_versions(history),
+        *_landings(history),
+    ]
+    return list({claim[:2]: claim for claim in reversed(found)}.values())
+
+
+def _names(text: str, history: History) -> list[str]:
+    return references.find(text, history.key, history.project)
+
+
+def _mentions(history: History) -> Iterator[Claim]:
+    # Robots list every pull request that touches the same files.
+    texts = [post.said.text for post in history.posts if post.said.role != "bot"]
+    for text in [history.title or "", *texts, *(commit.text or "" for commit in history.commits)]:
+        for name in _names(text, history):
+            yield Claim("mentions", name)
+
+
+def _predecessors(history: History) -> Iterator[Claim]:
+    opening = history.opening
+    if opening is None or not _names(opening.said.text, history):
+        return
+    for sentence in quoting.read(opening.said.text):
+        for kind, cue in (("supersedes", _REPLACES), ("rivals", _RIVALS)):
+            match = cue.search(sentence)
+            if (
+                match
+                and not cues.UNREAL.search(sentence[: match.start()])
+                and not cues.PARTLY.search(sentence)
+            ):
+                for name in _listed(sentence[match.end() :], history):
+                    yield Claim(kind, name, opening.ref, sentence)
+
+
+def _listed(text: str, history: History) -> list[str]:
+    """The names at the start of a text: all of "#1, #2 and #3", the first of "#1, which broke #2"."""
+    names: list[str] = []
+    for word in text.split():
+        found = _names(word, history)
+        if names and not found and word not in ("and", "&"):
+            break
+        names += found
+    return names
+
+
+def _successors(history: History, finding: Finding) -> Iterator[Claim]:
+    if finding.decision == "reverted":
+        post = next((post for post in history.posts if post.ref == finding.evidence_ref), None)
+        for name in _names((post and landing.backed_out(post)) or "", history)[:1]:
+            yield Claim("reverted_by", name, finding.evidence_ref, finding.evidence)
+    elif finding.decision not in LANDED and history.state != "open" and history.kind != "thread":
+        if found := closing.successor(history):
+            yield Claim(
+                "superseded_by" if found.certain else "points_to", found.name, found.post.ref, found.sentence
+            )
+
+
+def _versions(history: History) -> Iterator[Claim]:
+    """Where to look for an earlier version of a mailed patch; `versions.earlier` chooses."""
+    if history.kind not in ("patch", "rfc") or not history.posts:
+        return
+    first = history.opening or history.posts[0]
+    names = [
+        handles.of_subject(each) for each in (history.title, *(c.subject for c in history.patches)) if each
+    ]
+    if first.parent:
+        names.append(first.parent)
+    if (history.version or 1) > 1:
+        names += _names(first.said.text, history)
+        if history.author and history.created_at:
+            months = range(_MONTHS_BETWEEN_VERSIONS)
+            names += [handles.of_month(history.author, history.created_at, before) for before in months]
+    for name in names:
+        yield Claim("follows", name, first.ref, first.subject)
+
+
+def _landings(history: History) -> Iterator[Claim]:
+    """Mailed patches that this discussion shows to be in a tree: it pulls them, or mends them."""
+    if not history.is_mailed:
+        return
+    for post in history.posts:
+        text = post.said.text
+        if "Fixes:" in text:
+            for match in _FIXES.finditer(text):
+                yield Claim("lands", handles.of_subject(match[1]), post.ref, match[0])
+        if _PULL_REQUEST in text:
+            yield from _shortlog(post)
+
+
+def _shortlog(post: Post) -> Iterator[Claim]:
+    listing = False
+    for line in post.said.text.partition(_PULL_REQUEST)[2].split("\n"):
+        if listing and line.startswith("  "):
+            yield Claim("lands", handles.of_subject(line.strip()), post.ref, quoting.cut(line.strip()))
+        else:
+            listing = _SHORTLOG_AUTHOR.fullmatch(line) is not None

@@ -1,0 +1,59 @@
+"""Names for a discussion other than its key. Each starts with a space, which no key does."""
+
+import re
+from hashlib import blake2b
+
+from kb.derive.history import History
+
+_SHORT_SHA = 7
+_LEADING_TAGS = re.compile(r"^(?:\s*\[[^\[\]]{0,80}\]){1,8}")
+_PULL_NUMBER = re.compile(r"\(#\d+\)\s*$")
+_WORD = re.compile(r"\w+")
+
+
+def offered(history: History) -> dict[str, bool]:
+    """The discussion's handles, each with whether it stands for all of the change or for one commit."""
+    if history.kind == "thread":
+        return {}
+    found: dict[str, bool] = {}
+    for commit in history.patches:
+        for handle in (commit.sha and of_sha(commit.sha), of_subject(commit.subject or "")):
+            if handle:
+                found[handle] = len(history.patches) == 1
+    if history.merge_commit:
+        found[of_sha(history.merge_commit)] = True
+    if history.title:
+        found.setdefault(of_subject(history.title), True)
+    if history.is_mailed and history.author and history.created_at:
+        found[of_month(history.author, history.created_at)] = False
+    return found
+
+
+def is_handle(name: str) -> bool:
+    """Whether this is a handle, and not a key or a Message-ID."""
+    return name.startswith(" ")
+
+
+def of_sha(sha: str) -> str:
+    """The handle of a commit, however far its id is abbreviated."""
+    return f" c{sha[:_SHORT_SHA].lower()}"
+
+
+def of_subject(subject: str) -> str:
+    """The handle of a title or a commit's subject."""
+    return _hashed("s", " ".join(words(subject)))
+
+
+def of_month(author: str, time: str, months_before: int = 0) -> str:
+    """The handle of all that one person mailed in a month."""
+    return _hashed("m", f"{int(time[:4]) * 12 + int(time[5:7]) - months_before} {author}")
+
+
+def words(subject: str) -> list[str]:
+    """What stays of a subject when it is sent again or committed."""
+    bare = _PULL_NUMBER.sub("", _LEADING_TAGS.sub("", subject[:500]))
+    return _WORD.findall(bare.lower()) or [subject]
+
+
+def _hashed(kind: str, text: str) -> str:
+    return f" {kind}{blake2b(text.encode(), digest_size=7).hexdigest()}"

@@ -1,0 +1,38 @@
+"""Work that someone put off until after the change."""
+
+import re
+from collections.abc import Collection, Iterator
+
+from kb.derive import quoting
+from kb.derive.history import History, Post
+
+_HINTS = ("ollow", "eparate", "later", "future", "next", "nother P", "nother p", "afterwards")
+_WHO = (
+    r"\b(?:i|we)(?:['’]ll| will| plan to| intend to|['’]m going to| am going to|['’]m planning to)\b"
+    r"|^\W*(?:(?:ok|yes|sure|thanks)\W+)?will\b|\blet['’]s\b|\b(?:leaving|left|saving) (?:\w+ ){1,3}(?:for|to|as)\b"
+)
+_LATER = (
+    r"\b(?:in|as|for|with|to|open|send|do|submit) (?:a |an |the |some )?(?:\w+ )?follow[- ]?ups?\b"
+    r"|\b(?:separate|later|future|subsequent|another|next|follow[- ]?(?:up|on)) (?:pr|pull|patch(?:set)?|series|change|clean-?up)s?\b"
+    r"|\bfollow[- ]up (?:with|on (?:this|that|it) (?:later|after))|\bafter (?:this|it) (?:is merged|lands|goes in)\b"
+)
+_PROMISE = re.compile(
+    rf"(?:{_WHO}).{{0,200}}(?:{_LATER})|\b(?:land|merg)(?:e|ing)?\b.{{0,40}}\bfirst,? and then\b", re.I
+)
+_NO_PROMISE = re.compile(r"\b(?:if|unless|not|never|maybe|perhaps)\b|n['’]t\b", re.I)
+
+
+def find(history: History, deferring: Collection[str]) -> Iterator[tuple[Post, str]]:
+    """Each message that promises later work, with the sentence, apart from those in `deferring`."""
+    for post in history.posts:
+        text = post.said.text
+        if post.said.role == "bot" or post.ref in deferring or not any(hint in text for hint in _HINTS):
+            continue
+        for sentence in quoting.read(text):
+            if any(hint in sentence for hint in _HINTS) and _is_promise(sentence):
+                yield post, sentence
+                break
+
+
+def _is_promise(sentence: str) -> bool:
+    return bool(_PROMISE.search(sentence)) and not sentence.endswith("?") and not _NO_PROMISE.search(sentence)

@@ -1,0 +1,150 @@
+"""Writes a discussion's decision and topics as they stand once other discussions have had their say."""
+
+import json
+import sqlite3
+from typing import NamedTuple
+
+from kb.derive import agenda
+from kb.derive.findings import LANDED, Finding
+from kb.derive.links import handles
+
+
+class _Subject(NamedTuple):
+    key: str
+    state: str | None
+    created_at: str | None
+    closed_at: str | None
+
+
+class _Claim(NamedTuple):
+    """A claim that bears on a discussion, with the claimant's decision and the message that makes it."""
+
+    kind: str
+    handle: str
+    claimant: str
+    decision: str
+    created_at: str | None
+    closed_at: str | None
+    finding: Finding
+
+
+def publish(db: sqlite3.Connection, key: str) -> None:
+    """Bring `decisions`, `discussion_topics`, `discussions` and `reviews` up to date for one discussion."""
+    row = db.execute(
+        """SELECT key, state, created_at, closed_at, d.decision,
+                  f.decision, decided_by, decided_at, basis, evidence_ref, evidence
+           FROM discussions d JOIN findings f ON f.discussion = d.key WHERE key = ?""",
+        [key],
+    ).fetchone()
+    if row is None:
+        return
+    finding = _settle(db, _Subject(*row[:4]), Finding(*row[5:]))
+    db.execute("DELETE FROM decisions WHERE discussion = ? AND thread IS NULL", [key])
+    db.execute("INSERT INTO decisions VALUES (?, NULL, ?, ?, ?, ?, ?, ?)", [key, *finding])
+    topics = _publish_topics(db, key)
+    values = {"key": key, "decision": finding.decision, "topic": topics[0] if topics else None}
+    db.execute(
+        """UPDATE discussions SET decision = :decision, topic = :topic
+           WHERE key = :key AND (decision, topic) IS NOT (:decision, :topic)""",
+        values,
+    )
+    db.execute(
+        """UPDATE reviews SET decision = :decision, topic = :topic, topics = :topics
+           WHERE discussion = :key AND (decision, topics) IS NOT (:decision, :topics)""",
+        values | {"topics": json.dumps(topics, ensure_ascii=False)},
+    )
+    if (row[4] in LANDED) != (finding.decision in LANDED):
+        undone = db.execute(
+            "SELECT other FROM claims WHERE discussion = ? AND kind = 'reverts' AND other NOT NULL", [key]
+        )
+        agenda.add(db, "publish", [other for (other,) in undone])
+
+
+def _publish_topics(db: sqlite3.Connection, key: str) -> list[str]:
+    topics: dict[str, str] = {}
+    for name, basis in db.execute(
+        "SELECT name, basis FROM topic_sightings JOIN topic_names USING (fold) WHERE discussion = ? ORDER BY position",
+        [key],
+    ):
+        topics.setdefault(name, basis)
+    before = dict(db.execute("SELECT topic, basis FROM discussion_topics WHERE discussion = ?", [key]))
+    if topics != before:
+        db.execute("DELETE FROM discussion_topics WHERE discussion = ?", [key])
+        db.executemany(
+            "INSERT INTO discussion_topics VALUES (?, ?, ?)", [(key, *each) for each in topics.items()]
+        )
+        agenda.add(db, "tally", [*before, *topics])
+    return list(topics)
+
+
+def _settle(db: sqlite3.Connection, subject: _Subject, own: Finding) -> Finding:
+    if own.basis == "corrected" or subject.state == "open":
+        return own
+    claims = _claims_on(db, subject.key)
+    if not claims:
+        return own
+    if own.decision in LANDED or subject.state is None:
+        if revert := _revert(db, subject, claims):
+            return own if own.decision == "reverted" and own.evidence and not revert.evidence else revert
+    if own.decision in LANDED and own.basis == "platform":
+        return own
+    if own.decision not in LANDED and (landing := _landing(db, subject, claims)):
+        return landing
+    return _succession(subject, own, claims) or own
+
+
+def _claims_on(db: sqlite3.Connection, key: str) -> list[_Claim]:
+    """Others' claims on a discussion and its own pointers elsewhere, oldest first."""
+    rows = db.execute(
+        """SELECT c.kind, c.handle, d.key, d.decision, d.created_at, d.closed_at,
+                  coalesce(m.author, d.author), coalesce(m.created_at, d.created_at), c.message, c.evidence
+           FROM (SELECT * FROM claims WHERE other = :key AND kind IN ('reverts', 'lands', 'supersedes', 'follows', 'rivals')
+                 UNION ALL SELECT * FROM claims WHERE discussion = :key AND kind = 'points_to' AND other NOT NULL) c
+           JOIN discussions d ON d.key = c.discussion LEFT JOIN messages m ON m.ref = c.message
+           ORDER BY d.created_at, d.key, c.kind, c.handle""",
+        {"key": key},
+    )
+    return [_Claim._make((*row[:6], Finding("", row[6], row[7], "prose", row[8], row[9]))) for row in rows]
+
+
+def _revert(db: sqlite3.Connection, subject: _Subject, claims: list[_Claim]) -> Finding | None:
+    """A revert counts once it has landed, and only if it takes out all of the change."""
+    whole = {
+        row[0]
+        for row in db.execute("SELECT handle FROM handles WHERE discussion = ? AND whole", [subject.key])
+    }
+    for claim in claims:
+        # Only a later change can undo this one, so two cannot undo each other.
+        later = (claim.created_at or "~", claim.claimant) > (subject.created_at or "~", subject.key)
+        entire = claim.handle in whole or not handles.is_handle(claim.handle)
+        if claim.kind == "reverts" and claim.decision in LANDED and later and entire:
+            return claim.finding._replace(decision="reverted", decided_at=claim.closed_at or claim.created_at)
+    return None
+
+
+def _landing(db: sqlite3.Connection, subject: _Subject, claims: list[_Claim]) -> Finding | None:
+    """More than half of a series' patches are seen in pull requests or in the `Fixes:` of later ones."""
+    seen = [claim for claim in claims if claim.kind == "lands"]
+    if not seen:
+        return None
+    query = "SELECT count(DISTINCT subject) FROM commits WHERE discussion = ?"
+    if 2 * len({claim.handle for claim in seen}) <= db.execute(query, [subject.key]).fetchone()[0]:
+        return None
+    # Whoever saw it there did not put it there, nor then.
+    return seen[0].finding._replace(decision="merged", decided_by=None, decided_at=None, basis="inferred")
+
+
+def _succession(subject: _Subject, own: Finding, claims: list[_Claim]) -> Finding | None:
+    if own.decision == "superseded":
+        return None
+    for claim in sorted(claims, key=lambda claim: claim.kind != "points_to"):
+        if claim.kind == "follows":
+            # A version that was applied gives way only to one that was sent afterwards.
+            if own.decision not in LANDED or (claim.created_at or "") > (own.decided_at or ""):
+                return claim.finding._replace(decision="superseded", basis="inferred")
+        elif claim.kind in ("points_to", "supersedes", "rivals") and own.decision not in LANDED:
+            if own.decision != "rejected" or claim.kind == "points_to":
+                return claim.finding._replace(
+                    decision="superseded", decided_at=subject.closed_at or claim.created_at
+                )
+    return None

@@ -1,0 +1,66 @@
+"""One name for each topic, however it is spelt, and a count of who reviews it."""
+
+import sqlite3
+
+from kb.derive.topics import words
+
+
+def name(db: sqlite3.Connection, fold: str) -> None:
+    """Name the topic that this fold belongs to: as a correction says, else by its commonest spelling."""
+    declared = synonyms(db)
+    root, chosen = follow(declared, fold)
+    members = {root, *(each for each in declared if follow(declared, each)[0] == root)}
+    spellings = {member: _commonest(db, member) for member in members}
+    chosen = (chosen or spellings[root]) if any(spellings.values()) else None
+    for member in sorted(members):
+        row = db.execute("SELECT name FROM topic_names WHERE fold = ?", [member]).fetchone()
+        if (row and row[0]) == chosen:
+            continue
+        db.execute("DELETE FROM topic_names WHERE fold = ?", [member])
+        if chosen:
+            db.execute("INSERT INTO topic_names VALUES (?, ?)", [member, chosen])
+        db.execute(
+            "INSERT OR IGNORE INTO pending SELECT 'publish', discussion FROM topic_sightings WHERE fold = ?",
+            [member],
+        )
+
+
+def synonyms(db: sqlite3.Connection) -> dict[str, str]:
+    """The spelling that each fold was declared to be the same as."""
+    rows = db.execute(
+        "SELECT subject, value FROM corrections WHERE kind = 'same_topic' ORDER BY created_at, subject"
+    )
+    return {words.fold(subject): value for subject, value in rows}
+
+
+def follow(declared: dict[str, str], fold: str) -> tuple[str, str | None]:
+    """The fold at the end of a chain of synonyms, and the spelling declared for it, if any."""
+    seen = set()
+    while fold in declared and fold not in seen:
+        seen.add(fold)
+        fold = words.fold(declared[fold])
+    spellings = [value for value in declared.values() if words.fold(value) == fold]
+    return fold, declared.get(fold) or (spellings[-1] if spellings else None)
+
+
+def tally(db: sqlite3.Connection, topic: str) -> None:
+    """Count each person's reviews of one topic. Done as a view, this takes a second on a large file."""
+    db.execute("DELETE FROM topic_tallies WHERE topic = ?", [topic])
+    db.execute(
+        """INSERT INTO topic_tallies
+           SELECT t.topic, r.reviewer, count(*), sum(r.stance IN ('approve', 'applied')),
+                  sum(r.stance IN ('changes', 'reject')), sum(r.comments), max(r.created_at)
+           FROM discussion_topics t CROSS JOIN reviews r ON r.discussion = t.discussion
+           WHERE t.topic = ? GROUP BY r.reviewer""",
+        [topic],
+    )
+
+
+def _commonest(db: sqlite3.Connection, fold: str) -> str | None:
+    """People's own spellings come before those of paths and key phrases."""
+    row = db.execute(
+        """SELECT spelling FROM topic_sightings WHERE fold = ? GROUP BY basis, spelling
+           ORDER BY basis = 'inferred', basis = 'path', count(*) DESC, spelling LIMIT 1""",
+        [fold],
+    ).fetchone()
+    return str(row[0]) if row else None

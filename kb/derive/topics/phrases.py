@@ -1,0 +1,68 @@
+"""The key phrase of a discussion: the words of its title that its messages keep coming back to."""
+
+import re
+from collections import Counter
+from itertools import pairwise
+
+from kb.derive.history import History
+from kb.derive.topics import tags, words
+
+COMMON = words.folds("""
+    a about above after again against all almost already also always am an and another any anyone anything
+    are around as at back be because been before being below best better between both but by can cannot
+    could did didn do does doesn doing don done down during each either else etc even ever every few for
+    from get gets getting go going good got had has have having he hello her here hi his how however i if
+    in instead into is isn it its just least less let like ll made make makes making many may maybe me might
+    more most much must my need needed no non nor not now of off ok old on once one onto or our out over own
+    per please really same see seem she should since so some something still such than thank that the their
+    them then there these they thing think this those though through to too two under until up upon us use
+    used using ve very via vs want way we well were what when where whether which while who why will with
+    within without won would yes yet you your
+""")
+# Words for what is being done, or that any change could have in its title.
+_EMPTY = COMMON | words.folds("""
+    adding added allow allowing avoid based change changed changing check class code convert correct create
+    delete disable driven drop emit enable ensure failure file found function handle handling implement
+    improve improving introduce introducing keep method missing move moving option possible prevent problem
+    provide reduce release removing rename replace return run running set simple simplify start stop support
+    switch trying unused updated updating value version work working wrong fixing failed fail case time
+    request pull bump count number
+""")
+_TOKEN = re.compile(r"[^\W\d][\w+#]*(?:[.-]\w+)*|\S")
+_READ = 20_000
+_LONGEST_TITLE = 300
+
+
+def key_phrase(found: History) -> str | None:
+    """One or two words of the title, or None if it has none with any content."""
+    title = (found.title or "")[:_LONGEST_TITLE]
+    tokens = _TOKEN.findall(tags.of_title(title)[1])
+    own_names = words.own_names(found.project)
+    kept = [token if _has_content(token, own_names) else None for token in tokens]
+    candidates: list[tuple[str, ...]] = [(token,) for token in kept if token]
+    candidates += [
+        (one, two) for one, two in pairwise(kept) if one and two and words.is_topic(f"{one} {two}")
+    ]
+    if not candidates:
+        return None
+    text = " ".join(post.said.text[:_READ] for post in found.posts[:20] if post.said.role != "bot")
+    said = list(map(words.fold, _TOKEN.findall(text[:_READ])))
+    counts: Counter[tuple[str, ...]] = Counter(zip(said, strict=True))
+    counts.update(pairwise(said))
+
+    def weight(phrase: tuple[str, ...]) -> tuple[float, int]:
+        # A pair is met less often than either of its words, and says more.
+        uses = counts[tuple(map(words.fold, phrase))]
+        return (3 * uses if len(phrase) > 1 else uses + 0.5), len("".join(phrase))
+
+    return " ".join(_as_written(word) for word in max(candidates, key=weight))
+
+
+def _has_content(token: str, own_names: frozenset[str]) -> bool:
+    folded = words.fold(token)
+    return len(token) > 2 and words.is_topic(token) and folded not in _EMPTY and folded not in own_names
+
+
+def _as_written(word: str) -> str:
+    """Without the capital that only starts a title."""
+    return word.lower() if word.istitle() else word
