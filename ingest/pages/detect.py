@@ -1,10 +1,37 @@
-"""Tells a saved page from other text."""
+"""Tells a saved page from other text, such as a README, a log or a configuration file."""
 
 import re
 
-_MARK = re.compile(r"^\[[^\[\]\n]{1,100}\]$|^={16}$|^Sent: |wrote:$", re.MULTILINE)
+from ingest.pages import layout, relayed
+from ingest.pages.layout import Page
+from ingest.pages.threads import blocks
+
+_SETTING = re.compile(r"\s*+(?:[\w.\"'-]++ ?=|[a-z_][\w.-]*+: \S*+$|[#;])")
+_MAIL_TITLE = re.compile(r"\[[^\[\]]++\]|(?i:re|rfc):")
+_LONGEST_PREAMBLE = 3
 
 
 def is_page(text: str) -> bool:
-    """Whether this is a saved mail, list thread or transcript."""
-    return _MARK.search(text) is not None
+    """Whether this, the start of a file, is a saved mail, list thread or transcript."""
+    page = layout.read(text)
+    if page.sections and len([line for line in page.preamble.split("\n") if line]) <= _LONGEST_PREAMBLE:
+        return page.sections[0].is_mail or _is_conversation(page)
+    if page.title and layout.ARCHIVE_TITLE.match(page.title) and page.preamble:
+        return True
+    return relayed.bare(page) is not None or _is_thread(page)
+
+
+def _is_conversation(page: Page) -> bool:
+    openings = [section.text.partition("\n")[0] for section in page.sections]
+    prose = sum(len(line.split()) >= 3 and not _SETTING.match(line) for line in openings)
+    settings = sum(bool(_SETTING.match(line)) for line in openings)
+    return prose > settings and (page.title is not None or len(openings) > 1)
+
+
+def _is_thread(page: Page) -> bool:
+    if "From" not in page.preamble and "\n>" not in page.preamble:
+        return False
+    found = blocks.read(page.preamble.split("\n"))
+    signs = sum(block.kind == "footer" or bool(block.head and block.head.day) for block in found)
+    titled = bool(_MAIL_TITLE.match(page.title or ""))
+    return any(block.head for block in found) and signs + titled >= 2

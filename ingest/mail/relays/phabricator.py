@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass, replace
 from textwrap import dedent
 
-from ingest import diffs
+from ingest import diffs, references
 from ingest.mail import patches
 from ingest.mail.mime import Mail
 from ingest.mail.relays import llvm_lists, phabricator_inlines
@@ -16,7 +16,6 @@ SUBJECT = re.compile(r"(?:^|\] ?|(?i:re): )D(\d{1,9}): ")
 REVISION_URL = r"https?://(?P<host>[\w.:-]++)/D(?P<number>\d{1,9})\b"
 LLVM_HOST = "reviews.llvm.org"
 
-_FORMER_LLVM_HOST = "llvm-reviews.chandlerc.com"
 _DONE = re.compile(
     rf"(?P<login>{LOGIN}) (?P<deed>(?:added|removed|updated|edited|changed|set|marked|created|accepted"
     r"|requested|abandoned|reclaimed|reopened|closed|commandeered|resigned|planned|retitled|published"
@@ -68,10 +67,11 @@ class Deeds:
 
 
 def revision(host: str, number: int) -> Discussion:
-    host = host.lower().replace(_FORMER_LLVM_HOST, LLVM_HOST)
+    key = references.key_of_url(f"https://{host}/D{number}") or f"{host}/D{number}"
+    host = key.partition("/")[0]
     return Discussion(
         kind="revision",
-        key=f"{host}/D{number}",
+        key=key,
         project=llvm_lists.REPO if host == LLVM_HOST else host,
         number=number,
         url=f"https://{host}/D{number}",

@@ -1,0 +1,145 @@
+"""A thread's page as one discussion: its mails, and the older ones that survive only as quotes."""
+
+from dataclasses import dataclass
+
+from ingest import diffs
+from ingest.mail import addresses, patches, subjects
+from ingest.pages.layout import ARCHIVE_TITLE, Page, Section
+from ingest.pages.threads import blocks, boundaries, copies, recovery, writers
+from ingest.pages.threads.copies import Copy, Paragraph
+from ingest.pages.threads.recovery import Letter
+from ingest.records import Discussion, DiscussionKind, Message, Person, Remark
+
+
+@dataclass(frozen=True)
+class _Shown:
+    """A mail that is on the page in its own right, and what its label says, if it has one."""
+
+    copies: list[Copy]
+    body: str
+    writer: Person | None = None
+    date: str | None = None
+
+
+def is_thread(page: Page) -> bool:
+    """Whether a page with labels is mail, and not a pull request's transcript."""
+    title = page.title or ""
+    listed = ARCHIVE_TITLE.match(title) or subjects.parse(title).list_name
+    return bool(listed) or any(section.is_mail for section in page.sections)
+
+
+def read(page: Page) -> Discussion:
+    preamble, diff = patches.extract(f"\n{page.preamble}\n")
+    shown = [*_run_together(preamble), *map(_labelled, page.sections)]
+    messages = _messages({mail.copies[0]: mail for mail in shown})
+    archived = ARCHIVE_TITLE.match(page.title or "")
+    project = "-".join(archived["list"].lower().split()) if archived else _list_of(page.sections)
+    subject = subjects.parse(archived["title"] if archived else page.title or "", project)
+    kind: DiscussionKind = "patch" if subject.is_patch else "rfc" if subject.is_rfc else "thread"
+    # The page may start anywhere in the thread. A first mail that quotes nothing, and is answered, began it.
+    opens = len(messages) > 1 and messages[0].kind == "mail" and len(shown[0].copies) == 1
+    return Discussion(
+        kind=kind,
+        project=project or subject.list_name,
+        title=subject.title or None,
+        author=messages[0].author if opens and not subject.is_reply else None,
+        draft=subject.draft or None,
+        created_at=min((message.created_at for message in messages if message.created_at), default=None),
+        files=tuple(diffs.paths(diff)),
+        messages=tuple(messages),
+    )
+
+
+def _list_of(sections: tuple[Section, ...]) -> str | None:
+    labels = (f" {section.label}" for section in sections)
+    return next((label.rpartition(" via ")[2].lower() for label in labels if " via " in label), None)
+
+
+def _run_together(text: str) -> list[_Shown]:
+    lines = text.split("\n")
+    mails = [mail for mail in boundaries.split(blocks.read(lines)) if mail]
+    ends = [*(mail[0].number for mail in mails[1:]), len(lines)]
+    return [
+        _Shown(copies.read(mail), "\n".join(lines[mail[0].number : end]).strip("\n"))
+        for mail, end in zip(mails, ends, strict=False)
+    ]
+
+
+def _labelled(section: Section) -> _Shown:
+    found = copies.read(blocks.read(patches.extract(f"\n{section.text}\n")[0].split("\n")))
+    return _Shown(found, section.text, addresses.person(section.label), section.date)
+
+
+def _messages(shown: dict[Copy, _Shown]) -> list[Message]:
+    quoted = [copy for mail in shown.values() for copy in mail.copies[1:]]
+    letters = recovery.merge(list(shown), quoted)
+    parents = {letter: _parent(letter, letters) for letter in dict.fromkeys(letters.values())}
+    order = _in_order(shown, letters, parents)
+    places = {letter: place for place, letter in enumerate(order)}
+    authors = _authors(order, shown, quoted)
+    messages = []
+    for place, letter in enumerate(order):
+        mail, above = shown.get(letter.copies[0]), parents[letter]
+        remarks = _remarks(letter.paragraphs)
+        days = (copy.head.day for copy in letter.copies if copy.head and copy.head.day)
+        message = Message(
+            kind="mail" if mail else "recovered",
+            parent=f"@{places[above]}" if above and places.get(above, place) < place else None,
+            author=authors[letter],
+            created_at=(mail and mail.date) or next(days, None),
+            body=mail.body if mail else "\n\n".join(remark.text for remark in remarks),
+            remarks=remarks,
+        )
+        messages.append(message)
+    return messages
+
+
+def _parent(letter: Letter, letters: dict[Copy, Letter]) -> Letter | None:
+    answered = (letters.get(copy.answers) for copy in letter.copies if copy.answers)
+    return next((other for other in answered if other and other is not letter), None)
+
+
+def _in_order(
+    shown: dict[Copy, _Shown], letters: dict[Copy, Letter], parents: dict[Letter, Letter | None]
+) -> list[Letter]:
+    """The page's order, with each recovered mail before the first that answers or quotes it."""
+    order: dict[Letter, None] = {}
+    for own, mail in shown.items():
+        for copy in [*reversed(mail.copies[1:]), own]:
+            chain: dict[Letter, None] = {}
+            letter = letters.get(copy)
+            while letter and letter not in order and letter not in chain and (copy is own or not letter.on_page):
+                chain[letter] = None
+                letter = parents[letter]
+                letter = None if letter and letter.on_page else letter
+            order.update(dict.fromkeys(reversed(chain)))
+    return [letter for letter in order if letter.paragraphs]
+
+
+def _authors(order: list[Letter], shown: dict[Copy, _Shown], quoted: list[Copy]) -> dict[Letter, Person | None]:
+    heads = [copy.head for copy in quoted if copy.head]
+    named = [*(head.writer for head in heads), *(mail.writer for mail in shown.values())]
+    cast = writers.Cast(filter(None, [*named, *(person for head in heads for person in head.to + head.cc)]))
+    authors: dict[Letter, Person | None] = {}
+    habits: dict[str | None, list[Copy]] = {}
+    for letter in order:
+        mail = shown.get(letter.copies[0])
+        signer = next((copy.signer for copy in letter.copies if copy.signer), None)
+        person = (mail and mail.writer) or letter.named
+        author = authors[letter] = cast.completed(person) if person else cast.signed(signer) if signer else None
+        if author:
+            habits.setdefault(author.name, []).append(letter.copies[0])
+    for letter in order:
+        if not authors[letter] and (person := writers.addressee(letter.copies[0], habits)):
+            authors[letter] = cast.completed(person)
+    return authors
+
+
+def _remarks(paragraphs: list[Paragraph]) -> tuple[Remark, ...]:
+    """Each quote starts a new point."""
+    points: list[tuple[str | None, list[str]]] = []
+    for paragraph in paragraphs:
+        if paragraph.quote or not points:
+            points.append((paragraph.quote, []))
+        points[-1][1].append(paragraph.text)
+    return tuple(Remark(text="\n\n".join(texts), quote=quote) for quote, texts in points)
