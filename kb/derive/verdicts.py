@@ -43,6 +43,8 @@ class Exchange:
 
     turns: tuple[Turn, ...]
     resolved: bool | None = None
+    # False where the discussion's author is unknown, so that no turn can have that role.
+    author_known: bool = True
 
 
 @dataclass(frozen=True, slots=True)

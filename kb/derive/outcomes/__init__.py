@@ -1,24 +1,63 @@
 """What came of the point that a thread raises."""
 
-import re
+from collections.abc import Sequence
 
-from kb.derive import sentences
-from kb.derive.verdicts import PLAIN, Exchange, Turn, Verdict
+from kb.derive.outcomes import features
+from kb.derive.verdicts import PLAIN, WEAK, Exchange, Turn, Verdict
+from kb.derive.wording import linear, phrases, traits
+from kb.derive.wording.linear import Model
+from kb.derive.wording.phrases import Sentence
 
 __all__ = ["Exchange", "Turn", "Verdict", "judge"]
 
-_CUES = (
-    ("deferred", re.compile(r"\bfollow-?up\b", re.I)),
-    ("accepted", re.compile(r"\b(?:done|fixed|will do)\b", re.I)),
-    ("declined", re.compile(r"\b(?:never ?mind|leave (?:it|this) as is)\b", re.I)),
-)
+_SURE = 0.6
+# A lone remark settles its own point only if it says so.
+_SETTLING_WORDS = ("never", "nvm", "disregard")
 
 
-def judge(exchange: Exchange) -> Verdict:
+def judge(exchange: Exchange, model: Model | None = None) -> Verdict:
     """The thread's outcome, with the turn and the sentence that show it."""
-    for index in range(len(exchange.turns) - 1, 0, -1):
-        found = sentences.split(exchange.turns[index].text)
-        for label, cue in _CUES:
-            for sentence in filter(cue.search, found):
-                return Verdict(label, "prose", sentence, index, PLAIN)
+    if len(exchange.turns) < 2:
+        return _lone(exchange)
+    model = model or linear.load(__name__)
+    texts = [phrases.read(turn.text) for turn in exchange.turns]
+    chances = model.chances(features.of(exchange, texts))
+    label = max(chances, key=chances.__getitem__)
+    if label != "open":
+        turn, sentence = _evidence(exchange, texts, model, label)
+        if chances[label] >= _SURE and sentence:
+            return Verdict(label, "prose", sentence, turn, PLAIN)
+        return Verdict(label, "inferred", sentence, turn, WEAK)
+    if exchange.resolved:
+        del chances["open"]
+        return Verdict(max(chances, key=chances.__getitem__), "platform")
     return Verdict("open")
+
+
+def _lone(exchange: Exchange) -> Verdict:
+    for turn in exchange.turns:
+        by_author = turn.role == "author"
+        if by_author or any(map(turn.text.lower().__contains__, _SETTLING_WORDS)):
+            for sentence in phrases.read(turn.text):
+                if by_author and sentence.opens_with("done") and len(sentence.words) < 10:
+                    return Verdict("accepted", "prose", sentence.text, 0, WEAK)
+                if sentence.affirms("never-mind"):
+                    return Verdict("declined", "prose", sentence.text, 0, PLAIN)
+    # Marking a point resolved without a word is how many authors say "done".
+    return Verdict("accepted", "platform") if exchange.resolved else Verdict("open")
+
+
+def _evidence(
+    exchange: Exchange, texts: Sequence[Sequence[Sentence]], model: Model, label: str
+) -> tuple[int, str | None]:
+    """The turn and the sentence that weigh most for the label. An answer is the reply that gave it."""
+    who = features.sides(exchange)
+    turns = list(features.decisive(who))
+    if label == "answered":
+        turns = [index for index in range(1, len(who)) if who[index] != who[0]][:1] or turns
+    found = [(index, sentence) for index in turns for sentence in traits.ends(texts[index])]
+    if not found:
+        return turns[0], None
+    if len(found) > 1:
+        found = [max(found, key=lambda at: model.weight(label, features.of_reply(at[1], who[at[0]])))]
+    return found[0][0], found[0][1].text

@@ -1,29 +1,60 @@
 """The stance of a message towards the change under review."""
 
-import re
+from collections.abc import Sequence
 
-from kb.derive import sentences
-from kb.derive.verdicts import FIRM, PLAIN, Said, Verdict
+from kb.derive.stances import forms, prose
+from kb.derive.verdicts import FIRM, WEAK, Said, Verdict
+from kb.derive.wording import linear, phrases
+from kb.derive.wording.linear import Model
+from kb.derive.wording.phrases import Sentence
 
 __all__ = ["Said", "Verdict", "judge"]
 
-_ACTIONS = {"approved": "approve", "changes_requested": "changes"}
-_CUES = (
-    ("reject", re.compile(r"\bNAC?K\b")),
-    ("concept", re.compile(r"\b(?:concept|approach) ack\b", re.I)),
-    ("approve", re.compile(r"^(?:Reviewed|Acked)-by:|\bLGTM\b|ACK\b|fine landing")),
-    ("applied", re.compile(r"^(?:Applied|Pulled|Merged)\b")),
-    ("changes", re.compile(r"\b(?:please|needs? (?:a )?rebase)\b", re.I)),
-)
+_NONE = Verdict("none")
+# A review's state, and the set forms that say the same more exactly.
+_STATES = {"approved": ("approve", "concept"), "changes_requested": ("changes", "reject")}
+# Authors and robots can only report a landing, which they do at once and in one of these words.
+_NOTICE = 400
+_LANDINGS = ("applied", "merged", "pulled", "landed", "commit", "pushed", "queued", "picked", "integrated")
 
 
-def judge(said: Said) -> Verdict:
+def judge(said: Said, model: Model | None = None) -> Verdict:
     """The writer's stance, with the sentence that shows it."""
-    if said.action in _ACTIONS:
-        return Verdict(_ACTIONS[said.action], "platform", strength=FIRM)
-    if said.role == "reviewer":
-        found = sentences.split(said.text)
-        for label, cue in _CUES:
-            for sentence in filter(cue.search, found):
-                return Verdict(label, "prose", sentence, strength=PLAIN)
-    return Verdict("none")
+    if said.kind in ("description", "event") and said.action not in _STATES:
+        return _NONE
+    if said.role == "author" or (said.role == "bot" and said.action not in _STATES):
+        return _landing(said)
+    text = phrases.read(said.text)
+    form = _strongest(list(forms.verdicts(said, text)))
+    if said.action in _STATES:
+        return _recorded(_STATES[said.action], form, text)
+    verdict = form or prose.judge(said, text, model or linear.load(__name__))
+    if said.action == "dismissed":
+        return Verdict(verdict.label, verdict.basis, verdict.evidence, strength=WEAK)
+    return verdict
+
+
+def _landing(said: Said) -> Verdict:
+    notice = said.text[:_NOTICE]
+    if said.kind == "inline" or not any(map(notice.lower().__contains__, _LANDINGS)):
+        return _NONE
+    return next((v for v in forms.verdicts(said, phrases.read(notice)) if v.label == "applied"), _NONE)
+
+
+def _strongest(found: list[Verdict]) -> Verdict | None:
+    labels = {verdict.label for verdict in found}
+    if "applied" not in labels and "approve" in labels and not labels.isdisjoint(("reject", "changes")):
+        # Yes to one part and no to another signs nothing off.
+        objection = next(verdict for verdict in found if verdict.label in ("reject", "changes"))
+        return Verdict("changes", objection.basis, objection.evidence, strength=objection.strength)
+    for label in ("applied", "approve", "reject", "changes", "concept"):
+        if label in labels:
+            return max((verdict for verdict in found if verdict.label == label), key=lambda v: v.strength)
+    return None
+
+
+def _recorded(labels: tuple[str, str], form: Verdict | None, text: Sequence[Sentence]) -> Verdict:
+    if form and form.label == labels[1] and form.strength == FIRM:
+        return form
+    evidence = form.evidence if form and form.label == labels[0] else text[0].text if text else None
+    return Verdict(labels[0], "platform", evidence, strength=FIRM)

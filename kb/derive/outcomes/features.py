@@ -1,0 +1,68 @@
+"""What the model of outcomes sees of a thread: who spoke when, and what each side said.
+
+The same words mean different things from different sides ("you're right"), so features are marked
+with their speaker's side, after a slash.
+"""
+
+from collections.abc import Sequence
+
+from kb.derive.verdicts import Exchange
+from kb.derive.wording import traits
+from kb.derive.wording.phrases import Sentence
+
+# The change's author, whoever raised the point, and anyone else.
+AUTHOR, RAISER, OTHER = "A", "R", "O"
+
+
+def sides(exchange: Exchange) -> list[str]:
+    """The side of each turn. Where the author is unknown, whoever answers first is taken for them."""
+    turns = exchange.turns
+    raiser = turns[0].speaker
+    found = [AUTHOR if t.role == "author" else RAISER if t.speaker == raiser else OTHER for t in turns]
+    if exchange.author_known or OTHER not in found:
+        return found
+    answerer = turns[found.index(OTHER)].speaker
+    return [AUTHOR if turn.speaker == answerer else side for turn, side in zip(turns, found, strict=True)]
+
+
+def decisive(who: Sequence[str]) -> range:
+    """The turns that can show the outcome: the author's last reply and all after it, else every reply."""
+    start = max((index for index in range(1, len(who)) if who[index] == AUTHOR), default=1)
+    return range(start, len(who))
+
+
+def of(exchange: Exchange, texts: Sequence[Sequence[Sentence]]) -> set[str]:
+    """The thread's structure, its point, and its replies."""
+    who = sides(exchange)
+    found = {f"@turns{min(len(who), 5)}", f"@first{who[0]}", f"@last{who[-1]}", f"@ends{''.join(who[-2:])}"}
+    if AUTHOR not in who[1:]:
+        found.add("@no-author")
+    found.update(_of_point(exchange.turns[0].text, texts[0]))
+    late = decisive(who)
+    for index in range(1, len(who)):
+        text, side = traits.ends(texts[index]), AUTHOR if who[index] == AUTHOR else RAISER
+        cues = [cue for sentence in text for cue in traits.cues(sentence)]
+        if index not in late:
+            found.update(cues, traits.marked(cues, f"early{side}"))
+            continue
+        shape = traits.shape(exchange.turns[index].text, texts[index])
+        found.update(traits.marked(shape, side))
+        for sentence in text:
+            found.update(of_reply(sentence, side))
+        if text:
+            found.update(traits.marked(traits.cues(text[0]), f"opens{side}"))
+        if index == len(who) - 1:
+            found.update(traits.marked(cues + shape, f"last{who[index]}"))
+    return found
+
+
+def of_reply(sentence: Sentence, side: str) -> list[str]:
+    """The features of one sentence in a decisive turn."""
+    plain = traits.cues(sentence) + traits.grams(sentence)
+    return plain + traits.marked(plain, AUTHOR if side == AUTHOR else RAISER)
+
+
+def _of_point(raw: str, text: Sequence[Sentence]) -> list[str]:
+    cues = [cue for sentence in traits.ends(text) for cue in traits.cues(sentence)]
+    asked = [gram for sentence in traits.ends(text) if sentence.asks for gram in traits.grams(sentence)]
+    return traits.marked(cues + asked + traits.shape(raw, text), "point")

@@ -1,0 +1,27 @@
+"""What the model of stances sees of a message."""
+
+from collections.abc import Sequence
+
+from kb.derive.verdicts import Said
+from kb.derive.wording import traits
+from kb.derive.wording.phrases import Sentence
+
+
+def of(said: Said, text: Sequence[Sentence]) -> set[str]:
+    """The message's words and cues, its shape, and where it was said."""
+    place = said.kind if said.kind in ("inline", "mail") else "forge"
+    found = {f"@{place}", *traits.shape(said.text, text)}
+    if not said.on_change:
+        found.add("@no-change")
+    if said.quote:
+        found.add(f"@{place}-quote")
+    for sentence in traits.ends(text):
+        found.update(of_sentence(sentence))
+    if text:
+        found.update(traits.marked(traits.cues(text[0]), "opens"))
+    return found
+
+
+def of_sentence(sentence: Sentence) -> list[str]:
+    """The features of one sentence."""
+    return traits.cues(sentence) + traits.grams(sentence)

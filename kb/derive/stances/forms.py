@@ -1,0 +1,187 @@
+"""Stances said in a set form: trailers, ACKs, LGTMs, votes, commands to robots, "Applied, thanks".
+
+The table of phrases finds a form; the rules here tell whether the writer means it or only speaks of it.
+"""
+
+from collections.abc import Callable, Iterator, Sequence
+
+from kb.derive.verdicts import FIRM, PLAIN, WEAK, Basis, Said, Verdict
+from kb.derive.wording.phrases import Cue, Sentence
+from kb.derive.wording.words import STOP, vocabulary
+
+# A stance and its strength, if the form is meant.
+_Meant = tuple[str, int] | None
+
+# Before a form, these show that it is asked for, promised, denied or someone else's.
+_MODALS = vocabulary("will would can could might may should")
+_OWNERS = vocabulary("your his her their the previous earlier prior old other others people any some many more")
+_TALK = (
+    _MODALS
+    | _OWNERS
+    | vocabulary("""not no never without if once when unless until before whether need needs want to enough two
+    NUM a of by than as got get have had was gave give last first another almost nearly say says said please
+    about wait waiting one why for""")
+)
+# All that may come before a bare ACK in its clause.
+_KINDS_OF_ACK = vocabulary("ut re tested untested code review reviewed code-review cr post-merge posthumous")
+_BEFORE_ACK = _KINDS_OF_ACK | vocabulary("""light lightly slightly fast weak strong post merge belated late quick
+    trivial obvious otherwise overall anyway still and ok yes thanks nice i it pr changes change rebase diff
+    partial manual manually compile build full big concept approach ACK UTACK lgtm good looks me SHA CODE WHO
+    now then thus hence therefore test testing run mostly reluctant tentative""")
+# After a form, these make it a noun in a longer sentence.
+_AS_NOUN = vocabulary("""is was means mean would will should can do tag tags count counts collection packet
+    packets message bit flag NACK or""")
+_IDEAS = vocabulary("idea concept approach direction design general goal principle")
+_COMMITS = vocabulary("SHA URL")
+_LEANING = vocabulary("tend tending lean leaning inclined weak slight mild soft weakly")
+_COURTESIES = vocabulary(""", thanks you WHO ok yes and now all both done so great nice good looks lgtm hi pr NUM
+    hand agreed indeed for the it to me fine""")
+_PLACES = vocabulary("SHA master main trunk upstream mainline")
+_NOT_YET = vocabulary("if once when after unless until would will could might may is means before")
+_FINAL_VERBS = vocabulary("merged landed committed integrated")
+# What an author applies, or a reviewer pushes, is often no more than a fix to the change.
+_NOT_THE_CHANGE = vocabulary("""suggestion suggestions feedback comments nit review fixup fixups locally rebase
+    rebased conflict conflicts tested test testing""")
+
+
+def verdicts(said: Said, text: Sequence[Sentence]) -> Iterator[Verdict]:
+    """Every set form that the writer means, in order."""
+    for sentence in text:
+        for cue in sentence.cues:
+            rule = _RULES.get(cue.name)
+            if rule and not sentence.has("retract") and (meant := rule(said, sentence, cue)):
+                basis: Basis = "trailer" if rule is _trailer else "prose"
+                yield Verdict(meant[0], basis, sentence.text, strength=meant[1])
+
+
+def _trailer(said: Said, sentence: Sentence, cue: Cue) -> _Meant:
+    # Trailers beside a Signed-off-by were collected by the sender of a patch, not given by them.
+    if "not" in sentence.words[: cue.start] or sentence.asks or "\nSigned-off-by:" in said.text:
+        return None
+    if "WHO" not in sentence.words[cue.end :] and cue.start > 1:
+        return None
+    return "approve", WEAK if cue.name == "tested-by" else FIRM
+
+
+def _ack(said: Said, sentence: Sentence, cue: Cue) -> _Meant:
+    if any(other.name == "concept-ack" and other.start <= cue.start < other.end for other in sentence.cues):
+        return None
+    word, *after = sentence.words[cue.start : cue.end + 3]
+    lead = sentence.lead(cue)
+    if after[0] in _AS_NOUN:
+        return None
+    if after[0] in _COMMITS or after[:2] == [STOP, "SHA"]:
+        return ("approve", FIRM) if _TALK.isdisjoint(lead[-3:]) else None
+    if sentence.asks and STOP not in sentence.words[cue.end : -1]:
+        return None
+    if after[0] in ("on", "for", "to", "the") and not _IDEAS.isdisjoint(after):
+        return "concept", PLAIN
+    if word == "UTACK":
+        return ("approve", FIRM) if _TALK.isdisjoint(lead[-3:]) else None
+    if not _BEFORE_ACK.issuperset(lead) or said.kind == "inline":
+        return None
+    if not _KINDS_OF_ACK.isdisjoint(lead):
+        return "approve", FIRM
+    # Under a quote, or unstressed and with more to say, it only means "understood".
+    if word == "ack" or said.kind == "mail":
+        return ("approve", WEAK) if not said.quote and len(said.text) <= len("Ack, thanks!") else None
+    return "approve", FIRM
+
+
+def _lgtm(said: Said, sentence: Sentence, cue: Cue) -> _Meant:
+    lead = sentence.lead(cue)
+    word, after = sentence.words[cue.start : cue.start + 2]
+    alone = cue.start + 2 == len(sentence.words)
+    if cue.mood == "not" or after in _AS_NOUN or (sentence.asks and alone) or said.kind == "inline":
+        return None
+    if not _TALK.isdisjoint(lead[-1:]) or not _MODALS.isdisjoint(lead[-3:]) or "my" in lead[-1:]:
+        return None
+    if word.startswith("accept") and not (alone and cue.start == 1):
+        return None
+    if sentence.has("concept-ack") or not _IDEAS.isdisjoint(lead[-2:]):
+        return "concept", PLAIN
+    return "approve", FIRM
+
+
+def _command(said: Said, sentence: Sentence, cue: Cue) -> _Meant:
+    if cue.mood or "cancel" in sentence.words or not _TALK.isdisjoint(sentence.lead(cue)):
+        return None
+    return "approve", FIRM
+
+
+def _is_spoken_of(sentence: Sentence, cue: Cue) -> bool:
+    near = sentence.lead(cue)[-3:]
+    return (
+        cue.mood in ("not", "if")
+        or (sentence.asks and STOP not in sentence.words[cue.end : -1])
+        or not _OWNERS.isdisjoint(near)
+        or not {"about", "almost", "was", "than", "why", "or", "of", "ack", "ACK"}.isdisjoint(near[-2:])
+    )
+
+
+def _concept(said: Said, sentence: Sentence, cue: Cue) -> _Meant:
+    return None if _is_spoken_of(sentence, cue) else ("concept", FIRM)
+
+
+def _nack(said: Said, sentence: Sentence, cue: Cue) -> _Meant:
+    lead = sentence.lead(cue)
+    if _is_spoken_of(sentence, cue) or sentence.words[cue.end] in _AS_NOUN or "my" in lead[-2:]:
+        return None
+    if said.kind == "inline":
+        return "changes", PLAIN
+    return "reject", FIRM if _LEANING.isdisjoint(lead) else PLAIN
+
+
+def _veto(said: Said, sentence: Sentence, cue: Cue) -> _Meant:
+    return None if cue.mood or said.kind == "inline" else ("reject", FIRM)
+
+
+def _hold(said: Said, sentence: Sentence, cue: Cue) -> _Meant:
+    return None if cue.mood or "cancel" in sentence.words else ("changes", FIRM)
+
+
+def _landed(said: Said, sentence: Sentence, cue: Cue) -> _Meant:
+    words = sentence.words
+    before = words[: cue.start]
+    thanks_by_name = len(before) <= 5 and "thanks" in before
+    if cue.mood or said.kind == "inline" or not (thanks_by_name or _COURTESIES.issuperset(before)):
+        return None
+    # "That was merged last week" is as often about another change.
+    if words[cue.end - 2] in ("was", "got"):
+        return ("applied", PLAIN) if _is_placed(words[cue.end :]) else None
+    if not _NOT_THE_CHANGE.isdisjoint(words[cue.start : cue.end + 3]):
+        return None
+    named = _is_placed(words) or not _FINAL_VERBS.isdisjoint(words)
+    if said.kind != "mail" and (said.role == "author" or "pushed" in words) and not named:
+        return None
+    if said.role == "author" and said.kind != "mail" and _FINAL_VERBS.isdisjoint(words):
+        return None
+    # "I merged it ..." is as often about a local branch, or two patches made one.
+    if words[cue.start] == "i" and (said.role == "author" or said.kind != "mail") and len(words) > cue.end + 2:
+        return ("applied", PLAIN) if _is_placed(words[cue.end : cue.end + 3]) else None
+    return "applied", FIRM
+
+
+def _is_placed(words: Sequence[str]) -> bool:
+    return not _PLACES.isdisjoint(words)
+
+
+def _landing(said: Said, sentence: Sentence, cue: Cue) -> _Meant:
+    if cue.mood or said.kind == "inline" or said.role != "reviewer":
+        return None
+    return ("applied", PLAIN) if _NOT_YET.isdisjoint(sentence.words[cue.start :]) else None
+
+
+_RULES: dict[str, Callable[[Said, Sentence, Cue], _Meant]] = {
+    "trailer": _trailer,
+    "tested-by": _trailer,
+    "ack": _ack,
+    "lgtm": _lgtm,
+    "command": _command,
+    "concept-ack": _concept,
+    "nack": _nack,
+    "veto": _veto,
+    "hold": _hold,
+    "landed": _landed,
+    "landing-now": _landing,
+}

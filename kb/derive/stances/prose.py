@@ -1,0 +1,82 @@
+"""The stance of a message that has no set form.
+
+A model weighs its words, but may claim a sign-off or a landing only where a phrase plainly says so.
+"""
+
+from collections.abc import Sequence
+
+from kb.derive.stances import features
+from kb.derive.verdicts import PLAIN, WEAK, Said, Verdict
+from kb.derive.wording import traits
+from kb.derive.wording.linear import Model
+from kb.derive.wording.phrases import Sentence
+from kb.derive.wording.words import vocabulary
+
+_SURE = 0.6
+_LIKELY = 0.5
+_NEEDS = {"approve": ("looks-good", "ready", "works"), "applied": ("landed", "landing")}
+_DOUBTS = frozenset(["broken", "opposes", "partial", "rebase", "nack", "insists"])
+_RESERVATIONS = vocabulary("but if though although however unless")
+_RESERVING = ("reserved", "partial", "asks-change")
+_OBJECTIONS = ("changes", "reject")
+_BARE = 4
+
+
+def judge(said: Said, text: Sequence[Sentence], model: Model) -> Verdict:
+    """A vote or a sign-off in plain words, else the model's best guess."""
+    if said.kind != "inline" and (verdict := _vote(said, text) or _sign_off(said, text)):
+        return verdict
+    chances = model.chances(features.of(said, text))
+    for label in sorted(chances, key=chances.__getitem__, reverse=True):
+        if label == "none":
+            break
+        strength = PLAIN if chances[label] >= _SURE else WEAK
+        if label not in _NEEDS:
+            return Verdict(label, "prose", _weightiest(text, model, label), strength=strength)
+        found = _saying(text, _NEEDS[label]) if chances[label] >= _LIKELY and said.kind != "inline" else None
+        if found and not (label == "approve" and _is_reserved(found)):
+            return Verdict(label, "prose", found.text, strength=strength)
+    return Verdict("none")
+
+
+def _vote(said: Said, text: Sequence[Sentence]) -> Verdict | None:
+    """A bare "+1" or "-1" answers what came just before it, which may not be the change."""
+    if not text or not (text[0].opens_with("plus") or text[0].opens_with("minus")):
+        return None
+    first = text[0]
+    if first.opens_with("minus"):
+        against = said.follows not in _OBJECTIONS and not said.quote
+        return Verdict("reject", "prose", first.text, strength=WEAK) if against and len(text) == 1 else None
+    if sum(len(sentence.words) - 2 for sentence in text) > _BARE:
+        return None
+    if said.follows in _OBJECTIONS or (said.kind != "mail" and (said.quote or said.follows == "approve")):
+        return Verdict("none")
+    # On a list it is a vote; on a forge, where there is a button for that, it is a cheer.
+    label = "approve" if said.kind == "mail" and said.on_change else "concept"
+    return Verdict(label, "prose", first.text, strength=WEAK)
+
+
+def _sign_off(said: Said, text: Sequence[Sentence]) -> Verdict | None:
+    """Leave to land, or praise of the code with no more than nits, and no doubt anywhere."""
+    found = _saying(text, ("ready",))
+    if not found and _saying(text, ("only-nits",)):
+        found = _saying(text, ("looks-good",)) or (_saying(text, ("reviewed",)) and _saying(text, ("sensible",)))
+    if not found or not said.on_change or (_is_reserved(found) and not _saying(text, ("only-nits",))):
+        return None
+    if any(cue.name in _DOUBTS and cue.mood != "not" for sentence in text for cue in sentence.cues):
+        return None
+    return Verdict("approve", "prose", found.text, strength=PLAIN)
+
+
+def _is_reserved(sentence: Sentence) -> bool:
+    return not _RESERVATIONS.isdisjoint(sentence.words) or any(map(sentence.has, _RESERVING))
+
+
+def _saying(text: Sequence[Sentence], names: tuple[str, ...]) -> Sentence | None:
+    return next((s for s in text for cue in s.cues if cue.name in names and not cue.mood), None)
+
+
+def _weightiest(text: Sequence[Sentence], model: Model, label: str) -> str | None:
+    if len(text) < 2:
+        return text[0].text if text else None
+    return max(traits.ends(text), key=lambda s: model.weight(label, features.of_sentence(s))).text

@@ -1,0 +1,43 @@
+"""Features of a text. A cue's begins with "#", a fact of its shape with "@"; the rest are words."""
+
+from collections.abc import Sequence
+from itertools import pairwise
+
+from kb.derive.wording.phrases import Sentence
+
+# People give their verdict first or last; the middle of a long text is argument.
+_HEAD = 6
+_TAIL = 3
+
+
+def ends(text: Sequence[Sentence]) -> Sequence[Sentence]:
+    """The first and the last sentences."""
+    return text if len(text) <= _HEAD + _TAIL else [*text[:_HEAD], *text[-_TAIL:]]
+
+
+def grams(sentence: Sentence) -> list[str]:
+    """Its words and pairs of words."""
+    words = sentence.words
+    return [*words, *map(" ".join, pairwise(words))]
+
+
+def cues(sentence: Sentence) -> list[str]:
+    """Its cues, each with its mood."""
+    return [f"#{cue.mood}:{cue.name}" for cue in sentence.cues]
+
+
+def marked(features: list[str], mark: str) -> list[str]:
+    """The features, told apart by who said them or where."""
+    ending = f"/{mark}"
+    return [feature + ending for feature in features]
+
+
+def shape(raw: str, text: Sequence[Sentence]) -> list[str]:
+    """How long the text is, and whether it shows code or ends on a question."""
+    length = sum(len(sentence.words) - 2 for sentence in text)
+    found = [f"@length{min(length.bit_length(), 8)}"]
+    if "```" in raw:
+        found.append("@suggestion" if "```suggestion" in raw else "@code")
+    if text and text[-1].asks:
+        found.append("@ends-asking")
+    return found

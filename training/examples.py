@@ -1,0 +1,58 @@
+"""The labelled messages and threads, read from knowledge bases as `kb.derive` reads them."""
+
+import csv
+import sqlite3
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Generic, TypeVar
+
+from kb.derive import history
+from kb.derive.verdicts import Exchange, Said
+
+LABELS = Path(__file__).with_name("labels")
+
+Subject = TypeVar("Subject", Said, Exchange)
+
+
+@dataclass(frozen=True)
+class Example(Generic[Subject]):
+    subject: Subject
+    label: str
+    is_clear: bool
+    ref: str
+    discussion: str
+    community: str
+
+
+def messages(db: sqlite3.Connection, community: str) -> Iterator[Example[Said]]:
+    """The community's messages that have a labelled stance."""
+    labels = _labels("stances", community)
+    for found in _discussions(db, "messages", labels):
+        for post in found.posts:
+            if post.ref in labels:
+                yield Example(post.said, *labels[post.ref], post.ref, found.key, community)
+
+
+def threads(db: sqlite3.Connection, community: str) -> Iterator[Example[Exchange]]:
+    """The community's threads that have a labelled outcome."""
+    labels = _labels("outcomes", community)
+    for found in _discussions(db, "threads", labels):
+        for thread in history.threads(db, found):
+            if thread.ref in labels:
+                yield Example(thread.exchange, *labels[thread.ref], thread.ref, found.key, community)
+
+
+def _labels(task: str, community: str) -> dict[str, tuple[str, bool]]:
+    path = LABELS / task / f"{community}.tsv"
+    if not path.exists():
+        return {}
+    with path.open(encoding="utf-8", newline="") as file:
+        rows = csv.DictReader(file, delimiter="\t", quoting=csv.QUOTE_NONE)
+        return {row["ref"]: (row["label"], row["call"] == "clear") for row in rows}
+
+
+def _discussions(db: sqlite3.Connection, table: str, refs: dict[str, tuple[str, bool]]) -> Iterator[history.History]:
+    query = f"SELECT discussion FROM {table} WHERE ref = ?"
+    keys = {key for ref in refs for (key,) in db.execute(query, [ref])}
+    return filter(None, (history.load(db, key) for key in sorted(keys)))

@@ -1,0 +1,61 @@
+"""The two things to learn: for each, its examples, what the model sees of them, and its judge."""
+
+import sqlite3
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Generic
+
+from kb.derive import outcomes, stances
+from kb.derive.outcomes import features as thread_features
+from kb.derive.stances import features as message_features
+from kb.derive.stances import forms
+from kb.derive.verdicts import Exchange, Said, Verdict
+from kb.derive.wording import phrases
+from kb.derive.wording.linear import Model
+from training import examples, fitting
+from training.examples import Example, Subject
+
+_CLOSE_CALL = 0.6
+
+
+@dataclass(frozen=True)
+class Task(Generic[Subject]):
+    name: str
+    read: Callable[[sqlite3.Connection, str], Iterator[Example[Subject]]]
+    # None for an example that rules settle, and that the model therefore never meets.
+    features: Callable[[Subject], set[str] | None]
+    judge: Callable[[Subject, Model], Verdict]
+    lean: Mapping[str, float]
+
+    def train(self, labelled: Sequence[Example[Subject]]) -> Model:
+        """The model that these examples give."""
+        seen = [(found, one) for one in labelled if (found := self.features(one.subject))]
+        return fitting.fit(
+            [found for found, _ in seen],
+            [one.label for _, one in seen],
+            [1.0 if one.is_clear else _CLOSE_CALL for _, one in seen],
+            self.lean,
+        )
+
+
+def _of_message(said: Said) -> set[str] | None:
+    text = phrases.read(said.text)
+    if said.role != "reviewer" or said.action or any(forms.verdicts(said, text)):
+        return None
+    return message_features.of(said, text)
+
+
+def _of_thread(exchange: Exchange) -> set[str] | None:
+    if len(exchange.turns) < 2:
+        return None
+    return thread_features.of(exchange, [phrases.read(turn.text) for turn in exchange.turns])
+
+
+STANCES = Task(
+    "stances",
+    examples.messages,
+    _of_message,
+    stances.judge,
+    {"changes": 0.15, "reject": 0.4, "concept": 0.8, "approve": 0.8, "applied": 0.8},
+)
+OUTCOMES = Task("outcomes", examples.threads, _of_thread, outcomes.judge, {"answered": 0.2, "deferred": 0.5})
