@@ -16,9 +16,7 @@ class Language:
     by_shape: bool = False
 
 
-def _language(
-    function: str, scope: str, floating: str, joiner: str = ".", by_shape: bool = False
-) -> Language:
+def _language(function: str, scope: str, floating: str, joiner: str = ".", by_shape: bool = False) -> Language:
     return Language(
         function=re.compile(function),
         scope=re.compile(scope),
@@ -35,9 +33,7 @@ _STATEMENT = (
     r"(?:if|else|for|while|do|switch|case|return|throw|new|delete|catch|try|goto|sizeof|using|typedef|co_\w+"
     r"|static_assert|assert|await|yield|synchronized(?= ?\())\b"
 )
-_ATTRIBUTE = (
-    r"(?:__attribute__ ?\(\((?:[^()]|\([^()]*+\))*+\)\)|__printf\([^()]*+\)|\[\[[^\]]*+\]\]|@\w++|\"C\")"
-)
+_ATTRIBUTE = r"(?:__attribute__ ?\(\((?:[^()]|\([^()]*+\))*+\)\)|__printf\([^()]*+\)|\[\[[^\]]*+\]\]|@\w++|\"C\")"
 _C_NAME = rf"(?:\w++(?:{_ANGLES})?::)*+(?:operator ?(?:\(\)|[^(]++)|~?[A-Za-z_]\w*+)"
 _C_TYPE_WORD = rf"(?:{_ATTRIBUTE}|(?!operator\b)(?:[\w:.]++|{_ANGLES}|\[\])++)[ \t*&]++"
 _C_FUNCTION = (
@@ -63,9 +59,7 @@ RUST = _language(
     rf"{_SLASHES}|where$",
     "::",
 )
-GO = _language(
-    r"func (?:\((?:\w++ )?\*?(?P<owner>\w++)[^)]*+\) )?(\w++)", r"type (\w++)", rf"{_SLASHES}|\w++:$"
-)
+GO = _language(r"func (?:\((?:\w++ )?\*?(?P<owner>\w++)[^)]*+\) )?(\w++)", r"type (\w++)", rf"{_SLASHES}|\w++:$")
 JAVASCRIPT = _language(
     r"(?:(?:export|default|async) )*+function[* ]++([\w$]++)"
     r"|(?:(?:export|const|let|var|static|private|public|readonly) )*+([\w$.]++)(?:: [^=]++)? ?[=:] ?(?:async )?"

@@ -15,9 +15,7 @@ _LANDMARK = re.compile(
     r"|(?P<hunk>@@ -\d[^\n]*+))"
 )
 _CHANGED = re.compile(r"\n([-+][^\n]*+)")
-_TIMESTAMP = re.compile(
-    r"\t| {1,8}(?:\((?:revision|working copy|nonexistent)|\d{4}-\d\d-\d\d |[A-Z][a-z]{2} [A-Z])"
-)
+_TIMESTAMP = re.compile(r"\t| {1,8}(?:\((?:revision|working copy|nonexistent)|\d{4}-\d\d-\d\d |[A-Z][a-z]{2} [A-Z])")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -134,6 +132,4 @@ def patch_id(diff: str) -> str | None:
     for hunk in hunks(diff):
         changes.setdefault(hunk.path or "", []).extend(_CHANGED.findall(hunk.text))
     words = "\n".join(f"{path}\n{''.join(''.join(lines).split())}" for path, lines in sorted(changes.items()))
-    return (
-        hashlib.sha1(words.encode(errors="replace"), usedforsecurity=False).hexdigest() if changes else None
-    )
+    return hashlib.sha1(words.encode(errors="replace"), usedforsecurity=False).hexdigest() if changes else None

@@ -20,7 +20,7 @@ _OPENING = re.compile(
 )
 _NAMES_ITS_QUOTE = re.compile(r"(?:Quoting|Zitat von|Citando|Excerpts from) .*[:)]$")
 
-_FROM = r"From|Von|De|Da|Van|Från|Fra|Od|От|Lähettäjä|发件人|寄件者|差出人|보낸 사람"
+_FROM = r"From|Von|De|Da|Van|Från|Fra|Od|От(?: кого)?|Lähettäjä|发件人|寄件者|差出人|보낸 사람"
 _SENT_OR_TO = (
     r"Sent|To|Gesendet|An|Envoyé|À|A|Pour|Enviad[oa](?: el| em)?|Para|Inviato|Verzonden|Aan|Skickat|Till|Sendt|Til"
     r"|Wysłano|Do|Komu|Отправлено|Кому|发送时间|收件人|收件者|送信日時|宛先|받는 사람"
@@ -34,9 +34,10 @@ _BLOCK = re.compile(
     rf"(?:{_ANY_FIELD}[^\n]*+(?:(?:\n[^\n>][^\n]*+){{1,6}}?(?={_ANY_FIELD})|\n(?=\n(?:Sent|To|Cc|Subject):))?){{2,12}}+"
     r"(?:\n[^\n>][^\n]{0,60}+(?=\n\n))?"
 )
+_FIELDS_ABOVE = re.compile(r"(?:\n(?:Date|Subject|To|CC|Cc): [^\n]*+)++\Z")
 _BANNER = re.compile(
     r"\n ?(?:-{2,40}+ ?(?:Original|Forwarded|Reply message|Ursprüngliche|Weitergeleitete|Message d'origine"
-    r"|Mensa[jg]em? (?:original|reenviado)|Messaggio originale|Oorspronkelijk|Исходное|邮件原件|原始邮件)"
+    r"|Mensa[jg]em? (?:original|reenviado)|Messaggio originale|Oorspronkelijk|Исходное|Пересылаемое|邮件原件|原始邮件)"
     r"[^\n]{0,80}+|Begin forwarded message:)(?=\n)",
     re.IGNORECASE,
 )
@@ -97,7 +98,7 @@ def header_block(text: str, start: int = 0) -> Introduction | None:
         # A patch pasted into a reply has From, Date and Subject too, but was sent to nobody.
         if banner is not None or (block and _DELIVERY_FIELD.search(block[0])):
             end = block.end() if block else text.index("\n", field.end())
-            return Introduction(field.start() if banner is None else banner, end)
+            return Introduction(_first_field(text, field.start()) if banner is None else banner, end)
     return None
 
 
@@ -105,6 +106,12 @@ def _banner_before(text: str, position: int) -> int | None:
     """Thunderbird puts Subject and Date between its banner and From."""
     banners = list(_BANNER.finditer(text, max(0, position - _LONGEST_LINE), position + 1))
     return banners[-1].start() if banners else None
+
+
+def _first_field(text: str, position: int) -> int:
+    """Hotmail puts Date and Subject before From."""
+    above = _FIELDS_ABOVE.search(text, max(0, position - _LONGEST_LINE), position)
+    return above.start() if above else position
 
 
 def without_banner(text: str) -> str:

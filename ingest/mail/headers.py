@@ -4,6 +4,7 @@ import binascii
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cached_property
 from urllib.parse import unquote
 
 from ingest.mail.encodings import from_base64
@@ -12,6 +13,7 @@ from ingest.text import decode
 _ESCAPE = 0x1B
 _VALUE = re.compile(rb"[^\n]*+(?:\n[ \t][^\n]*+)*+")
 _FIELDS = re.compile(rb"(?:[!-9;-~]++:" + _VALUE.pattern + rb"\n?)*+")
+_CHARSET = re.compile(rb'charset="?(?!utf-?16|utf-?32)([\w-]++)')
 _WORD = re.compile(r"=\?([\w.:*-]{1,40})\?([bBqQ])\?([^?]*+)\?=")
 _PARAMETER = re.compile(r'[;\s]([\w-]{1,40}+)(\*\d*+\*?)?\s*+=\s*+(?:"([^"]*+)"?|([^;\s]*+))')
 
@@ -45,7 +47,13 @@ class Headers:
         assert match
         value = match[0]
         is_plain = value.isascii() and 0 not in value and _ESCAPE not in value
-        return " ".join((value.decode() if is_plain else decode(value)).split())
+        return " ".join((value.decode() if is_plain else decode(value, self._charset)).split())
+
+    @cached_property
+    def _charset(self) -> str | None:
+        """Mailers that leave a header unencoded write it in the body's charset."""
+        found = _CHARSET.search(self.lowered)
+        return found[1].decode() if found else None
 
 
 def split(data: bytes) -> tuple[Headers, bytes]:

@@ -7,9 +7,7 @@ import re
 from html import unescape
 
 _TAG = re.compile(r"<(/?)([A-Za-z!?][\w:\[-]*+)[^<>]*+>")
-_HIDDEN = re.compile(
-    r"<!--.*?(?:-->|\Z)|<(script|style|title)\b.*?(?:</\1\s*+>|\Z)", re.DOTALL | re.IGNORECASE
-)
+_HIDDEN = re.compile(r"<!--.*?(?:-->|\Z)|<(script|style|title)\b.*?(?:</\1\s*+>|\Z)", re.DOTALL | re.IGNORECASE)
 # No character has a longer number, and Python refuses to read one of thousands of digits.
 _HUGE_REFERENCE = re.compile(r"&#\d{9,}+;?")
 _SPACE = re.compile(r"[ \t\n\f]++")

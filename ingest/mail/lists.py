@@ -9,11 +9,10 @@ _LIST_ID = re.compile(r"<?([\w+=-]++)\.([\w.-]++)>?$")
 # Names that every project has, and that only say something with the project's own in front.
 _COMMON_NAME = re.compile(r"dev|devel|users?|commits|issues|discuss|general|announce|reviews|notifications")
 _HOST_LABELS = frozenset({"lists", "list", "mail", "mailman", "www"})
-_ATTACHMENT_URL = re.compile(
-    r"\nU(?:RL|rl) ?:\s<?https?://[^\s/]++/(?:[\w-]++/){1,2}?([\w.+-]++)/attachments/"
-)
+_ATTACHMENT_URL = re.compile(r"\nU(?:RL|rl) ?:\s<?https?://[^\s/]++/(?:[\w-]++/){1,2}?([\w.+-]++)/attachments/")
 # Mailman's default subject prefix: the list's name with a capital.
 _DEFAULT_PREFIX = re.compile(r"\[([A-Z][a-z]++(?:-[A-Za-z][a-z]++)++)\]")
+_FIRST_TAG = re.compile(r"(?:re: )?\[([\w.+-]{1,60})\]")
 _WEB_URL = re.compile(r"https?://[^<>]++")
 
 
@@ -27,7 +26,14 @@ def name(mail: Mail) -> str | None:
         return qualified(mailbox, host)
     if pipermail.archived(mail):
         found = _DEFAULT_PREFIX.match(mail.subject) or _ATTACHMENT_URL.search(mail.text)
-    return found[1].lower() if found else None
+    return found[1].lower() if found else _addressed(mail)
+
+
+def _addressed(mail: Mail) -> str | None:
+    """The subject's first tag, if the mail was sent to a mailbox of that name."""
+    tag = _FIRST_TAG.match(mail.subject.lower())
+    recipients = f"{mail.headers.raw('To')} {mail.headers.raw('Cc')}".lower() if tag else ""
+    return tag[1] if tag and re.search(rf"(?<![\w.+-]){re.escape(tag[1])}@", recipients) else None
 
 
 def qualified(name: str, host: str) -> str:

@@ -65,6 +65,8 @@ def _contents(fields: Headers, body: bytes, depth: int) -> tuple[list[str], list
     if depth > limits.MIME_DEPTH:
         raise BadInput(f"MIME parts are nested more than {limits.MIME_DEPTH} deep")
     kind, parameters = with_parameters(fields.raw("Content-Type"))
+    if kind == "message/rfc822":
+        return _contents(*headers.split(body.lstrip()), depth + 1)
     if not kind.startswith("multipart/"):
         return _leaf(fields, body, kind if "/" in kind else "text/plain", parameters)
     parts = [headers.split(part) for part in _parts(body, parameters.get("boundary", ""))]
@@ -78,7 +80,9 @@ def _contents(fields: Headers, body: bytes, depth: int) -> tuple[list[str], list
     patches: list[str] = []
     for part in parts:
         more_texts, more_patches = _contents(*part, depth + 1)
-        if not (alternatives and texts):
+        # An enclosed mail is someone else's, unless a list has wrapped the mail itself in this way.
+        is_enclosed = "message/" in (part[0].raw("Content-Type") or "").lower()
+        if not (texts and (alternatives or is_enclosed)):
             texts += [text for text in more_texts if text.strip()]
         patches += more_patches
     return texts, patches

@@ -26,7 +26,7 @@ _OTHER_BODY = re.compile(
 _INDENTED = re.compile(r"\n([ \t]{1,8}+)(?:diff --git |--- (?=[^\n]*+\n\1\+\+\+ ))[^\n]*+(?:\n++\1[^\n]*+)*+")
 _BLANK = re.compile(r"\n*(?=\n)")
 _STAT_LINE = (
-    r"\n ?(?:(?!>)[^\n|]{1,200}+\| ++(?:\d++ ?[-+!]*+|Bin[^\n]*+)"
+    r"\n {0,4}+(?:(?!>)[^\n|]{1,200}+\| ++(?:\d++ ?[-+!]*+|Bin[^\n]*+)"
     r"|\d++ files? changed(?:,[^\n]*+)?|(?:create|delete) mode \d[^\n]*+|mode change \d[^\n]*+"
     r"|(?:rename|copy|rewrite) [^\n(]*+\(\d++%\)) *+(?=\n)"
 )

@@ -4,7 +4,7 @@ import re
 
 from ingest.diffs import function_at_end
 from ingest.diffs.unified import HUNK_HEADER, file_name, git_file_name
-from ingest.mail.quotes import LONGEST_EXCERPT, SNIP, unmark
+from ingest.mail.quotes import LONGEST_EXCERPT, SNIP, end_of_words, unmark
 from ingest.records import Code
 
 _LONGEST_HUNK = 60
@@ -26,6 +26,7 @@ class QuotedPatch:
         self._lines: list[str] = []
         self._old = self._new = 0
         self._padded = True
+        self._empty_lines = ""
         # Whether the quote ends in the hunk, not in someone's words about it.
         self.ends_in_code = False
 
@@ -44,7 +45,11 @@ class QuotedPatch:
         if not start and self._depth is None and "+" not in quote and "-\t" not in quote:
             self.ends_in_code = False
             return
-        for line in quote[start:].rstrip("> \n").split("\n")[1:]:
+        # Empty lines at the end of a quote are not what is answered, but the next quote counts on from them.
+        end = end_of_words(quote)
+        lines = ("" if start else self._empty_lines) + quote[start:end]
+        self._empty_lines = quote[end:]
+        for line in lines.replace("\xa0", " ").split("\n")[1:]:
             self._read_line(*unmark(line))
 
     def _start(self, depth: int | None, header: re.Match[str] | None) -> None:
@@ -65,15 +70,14 @@ class QuotedPatch:
             self._start(depth, None)
             self._padded = content.startswith(" ")
         line = content[1:] if self._padded and content.startswith(" ") else content
-        if line.startswith(("+", "-")) and line not in _END_OF_PATCH:
-            self._add(line)
-        elif line in _END_OF_PATCH or (len(line) < 20 and SNIP.fullmatch(line)):
+        if line in _END_OF_PATCH or (len(line) < 20 and SNIP.fullmatch(line)):
             self.snip()
-        elif not self._is_open(line):
-            if line.strip():
-                self.snip()
-        else:
+        elif line.startswith(("+", "-")):
+            self._add(line)
+        elif self._is_context(line):
             self._add(line if line.startswith(" ") else " " + line)
+        elif line.strip():
+            self.snip()
 
     def _read_words(self, content: str) -> None:
         if SNIP.fullmatch(content):
@@ -81,13 +85,11 @@ class QuotedPatch:
         elif content.strip():
             self.ends_in_code = False
 
-    def _is_open(self, line: str) -> bool:
+    def _is_context(self, line: str) -> bool:
         """Whether a line without + or - can be context. Mailers eat the space that marks it."""
         if self._header and self._new >= int(self._header[4] or 1):
             return False
-        return (
-            line.startswith((" ", "\t", "\xa0")) or line.count(" ") < 4 or line.endswith((";", "{", ")", ","))
-        )
+        return line.startswith((" ", "\t")) or line.count(" ") < 4 or line.endswith((";", "{", ")", ","))
 
     def _add(self, line: str) -> None:
         self._lines.append(line)

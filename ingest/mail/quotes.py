@@ -11,9 +11,7 @@ _LINES_LOOKED_AT = 40
 _NARROWEST_WRAP = 60
 _RUN = re.compile(r"((?:\n ?>[^\n]*+)++)")
 _MARKS = re.compile(r"(?:[ \t]{0,3}+>)*+")
-_PYTHON_SESSION = re.compile(
-    r"(?:\n ?>>> (?:import |from \S++ import |[\w.\[\]]++(?:\(| = |(?=\n|\Z)))[^\n]*+)++"
-)
+_PYTHON_SESSION = re.compile(r"(?:\n ?>>> (?:import |from \S++ import |[\w.\[\]]++(?:\(| = |(?=\n|\Z)))[^\n]*+)++")
 _CODE = re.compile(r"[-+@\t]|  ")
 SNIP = re.compile(
     r"\s*+(?:[\[<(*-]{0,3}+ ?(?:\.{2,6}+|…|\. \. \.|(?:\.\.\. ?)?(?:big )?(?:snip+(?:ped)?|cut|trim(?:med)?)"
@@ -81,9 +79,7 @@ def _spilt_lines(last: str, lines: list[str], followed: bool, seen: bool) -> int
     ended = content.endswith((".", "?", "!", ":", ";", ")", "{", "}", "*/"))
     carries_on = not words[0][0].isupper()
     if _CODE.match(content):
-        return int(
-            enclosed and count == 1 and not ended and lines[0].rstrip().endswith((";", ",", ")", "{", "*/"))
-        )
+        return int(enclosed and count == 1 and not ended and lines[0].rstrip().endswith((";", ",", ")", "{", "*/")))
     if enclosed and count == 1 and len(words) <= 4:
         return int(not ended or seen or (carries_on and not lines[0].rstrip().endswith((".", "?", "!"))))
     if enclosed:
@@ -113,14 +109,18 @@ def _paragraphs(lines: list[str]) -> list[str]:
     return [text for text in paragraphs if text and not signatures.is_closing(text)]
 
 
+def end_of_words(quote: str) -> int:
+    """Where the last line of a quote that has more than its marks ends."""
+    end = quote.find("\n", len(quote.rstrip("> \n")))
+    return end if end >= 0 else len(quote)
+
+
 def ending(quote: str) -> str | None:
     """The last paragraph or so of a quote: what the words under it answer."""
-    lines = quote.rstrip("> \n").rsplit("\n", _LINES_LOOKED_AT)[1:]
+    lines = quote[: end_of_words(quote)].rsplit("\n", _LINES_LOOKED_AT)[1:]
     paragraphs = _paragraphs(_own_lines(lines))
     text = ""
-    while (
-        paragraphs and len(text) < _ENOUGH and (not text or len(paragraphs[-1]) < LONGEST_EXCERPT - _ENOUGH)
-    ):
+    while paragraphs and len(text) < _ENOUGH and (not text or len(paragraphs[-1]) < LONGEST_EXCERPT - _ENOUGH):
         text = f"{paragraphs.pop()}\n\n{text}".rstrip()
     if len(text) > LONGEST_EXCERPT:
         text = text[-LONGEST_EXCERPT:].split(maxsplit=1)[-1]

@@ -4,11 +4,12 @@ import re
 
 _LONGEST_TAIL = 40
 _LONGEST_SIGNATURE = 10
-_RULER = re.compile(r"\s*+(?:[-_=~*#+.─—] ?){5,}+\s*+")
+_RULER = re.compile(r"\s*+(?:[-_=~*#+.─—] ?){5,}+>?\s*+")
 _DELIMITER = re.compile(r" ?(?:--|—|__|-)\s*+")
+_RULE = re.compile(rf"{_RULER.pattern}| ?(?:--|—|___?)\s*+|-{{20,}}+ [^-]{{5,40}}+-{{15}}.*")
 _FOOTER = re.compile(
     r"mailing.?list|un-?subscri|/listinfo|/mailman/|majordomo|listserv|you (?:are receiving|received) this"
-    r"|automatically generated|message (?:is|was) sent|list archives?|archives?:|virus|yahoo|sponsored"
+    r"|automatically generated|message (?:is|was) sent|list archives?|archives?:|virus|yahoo|sponsor"
     r"|confidential|intended recipient|liste de diffusion|lista de|abmelden|désinscri|groups\.google"
 )
 # These make a footer of a paragraph even with no ruler above it.
@@ -17,9 +18,11 @@ _CERTAIN_FOOTER = re.compile(
     r"|sent (?:from|via|with|using) (?:my |the [^\n]{0,60}mailing list|yahoo|mail for|outlook|proton|gmail)"
     r"(?![^\n]{45,}+(?<!com\.))|get outlook for|von meinem [^\n]{0,30}gesendet|envoyé de mon|enviado d\w+ m"
     r"|view this message in context|this (?:e-?mail|message) (?:has been|was) (?:scanned|checked|sent)"
-    r"|(?:confidentiality|legal|important) (?:notice|disclaimer)|yahoo! groups links|do you yahoo"
+    r"|(?:confidentiality|legal|important) (?:notice|disclaimer)|(?:your use of )?yahoo! groups|do you yahoo"
+    r"|sendt fra min|skickat från min|inviato da|verzonden (?:met|vanaf)|this posting is provided"
     r"|[\w.-]++ mailing list(?: -- [^\n]++)?$|more majordomo info)"
-    r"|intended (?:recipient|addressee|(?:solely|only) for the)|received this (?:e-?mail|message|communication) in error"
+    r"|intended (?:recipient|addressee|(?:solely|only) for the)"
+    r"|received this (?:e-?mail|message|communication) in error"
     r"|(?:confidential|proprietary) (?:and|or|and/or) (?:legally |may be )?privileged",
     re.MULTILINE,
 )
@@ -38,11 +41,11 @@ _FAREWELL = (
 )
 _FAREWELL_LINE = re.compile(rf"\s*+{_FAREWELL}[ ,.!]*+", re.IGNORECASE)
 _NAME = r"[-~/ ]{0,4}+[A-Z][\w.'-]*+(?: [A-Z][\w.'-]*+){0,2}+"
-_CLOSING = re.compile(
-    rf"(?i:{_FAREWELL})(?:,\s*+|[.!]?\s*?\n\s*+)(?:{_NAME}|[-~ ]*+\w++)|[-~]{{1,2}} ?{_NAME}"
-)
+_CLOSING = re.compile(rf"(?i:{_FAREWELL})(?:,\s*+|[.!]?\s*?\n\s*+)(?:{_NAME}|[-~ ]*+\w++)|[-~]{{1,2}} ?{_NAME}")
 _GREETING = re.compile(r"(?i:hi|hello|hey|dear|hallo|hola|greetings)\b[\w ,.'@-]{0,30}+[!:]?|[A-Z]\w++,")
 _NAME_LINE = re.compile(r"[-~ ]{0,4}+[A-Z][\w.'-]*+(?: [A-Z][\w.'-]*+){1,3}+(?:,? [<(|-].*|,.*)?\s*+")
+_SIGNED = re.compile(rf"\n(?i:{_FAREWELL})[ ,.!]*+\n\s*+{_NAME}\Z")
+_CREDIT = re.compile(rf"\s*+--++ ?{_NAME}(?:,.*)?")
 _SENTENCE = re.compile(r"(?: [a-z']++){6}")
 # Postscripts, footnotes, trailers and a patch's history stand where a signature would.
 _NOTE = re.compile(r"^[ \t(*]*+(?:p\.? ?s\b|\[\d++\]|[\w-]++(?<=-by):|link:|v\d|change[sl])", re.I | re.M)
@@ -71,9 +74,7 @@ def strip(lines: list[str]) -> list[str]:
         return above
     # More than a signature may follow: a postscript, an inline attachment, the next mail of a digest.
     rest = _without_tail(below[below.index("", 1) :]) if "" in below[1:] else []
-    return (
-        above + rest if len([line for line in rest if _SENTENCE.search(line)]) > _LONGEST_SIGNATURE else above
-    )
+    return above + rest if len([line for line in rest if _SENTENCE.search(line)]) > _LONGEST_SIGNATURE else above
 
 
 def _without_tail(lines: list[str]) -> list[str]:
@@ -91,37 +92,30 @@ def _without_tail(lines: list[str]) -> list[str]:
 
 def _below_rule(lines: list[str]) -> int | None:
     """Where the last ruler or `--` is, if what follows it is a footer or a signature."""
-    for index in range(len(lines) - 1, -1, -1):
-        line = lines[index]
-        delimiter = line.strip() != "-" and _DELIMITER.fullmatch(line)
-        if delimiter or is_ruler(line):
-            break
-    else:
+    rules = (index for index in range(len(lines) - 1, -1, -1) if _RULE.fullmatch(lines[index]))
+    index = next(rules, None)
+    if index is None:
         return None
+    rule, above = lines[index].strip(), "\n".join(lines[:index]).rstrip()
     below = [line for line in lines[index + 1 :] if line.strip()]
     text = "\n".join(below)
-    underlines = index > 0 and abs(len(lines[index - 1].strip()) - len(line.strip())) <= 2 and not delimiter
-    if _FOOTER.search(text[:400].lower()) and len(below) <= 2 * _LONGEST_SIGNATURE and not underlines:
-        return (
-            index
-            if len(below) <= 4 or _CONTACT.search(text) or _CERTAIN_FOOTER.search(text.lower())
-            else None
-        )
-    if (
-        underlines
-        or not any(map(str.strip, lines[:index]))
-        or len(below) > _LONGEST_SIGNATURE
-        or _NOTE.search(text)
-    ):
+    underlines = index > 0 and len(rule) > 4 and abs(len(lines[index - 1].strip()) - len(rule)) <= 2
+    if underlines or len(below) > 2 * _LONGEST_SIGNATURE:
         return None
-    if delimiter:
+    if _FOOTER.search(f"{rule}\n{text[:400]}".lower()) and (len(below) <= 4 or _CONTACT.search(text)):
+        return index
+    if _CERTAIN_FOOTER.search(text.lower()):
+        return index
+    if len(below) > _LONGEST_SIGNATURE or _NOTE.search(text):
+        return None
+    if len(rule) <= 2 or _SIGNED.search(above[-80:]):
         return index if len(below) <= 4 or _CONTACT.search(text) else None
     # Hosts that put an advertisement under each mail write one paragraph, which ends in its link.
     one_paragraph = len(below) == len(lines) - index - 1 <= 7
-    advertisement = len(line) >= 30 and one_paragraph and "http" in below[-1]
-    signed = _NAME_LINE.fullmatch(below[0]) and (_is_card(below) or (len(below) <= 4 and ":" not in text))
-    brief = len(below) <= 4 and _is_card(below)
-    return index if advertisement or signed or brief else None
+    advertisement = len(rule) >= 30 and one_paragraph and "http" in below[-1]
+    named = len(below) <= 4 and _NAME_LINE.fullmatch(below[0]) and ":" not in text
+    fortune = _CREDIT.fullmatch(below[-1]) and next(rules, None) is not None
+    return index if advertisement or named or fortune or (len(below) <= 6 and _is_card(below)) else None
 
 
 def _footer_paragraph(lines: list[str]) -> int | None:
@@ -148,9 +142,7 @@ def _is_unmarked_tail(paragraph: list[str]) -> bool:
 def _is_card(lines: list[str]) -> bool:
     """Whether these lines give a name, a post and ways to reach someone, and say nothing."""
     text = "\n".join(lines)
-    return (
-        len(text) < 800 and bool(_CONTACT.search(text)) and not (_SENTENCE.search(text) or _NOTE.search(text))
-    )
+    return len(text) < 800 and bool(_CONTACT.search(text)) and not (_SENTENCE.search(text) or _NOTE.search(text))
 
 
 def _end_of_closing(lines: list[str]) -> int:

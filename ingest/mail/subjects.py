@@ -26,7 +26,7 @@ _PULL = re.compile(r"(?:git )?pull\b", re.IGNORECASE)
 _PR_NUMBER = re.compile(r" ?\(PR #\d++\)$")
 _LIST_TAG = re.compile(
     r"[\w.+-]+[-_](?:dev|devel|developers?|users?|discuss(?:ion)?|commits|list|patches|announce|checkins)"
-    r"|[\w.-]++@[\w.-]++|llvmdev",
+    r"|[\w.-]++@[\w.-]++|[\w.-]++:\d++|llvmdev",
     re.IGNORECASE,
 )
 # What companies' gateways stamp on mail from outside.
@@ -77,7 +77,7 @@ def parse(subject: str, list_name: str | None = None) -> Subject:
         title=f"{title} {_PR_NUMBER.sub('', bare)}".strip(),
         bare=bare,
         tags=tuple(tags),
-        list_name=lists[0].lower() if lists else None,
+        list_name=lists[0].lower().partition(":")[0] if lists else None,
         version=int(version[1]) if version else None,
         part=int(part[1]) if part else None,
         parts=int(part[2]) if part else None,

@@ -13,9 +13,7 @@ _OTHER_MARKS = re.compile(
 _OTHER_MARK = re.compile(r"\n[ \t]*+[A-Za-z]*+>")
 _BARS = re.compile(r"(wr(?:ote|ites):\s{1,4}?)((?:\n[|:][^\n]*+)++)")
 _INDENTED = re.compile(r"\n(?=\t| {2}|\xa0)")
-_POINTS_BELOW = re.compile(
-    r"\b(?:in-? ?line[d]?|below|embedded|interspersed|in (?:red|blue))\b", re.IGNORECASE
-)
+_POINTS_BELOW = re.compile(r"\b(?:in-? ?line[d]?|below|embedded|interspersed|in (?:red|blue))\b", re.IGNORECASE)
 # Outlook's users answer inside the old text, and put their name or initials in front.
 _TAGGED_ANSWER = re.compile(r"\n(\*?\[[A-Z][A-Za-z ,.]{1,30}+\]|[A-Z]{2,3}>)[^\n]*+(?:\n[^\n>\[][^\n]*+)*+")
 _NOT_A_NAME = re.compile(r"PATCH|RFC|INFO|WARN|ERROR|DEBUG|EXTERNAL|AMD|Public|JIRA")

@@ -12,7 +12,8 @@ _NEXT_PART = re.compile(r"\n-------------- next part --------------(?=\n)")
 # Pipermail's notice in place of an attachment. Its URL may be wrapped onto a line of its own.
 _SCRUBBED = re.compile(
     r"\n(?:An? [^\n]{1,60}? was scrubbed\.\.\.(?:\n(?:Name|Type|Size|Desc|From|Subject|Date): [^\n]*+)*+"
-    r"(?:\nU(?:RL|rl) ?:\s?[^\n]*+)?|Skipped content of type [^\n]*+|\[Non-text portions of [^\n]*+)"
+    r"(?:\nU(?:RL|rl) ?:\s?[^\n]*+)?|Skipped content of type [^\n]*+"
+    r"|\[Non-text portions of [^\n]*+|\[ Picked text/plain [^\n]*+|\t?\[\[alternative HTML version [^\n]*+)"
 )
 _ARMOUR = re.compile(
     r"\n-----BEGIN PGP (?:SIGNED MESSAGE-----(?:\n(?:Hash|NotDashEscaped): [^\n]*+)*+"
@@ -24,7 +25,8 @@ _NOT_WORDS = re.compile(
     # Addressees, and the marks that part a patch from its description.
     r"\n(?:(?:From|C[Cc]|To): [^@\n]*+@[^\n]*+|---|[- ]*+(?:>8|8<)[-<>8 ]*+|diffstat:"
     # Who wrote or did what follows.
-    r"|(?:On|At) [^\n\d]*+\d[^\n]*+(?<= wrote:)|--- Comment #\d++ from [^\n]*+"
+    r"|(?:On|At) [^\n\d]*+\d[^\n]*+(?<= wrote:)|-{3,7}+ (?:Additional )?Comments? [#F][^\n]*+(?<=---)"
+    r"|From [0-9a-f]{40} [^\n]*+|Subject: \[PATCH[^\n]*+|Date: [A-Z][a-z]{2}, \d[^\n]*+"
     r"|[A-Z](?=[^\n]*+(?<=[:.]))(?:[^<\n]++<[^<>\n]++> changed:"
     r"|[\w .'-]{1,60} (?:commented on|updated|resolved|closed|assigned) [A-Z]++-\d++[:.]))(?=\n)"
 )
@@ -104,10 +106,11 @@ def _own_lines(lines: list[str], quotes_above: int, quotes_below: int) -> list[s
     # In the thick of an interleaved reply, only its delimiter shows a signature.
     if quotes_above and quotes_below > 1 and "-- " not in lines:
         return lines
+    own = signatures.strip(lines)
     # Gmail starts a new mail with the delimiter, and some write below it.
-    if not quotes_above and not quotes_below and [line for line in lines[:3] if line][:1] == ["-- "]:
-        lines = lines[lines.index("-- ") + 1 :]
-    return signatures.strip(lines)
+    if not (own or quotes_above or quotes_below) and "-- " in lines[:3]:
+        return signatures.strip(lines[lines.index("-- ") + 1 :])
+    return own
 
 
 def _words(lines: list[str]) -> str:
