@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from kb.derive.outcomes import features
 from kb.derive.verdicts import PLAIN, WEAK, Exchange, Turn, Verdict
-from kb.derive.wording import linear, phrases, traits
+from kb.derive.wording import linear, phrases
 from kb.derive.wording.linear import Model
 from kb.derive.wording.phrases import Sentence
 
@@ -55,7 +55,7 @@ def _evidence(
     turns = list(features.decisive(who))
     if label == "answered":
         turns = [index for index in range(1, len(who)) if who[index] != who[0]][:1] or turns
-    found = [(index, sentence) for index in turns for sentence in traits.ends(texts[index])]
+    found = [(index, sentence) for index in turns for sentence in texts[index]]
     if not found:
         return turns[0], None
     if len(found) > 1:

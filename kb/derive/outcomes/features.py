@@ -40,7 +40,7 @@ def of(exchange: Exchange, texts: Sequence[Sequence[Sentence]]) -> set[str]:
     found.update(_of_point(exchange.turns[0].text, texts[0]))
     late = decisive(who)
     for index in range(1, len(who)):
-        text, side = traits.ends(texts[index]), AUTHOR if who[index] == AUTHOR else RAISER
+        text, side = texts[index], AUTHOR if who[index] == AUTHOR else RAISER
         cues = [cue for sentence in text for cue in traits.cues(sentence)]
         if index not in late:
             found.update(cues, traits.marked(cues, f"early{side}"))
@@ -58,11 +58,11 @@ def of(exchange: Exchange, texts: Sequence[Sequence[Sentence]]) -> set[str]:
 
 def of_reply(sentence: Sentence, side: str) -> list[str]:
     """The features of one sentence in a decisive turn."""
-    plain = traits.cues(sentence) + traits.grams(sentence)
+    plain = traits.cues(sentence) + sentence.words + sentence.pairs
     return plain + traits.marked(plain, AUTHOR if side == AUTHOR else RAISER)
 
 
 def _of_point(raw: str, text: Sequence[Sentence]) -> list[str]:
-    cues = [cue for sentence in traits.ends(text) for cue in traits.cues(sentence)]
-    asked = [gram for sentence in traits.ends(text) if sentence.asks for gram in traits.grams(sentence)]
+    cues = [cue for sentence in text for cue in traits.cues(sentence)]
+    asked = [gram for sentence in text if sentence.asks for gram in sentence.words + sentence.pairs]
     return traits.marked(cues + asked + traits.shape(raw, text), "point")

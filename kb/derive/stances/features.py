@@ -15,7 +15,7 @@ def of(said: Said, text: Sequence[Sentence]) -> set[str]:
         found.add("@no-change")
     if said.quote:
         found.add(f"@{place}-quote")
-    for sentence in traits.ends(text):
+    for sentence in text:
         found.update(of_sentence(sentence))
     if text:
         found.update(traits.marked(traits.cues(text[0]), "opens"))
@@ -24,4 +24,4 @@ def of(said: Said, text: Sequence[Sentence]) -> set[str]:
 
 def of_sentence(sentence: Sentence) -> list[str]:
     """The features of one sentence."""
-    return traits.cues(sentence) + traits.grams(sentence)
+    return traits.cues(sentence) + sentence.words + sentence.pairs

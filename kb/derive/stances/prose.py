@@ -7,7 +7,6 @@ from collections.abc import Sequence
 
 from kb.derive.stances import features
 from kb.derive.verdicts import PLAIN, WEAK, Said, Verdict
-from kb.derive.wording import traits
 from kb.derive.wording.linear import Model
 from kb.derive.wording.phrases import Sentence
 from kb.derive.wording.words import vocabulary
@@ -79,4 +78,4 @@ def _saying(text: Sequence[Sentence], names: tuple[str, ...]) -> Sentence | None
 def _weightiest(text: Sequence[Sentence], model: Model, label: str) -> str | None:
     if len(text) < 2:
         return text[0].text if text else None
-    return max(traits.ends(text), key=lambda s: model.weight(label, features.of_sentence(s))).text
+    return max(text, key=lambda s: model.weight(label, features.of_sentence(s))).text

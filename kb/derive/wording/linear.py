@@ -1,40 +1,54 @@
 """A linear classifier over named features, read from a table of whole-number weights."""
 
 import math
-from collections.abc import Iterable
-from dataclasses import dataclass
+from collections.abc import Iterable, Mapping, Sequence
 from functools import cache
 from importlib import resources
-from operator import itemgetter
 
 # The weights are logits times this.
 SCALE = 100
 # Every example has this feature; its weights are the intercepts.
 ALWAYS = "@always"
 
+_BITS = 32
+_HALF = 1 << (_BITS - 1)
 
-@dataclass(frozen=True)
+
 class Model:
-    labels: tuple[str, ...]
-    weights: dict[str, tuple[int, ...]]
+    """Each feature's weights are packed into one integer, so that a single `sum` scores all labels."""
+
+    def __init__(self, labels: Sequence[str], weights: Mapping[str, Iterable[int]]) -> None:
+        self._shifts = {label: index * _BITS for index, label in enumerate(labels)}
+        self._packed = {feature: self._pack(row) for feature, row in weights.items()}
+        # Keeps every field positive, so that none borrows from the next.
+        self._zero = self._pack([_HALF] * len(labels))
 
     def chances(self, features: Iterable[str]) -> dict[str, float]:
         """Each label's probability. Sums of whole numbers do not depend on the features' order."""
-        rows = filter(None, map(self.weights.get, features))
-        scores = list(map(sum, zip(self.weights[ALWAYS], *rows, strict=True)))
+        packed = self._sum(features) + self._packed[ALWAYS]
+        scores = [_field(packed, shift) for shift in self._shifts.values()]
         top = max(scores)
         odds = [math.exp((score - top) / SCALE) for score in scores]
         total = sum(odds)
-        return {label: value / total for label, value in zip(self.labels, odds, strict=True)}
+        return {label: value / total for label, value in zip(self._shifts, odds, strict=True)}
 
     def weight(self, label: str, features: Iterable[str]) -> int:
         """How much the features speak for the label."""
-        return sum(map(itemgetter(self.labels.index(label)), filter(None, map(self.weights.get, features))))
+        return _field(self._sum(features), self._shifts[label])
 
     def table(self) -> str:
         """The text that `load` reads."""
-        rows = [("feature", *self.labels), *((name, *row) for name, row in sorted(self.weights.items()))]
-        return "".join("\t".join(map(str, row)) + "\n" for row in rows)
+        rows = [
+            (feature, *(str(self.weight(label, [feature])) for label in self._shifts))
+            for feature in sorted(self._packed)
+        ]
+        return "".join("\t".join(row) + "\n" for row in [("feature", *self._shifts), *rows])
+
+    def _pack(self, row: Iterable[int]) -> int:
+        return sum(map(int.__lshift__, row, self._shifts.values()))
+
+    def _sum(self, features: Iterable[str]) -> int:
+        return sum(filter(None, map(self._packed.get, features)), self._zero)
 
 
 @cache
@@ -42,4 +56,8 @@ def load(package: str) -> Model:
     """The model in a package's `weights.tsv`."""
     text = resources.files(package).joinpath("weights.tsv").read_text("utf-8")
     head, *rows = (line.split("\t") for line in text.splitlines())
-    return Model(tuple(head[1:]), {row[0]: tuple(map(int, row[1:])) for row in rows})
+    return Model(head[1:], {row[0]: map(int, row[1:]) for row in rows})
+
+
+def _field(packed: int, shift: int) -> int:
+    return (packed >> shift) % (1 << _BITS) - _HALF

@@ -2,10 +2,11 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass, field
-from functools import cache
+from dataclasses import dataclass
+from functools import cache, lru_cache
 from importlib import resources
-from typing import NamedTuple
+from itertools import compress, count, pairwise
+from typing import Any
 
 from kb.derive import sentences
 from kb.derive.wording import words
@@ -16,10 +17,19 @@ _REACH = 8
 _DENIALS = vocabulary("not no never nothing neither nor without hardly none")
 _CONDITIONS = vocabulary("if once when unless until before after whether assuming")
 _TURNS = vocabulary(f"{STOP} but so though however")
+# People give their verdict first or last. The middle of a long text is argument, and is read only
+# where it may hold a set form.
+_HEAD = 5
+_TAIL = 3
+_SET_FORM = re.compile(r"ACK|NAK|[Aa]ck\b(?<![a-su-z]ack)|LGTM|lgtm|-by:|Applied|Merged|Pushed|bors |/approve")
 _GROUP = re.compile(r"\(([^()]*)\)|(\S+)")
 
+# A node of the tree of phrases: what follows each word and, under "", the cues that end here.
+_Node = dict[str, Any]
 
-class Cue(NamedTuple):
+
+@dataclass(slots=True)
+class Cue:
     """A phrase found at `words[start:end]`. Its mood is "", "not", "if" or "?"."""
 
     name: str
@@ -28,9 +38,13 @@ class Cue(NamedTuple):
     end: int
 
 
-class Sentence(NamedTuple):
+@dataclass(slots=True)
+class Sentence:
+    """`pairs` are its neighbouring words, joined by a space."""
+
     text: str
     words: list[str]
+    pairs: list[str]
     cues: list[Cue]
     asks: bool
 
@@ -51,21 +65,14 @@ class Sentence(NamedTuple):
         return _lead(self.words, cue.start)
 
 
-@dataclass(slots=True)
-class _Node:
-    after: dict[str, "_Node"] = field(default_factory=dict)
-    names: tuple[str, ...] = ()
-
-
-def read(text: str) -> list[Sentence]:
-    """The sentences of a text's prose, each with its words and cues."""
-    found = []
-    for sentence in sentences.split(text):
-        said = words.of(sentence)
-        if len(said) > 1:
-            asks = "?" in sentence[-3:]
-            found.append(Sentence(sentence, said, _cues(said, asks), asks))
-    return found
+# A comment is read for its stance, and soon after for its thread's outcome.
+@lru_cache(maxsize=256)
+def read(text: str) -> tuple[Sentence, ...]:
+    """The sentences of a text's prose that can show a verdict, each with its words and cues."""
+    found = sentences.split(text)
+    if len(found) > _HEAD + _TAIL:
+        found[_HEAD:-_TAIL] = filter(_SET_FORM.search, found[_HEAD:-_TAIL])
+    return tuple(filter(None, map(_sentence, found)))
 
 
 def table() -> Iterator[tuple[str, list[list[str]]]]:
@@ -84,50 +91,60 @@ def table() -> Iterator[tuple[str, list[list[str]]]]:
 
 
 @cache
-def _trie() -> dict[str, _Node]:
-    root = _Node()
+def _tree() -> _Node:
+    """Its first level holds the phrases of one word, and the first two words of the others."""
+    root: _Node = {}
     for name, places in table():
         ends = [root]
         for choices in places:
             ends = [_grow(node, choice) for node in ends for choice in choices]
         for node in ends:
-            if name not in node.names:
-                node.names += (name,)
-    return root.after
+            if name not in node.get("", ()):
+                node[""] = (*node.get("", ()), name)
+    pairs = {f"{a} {b}": after for a, node in root.items() for b, after in node.items() if b}
+    return pairs | {word: {"": node[""]} for word, node in root.items() if "" in node}
 
 
 def _grow(node: _Node, phrase: str) -> _Node:
     for word in phrase.split():
-        if word not in node.after:
-            node.after[word] = _Node()
-        node = node.after[word]
+        node = node.setdefault(word, {})
     return node
 
 
-def _cues(said: list[str], asks: bool) -> list[Cue]:
-    found = []
-    length = len(said)
-    for start, node in enumerate(map(_trie().get, said)):
-        end = start + 1
-        while node is not None:
-            for name in node.names:
-                first = start + (said[start] == STOP)
-                found.append(Cue(name, _mood(_lead(said, first), asks), first, end))
-            node = node.after.get(said[end]) if end < length else None
-            end += 1
-    return found
+def _sentence(text: str) -> Sentence | None:
+    said = words.of(text)
+    if len(said) < 2:
+        return None
+    asks = "?" in text[-3:]
+    pairs = list(map(" ".join, pairwise(said)))
+    tree = _tree()
+    cues = []
+    for width, starts in ((1, said), (2, pairs)):
+        for start in compress(count(), map(tree.__contains__, starts)):
+            node, end = tree[starts[start]], start + width
+            while node:
+                if "" in node:
+                    first = start + (said[start] == STOP)
+                    mood = _mood(said, first, asks)
+                    for name in node[""]:
+                        cues.append(Cue(name, mood, first, end))
+                node = node.get(said[end]) if end < len(said) else None
+                end += 1
+    return Sentence(text, said, pairs, cues, asks)
 
 
 def _lead(said: list[str], start: int) -> list[str]:
     first = start
-    while start - first < _REACH and said[first - 1] not in _TURNS:
+    while said[first - 1] not in _TURNS and start - first < _REACH:
         first -= 1
     return said[first:start]
 
 
-def _mood(lead: list[str], asks: bool) -> str:
-    if not _DENIALS.isdisjoint(lead[-5:]):
-        return "not"
-    if not _CONDITIONS.isdisjoint(lead):
-        return "if"
+def _mood(said: list[str], start: int, asks: bool) -> str:
+    if said[start - 1] != STOP:
+        lead = _lead(said, start)
+        if not _DENIALS.isdisjoint(lead[-5:]):
+            return "not"
+        if not _CONDITIONS.isdisjoint(lead):
+            return "if"
     return "?" if asks else ""

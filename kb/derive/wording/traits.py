@@ -1,24 +1,8 @@
 """Features of a text. A cue's begins with "#", a fact of its shape with "@"; the rest are words."""
 
 from collections.abc import Sequence
-from itertools import pairwise
 
 from kb.derive.wording.phrases import Sentence
-
-# People give their verdict first or last; the middle of a long text is argument.
-_HEAD = 6
-_TAIL = 3
-
-
-def ends(text: Sequence[Sentence]) -> Sequence[Sentence]:
-    """The first and the last sentences."""
-    return text if len(text) <= _HEAD + _TAIL else [*text[:_HEAD], *text[-_TAIL:]]
-
-
-def grams(sentence: Sentence) -> list[str]:
-    """Its words and pairs of words."""
-    words = sentence.words
-    return [*words, *map(" ".join, pairwise(words))]
 
 
 def cues(sentence: Sentence) -> list[str]:

@@ -5,8 +5,10 @@ stand for a kind of thing (`CODE`, `URL`, `SHA`, `REF`, `WHO`, `NUM`) or for a f
 """
 
 import re
+import sys
 from functools import lru_cache
-from itertools import chain
+from itertools import chain, groupby
+from operator import itemgetter
 
 STOP = ","
 
@@ -91,17 +93,14 @@ def of(sentence: str) -> list[str]:
     chunks = sentence.split()
     if len(sentence) > _LONGEST_WORD:
         chunks = [chunk[:_LONGEST_WORD] for chunk in chunks]
-    found = [STOP]
-    last = STOP
-    for word in chain(chain.from_iterable(map(_words, chunks)), STOP):
-        if word != last:
-            found.append(word)
-            last = word
-    return found
+    found = chain(STOP, chain.from_iterable(map(_words, chunks)), STOP)
+    return list(map(itemgetter(0), groupby(found)))
 
 
 @lru_cache(maxsize=50_000)
 def _words(chunk: str) -> tuple[str, ...]:
+    if chunk.isalpha():
+        return _word(chunk)
     found: list[str] = []
     for match in _PIECE.finditer(chunk.replace("’", "'")):
         kind, piece = match.lastgroup or "", match[0]
@@ -128,8 +127,8 @@ def _word(piece: str) -> tuple[str, ...]:
         return ("NUM",)
     if not word or _IDENTIFIER.search(piece):
         return ("CODE",)
-    for ending, full in _ENDINGS.items():
-        if word.endswith(ending):
-            stem = word.removesuffix(ending)
-            return (*_NORMAL.get(stem, (stem,)), full)
-    return (word,)
+    if "'" in word:
+        for ending, full in _ENDINGS.items():
+            if stem := word.endswith(ending) and word.removesuffix(ending):
+                return (*_NORMAL.get(stem, (stem,)), full)
+    return (sys.intern(word),)
