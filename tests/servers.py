@@ -101,9 +101,7 @@ class _Handler(BaseHTTPRequestHandler):
         server, url = self.server.owner, urlsplit(self.path)
         body = self.rfile.read(int(self.headers.get("Content-Length", 0)))
         headers = {name.lower(): value for name, value in self.headers.items()}
-        call = Call(
-            self.command, unquote(url.path), parse_qs(url.query, keep_blank_values=True), headers, body
-        )
+        call = Call(self.command, unquote(url.path), parse_qs(url.query, keep_blank_values=True), headers, body)
         server.calls.append(call)
         fault = server._next_fault(call)
         self.close_connection = fault in (HANG_UP, CUT_OFF, STALL)

@@ -68,7 +68,8 @@ def decompressed(kind: str, packed: Chunks) -> Chunks:
 
 def tar_members(packed: Chunks) -> Iterator[tuple[str, Chunks]]:
     """The name and content of each plain file. Links and devices hold no content."""
-    with chunks.as_file(packed) as file, _reading("tar"):
+    counter = Expansion(0)
+    with chunks.as_file(counter.feed(packed)) as file, _reading("tar"):
         with tarfile.open(fileobj=file, mode="r|", errors="replace") as archive:
             while member := archive.next():
                 # It would otherwise remember every member.
@@ -78,6 +79,9 @@ def tar_members(packed: Chunks) -> Iterator[tuple[str, Chunks]]:
         # A checksum of the compressed stream comes last.
         while file.read(chunks.SIZE):
             pass
+        # `tarfile` takes a missing header for the end, which a whole archive marks with an empty block.
+        if counter.packed < archive.offset + tarfile.BLOCKSIZE:
+            raise EOFError
 
 
 def _tar_content(archive: tarfile.TarFile, member: tarfile.TarInfo) -> Chunks:
@@ -105,10 +109,10 @@ def zip_members(packed: Chunks) -> Iterator[tuple[str, Chunks]]:
 
 def _zip_content(archive: zipfile.ZipFile, member: zipfile.ZipInfo) -> Chunks:
     if member.flag_bits & 1:
-        raise BadInput("is encrypted")
+        raise BadInput("encrypted")
     # `zipfile` expands the other methods without any bound on memory.
     if member.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
-        raise BadInput("is packed by a method other than deflate: unzip it first")
+        raise BadInput("packed by a method other than deflate: unzip it first")
     # The stated size can be trusted, since `zipfile` stops there.
     expansion = Expansion(limits.EXPANSION_FREE_BYTES)
     expansion.packed = member.compress_size

@@ -59,11 +59,17 @@ def _unpacked(data: Chunks, place: _Place) -> Iterator[Event]:
         expanded = place.expansion.check(archives.decompressed(kind, data))
         yield from _unpacked(expanded, replace(place, depth=place.depth + 1))
     else:
-        members = archives.zip_members(data) if kind == "zip" else archives.tar_members(data)
-        for name, content in members:
-            if not _LITTER.search(name):
-                inner = _Place(f"{place.location}/{name}", False, place.expansion, place.depth + 1)
-                yield from guarded(_unpacked(place.expansion.check(content), inner), inner.location)
+        yield from _members(archives.zip_members(data) if kind == "zip" else archives.tar_members(data), place)
+
+
+def _members(members: Iterator[tuple[str, Chunks]], place: _Place) -> Iterator[Event]:
+    inner = None
+    for name, content in members:
+        if not _LITTER.search(name):
+            inner = _Place(f"{place.location}/{name}", False, place.expansion, place.depth + 1)
+            yield from guarded(_unpacked(place.expansion.check(content), inner), inner.location)
+    if inner is None:
+        yield _unreadable(place, "the archive holds no files")
 
 
 def _split(head: bytes, data: Chunks, place: _Place) -> Iterator[Event]:
@@ -73,7 +79,7 @@ def _split(head: bytes, data: Chunks, place: _Place) -> Iterator[Event]:
     kind = "mailmap" if _MAILMAP_NAME.search(place.location) else detect.text_kind(head)
     if kind == "json":
         yield from _json(data, place)
-    elif kind == "mbox" or (kind is None and _MBOX_NAME.search(place.location) and b"\nFrom " in head):
+    elif kind == "mbox" or _is_headless_mbox(kind, head, place):
         yield from mbox.items(data, place.location)
     elif kind:
         whole = chunks.joined(data, limits.ITEM_BYTES)
@@ -83,6 +89,13 @@ def _split(head: bytes, data: Chunks, place: _Place) -> Iterator[Event]:
             # Too little may have survived of a damaged file to tell what it was.
             chunks.joined(data, chunks.SIZE)
         yield _unreadable(place, UNKNOWN if head else EMPTY)
+
+
+def _is_headless_mbox(kind: str | None, head: bytes, place: _Place) -> bool:
+    """An mbox whose start was lost. A single mail, or a document in a folder, may only be showing one."""
+    if _MBOX_NAME.search(place.location):
+        return kind in (None, "page", "mail") and mbox.holds_separator(head)
+    return place.named and kind in (None, "page") and mbox.holds_separator(head)
 
 
 def _json(data: Chunks, place: _Place) -> Iterator[Event]:

@@ -26,10 +26,10 @@ def _is_json(head: bytes) -> bool:
 
 def _is_mail(head: bytes) -> bool:
     names = mbox.header_names(head)
+    if names and _ADDRESSED.match(head):
+        return True
     # Front matter and settings files have "date:" and "subject:" too, but hardly "From:" or "Date:".
-    if not head[:1].isupper() and not names & {b"message-id", b"received", b"mime-version"}:
-        return False
-    return len(names) > 1 or (bool(names) and _ADDRESSED.match(head) is not None)
+    return len(names) > 1 and (head[:1].isupper() or bool(names & {b"message-id", b"received", b"mime-version"}))
 
 
 def _is_pipermail_page(head: bytes) -> bool:

@@ -18,9 +18,7 @@ from ingest.sources.chunks import Chunks
 # How a file is known again: its digest, and the validators that its server gave.
 Stamp = dict[str, str]
 
-_HTML = re.compile(
-    rb"\s*+(?:\xef\xbb\xbf)?<(?:!doctype html|html|head|body|script|meta|title|!--|\?xml)", re.I
-)
+_HTML = re.compile(rb"\s*+(?:\xef\xbb\xbf)?<(?:!doctype html|html|head|body|script|meta|title|!--|\?xml)", re.I)
 _VALIDATORS = {"etag": "If-None-Match", "last-modified": "If-Modified-Since"}
 _FAULTS_IN_A_ROW = 3
 
@@ -75,7 +73,7 @@ def fetch(
         fresh["digest"] = hashlib.file_digest(file, "sha256").hexdigest()[:16]
         if response.status_code == 304:
             fresh = stamp
-        unchanged = bool(stamp) and fresh["digest"] == stamp.get("digest")
+        unchanged = "digest" in stamp and fresh["digest"] == stamp["digest"]
         yield Download(response, public(response.url), file, fresh, unchanged)
 
 
@@ -127,7 +125,10 @@ class Parts:
         for event in download.events(self._project):
             if isinstance(event, Failure) and event.location == download.location:
                 if event.cause == content.EMPTY:
-                    continue
+                    # No mail still makes a gzip file of some bytes.
+                    if download.head(1) or download.location.endswith(".txt"):
+                        continue
+                    event = Failure(download.location, "the gzip file is cut off")
                 whole = False
             yield event
         return whole

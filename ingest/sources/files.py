@@ -118,6 +118,8 @@ def _walk(root: Path) -> Iterator[_File | git_inbox.Inbox | Failure | Ignored]:
                 names = set(os.listdir(path))
                 if inbox := git_inbox.find(path, names):
                     yield inbox
+                elif git_inbox.is_repository(names):
+                    yield Ignored(_location(path), "a git repository, but no public-inbox")
                 else:
                     waiting += (path / name for name in sorted(_worth_reading(names), reverse=True))
         except OSError as error:
@@ -128,8 +130,6 @@ def _walk(root: Path) -> Iterator[_File | git_inbox.Inbox | Failure | Ignored]:
 
 
 def _worth_reading(names: set[str]) -> set[str]:
-    if git_inbox.is_repository(names):
-        return set()
     # A Maildir's "tmp" holds mail that is still being written.
     return names - ({".git", "tmp"} if {"cur", "new"} <= names else {".git"})
 

@@ -132,9 +132,7 @@ def _git(repository: Path, *arguments: str, check: bool = True) -> Iterator[tupl
     environment = os.environ | {"GIT_NO_LAZY_FETCH": "1", "GIT_ALLOW_PROTOCOL": ""}
     pipe = subprocess.PIPE
     try:
-        with subprocess.Popen(
-            command, stdin=pipe, stdout=pipe, stderr=subprocess.DEVNULL, env=environment
-        ) as git:
+        with subprocess.Popen(command, stdin=pipe, stdout=pipe, stderr=subprocess.DEVNULL, env=environment) as git:
             assert git.stdin and git.stdout
             yield git.stdin, git.stdout
     except BrokenPipeError as error:

@@ -6,6 +6,7 @@ from collections.abc import Callable, Collection, Mapping
 from contextlib import closing
 from datetime import UTC, datetime
 from email.utils import parsedate_to_datetime
+from functools import cache
 from importlib import metadata
 from typing import IO, Any, Self
 
@@ -23,6 +24,8 @@ LONGEST_WAIT = 3700.0
 TIMEOUT = httpx.Timeout(60.0, connect=15.0)
 REDIRECTS = 10
 PASSING_FAULTS = frozenset({408, 429, 500, 502, 503, 504, 520, 521, 522, 523, 524})
+
+_certificates = cache(httpx.create_ssl_context)
 
 
 class Interrupted(BadInput):
@@ -42,7 +45,8 @@ class Client:
         self._headers = dict(headers or {})
         self._home: httpx.URL | None = None
         agent = f"reviewkb/{metadata.version('reviewkb')} (code review archive reader)"
-        self._client = httpx.Client(headers={"User-Agent": agent, "Accept-Encoding": "gzip"}, timeout=TIMEOUT)
+        usual = {"User-Agent": agent, "Accept-Encoding": "gzip"}
+        self._client = httpx.Client(headers=usual, timeout=TIMEOUT, verify=_certificates())
 
     def __enter__(self) -> Self:
         return self
@@ -126,6 +130,9 @@ class Client:
         raise BadInput(f"{request.url.host} redirects without end")
 
     def _send(self, request: httpx.Request) -> httpx.Response:
+        # The system would wrap such a number round, and call some other port.
+        if not 0 < (request.url.port or 1) < 1 << 16:
+            raise httpx.InvalidURL("no such port")
         for name, value in self._headers.items():
             if self._is_home(request.url):
                 request.headers[name] = value

@@ -67,9 +67,7 @@ class _Export:
         self.first_day: date | None = None
 
     @contextmanager
-    def fetch(
-        self, query: dict[str, str], stamp: downloads.Stamp | None = None
-    ) -> Iterator[downloads.Download]:
+    def fetch(self, query: dict[str, str], stamp: downloads.Stamp | None = None) -> Iterator[downloads.Download]:
         with downloads.fetch(self._client, self._url, stamp, params=query) as download:
             if download.response.status_code == 400:
                 raise BadInput(f"{http.refusal(download.response)}: its mbox export is probably switched off")

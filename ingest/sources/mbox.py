@@ -41,14 +41,19 @@ def starts_mbox(head: bytes) -> bool:
     return line is not None and bool(header_names(head[line.end() :]))
 
 
+def holds_separator(head: bytes) -> bool:
+    starts = (found.end() for found in re.finditer(rb"\n(?=From )", head))
+    return any(_separates(head[start : start + _LOOKAHEAD], b"") for start in starts)
+
+
 def items(chunks: Chunks, location: str) -> Iterator[Item | Failure]:
     """Each mail, unescaped and with its separator line. Line ends must be `\\n` already."""
     for number, mail in enumerate(_rejoined(_pieces(chunks)), 1):
         where = f"{location}, mail {number}"
         if mail is None:
             yield Failure(where, too_large(limits.ITEM_BYTES))
-        elif number == 1 and not starts_mbox(mail):
-            yield Failure(where, "the start of the mail is missing")
+        elif number == 1 and not (starts_mbox(mail) or header_names(mail)):
+            yield Failure(where, "text without mail headers comes before the first mail")
         else:
             yield item(_ESCAPED.sub(rb"\n\1", mail) if b"\n>" in mail else mail, where)
 

@@ -101,11 +101,7 @@ class Reading:
             counts.append((yield from self._read((start, self._reached))))
             self._reached = start
             yield self._checkpoint()
-            yield (
-                Progress((latest - start).days, total, "days")
-                if total
-                else Progress(self.mails, None, "mails")
-            )
+            yield (Progress((latest - start).days, total, "days") if total else Progress(self.mails, None, "mails"))
 
     def _read(self, span: Span) -> Generator[Event, None, int]:
         seen: set[int] = set()
@@ -138,6 +134,4 @@ class Reading:
     def _checkpoint(self) -> Checkpoint:
         days = {"checked": self._checked, "newest": self._newest, "reached": self._reached}
         failed = [[start.isoformat(), end.isoformat()] for start, end in self._failed]
-        return Checkpoint(
-            {name: value.isoformat() for name, value in days.items() if value} | {"failed": failed}
-        )
+        return Checkpoint({name: value.isoformat() for name, value in days.items() if value} | {"failed": failed})

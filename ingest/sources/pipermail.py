@@ -66,11 +66,7 @@ def read_list(request: Request, client: http.Client, index: downloads.Download) 
     names = [name for name in sizes if _end(name) >= since]
     names.sort(key=_end, reverse=True)
     growing = _growing(names)
-    wanted = [
-        name
-        for name in names
-        if name not in known or known[name].get("size") != sizes[name] or name in growing
-    ]
+    wanted = [name for name in names if name not in known or known[name].get("size") != sizes[name] or name in growing]
     parts = downloads.Parts(_list_name(folder.path))
     for done, name in enumerate(wanted):
         yield Progress(done, len(wanted), "volumes")

@@ -14,7 +14,7 @@ from ingest.sources import downloads, http, periods
 _HOSTS = re.compile(r"lore\.kernel\.org|public-inbox\.org|yhbt\.net|inbox\..+")
 # Matched on the path as it was typed, in which a slash inside a Message-ID is escaped.
 _THREAD = re.compile(r"(?P<inbox>.*/)(?P<id>[^/]*(?:@|%40)[^/]+)(?:/(?:[Tt]/?|raw|t\.mbox\.gz|t\.atom)?)?")
-_THREAD_FILE = re.compile(r"(?P<inbox>.*/)(?P<id>[^/]+)/(?:[Tt]/|t\.mbox\.gz)")
+_THREAD_FILE = re.compile(r"(?P<inbox>.*/)(?P<id>[^/]+)/(?:[Tt]/?|t\.mbox\.gz)")
 _FILE = re.compile(r"\.(?:gz|xz|bz2|zip|tar|tgz|mbox|eml|txt|json|jsonl|html)$")
 _PAGE_MARKS = (b"/_/text/help", b'href="_/text/', b'href="new.atom"', b"This is a public inbox")
 _OPERATOR = re.compile(r"\b(?:OR|XOR|NOT)\b")
@@ -51,9 +51,7 @@ def _thread(url: httpx.URL) -> re.Match[str] | None:
     return _THREAD_FILE.fullmatch(path) or (None if _FILE.search(path) else _THREAD.fullmatch(path))
 
 
-def _read_thread(
-    request: Request, client: http.Client, url: httpx.URL, path: re.Match[str]
-) -> Iterator[Event]:
+def _read_thread(request: Request, client: http.Client, url: httpx.URL, path: re.Match[str]) -> Iterator[Event]:
     inbox = "/all/" if path["inbox"] == "/r/" else path["inbox"]
     target = url.copy_with(raw_path=f"{inbox}{path['id']}/t.mbox.gz".encode(), fragment=None)
     with downloads.fetch(client, str(target), request.cursor.get("file")) as download:
@@ -85,9 +83,7 @@ def _start_before(end: date, counts: list[int]) -> date:
 
 
 @contextmanager
-def _search(
-    client: http.Client, root: str, query: str, span: periods.Span
-) -> Iterator[downloads.Download | None]:
+def _search(client: http.Client, root: str, query: str, span: periods.Span) -> Iterator[downloads.Download | None]:
     terms = [f"({query})" if _OPERATOR.search(query) else query, _received(span)]
     # A query finds single mails, and `t` adds the rest of their threads.
     parameters = {"q": " ".join(filter(None, terms)), "x": "m"} | ({"t": "1"} if query else {})

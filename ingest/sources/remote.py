@@ -3,11 +3,11 @@
 import re
 from collections.abc import Callable, Iterator
 from dataclasses import replace
-from importlib import import_module
 
 import httpx
 
-from ingest.items import BadInput, Event, Request
+from ingest import text
+from ingest.items import BadInput, Checkpoint, Event, Request
 from ingest.sources import detect, downloads, http, hyperkitty, pipermail, public_inbox
 
 Reader = Callable[[Request], Iterator[Event]]
@@ -16,6 +16,7 @@ _REPOSITORY = re.compile(r"/[\w.-]+/[\w.-]+(?:/pulls)?/?")
 _PULL_REQUEST = re.compile(r"/[\w.-]+/[\w.-]+/pull/\d+(?:/.*)?")
 _DISCOURSE = re.compile(r".*/(?:t/(?:[^/]+/)?\d+(?:/\d+|/last)?|c/(?:[^/]+/)*\d+(?:/l/\w+)?)(?:\.json|/)?")
 _LIST_INFO = re.compile(r"(?:/cgi-bin)?/mailman/listinfo/(?=[^/]+/?$)")
+_PIPERMAIL_LIST = re.compile(r".*/pipermail/[^/]+")
 _DISCOURSE_MARK = re.compile(rb"""content=["']Discourse\b|id=["']data-discourse-setup""")
 
 
@@ -23,8 +24,11 @@ def read(request: Request) -> Iterator[Event]:
     if request.source.lower().startswith("github:"):
         return _github(request)
     url = _parsed(request.source)
-    reader = _by_shape(url)
-    return reader(request) if reader else _probe(request, url)
+    if reader := _by_shape(url):
+        return reader(request)
+    if service := request.cursor.get("service"):
+        return _remembering(service, request)
+    return _probe(request, url)
 
 
 def _parsed(source: str) -> httpx.URL:
@@ -37,17 +41,28 @@ def _parsed(source: str) -> httpx.URL:
         raise BadInput("not a valid URL: it names no host")
     # A list's page for subscribers stands for its archive.
     path, changed = _LIST_INFO.subn("/pipermail/", url.path)
-    return url.copy_with(path=path.rstrip("/") + "/") if changed else url
+    is_list = changed or _PIPERMAIL_LIST.fullmatch(path)
+    return url.copy_with(path=path.rstrip("/") + "/") if is_list else url
 
 
 def _github(request: Request) -> Iterator[Event]:
-    events: Iterator[Event] = import_module("ingest.sources.github").read(request)
-    return events
+    from ingest.sources import github
+
+    return github.read(request)
 
 
 def _discourse(request: Request) -> Iterator[Event]:
-    events: Iterator[Event] = import_module("ingest.sources.discourse").read(request)
-    return events
+    from ingest.sources import discourse
+
+    return discourse.read(request)
+
+
+def _remembering(service: str, request: Request) -> Iterator[Event]:
+    """Notes in the cursor what was found to run at a URL, so that a sync need not ask again."""
+    reader = {"github": _github, "discourse": _discourse, "public-inbox": public_inbox.read}[service]
+    cursor = {key: value for key, value in request.cursor.items() if key != "service"}
+    for event in reader(replace(request, cursor=cursor)):
+        yield Checkpoint(event.cursor | {"service": service}) if isinstance(event, Checkpoint) else event
 
 
 def _by_shape(url: httpx.URL) -> Reader | None:
@@ -71,7 +86,7 @@ def _probe(request: Request, url: httpx.URL) -> Iterator[Event]:
     ):
         response, head = download.response, download.head()
         if _is_discourse_list(url, head):
-            yield from _discourse(request)
+            yield from _remembering("discourse", request)
         elif download.unchanged or (response.is_success and _is_file(download)):
             yield from downloads.single(download, pipermail.list_of_article(url))
         elif response.is_success and pipermail.is_index(head):
@@ -79,8 +94,11 @@ def _probe(request: Request, url: httpx.URL) -> Iterator[Event]:
         elif response.url != url and (reader := _by_shape(response.url)):
             # Lists that have moved to another archiver keep their old addresses.
             yield from reader(replace(request, source=str(response.url)))
-        elif reader := _by_answer(response, head) or _by_asking(client, url, response):
-            yield from reader(request)
+        elif service := _by_answer(response, head) or _by_asking(client, url, response):
+            yield from _remembering(service, request)
+        elif response.status_code == 404 and not url.path.endswith("/") and not _names_file(url):
+            # Not every server redirects to a folder's proper name.
+            yield from _probe(request, url.copy_with(path=url.path + "/"))
         else:
             download.check()
             raise BadInput(
@@ -95,10 +113,10 @@ def _is_file(download: downloads.Download) -> bool:
         return True
     if download.is_web_page:
         return False
+    if text.marked_encoding(head):
+        return True
     # What is no known format may still be the front page of a service, unless its name says otherwise.
-    return bool(detect.container(head) or detect.text_kind(head.lstrip())) or _names_file(
-        download.response.url
-    )
+    return bool(detect.container(head) or detect.text_kind(head.lstrip())) or _names_file(download.response.url)
 
 
 def _names_file(url: httpx.URL) -> bool:
@@ -109,12 +127,12 @@ def _is_discourse_list(url: httpx.URL, head: bytes) -> bool:
     return url.path.endswith("/latest.json") and b'"topic_list"' in head
 
 
-def _by_answer(response: httpx.Response, page: bytes) -> Reader | None:
+def _by_answer(response: httpx.Response, page: bytes) -> str | None:
     if "x-discourse-route" in response.headers or _DISCOURSE_MARK.search(page):
-        return _discourse
+        return "discourse"
     if _is_from_github(response):
-        return _github
-    return public_inbox.read if response.is_success and public_inbox.is_front_page(page) else None
+        return "github"
+    return "public-inbox" if response.is_success and public_inbox.is_front_page(page) else None
 
 
 def _is_from_github(response: httpx.Response) -> bool:
@@ -122,19 +140,13 @@ def _is_from_github(response: httpx.Response) -> bool:
     return "x-github-enterprise-version" in response.headers
 
 
-def _by_asking(client: http.Client, url: httpx.URL, answer: httpx.Response) -> Reader | None:
+def _by_asking(client: http.Client, url: httpx.URL, answer: httpx.Response) -> str | None:
     """A front page may be hidden from scripts while the API behind it is open."""
-    if answer.status_code in http.PASSING_FAULTS or (
-        _names_file(url) and not _REPOSITORY.fullmatch(url.path)
-    ):
+    if answer.status_code in http.PASSING_FAULTS or (_names_file(url) and not _REPOSITORY.fullmatch(url.path)):
         return None
-    questions: list[tuple[Callable[[http.Client, httpx.URL], bool], Reader]] = [
-        (_has_discourse_api, _discourse),
-        (_has_github_api, _github),
-        (public_inbox.answers_at, public_inbox.read),
-    ]
+    questions = {"discourse": _has_discourse_api, "github": _has_github_api, "public-inbox": public_inbox.answers_at}
     try:
-        return next((reader for ask, reader in questions if ask(client, url)), None)
+        return next((service for service, ask in questions.items() if ask(client, url)), None)
     except BadInput:
         return None
 

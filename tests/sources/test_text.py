@@ -1,0 +1,44 @@
+import encodings.aliases
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from ingest.text import decode
+
+
+@pytest.mark.parametrize(
+    ("data", "charset", "text"),
+    [
+        (b"a\r\nb\rc\n\0", None, "a\nb\nc\n"),
+        ("\ufeffZoë".encode(), "iso-8859-1", "Zoë"),
+        ("Zoë wrote".encode("utf-16"), "utf-8", "Zoë wrote"),
+        ("Zoë wrote".encode("utf-16-le"), None, "Zoë wrote"),
+        ("Zoë wrote".encode("utf-16-be"), None, "Zoë wrote"),
+        ("Zoë".encode("utf-32"), None, "Zoë"),
+        (b"Zo\xeb \x93hi\x94", "iso-8859-1", "Zoë “hi”"),
+        (b"Zo\xeb", "us-ascii", "Zoë"),
+        (b"Zo\xeb", "x-unknown", "Zoë"),
+        ("Zoë".encode(), "windows-1252", "Zoë"),
+        ("Zoë, ".encode() + b"Ren\xe9", "utf-8", "Zoë, René"),
+        ("привет".encode("koi8-r"), '"KOI8-R"', "привет"),
+        ("朱镕基".encode("gbk"), "gb2312", "朱镕基"),
+        ("日本語".encode("iso-2022-jp"), "ISO-2022-JP", "日本語"),
+        ("日本語".encode("iso-2022-jp"), None, "日本語"),
+        ("שלום".encode("iso-8859-8"), "iso-8859-8-i", "שלום"),
+        (b"plain text", "utf-16", "plain text"),
+        (b"\\ud800 \xe9", "unicode_escape", "\\ud800 é"),
+        (b"Zo\xeb", "base64", "Zoë"),
+        (b"+2AA-", "utf-7", "\ufffd"),
+    ],
+)
+def test_decode(data, charset, text):
+    assert decode(data, charset) == text
+
+
+@settings(derandomize=True, max_examples=300, deadline=None)
+@given(st.binary(), st.none() | st.text('utf8-\0é"', max_size=8) | st.sampled_from(sorted(encodings.aliases.aliases)))
+def test_any_bytes_give_text_that_can_be_stored(data, charset):
+    stored = decode(data, charset).encode()
+    assert b"\0" not in stored
+    assert b"\r" not in stored
