@@ -35,10 +35,3 @@ def distinct(values: Ints) -> Ints:
     """Sorted, each once. Several times faster than `np.unique`, which hashes."""
     ordered = np.sort(values)
     return ordered[runs(ordered)]
-
-
-def best(scores: Floats, count: int) -> Ints:
-    """The places of the `count` highest scores, in no order."""
-    if len(scores) <= count:
-        return np.arange(len(scores))
-    return np.argpartition(-scores, count)[:count]

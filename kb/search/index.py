@@ -131,9 +131,7 @@ def _digests(document: Document) -> bytes:
 
 
 def _stored_checksums(db: sqlite3.Connection, discussions: list[int]) -> dict[int, int]:
-    sql = (
-        "SELECT message, checksum FROM search_documents WHERE discussion IN (SELECT value FROM json_each(?))"
-    )
+    sql = "SELECT message, checksum FROM search_documents WHERE discussion IN (SELECT value FROM json_each(?))"
     return dict(db.execute(sql, [json.dumps(discussions)]))
 
 

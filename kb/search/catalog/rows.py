@@ -1,0 +1,82 @@
+"""Read some discussions' share of the catalog from the file."""
+
+import json
+import sqlite3
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+import numpy as np
+
+from kb.search.catalog.tables import Table
+
+NAMED = ("project", "person", "decision", "role", "kind", "topic", "outcome", "path", "function")
+_TYPES = {"time": np.int64, "checksum": np.uint32, "role": np.int8, "kind": np.int8}
+
+_WANTED = "(SELECT value FROM json_each(?))"
+# A time as the number YYYYMMDDHHMMSS, and 0 if it is unknown.
+_TIME = "coalesce(CAST(strftime('%Y%m%d%H%M%S', m.created_at) AS INTEGER), 0)"
+_DISCUSSIONS = f"SELECT id, project, author AS person, decision FROM discussions WHERE id IN {_WANTED}"
+_MESSAGES = f"""
+    SELECT s.message AS id, s.discussion, s.head, s.parent, s.length, s.checksum,
+        m.author AS person, m.role, m.kind, {_TIME} AS time, s.passages
+    FROM search_documents s CROSS JOIN messages m ON m.id = s.message WHERE s.discussion IN {_WANTED}
+"""
+_TOPICS = f"""
+    SELECT d.id AS discussion, t.topic
+    FROM discussions d CROSS JOIN discussion_topics t ON t.discussion = d.key
+    WHERE d.id IN {_WANTED}
+"""
+_SPOTS = f"""
+    SELECT DISTINCT m.id AS message, t.outcome, t.path, t.function
+    FROM discussions d CROSS JOIN threads t ON t.discussion = d.key
+        CROSS JOIN remarks r ON r.thread = t.ref CROSS JOIN messages m ON m.ref = r.message
+        CROSS JOIN search_documents s ON s.message = m.id
+    WHERE d.id IN {_WANTED}
+"""
+
+
+class Reader:
+    """Numbers each new name as it comes, after those that it was given."""
+
+    def __init__(self, db: sqlite3.Connection, names: dict[str, list[str]]) -> None:
+        self._db = db
+        self._codes: dict[str, dict[str | None, int]] = {
+            column: {name if code else None: code for code, name in enumerate(names.get(column, [""]))}
+            for column in NAMED
+        }
+
+    def names(self) -> dict[str, list[str]]:
+        return {column: [name or "" for name in codes] for column, codes in self._codes.items()}
+
+    def read(self, discussions: Sequence[int]) -> dict[str, Table]:
+        """The rows of each of the catalog's tables."""
+        wanted = json.dumps(list(discussions))
+        columns = self._columns(_MESSAGES, wanted)
+        digests = columns.pop("passages")
+        messages = self._table(columns)
+        messages["used"] = np.ones(len(digests), bool)
+        keys = np.frombuffer(b"".join(digests), "<i8")
+        owners = np.repeat(messages["id"], [len(each) // 8 for each in digests])
+        return {
+            "messages": messages,
+            "passages": {"message": owners, "key": keys, "vector": np.zeros(len(keys), np.int32)},
+            "discussions": self._table(self._columns(_DISCUSSIONS, wanted)),
+            "topics": self._table(self._columns(_TOPICS, wanted)),
+            "spots": self._table(self._columns(_SPOTS, wanted)),
+        }
+
+    def _columns(self, sql: str, wanted: str) -> dict[str, Sequence[Any]]:
+        cursor = self._db.execute(sql, [wanted])
+        names = [description[0] for description in cursor.description]
+        columns = list(zip(*cursor.fetchall(), strict=True)) or [()] * len(names)
+        return dict(zip(names, columns, strict=True))
+
+    def _table(self, columns: dict[str, Sequence[Any]]) -> Table:
+        return {
+            name: np.array(self._coded(name, values) if name in NAMED else values, _TYPES.get(name, np.int32))
+            for name, values in columns.items()
+        }
+
+    def _coded(self, column: str, values: Iterable[str | None]) -> list[int]:
+        codes = self._codes[column]
+        return [codes.setdefault(value, len(codes)) for value in values]

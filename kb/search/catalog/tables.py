@@ -1,0 +1,102 @@
+"""The catalog's shape. It is never changed in place, so any number of threads may read one."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from kb.search.arrays import Floats, Ints, Mask, runs
+from kb.search.changes import Mark
+
+Table = dict[str, NDArray[Any]]
+
+
+@dataclass(frozen=True)
+class Catalog:
+    """A column of text holds places in `names[column]`, where place 0 stands for NULL.
+
+    `messages` and `discussions` are indexed by id, and their rows for unused ids are all zero.
+    `topics`, `spots` (the threads that a message speaks in) and `passages` are lists.
+    """
+
+    mark: Mark
+    names: dict[str, list[str]]
+    messages: Table
+    discussions: Table
+    topics: Table
+    spots: Table
+    passages: Table
+    # The serving model's id or 0, the last vector taken in, and what is subtracted before taking signs.
+    model: int
+    last_vector: int
+    centre: Floats
+
+    @property
+    def size(self) -> int:
+        return len(self.messages["used"])
+
+    def code(self, column: str, name: str) -> int:
+        """The place of `name`, or -1."""
+        return self._codes[column].get(name, -1)
+
+    @cached_property
+    def _codes(self) -> dict[str, dict[str, int]]:
+        return {column: {name: code for code, name in enumerate(names) if code} for column, names in self.names.items()}
+
+    @cached_property
+    def humans(self) -> Mask:
+        """The messages that are searched by default."""
+        mask: Mask = self.messages["used"] & (self.messages["role"] != self.code("role", "bot"))
+        return mask
+
+    @cached_property
+    def count(self) -> int:
+        return int(np.count_nonzero(self.messages["used"]))
+
+    @cached_property
+    def mean_length(self) -> float:
+        return max(float(self.messages["length"].sum()) / max(self.count, 1), 1)
+
+    @cached_property
+    def discussion_lengths(self) -> Floats:
+        lengths = np.bincount(self.messages["discussion"], self.messages["length"], len(self.discussions["decision"]))
+        return lengths.astype(np.float32)
+
+    @cached_property
+    def embedded(self) -> float:
+        """The share of the passages worth embedding that have a vector."""
+        wanted = self.humans[self.passages["message"]]
+        total = np.count_nonzero(wanted)
+        return float(np.count_nonzero(wanted & (self.passages["vector"] > 0)) / total) if total else 1.0
+
+    @cached_property
+    def _spans(self) -> tuple[Ints, Ints]:
+        owners = self.passages["message"]
+        starts = runs(owners)
+        first, count = np.zeros(self.size, np.int32), np.zeros(self.size, np.int16)
+        first[owners[starts]] = starts
+        count[owners[starts]] = np.diff(starts, append=len(owners))
+        return first, count
+
+    def heading_passage(self, messages: Ints) -> Ints:
+        """The row in `passages` of each message's heading."""
+        rows: Ints = self._spans[0][self.messages["head"][messages]]
+        return rows
+
+    def own_passages(self, messages: Ints) -> tuple[Ints, Ints]:
+        """The rows in `passages` of these messages' own words, and for each its place in `messages`."""
+        heads = self.messages["head"][messages] == messages
+        first, count = self._spans[0][messages] + heads, self._spans[1][messages] - heads
+        places = np.repeat(np.arange(len(messages)), count)
+        return first[places] + np.arange(len(places)) - (np.cumsum(count) - count)[places], places
+
+    def top(self, messages: Ints, scores: NDArray[Any], count: int) -> Ints:
+        """The places of the `count` highest scores, in order. Ties go by content, never by id."""
+        places = np.arange(len(messages))
+        if len(scores) > count > 0:
+            places = np.flatnonzero(scores >= np.partition(scores, -count)[-count])
+        tied = messages[places]
+        keys = self.messages["checksum"][tied], -self.messages["time"][tied], -scores[places]
+        return places[np.lexsort(keys)[:count]]

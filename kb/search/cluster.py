@@ -1,0 +1,77 @@
+"""Spread the embedding over a Ray cluster. Only this process touches the file."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from functools import cache
+from itertools import islice
+from typing import Any
+
+from kb.errors import KnowledgeBaseError, ModelUnavailable
+from kb.search import models
+from kb.search.arrays import Floats
+from kb.search.models import probes
+from kb.search.vectors import Model
+
+Loader = Callable[[str, bool], models.Encoder]
+
+_RETRIES = 10
+
+
+def load(name: str, gpu: bool) -> models.Encoder:
+    """A worker's encoder, on the one GPU or the one core that Ray has given it."""
+    return (gpu and models.load_accelerated(name)) or models.load_encoder(name, lambda line: None, threads=1)
+
+
+def encode(address: str, model: Model, batches: Iterator[dict[int, str]]) -> Iterator[tuple[dict[int, str], Floats]]:
+    """Each batch with its vectors, as they are finished. Ray gives a dead worker's batch to another."""
+    with _connected(address) as ray:
+        gpu = ray.cluster_resources().get("GPU", 0) >= 1
+        task = ray.remote(_work).options(num_gpus=int(gpu), max_retries=_RETRIES, max_calls=0)
+        running: dict[Any, dict[int, str]] = {}
+        while True:
+            # Asked each time, since a cluster may grow. Two batches each keep the workers from idling.
+            room = 2 * max(int(ray.cluster_resources().get("GPU" if gpu else "CPU", 1)), 1) - len(running)
+            for batch in islice(batches, max(room, 0)):
+                running[task.remote(load, model, gpu, list(batch.values()))] = batch
+            if not running:
+                return
+            (done,), _ = ray.wait(list(running))
+            yield running.pop(done), ray.get(done)
+
+
+@contextmanager
+def _connected(address: str) -> Iterator[Any]:
+    try:
+        import ray
+    except ImportError:
+        raise KnowledgeBaseError("--ray needs Ray: pip install 'reviewkb[ray]'") from None
+    ours = not ray.is_initialized()
+    try:
+        if ours:
+            ray.init(address, logging_level="ERROR", log_to_driver=False)
+    except (OSError, ValueError, RuntimeError, ImportError) as error:
+        raise KnowledgeBaseError(f"cannot reach Ray at {address}: {_first_line(error)}") from error
+    try:
+        yield ray
+    except ray.exceptions.RayError as error:
+        cause = _first_line(getattr(error, "cause", error))
+        raise KnowledgeBaseError(f"a Ray worker failed, and the vectors so far are kept: {cause}") from error
+    finally:
+        if ours:
+            ray.shutdown()
+
+
+def _first_line(error: BaseException) -> str:
+    return str(error).strip().partition("\n")[0] or type(error).__name__
+
+
+def _work(loader: Loader, model: Model, gpu: bool, texts: list[str]) -> Floats:
+    return _checked(loader, model, gpu).encode(texts)
+
+
+@cache
+def _checked(loader: Loader, model: Model, gpu: bool) -> models.Encoder:
+    encoder = loader(model.name, gpu)
+    if not model.gave(probes.fingerprint(encoder)):
+        raise ModelUnavailable(f"its {model.name} is not the same model as this machine's")
+    return encoder

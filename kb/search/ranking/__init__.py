@@ -1,0 +1,1 @@
+"""From a query's words and vector to an order of messages."""

@@ -1,0 +1,110 @@
+"""Shortlist the allowed messages by words and by meaning, and put them in one order."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from kb.search.arrays import Floats, Ints, Mask, distinct
+from kb.search.catalog.tables import Catalog
+from kb.search.ranking.keywords import Keywords
+from kb.search.ranking.meaning import Meaning, Nearness
+from kb.search.ranking.weights import Weights
+
+_BY_WORDS = 400
+# From this many characters on, a message says as much as it needs to.
+_SUBSTANTIAL = 300
+_REPEATS_AMONG = 200
+_SAME_TEXT = 0.95
+
+
+class Ranking(NamedTuple):
+    """Messages, best first. `which` is the nearest passage of each, or -1; `nearness` is that passage's."""
+
+    messages: Ints
+    scores: Floats
+    which: Ints
+    nearness: Floats
+
+    def take(self, places: Ints | Mask) -> "Ranking":
+        return Ranking(self.messages[places], self.scores[places], self.which[places], self.nearness[places])
+
+
+@dataclass(frozen=True)
+class Evidence:
+    """One query, held against every message. Either half may be missing."""
+
+    catalog: Catalog
+    keywords: Keywords | None
+    meaning: Meaning | None
+    weights: Weights
+
+    @property
+    def perfect(self) -> float:
+        """About the score of a message that is the query itself."""
+        weights = self.weights
+        by_words = weights.words + weights.closeness + weights.discussion_words
+        by_meaning = weights.meaning + weights.heading_meaning + weights.parent_meaning
+        return weights.substance + by_words * bool(self.keywords) + by_meaning * bool(self.meaning)
+
+    def rank(self, allowed: Mask) -> Ranking:
+        messages = self._shortlist(allowed)
+        lengths = self.catalog.messages["length"][messages]
+        scores = self.weights.substance * np.sqrt(np.minimum(lengths / _SUBSTANTIAL, 1))
+        which, nearness, near = np.full(len(messages), -1), np.zeros(len(messages)), None
+        if self.keywords:
+            scores += self._by_words(self.keywords, messages)
+        if self.meaning:
+            near = self.meaning.measure(messages)
+            scores += self._by_meaning(near)
+            which, nearness = np.where(near.embedded, near.which, -1), near.passage
+        first = self.catalog.top(messages, scores, _REPEATS_AMONG)
+        scores[first] -= self.weights.repeat * self._repeats(messages[first], near and near.vectors[first])
+        return ordered(self.catalog, Ranking(messages, scores, which, nearness))
+
+    def _shortlist(self, allowed: Mask) -> Ints:
+        lists: list[Ints] = [np.zeros(0, int)]
+        if self.keywords:
+            having = np.flatnonzero(allowed & (self.keywords.coverage > 0))
+            lists.append(having[self.catalog.top(having, self.keywords.rough[having], _BY_WORDS)])
+        if self.meaning:
+            lists.append(self.meaning.shortlist(allowed))
+        return distinct(np.concatenate(lists))
+
+    def _by_words(self, keywords: Keywords, messages: Ints) -> Floats:
+        discussions = self.catalog.messages["discussion"][messages]
+        scores: Floats = (
+            self.weights.words * keywords.scores(messages)
+            + self.weights.closeness * keywords.closeness(messages)
+            + self.weights.discussion_words * keywords.discussion_scores()[discussions]
+        )
+        return scores
+
+    def _by_meaning(self, near: Nearness) -> Floats:
+        scores: Floats = (
+            self.weights.meaning * (near.passage + near.whole) / 2
+            + self.weights.heading_meaning * near.heading
+            + self.weights.parent_meaning * near.parent
+        )
+        # A message that is still waiting for its vector must not lose to all that have theirs.
+        if near.embedded.any() and self.catalog.embedded < 1:
+            scores[~near.embedded] = np.quantile(scores[near.embedded], 0.75)
+        return scores
+
+    def _repeats(self, messages: Ints, vectors: Floats | None) -> Mask:
+        """Which of these, in order, say again what an earlier one said."""
+        rows, places = self.catalog.own_passages(messages)
+        texts = np.zeros(len(messages), np.int64)
+        np.add.at(texts, places, self.catalog.passages["key"][rows])
+        same = (texts[:, None] == texts) & (texts != 0)
+        if vectors is not None:
+            same |= np.einsum("ik,jk->ij", vectors, vectors) >= _SAME_TEXT
+        repeats: Mask = np.tril(same, -1).any(axis=1)
+        return repeats
+
+
+def ordered(catalog: Catalog, ranking: Ranking, scores: Floats | None = None) -> Ranking:
+    """By its own scores, or by new ones."""
+    if scores is not None:
+        ranking = ranking._replace(scores=scores)
+    return ranking.take(catalog.top(ranking.messages, ranking.scores, len(ranking.messages)))

@@ -1,0 +1,21 @@
+"""Find other attempts at what a discussion set out to do."""
+
+from kb.search import documents, hits, passages
+from kb.search.ranking import discussions
+from kb.search.results import Similar
+from kb.search.view import View
+from kb.store import names
+
+_LEAST_ALIKE = 0.2
+
+
+def similar(view: View, name: str, limit: int, filters: dict[str, object]) -> list[Similar]:
+    key = names.discussion(view.db, name)
+    opening = next(documents.load(view.db, [key]), None)
+    if opening is None:
+        return []
+    text = "\n".join([opening.heading or "", *passages.split(opening.text)[:1]])
+    others = view.catalog.messages["discussion"] != opening.discussion
+    ids, scores = discussions.rank(view.evidence(text, "hybrid"), others & view.allowed(**filters))
+    found = zip(ids[:limit].tolist(), scores.tolist(), strict=False)
+    return [hits.describe_discussion(view.db, id, score) for id, score in found if score >= _LEAST_ALIKE]

@@ -1,0 +1,99 @@
+"""Find a query's words in a text, and the stretch of it that shows why it was found."""
+
+import re
+from bisect import bisect_left
+from typing import NamedTuple
+
+from kb.search import words
+
+LENGTH = 320
+_LEAD = 60
+_MOST_MARKS = 500
+_UNSPACED_RUN = 40
+
+
+class Mark(NamedTuple):
+    start: int
+    end: int
+    terms: frozenset[str]
+
+
+class Excerpt(NamedTuple):
+    worth: float
+    text: str
+    marks: tuple[tuple[int, int], ...]
+
+
+class Marker:
+    """Knows the query's terms, each with its weight."""
+
+    def __init__(self, weights: dict[str, float]) -> None:
+        self._weights = weights
+        self._total = sum(weights.values()) or 1
+        # Stemming is slow, so only words with the start of a term in them are stemmed.
+        starts = sorted({term[: min(max(len(term) - 1, 2), 4)] for term in weights})
+        self._likely = re.compile("|".join([*map(re.escape, starts), r"[^\0-\x7f]|\+"]), re.IGNORECASE).search
+
+    def marks(self, text: str) -> list[Mark]:
+        marks: list[Mark] = []
+        for word in words.WORD.finditer(text) if self._weights else ():
+            if self._likely(word[0]):
+                marks += self._marks_in(word[0], word.start())
+                if len(marks) >= _MOST_MARKS:
+                    break
+        return marks
+
+    def _marks_in(self, word: str, start: int) -> list[Mark]:
+        """The word, or in a script without spaces its characters."""
+        marks = []
+        for piece in words.pieces(word):
+            if terms := frozenset(self._weights.keys() & words.forms(piece)):
+                marks.append(Mark(start, start + len(piece), terms))
+            start += len(piece)
+        return marks
+
+    def worth(self, marks: list[Mark]) -> float:
+        """The share of the query that these marks cover."""
+        terms = {term for mark in marks for term in mark.terms}
+        return sum(self._weights[term] for term in sorted(terms)) / self._total
+
+    def excerpt(self, text: str, passage: str | None) -> Excerpt:
+        """The best stretch of `text`, on one line. `passage` is nearest in meaning, and may be elsewhere."""
+        text = " ".join(text.split())
+        marks = self.marks(text)
+        places = [mark.start for mark in marks]
+        nearest = _locate(text, passage) if passage else range(0)
+
+        def worth(start: int) -> float:
+            within = marks[bisect_left(places, start) : bisect_left(places, start + LENGTH)]
+            return self.worth(within) + 0.3 * (start + _LEAD in nearest or start in nearest)
+
+        starts = {0, nearest.start, *(_opening(text, place) for place in places)} if len(text) > LENGTH else {0}
+        start = max(sorted(starts), key=worth)
+        end = len(text) if len(text) <= start + LENGTH else _closing(text, start + LENGTH)
+        before, after = "… " if start else "", " …" if end < len(text) else ""
+        shift = len(before) - start
+        shown = tuple((a + shift, b + shift) for a, b, _ in marks if start <= a and b <= end)
+        return Excerpt(worth(start), before + text[start:end] + after, shown)
+
+
+def _locate(text: str, passage: str) -> range:
+    """Where in `text` the passage is, going by any run of its words: some were dropped from it."""
+    pieces = passage.split()
+    for first in range(0, len(pieces), 5):
+        if (place := text.find(" ".join(pieces[first : first + 5]))) >= 0:
+            return range(place, place + len(passage))
+    return range(0)
+
+
+def _opening(text: str, place: int) -> int:
+    """The start of the sentence at `place` if that is near, else of a word a little before."""
+    earliest = max(place - _LEAD, 0)
+    if (stop := max(text.rfind(mark, earliest, place) for mark in (". ", "? ", "! "))) >= 0:
+        return stop + 2
+    return text.find(" ", earliest, place) + 1 or earliest if earliest else 0
+
+
+def _closing(text: str, place: int) -> int:
+    space = text.rfind(" ", place - _UNSPACED_RUN, place + 1)
+    return space if space >= 0 else place

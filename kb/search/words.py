@@ -1,0 +1,57 @@
+"""Turn text into the terms that the full-text index holds."""
+
+import re
+import sqlite3
+import threading
+from functools import cache, lru_cache
+
+from kb.search.identifiers import expanded, spaced
+
+WORD = re.compile(r"\w+(?:\+\+)?")
+# Words that say how a question is put, not what it is about.
+_FILLER_TEXT = """
+    a about also am an and any are aren as at be because been being but by can could d did didn do does
+    doesn don for from had has have he her here his how i if in into is isn it its just ll m may me might my
+    of on or our re s she should shouldn so some such t than that the their them then there these they this
+    those to too us ve very was wasn we were what when where whether which while who whom whose why will with
+    won would wouldn you your
+"""
+_FILLER = frozenset(_FILLER_TEXT.split())
+_scratch_lock = threading.Lock()
+
+
+@cache
+def _scratch() -> sqlite3.Connection:
+    db = sqlite3.connect(":memory:", isolation_level=None, check_same_thread=False)
+    db.execute("CREATE VIRTUAL TABLE t USING fts5 (text, tokenize = 'porter unicode61 remove_diacritics 2')")
+    db.execute("CREATE VIRTUAL TABLE terms USING fts5vocab (t, instance)")
+    return db
+
+
+def terms(text: str) -> list[str]:
+    """The terms of `text` in order. SQLite itself makes them, so they are exactly those that it indexed."""
+    with _scratch_lock:
+        db = _scratch()
+        db.execute("BEGIN")
+        try:
+            db.execute("INSERT INTO t VALUES (?)", [spaced(text)])
+            return [term for (term,) in db.execute("SELECT term FROM terms ORDER BY offset")]
+        finally:
+            db.execute("ROLLBACK")
+
+
+@lru_cache(maxsize=1 << 14)
+def forms(word: str) -> tuple[str, ...]:
+    """Every term under which one word is indexed."""
+    return tuple(terms(expanded(word)))
+
+
+def pieces(word: str) -> list[str]:
+    """The word itself, or in a script without spaces its characters."""
+    return spaced(word).split()
+
+
+def telling(text: str) -> list[str]:
+    """The words of `text` that say what it is about; all of them if none does."""
+    words = WORD.findall(spaced(text))
+    return [word for word in words if word.lower() not in _FILLER] or words
