@@ -10,7 +10,7 @@ from kb.web.render.labels import badge
 from kb.web.render.text import LINK_RELATION, web_url
 from kb.web.urls import Urls
 
-_PEOPLE = {"author", "closed_by", "decided_by", "reviewer"}
+_PEOPLE = {"author", "closed_by", "decided_by", "promised_by", "reviewer"}
 _DISCUSSIONS = {"discussion", "key", "source", "target"}
 _MESSAGES = {"evidence_ref", "message", "parent", "ref"}
 _VERDICTS = {"decision", "outcome", "stance"}
@@ -60,6 +60,4 @@ def _topics(urls: Urls, value: str) -> Markup | None:
         return None
     if not isinstance(topics, list):
         return None
-    return Markup(" ").join(_link(urls.topic(str(topic)), str(topic), "chip") for topic in topics) or Markup(
-        " "
-    )
+    return Markup(" ").join(_link(urls.topic(str(topic)), str(topic), "chip") for topic in topics) or Markup(" ")

@@ -44,6 +44,4 @@ def _row(line: str, language: str | None) -> str:
     # Mailers strip the space that marks a line of context.
     sign, code = (line[0], line[1:]) if line[:1] in ("+", "-", " ") else (" ", line)
     style = f"line {_SIGNS[sign]}" if sign in _SIGNS else "line"
-    return (
-        f'<span class="{style}"><span class="sign">{sign}</span>{syntax.highlight(code, language)}\n</span>'
-    )
+    return f'<span class="{style}"><span class="sign">{sign}</span>{syntax.highlight(code, language)}\n</span>'

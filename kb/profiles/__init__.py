@@ -1,0 +1,1 @@
+"""Summaries of the whole file, of one person and of one topic."""

@@ -1,0 +1,43 @@
+"""What leads to a discussion, and from it."""
+
+import sqlite3
+from dataclasses import dataclass
+
+from kb.profiles.tallies import Entry, entries
+
+
+@dataclass(frozen=True)
+class Connections:
+    mentions: list[Entry]
+    mentioned_by: list[Entry]
+    # Keys that it mentions and that are not in the file.
+    absent: list[str]
+
+
+_LINKED = """
+    SELECT key, created_at AS date FROM links JOIN discussions ON key = {far}
+    WHERE {near} = ? AND links.kind = 'mentions'
+"""
+_ABSENT = """
+    SELECT target FROM links WHERE source = ? AND kind = 'mentions'
+    AND target NOT IN (SELECT key FROM discussions) ORDER BY target LIMIT 12
+"""
+_MESSAGE = """
+    SELECT ref FROM messages WHERE ref = :name
+    UNION ALL SELECT message FROM remarks WHERE ref = :name
+    UNION ALL SELECT target FROM aliases WHERE alias = :name AND kind = 'message'
+"""
+
+
+def connections(db: sqlite3.Connection, key: str) -> Connections:
+    return Connections(
+        mentions=entries(db, _LINKED.format(near="source", far="target"), key, limit=12),
+        mentioned_by=entries(db, _LINKED.format(near="target", far="source"), key, limit=12),
+        absent=[target for (target,) in db.execute(_ABSENT, (key,))],
+    )
+
+
+def message(db: sqlite3.Connection, name: str) -> str | None:
+    """The ref of the message meant by a message's, a remark's or a thread's ref, or a former one."""
+    row = db.execute(_MESSAGE, {"name": name}).fetchone()
+    return row[0] if row else None

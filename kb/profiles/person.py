@@ -1,0 +1,52 @@
+"""What one person reviews and proposes, and how it ended."""
+
+import sqlite3
+from dataclasses import dataclass
+
+from kb.profiles.tallies import Entry, Period, Tally, activity, entries, tallies
+from kb.store import names
+
+
+@dataclass(frozen=True)
+class PersonProfile:
+    name: str
+    display_name: str | None
+    is_bot: bool
+    messages: int
+    activity: list[Period]
+    topics: list[Tally]
+    files: list[Tally]
+    stances: list[Tally]
+    # Of the discussions that they reviewed, of those that they opened, and of the points that they raised.
+    reviewed_decisions: list[Tally]
+    opened_decisions: list[Tally]
+    outcomes: list[Tally]
+    reviewed: list[Entry]
+    opened: list[Entry]
+
+
+_TOPICS = """
+    SELECT t.topic AS value FROM reviews AS r JOIN discussion_topics AS t USING (discussion) WHERE reviewer = ?
+"""
+_RAISED = "FROM messages AS m JOIN threads AS t ON t.message = m.ref WHERE m.author = ?"
+
+
+def person(db: sqlite3.Connection, text: str) -> PersonProfile:
+    """Raises NotFound if `text` is nobody's name, now or formerly."""
+    name = names.person(db, text)
+    display_name, is_bot = db.execute("SELECT display_name, is_bot FROM people WHERE name = ?", (name,)).fetchone()
+    return PersonProfile(
+        name=name,
+        display_name=display_name,
+        is_bot=bool(is_bot),
+        messages=db.execute("SELECT count(*) FROM messages WHERE author = ?", (name,)).fetchone()[0],
+        activity=activity(db, "SELECT created_at AS date FROM messages WHERE author = ?", name),
+        topics=tallies(db, _TOPICS, name),
+        files=tallies(db, f"SELECT t.path AS value {_RAISED}", name, limit=8),
+        stances=tallies(db, "SELECT stance AS value FROM reviews WHERE reviewer = ?", name),
+        reviewed_decisions=tallies(db, "SELECT decision AS value FROM reviews WHERE reviewer = ?", name),
+        opened_decisions=tallies(db, "SELECT decision AS value FROM discussions WHERE author = ?", name),
+        outcomes=tallies(db, f"SELECT t.outcome AS value {_RAISED}", name),
+        reviewed=entries(db, "SELECT discussion AS key, created_at AS date FROM reviews WHERE reviewer = ?", name),
+        opened=entries(db, "SELECT key, created_at AS date FROM discussions WHERE author = ?", name, limit=5),
+    )

@@ -1,0 +1,4 @@
+-- Indexes that only the web site needs. Each slows ingest, and is here because a page was too slow without it.
+
+-- A person's page: the points that they raised, without reading the hunks.
+CREATE INDEX threads_message ON threads (message, outcome, path);

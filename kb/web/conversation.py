@@ -1,0 +1,67 @@
+"""The order in which a discussion's messages are read, and how they are grouped."""
+
+from collections import defaultdict
+from dataclasses import dataclass
+
+from kb.show import DiscussionView, MessageView, ThreadView
+
+DEEPEST = 4
+
+
+@dataclass(frozen=True)
+class Turn:
+    message: MessageView
+    # The ref of the first message of its box. An inline thread shares one box.
+    box: str
+    depth: int
+    # The inline thread that it belongs to.
+    thread: ThreadView | None
+
+
+def turns(view: DiscussionView) -> list[Turn]:
+    """In order of time, but with every inline reply and every mail under what it answers."""
+    threads = {ref: thread for thread in reversed(view.threads) for ref in thread.messages}
+    shown = [message for message in view.messages if not _is_blank(message)]
+    replies: dict[str | None, list[MessageView]] = defaultdict(list)
+    known = {message.ref for message in shown}
+    for message in shown:
+        replies[_above(message, threads.get(message.ref), known)].append(message)
+
+    ordered: list[Turn] = []
+    stack: list[tuple[MessageView, Turn | None]] = [(message, None) for message in reversed(replies[None])]
+    while stack:
+        message, above = stack.pop()
+        turn = _turn(message, above, threads, replies)
+        ordered.append(turn)
+        stack += [(reply, turn) for reply in reversed(replies[message.ref])]
+    # Mails that answer each other in a loop hang under nothing.
+    reached = {turn.message.ref for turn in ordered}
+    return ordered + [Turn(message, message.ref, 0, None) for message in shown if message.ref not in reached]
+
+
+def _is_blank(message: MessageView) -> bool:
+    """A forge wraps each batch of inline comments in a review, which mostly says nothing."""
+    return message.kind == "review" and not (message.body.strip() or message.action)
+
+
+def _above(message: MessageView, thread: ThreadView | None, known: set[str]) -> str | None:
+    if message.kind == "inline" and thread:
+        return None if thread.messages[0] == message.ref else thread.messages[0]
+    if message.kind in ("inline", "mail", "recovered") and message.parent in known:
+        return message.parent
+    return None
+
+
+def _turn(
+    message: MessageView,
+    above: Turn | None,
+    threads: dict[str, ThreadView],
+    replies: dict[str | None, list[MessageView]],
+) -> Turn:
+    if above is None:
+        return Turn(message, message.ref, 0, threads.get(message.ref) if message.kind == "inline" else None)
+    if message.kind == "inline":
+        return Turn(message, above.box, above.depth, above.thread)
+    # A plain back and forth stays at one depth, or it would walk off the page.
+    deeper = above.depth == 0 or len(replies[above.message.ref]) > 1 or above.message.diff is not None
+    return Turn(message, message.ref, min(above.depth + deeper, DEEPEST), None)

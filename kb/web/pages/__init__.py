@@ -1,0 +1,50 @@
+"""Each page is a function from a `Visit` to a `Page`, `Data` or a `Redirect`."""
+
+import sqlite3
+from dataclasses import dataclass
+
+from kb.base import KnowledgeBase
+from kb.errors import UsageError
+from kb.web.urls import Urls
+
+
+@dataclass(frozen=True)
+class Visit:
+    base: KnowledgeBase
+    db: sqlite3.Connection
+    urls: Urls
+    # The key or name at the end of the address.
+    name: str
+    arguments: dict[str, list[str]]
+
+    def text(self, argument: str) -> str:
+        return self.arguments.get(argument, [""])[-1]
+
+    def number(self, argument: str, default: int, most: int) -> int:
+        text = self.text(argument) or str(default)
+        if not (text.isdecimal() and len(text) < 10 and 1 <= int(text) <= most):
+            raise UsageError(f"{argument} must be a number from 1 to {most:,}")
+        return int(text)
+
+
+@dataclass(frozen=True)
+class Page:
+    title: str
+    body: str
+    # The link in the header to mark as current.
+    section: str | None = None
+    status: int = 200
+
+
+@dataclass(frozen=True)
+class Data:
+    value: object
+    status: int = 200
+
+
+@dataclass(frozen=True)
+class Redirect:
+    url: str
+
+
+Answer = Page | Data | Redirect

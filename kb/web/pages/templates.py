@@ -1,0 +1,39 @@
+"""The bodies of our pages. Unlike Datasette's templates, these render outside the event loop."""
+
+from jinja2 import Environment, FileSystemLoader, StrictUndefined
+
+from kb.web.frame import TEMPLATES
+from kb.web.render import code, markdown, text
+from kb.web.render.labels import badge, words
+from kb.web.urls import Urls, anchor
+
+
+def _counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+_ENVIRONMENT = Environment(
+    loader=FileSystemLoader(TEMPLATES / "reviewkb"),
+    autoescape=True,
+    undefined=StrictUndefined,
+    trim_blocks=True,
+    lstrip_blocks=True,
+    auto_reload=False,
+)
+_ENVIRONMENT.filters.update(
+    anchor=anchor,
+    badge=badge,
+    counted=_counted,
+    diff=code.diff,
+    linked=text.linked,
+    markdown=markdown.render,
+    marked=text.marked,
+    split_tail=code.split_tail,
+    thousands="{:,}".format,
+    web_url=text.web_url,
+    words=words,
+)
+
+
+def render(template: str, urls: Urls, **context: object) -> str:
+    return _ENVIRONMENT.get_template(f"{template}.html").render(urls=urls, **context)

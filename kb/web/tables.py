@@ -1,0 +1,50 @@
+"""Describes a knowledge base to Datasette, and gives Datasette's own pages of it our frame."""
+
+from typing import Any
+
+from datasette.app import Datasette
+from datasette.utils import to_css_class
+from jinja2 import ChoiceLoader, DictLoader, FileSystemLoader
+
+from kb.web import legacy, metadata
+from kb.web.frame import TEMPLATES
+
+
+async def prepare(datasette: Datasette, database: str) -> None:
+    described = metadata.for_tables(await datasette.get_database(database).table_names())
+    if legacy.IN_USE:
+        legacy.describe(datasette, database, described)
+    else:
+        await _describe(datasette, database, described)
+    _add_templates(datasette, database, list(described["tables"]))
+
+
+async def _describe(datasette: Datasette, database: str, described: dict[str, Any]) -> None:
+    """Datasette 1.0 keeps descriptions, settings and queries apart. The owner's own always win."""
+    if "description" not in await datasette.get_database_metadata(database):
+        await datasette.set_database_metadata(database, "description", described["description"])
+    settings = datasette.config.setdefault("databases", {}).setdefault(database, {}).setdefault("tables", {})
+    for table, entry in described["tables"].items():
+        description, columns = entry.pop("description", None), entry.pop("columns", {})
+        settings[table] = entry | settings.get(table, {})
+        if description and "description" not in await datasette.get_resource_metadata(database, table):
+            await datasette.set_resource_metadata(database, table, "description", description)
+            for column, text in columns.items():
+                await datasette.set_column_metadata(database, table, column, "description", text)
+    for name, query in described["queries"].items():
+        if await datasette.get_query(database, name) is None:
+            # Not trusted, so only for those who may run any SQL: it would read past a table's permissions.
+            await datasette.add_query(database, name, **query, is_trusted=False)
+
+
+def _add_templates(datasette: Datasette, database: str, tables: list[str]) -> None:
+    """Datasette looks for a template named after the database before its default one."""
+    name = to_css_class(database)
+    parents = {f"{kind}-{name}.html": kind for kind in ("database", "query")}
+    parents |= {f"{kind}-{name}-{to_css_class(table)}.html": kind for kind in ("table", "row") for table in tables}
+    ours = {
+        template: f'{{% set page = "{kind}.html" %}}{{% extends "reviewkb/datasette.html" %}}'
+        for template, kind in parents.items()
+    }
+    environment = datasette.jinja_env if legacy.IN_USE else datasette.get_jinja_environment()
+    environment.loader = ChoiceLoader([environment.loader, DictLoader(ours), FileSystemLoader(TEMPLATES)])

@@ -1,0 +1,306 @@
+# Describes a knowledge base to Datasette:  datasette reviews.db -m metadata.yml
+#
+# The reviewkb plugin applies the same descriptions to a file of any other name, and hides the tables
+# that are not listed here. Edit a copy to change them, or to add `allow` blocks: yours win.
+title: Review history
+databases:
+  reviews:
+    description: What was proposed, who reviewed it, what they said and what was decided.
+    tables:
+      reviews:
+        description: One reviewer on one discussion, with their standing stance and how the discussion ended.
+        facets: [reviewer, topic, decision]
+        sort_desc: created_at
+        size: 50
+        columns:
+          discussion: The discussion's key.
+          project: The repository, list or forum.
+          title: The discussion's title.
+          url: Where to read the original.
+          reviewer: Any human who spoke and is not known to be the author.
+          topic: The discussion's main topic.
+          topics: All of its topics, as a JSON array.
+          stance: The reviewer's last verdict. approve, concept, changes, reject, applied or none.
+          decision: How the discussion ended.
+          comments: How many messages the reviewer wrote in it.
+          created_at: When the reviewer first spoke.
+          evidence_ref: The message that shows the stance.
+          evidence: The sentence that shows it.
+      discussions:
+        description: A pull request, a revision, a patch series or a thread. The search box looks in titles.
+        label_column: title
+        facets: [project, topic, decision]
+        fts_table: discussions_fts
+        fts_pk: id
+        sort_desc: created_at
+        size: 50
+        columns:
+          key: OWNER/REPO#N, HOST/D123, HOST/t/ID, the first mail's Message-ID, or page:HASH.
+          project: The repository, list or forum.
+          kind: pull_request, revision, patch, rfc or thread.
+          number: Its number on the forge.
+          title: Its title, without reply and patch tags.
+          url: Where to read the original.
+          author: Who opened it.
+          draft: 1 for a draft or a work in progress.
+          created_at: When it was opened.
+          updated_at: When it last changed.
+          decision: >-
+            merged, reverted, approved (not known to have landed), changes_requested, rejected, withdrawn,
+            superseded, closed (reason unknown) or undecided.
+          topic: Its main topic.
+          state: What the platform says. open, closed, merged or abandoned.
+          closed_at: When the platform closed it.
+          closed_by: Who closed or merged it.
+          base_branch: The branch that it was meant for.
+          merge_commit: The commit by which it landed.
+          version: The version of a mailed series.
+          labels: Its labels on the platform, as a JSON array.
+      messages:
+        description: One mail, post or comment. The search box looks in the writer's own words.
+        label_column: author
+        facets: [kind, stance]
+        fts_table: messages_fts
+        fts_pk: id
+        size: 50
+        columns:
+          ref: Its web address, id or Message-ID, else a hash.
+          discussion: The discussion that it belongs to.
+          position: Its place in the discussion.
+          parent: The message that it answers.
+          author: Who wrote it.
+          role: author, reviewer or bot.
+          kind: description, comment, review, inline, mail, recovered (known only from a quote) or event.
+          created_at: When it was written, in UTC; a bare date where the zone is unknown.
+          stance: approve, concept, changes, reject, applied or none.
+          action: What the platform recorded with it, such as approved or merged.
+          url: Where to read the original.
+          subject: A mail's subject.
+          markdown: 1 if it is written in Markdown.
+          text: The writer's own words, without quotes, signatures and patches.
+          body: The message as written, where that differs from text.
+      remarks:
+        description: One point in a message, with the quote that it answers.
+        size: 50
+        columns:
+          ref: The message's ref; further remarks are REF#2, REF#3 and so on.
+          message: The message that holds it.
+          position: Its place in the message.
+          thread: The thread that it starts or follows.
+          quote: The words or code that it answers.
+          text: The writer's own words.
+      threads:
+        description: A point raised, with the code that it is about and what came of it.
+        label_column: path
+        facets: [outcome]
+        size: 25
+        columns:
+          ref: Its first remark's ref.
+          discussion: The discussion that it belongs to.
+          message: The message that raised it.
+          path: The file commented on.
+          line: The line commented on.
+          function: The function in which the hunk ends.
+          outcome: accepted, declined, deferred, answered or open.
+          resolved: 1 if it was marked resolved on the platform.
+          hunk: The diff, ending at the line commented on.
+      decisions:
+        description: A discussion's decision or a thread's outcome, with the sentence that shows it.
+        facets: [decision, basis]
+        sort_desc: decided_at
+        size: 50
+        columns:
+          discussion: The discussion.
+          thread: The thread whose outcome this is; empty for the discussion's own decision.
+          decision: The decision or the outcome.
+          decided_by: Who decided.
+          decided_at: When.
+          basis: platform, trailer, prose, inferred or corrected.
+          evidence_ref: The message that shows it.
+          evidence: The sentence that shows it.
+      people:
+        description: One human or bot, across logins and addresses.
+        label_column: name
+        facets: [is_bot]
+        columns:
+          name: The login where one is known, else the display name.
+          display_name: The full name.
+          login: The login on the forge.
+          is_bot: 1 for a bot.
+      discussion_topics:
+        description: A topic of a discussion, and where it was read from.
+        facets: [topic, basis]
+        columns:
+          discussion: The discussion.
+          topic: The topic, with its spellings folded into one.
+          basis: tag, label, path, inferred or corrected.
+      discussion_files:
+        description: A file that a discussion changes.
+        facets: [path]
+        columns:
+          discussion: The discussion.
+          path: The file.
+          basis: changed, or commented where only an inline comment shows that it was touched.
+      commits:
+        description: A commit of a pull request, or a mailed patch.
+        size: 25
+        columns:
+          discussion: The discussion.
+          position: Its place in the discussion.
+          message: The mail that holds the patch.
+          sha: The commit's hash.
+          subject: The first line of its message.
+          patch_id: A hash of the change that ignores line numbers and white space.
+          text: The rest of its message.
+          diff: The patch.
+      links:
+        description: What one discussion says of another. The target need not be in this file.
+        facets: [kind]
+        columns:
+          source: The discussion that speaks.
+          target: The discussion spoken of.
+          kind: mentions, supersedes, reverts or relands.
+      aliases:
+        description: A former key, ref or name, which every command and page still resolves.
+        columns:
+          alias: What it was called.
+          target: What it is called now.
+          kind: discussion, message or person.
+      corrections:
+        description: What was overruled with `reviewkb correct`.
+        columns:
+          kind: decision, outcome, topic, same_topic or same_person.
+          subject: The discussion, thread, topic or person corrected.
+          value: What holds instead.
+          reason: Why.
+          created_at: When.
+      follow_ups:
+        description: Work that was put off until later, in a deferred thread or as a promise in a comment.
+        facets: [topic]
+        size: 50
+        columns:
+          discussion: The discussion.
+          project: The repository, list or forum.
+          title: Its title.
+          topic: Its main topic.
+          decision: How it ended.
+          promised_by: Who put it off.
+          promised_at: When.
+          promise: The sentence, as it was written.
+          thread: The thread; empty for a promise outside one.
+          evidence_ref: The message that says so.
+          url: Where to read the original.
+      dropped_proposals:
+        description: Rejected and withdrawn proposals, with the reason as it was given.
+        facets: [topic, decision]
+        size: 50
+        columns:
+          discussion: The discussion.
+          project: The repository, list or forum.
+          title: Its title.
+          author: Who opened it.
+          topic: Its main topic.
+          decision: rejected or withdrawn.
+          decided_by: Who ended it.
+          decided_at: When.
+          reason: The sentence that says why.
+          evidence_ref: The message that says so.
+          url: Where to read the original.
+      open_objections:
+        description: Reviewers who still want changes to, or oppose, a discussion that has not ended.
+        facets: [stance]
+        size: 50
+        columns:
+          discussion: The discussion.
+          project: The repository, list or forum.
+          title: Its title.
+          topic: Its main topic.
+          decision: Where it stands.
+          reviewer: Who objects.
+          stance: changes or reject.
+          objected_at: When.
+          objection: The sentence, as it was written.
+          evidence_ref: The message that says so.
+          url: Where to read the original.
+      reviewers_by_topic:
+        description: Who reviews what, the most active first.
+        size: 50
+        columns:
+          topic: The topic.
+          reviewer: The reviewer.
+          reviews: How many of its discussions they reviewed.
+          sign_offs: How many they signed off.
+          objections: In how many they last wanted changes or were opposed.
+          comments: How many messages they wrote in them.
+          last_review_at: When they last began a review of it.
+      review_times:
+        description: How long each discussion waited for its first review, and for its decision.
+        facets: [decision]
+        size: 50
+        columns:
+          discussion: The discussion.
+          project: The repository, list or forum.
+          title: Its title.
+          author: Who opened it.
+          topic: Its main topic.
+          decision: How it ended.
+          created_at: When it was opened.
+          first_review_at: When a reviewer first spoke.
+          decided_at: When it was decided.
+          hours_to_first_review: Hours from opening to the first review.
+          days_to_decision: Days from opening to the decision.
+    queries:
+      semantic_search:
+        title: Search by meaning
+        description: The 20 messages nearest to a question, ranked as on the search page, joined to their discussions.
+        sql: |-
+          select d.key, d.title, d.decision, m.author, m.ref, substr(m.text, 1, 400) as text
+          from json_each(search_messages(:question, 20)) as hit
+          join messages as m on m.ref = hit.value
+          join discussions as d on d.key = m.discussion
+          order by hit.key
+      comments_on_a_file:
+        title: Points raised on a file
+        description: The latest review threads on the files whose path begins as given.
+        sql: |-
+          select t.path, t.function, t.outcome, m.author, m.ref, substr(m.text, 1, 400) as text, m.created_at
+          from (
+            select ref, message, path, function, outcome from threads
+            where :path != '' and path >= :path and path < :path || char(1114111)
+          ) as t
+          join messages as m on m.ref = t.message
+          order by m.created_at desc limit 100
+      longest_debates:
+        title: Longest debates
+        description: The discussions with the most messages, and how they ended.
+        sql: |-
+          select d.key, d.title, d.decision, busiest.messages
+          from (
+            select discussion, count(*) as messages from messages
+            group by discussion order by messages desc limit 50
+          ) as busiest
+          join discussions as d on d.key = busiest.discussion
+          order by busiest.messages desc
+      reverted:
+        title: Reverted, and why
+        description: Changes that were backed out, with the reason as it was given.
+        sql: |-
+          select d.key, d.title, e.decided_by, e.decided_at, e.evidence, e.evidence_ref
+          from decisions as e join discussions as d on d.key = e.discussion
+          where e.decision = 'reverted'
+          order by e.decided_at desc limit 100
+      who_reviews_whom:
+        title: Who reviews whom
+        description: The people who most often review one author.
+        sql: |-
+          select r.reviewer, count(*) as reviews, sum(r.stance = 'approve') as approvals
+          from discussions as d join reviews as r on r.discussion = d.key
+          where d.author = :author
+          group by r.reviewer order by reviews desc limit 50
+      decisions_by_year:
+        title: Decisions by year
+        description: How the discussions opened in each year ended.
+        sql: |-
+          select substr(created_at, 1, 4) as year, decision, count(*) as discussions
+          from discussions
+          group by year, decision order by year desc, discussions desc
