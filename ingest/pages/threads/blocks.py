@@ -140,20 +140,21 @@ class _Reader:
         return count
 
     def _signature(self, at: int) -> int:
-        text = self._texts[at]
-        if text.strip() == "--":
+        above = self._blocks[-1] if self._blocks and self._blocks[-1].depth == self._lines[at].depth else None
+        own = above.lines if above and above.kind == "prose" else []
+        if self._texts[at].strip() == "--":
             start = at + 1
             delimited = start < len(self._lines) and self._lines[start].depth == self._lines[at].depth
             # A signature that stands apart from its delimiter could as well be the next mail.
             card = self._card(start) if delimited else []
-            card = card if not card or not self._apart[start] or len(card[0]) < _WRAPPED else []
+            if card and self._apart[start] and len(card[0]) >= _WRAPPED and not signoffs.is_card(card):
+                card = []
+            self._drop_farewell(own)
             self._new("signature", at).signer = self._signer(start, "Regards,") if card else None
             return 1 + len(card)
-        above = self._blocks[-1] if self._blocks and self._blocks[-1].depth == self._lines[at].depth else None
         if self._apart[at] and (count := self._boilerplate(at, above)):
             self._new("signature", at)
             return count
-        own = above.lines if above and above.kind == "prose" else []
         name = self._signer(at, own[-1] if own else "")
         rest = self._card(at)[1:] if name else []
         if not name or any(len(line) >= _WRAPPED and not signoffs.is_card([line]) for line in rest):
@@ -178,7 +179,9 @@ class _Reader:
         """A disclaimer, "Sent from my phone", or the rest of a signature."""
         card = self._card(at)
         signed = above is not None and above.kind == "signature"
-        return len(card) if card and (not signatures.strip(card) or (signed and signoffs.is_card(card))) else 0
+        if card and signed and (card[0].startswith((" -", "     ")) or signoffs.is_card(card)):
+            return len(card)
+        return 0 if signatures.strip(card) else len(card)
 
     def _card(self, at: int) -> list[str]:
         """The lines from here that could belong to a signature."""

@@ -200,7 +200,8 @@ class _Splitter:
             return True
         if opener := self._openers.get(at):
             if mail.head and mail.head.writer and opener.writer:
-                return differ(mail.head.writer, opener.writer)
+                later = bool(mail.head.minute and opener.minute and mail.head.minute != opener.minute)
+                return later or differ(mail.head.writer, opener.writer)
             # Outlook quotes a mail from its first word.
             return opener.is_block
         ended = self._origins.get(mail.last) in self._last_paragraphs

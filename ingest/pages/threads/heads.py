@@ -15,8 +15,9 @@ _FIELDS = {
     "to": "to", "an": "to", "à": "to", "para": "to", "aan": "to",
     "cc": "cc", "subject": "subject", "betreff": "subject", "objet": "subject", "asunto": "subject",
     "verzonden": "sent", "onderwerp": "subject", "reply-to": "other", "importance": "other",
+    "message-id": "other", "content-type": "other",
 }  # fmt: skip
-_FIELD = re.compile(r" {0,8}\*?([^\W\d][\w-]{0,10}+) ?:\*?(?: |$)")
+_FIELD = re.compile(r" {0,8}\*?([^\W\d][\w-]{0,12}+) ?:\*?(?: |$)")
 _MAILTO = re.compile(r" ?<mailto:[^<>]*+>")
 _ADDRESS = re.compile(r"<[^<>]*+>|\[mailto:[^\]]*+\]")
 _VERB = re.compile(r"\b(?:wrote|writes|said|a écrit|schrieb|escribió|ha scritto|schreef|skrev|escreveu|Quoting)\b")

@@ -3,7 +3,7 @@
 from collections import Counter
 from dataclasses import dataclass, field
 
-from ingest.pages.repeats import Seen, words
+from ingest.pages.repeats import RUN, Seen, words
 from ingest.pages.threads.copies import Copy, Paragraph
 from ingest.pages.threads.writers import differ
 from ingest.records import Person
@@ -60,6 +60,7 @@ class _Thread:
 
     def place(self, copy: Copy) -> None:
         owners = [self._seen.owner(paragraph.text) for paragraph in copy.paragraphs]
+        _cut_flattened(copy, owners)
         sending = _sending(copy)
         letter = self._by_words(copy, owners) or (self._sent.get(sending) if sending else None)
         new = [
@@ -99,6 +100,19 @@ class _Thread:
             if quoter in self.letters and not self._seen.owner(paragraph.text):
                 self.letters[quoter].paragraphs.append(paragraph)
                 self._seen.add(paragraph.text, self.letters[quoter])
+
+
+def _cut_flattened(copy: Copy, owners: list[Letter | None]) -> None:
+    """Gmail puts Apple Mail's quote and the reply under it at one depth. The head is only the quote's."""
+    first = next((at for at, each in enumerate(copy.paragraphs) if len(words(each.text)) > RUN), None)
+    if first is None:
+        return
+    for at in range(first + 1, len(owners)):
+        owner, is_telling = owners[at], len(words(copy.paragraphs[at].text)) >= _TELLING
+        if owner and owner is not owners[first] and owner.on_page and is_telling:
+            del copy.paragraphs[at:], owners[at:]
+            copy.signer = None
+            return
 
 
 def _writer(copy: Copy) -> Person | None:

@@ -11,6 +11,12 @@ _ANSWERS = frozenset({
     "agreed", "done", "yes", "no", "yep", "ok", "okay", "sure", "right", "true", "indeed", "exactly", "ping",
     "ditto", "fixed", "thanks", "thank", "correct", "same", "nice", "good", "great", "ack", "thoughts",
 })  # fmt: skip
+# A word or two on a line of their own, with more prose below, are a heading sooner than a name.
+_HEADING = re.compile(
+    r"\w{10}|[ .]|(?:ion|ing|ary|ity|ce|ment|ew|al|ed|[^aeiou]s|[^m]es|ure|ly|re|ut)$"
+    r"|^(?:Design|Problem|Plan|Status|Scope|Goal|Example|Usage|Note|Test|Step|Idea|Issue|Context|Impact|Abstract"
+    r"|Intro|Result|Approach|Cost|Syntax|Timeline|Update|Then|Or|And|Also|Now|Code|Error|Why|How|What|Next)$"
+)
 _LONGEST = 60
 _LONGEST_CARD_LINE = 70
 
@@ -38,7 +44,7 @@ def signer(line: str, above: str, known: set[str], *, apart: bool, last: bool) -
     parts = name.split()
     familiar = all(part.lower() in known for part in parts)
     capitals = parts[0][0].isupper() and parts[-1][0].isupper()
-    if parts[0].lower() in _ANSWERS or not (familiar or capitals or len(parts) == 1):
+    if parts[0].lower() in _ANSWERS or is_farewell(name) or not (familiar or capitals or len(parts) == 1):
         return None
     if is_farewell(above):
         return name
@@ -46,7 +52,8 @@ def signer(line: str, above: str, known: set[str], *, apart: bool, last: bool) -
         return name if _is_dashed_name(line, above, familiar=familiar, apart=apart, last=last) else None
     if not above or not capitals or not (apart or above.endswith((".", "?", "!", ")"))):
         return None
-    return name if familiar or (apart and last and name.istitle() and not line.endswith(".")) else None
+    unknown = apart and name.istitle() and not line.endswith(".")
+    return name if familiar or (unknown and (last or not _HEADING.search(name))) else None
 
 
 def _is_dashed_name(line: str, above: str, *, familiar: bool, apart: bool, last: bool) -> bool:
@@ -64,4 +71,4 @@ def is_card(lines: list[str]) -> bool:
     if any(len(line) > _LONGEST_CARD_LINE or line.endswith(("?", "!")) for line in lines):
         return False
     closing = ["Regards,", "Name"]
-    return not re.search(r"(?: [a-z]++){3}", " ".join(lines)) and signatures.strip(closing + lines) == closing
+    return not re.search(r"(?: (?!at )[a-z]++){3}", " ".join(lines)) and signatures.strip(closing + lines) == closing

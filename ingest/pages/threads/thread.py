@@ -81,17 +81,22 @@ def _messages(shown: dict[Copy, _Shown]) -> list[Message]:
     for place, letter in enumerate(order):
         mail, above = shown.get(letter.copies[0]), parents[letter]
         remarks = _remarks(letter.paragraphs)
-        days = (copy.head.day for copy in letter.copies if copy.head and copy.head.day)
         message = Message(
             kind="mail" if mail else "recovered",
             parent=f"@{places[above]}" if above and places.get(above, place) < place else None,
             author=authors[letter],
-            created_at=(mail and mail.date) or next(days, None),
+            created_at=(mail and mail.date) or _day(letter, authors[letter]),
             body=mail.body if mail else "\n\n".join(remark.text for remark in remarks),
             remarks=remarks,
         )
         messages.append(message)
     return messages
+
+
+def _day(letter: Letter, author: Person | None) -> str | None:
+    heads = [copy.head for copy in letter.copies if copy.head and copy.head.day]
+    own = (head for head in heads if not (author and head.writer and writers.differ(author, head.writer)))
+    return next((head.day for head in own), None)
 
 
 def _parent(letter: Letter, letters: dict[Copy, Letter]) -> Letter | None:
@@ -124,15 +129,23 @@ def _authors(order: list[Letter], shown: dict[Copy, _Shown], quoted: list[Copy])
     habits: dict[str | None, list[Copy]] = {}
     for letter in order:
         mail = shown.get(letter.copies[0])
-        signer = next((copy.signer for copy in letter.copies if copy.signer), None)
-        person = (mail and mail.writer) or letter.named
-        author = authors[letter] = cast.completed(person) if person else cast.signed(signer) if signer else None
+        author = authors[letter] = (mail and mail.writer) or _shown_writer(letter, cast)
         if author:
             habits.setdefault(author.name, []).append(letter.copies[0])
     for letter in order:
         if not authors[letter] and (person := writers.addressee(letter.copies[0], habits)):
             authors[letter] = cast.completed(person)
     return authors
+
+
+def _shown_writer(letter: Letter, cast: writers.Cast) -> Person | None:
+    """Mailers garble the depth of quotes, so a signature that names someone else outweighs a header."""
+    name = next((copy.signer for copy in letter.copies if copy.signer), None)
+    signer = cast.signed(name) if name else None
+    named = cast.completed(letter.named) if letter.named else None
+    if named and not (signer and letter.on_page and signer in cast and writers.differ(named, signer)):
+        return named
+    return signer
 
 
 def _remarks(paragraphs: list[Paragraph]) -> tuple[Remark, ...]:

@@ -14,7 +14,8 @@ _NARROWEST_WRAP = 64
 _LONGEST_FIELD = 4
 _ENOUGH = 200
 _ENDED = re.compile(r"[.?!:;{}][\"'”)]?$")
-_NEW_START = re.compile(r"On .{0,30}\d|--\s*+$|[-~]\w++$")
+_NEW_START = re.compile(r"On .{0,30}\d|--\s*+$|---|[-~]\w++$")
+_LINK = re.compile(r"<?https?://\S++")
 
 
 @dataclass
@@ -38,7 +39,12 @@ class Line:
 
 def unwrap(raw: list[str]) -> list[Line]:
     """The page wrapped what mailers had already wrapped, so its own breaks are undone first."""
-    lines = _with_whole_fields([_line(number, text) for number, text in enumerate(raw)])
+    lines = [_line(number, text) for number, text in enumerate(raw)]
+    for above, line in pairwise(lines):
+        # Gmail breaks an attribution before the ">" that closes the address.
+        if line.pieces[0] == "wrote:" and line.depth == above.depth + 1:
+            line.depth, line.pieces = above.depth, ["> wrote:"]
+    lines = _with_whole_fields(lines)
     lines = _rejoined(lines, unmarked=True)
     for line in lines:
         line.pieces = [line.text]
@@ -126,10 +132,14 @@ def _continues(above: Line, line: Line, after: Line | None, evidence: _Evidence)
         return False
     ended = bool(_ENDED.search(above.pieces[-1][-3:]))
     enclosed = after is not None and after.depth >= above.depth
+    if signatures.is_ruler(above.pieces[-1]):
+        return False
     if not _is_full(above, line):
         return enclosed and not ended and text[0].islower() and not _ENDED.search(text[-3:])
     if (verdict := evidence.verdict(above, line)) is not None:
         return verdict
+    if _LINK.fullmatch(above.pieces[-1]) and not text[0].islower():
+        return False
     if not ended or evidence.only_wraps:
         return True
     if above.pieces[-1].endswith(("e.g.", "i.e.", "etc.", "vs.", ":", ";")) and text[0].islower():

@@ -8,6 +8,7 @@ from ingest.pages.threads.copies import Copy
 from ingest.records import Person
 
 _OPENING = 40
+_SHORTEST_NAME = 3
 
 
 def _name_words(person: Person) -> list[str]:
@@ -36,8 +37,12 @@ class Cast:
         for person in self._by_name.values():
             parts = _name_words(person)
             initials = "".join(part[0] for part in parts)
-            for short in dict.fromkeys([*parts, initials] if len(parts) > 1 else ()):
+            nicknames = [parts[0][:end] for end in range(_SHORTEST_NAME, 8)] if parts else []
+            for short in dict.fromkeys([*parts, *nicknames, initials]):
                 self._by_short_name.setdefault(short, []).append(person)
+
+    def __contains__(self, person: Person) -> bool:
+        return person.name in self._by_name
 
     def completed(self, person: Person) -> Person:
         """With the address or the name that another header gives."""
@@ -45,10 +50,13 @@ class Cast:
             return self._by_address.get(person.address or "", person)
         return replace(person, address=person.address or self._by_name.get(person.name, person).address)
 
-    def signed(self, name: str) -> Person:
+    def signed(self, name: str) -> Person | None:
         """ "-Ada" is the page's only Ada, if it has just one."""
         matches = self._by_short_name.get(name.lower().replace(".", ""), [])
-        return matches[0] if len(matches) == 1 else self.completed(Person(name=name))
+        if len(matches) == 1:
+            return matches[0]
+        # Initials alone name nobody, but "Bo" does.
+        return self.completed(Person(name=name)) if len(name) > 1 and not name.isupper() else None
 
 
 def addressee(copy: Copy, habits: dict[str | None, list[Copy]]) -> Person | None:
