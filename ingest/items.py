@@ -1,6 +1,6 @@
 """What every source yields: inputs to parse and keep, and news of how the reading goes."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -63,12 +63,14 @@ Event = Item | Failure | Ignored | Checkpoint | Progress
 
 @dataclass(frozen=True, kw_only=True)
 class Request:
-    """What to read. `since`, `topics` and `paths` are hints: the store narrows again."""
+    """What to read. `since` and `wants` spare a service work: the store narrows again."""
 
     source: str
     since: str | None = None
     topics: tuple[str, ...] = ()
     paths: tuple[str, ...] = ()
+    # Whether a discussion with this title, these labels and these files is wanted. None if all are.
+    wants: Callable[[str | None, Sequence[str], Sequence[str]], bool] | None = None
     # The last checkpoint of this source. Empty for a first run, and for a full refresh.
     cursor: Cursor = field(default_factory=dict)
     # Tells the user one line, such as how long a wait will take.

@@ -54,8 +54,17 @@ class ThreadView:
 
 
 @dataclass(frozen=True)
+class Mention:
+    """A discussion that names this one, or is named by it. If it is not stored, only `key` is known."""
+
+    key: str
+    title: str | None
+    decision: str | None
+
+
+@dataclass(frozen=True)
 class DiscussionView:
-    """`origins` are the sources that gave it. Linked discussions are in `digest.related`."""
+    """`origins` are the sources that gave it. Other versions and reverts are in `digest.related`."""
 
     key: str
     project: str | None
@@ -75,6 +84,8 @@ class DiscussionView:
     topics: list[str]
     files: list[str]
     origins: list[str]
+    mentions: list[Mention]
+    mentioned_by: list[Mention]
     digest: Digest
     messages: list[MessageView]
     threads: list[ThreadView]
@@ -107,10 +118,18 @@ def load(db: sqlite3.Connection, key: str) -> DiscussionView:
             """SELECT DISTINCT source FROM discussions d JOIN inputs i USING (cluster)
                JOIN origins ON input = i.id WHERE key = ? ORDER BY source"""
         ),
+        mentions=_mentions(db, key, "source", "target"),
+        mentioned_by=_mentions(db, key, "target", "source"),
         digest=digest(db, key),
         messages=messages,
         threads=_threads(db, key, messages),
     )
+
+
+def _mentions(db: sqlite3.Connection, key: str, here: str, there: str) -> list[Mention]:
+    sql = f"""SELECT {there}, title, decision FROM links LEFT JOIN discussions ON key = {there}
+              WHERE {here} = ? AND links.kind = 'mentions' ORDER BY key IS NULL, created_at, {there}"""
+    return [Mention(*row) for row in db.execute(sql, [key])]
 
 
 def _messages(db: sqlite3.Connection, key: str) -> list[MessageView]:

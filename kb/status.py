@@ -46,9 +46,7 @@ def status(db: sqlite3.Connection, check: bool) -> Status:
         return db.execute(sql).fetchone()[0]
 
     tables = ("discussions", "messages", "threads", "reviews", "people")
-    projects = (
-        "SELECT project, count(*) FROM discussions WHERE project NOT NULL GROUP BY 1 ORDER BY 2 DESC, 1"
-    )
+    projects = "SELECT project, count(*) FROM discussions WHERE project NOT NULL GROUP BY 1 ORDER BY 2 DESC, 1"
     coverage = embedding.coverage(db)
     return Status(
         format=one("PRAGMA user_version"),
@@ -72,8 +70,7 @@ def _sources(db: sqlite3.Connection) -> list[SourceStatus]:
         options = json.loads(stored)
         scopes = [scope for scope in options["scopes"] if any(scope.values())]
         failures = [
-            Failure(*row)
-            for row in db.execute("SELECT location, cause FROM failures WHERE source = ?", [name])
+            Failure(*row) for row in db.execute("SELECT location, cause FROM failures WHERE source = ?", [name])
         ]
         found.append(SourceStatus(name, options["project"], scopes, counts.get(name, 0), synced_at, failures))
     return found

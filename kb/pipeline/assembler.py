@@ -80,8 +80,6 @@ class Assembler:
 
     def _sightings(self, kept: Input) -> list[Sighting]:
         return [
-            Sighting(
-                record if record.project else replace(record, project=kept.project), kept.digest, kept.seen_at
-            )
+            Sighting(record if record.project else replace(record, project=kept.project), kept.digest, kept.seen_at)
             for record in self.records(kept)
         ]

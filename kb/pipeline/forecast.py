@@ -39,9 +39,7 @@ class Forecast:
 
     def _size(self) -> int:
         return int(
-            self._db.execute(
-                "SELECT page_count * page_size FROM pragma_page_count, pragma_page_size"
-            ).fetchone()[0]
+            self._db.execute("SELECT page_count * page_size FROM pragma_page_count, pragma_page_size").fetchone()[0]
         )
 
 

@@ -42,13 +42,9 @@ def forget(
         what(db, assembler)
         assembler.write()
         for failure in report.failures:
-            raise KnowledgeBaseError(
-                f"nothing was forgotten, as {failure.location} no longer parses: {failure.cause}"
-            )
+            raise KnowledgeBaseError(f"nothing was forgotten, as {failure.location} no longer parses: {failure.cause}")
         db.executemany("DELETE FROM corrections WHERE subject = ?1 OR value = ?1", corrected - _corrected(db))
-        db.execute(
-            "DELETE FROM anchors WHERE NOT EXISTS (SELECT 1 FROM inputs WHERE cluster = anchors.cluster)"
-        )
+        db.execute("DELETE FROM anchors WHERE NOT EXISTS (SELECT 1 FROM inputs WHERE cluster = anchors.cluster)")
         settings.put(db, "unsettled", 1)
         settings.put(db, "unswept", 1)
     settle(db, reporter)
@@ -56,25 +52,21 @@ def forget(
     return Forgotten(before[0] - after[0], before[1] - after[1])
 
 
-def source(db: sqlite3.Connection, assembler: Assembler, address: str) -> None:
+def source(db: sqlite3.Connection, assembler: Assembler, name: str) -> None:
     """A whole source, or a file or folder within one. What another source also gave stays."""
-    name = sources.name_of(address)
+    name = sources.name_of(name)
     rows = db.execute(
         "SELECT input, source, location FROM origins WHERE source = ?1 OR substr(location, 1, length(?1)) = ?1",
         [name],
     )
-    origins = [
-        (number, origin) for number, origin, location in rows if origin == name or name in places(location)
-    ]
+    origins = [(number, origin) for number, origin, location in rows if origin == name or name in places(location)]
     db.execute("DELETE FROM failures WHERE source = ?", [name])
     if not db.execute("DELETE FROM sources WHERE name = ?", [name]).rowcount and not origins:
         raise NotFound(f"no source {name!r}: `reviewkb status` lists them")
     if any(origin != name for _, origin in origins):
         Tombstones(db).bury_location(name)
     db.executemany("DELETE FROM origins WHERE input = ? AND source = ?", origins)
-    orphans = db.execute(
-        "SELECT id, cluster FROM inputs WHERE id NOT IN (SELECT input FROM origins)"
-    ).fetchall()
+    orphans = db.execute("SELECT id, cluster FROM inputs WHERE id NOT IN (SELECT input FROM origins)").fetchall()
     inputs.delete(db, (number for number, _ in orphans))
     assembler.touch(cluster for _, cluster in orphans)
 
@@ -115,9 +107,7 @@ def _redact(db: sqlite3.Connection, assembler: Assembler, clusters: Iterable[int
                 inputs.delete(db, [kept.id])
             elif left != records:
                 data = serialised.dump(left)
-                inputs.overwrite(
-                    db, kept.id, "records", zstandard.compress(data), sum(len(r.messages) for r in left)
-                )
+                inputs.overwrite(db, kept.id, "records", zstandard.compress(data), sum(len(r.messages) for r in left))
                 assembler.cache(kept.id, data)
             if left != records:
                 assembler.touch([kept.cluster])
@@ -137,7 +127,5 @@ def _corrected(db: sqlite3.Connection) -> set[tuple[str]]:
 
 
 def _counts(db: sqlite3.Connection) -> tuple[int, int]:
-    discussions, messages = db.execute(
-        "SELECT (SELECT count(*) FROM discussions), count(*) FROM messages"
-    ).fetchone()
+    discussions, messages = db.execute("SELECT (SELECT count(*) FROM discussions), count(*) FROM messages").fetchone()
     return discussions, messages

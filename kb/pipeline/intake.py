@@ -8,18 +8,18 @@ from dataclasses import replace
 import zstandard
 
 from ingest import serialised
-from ingest.batches import Parsed
+from ingest.batches import Parsed, parse_all
 from ingest.items import BadInput, Cursor, Failure, Item
 from ingest.records import Discussion
 from kb.pipeline import sources
 from kb.pipeline.assembler import Assembler
 from kb.pipeline.report import Report
 from kb.pipeline.sources import Source, printable
-from kb.pipeline.workers import Workers
 from kb.store import inputs, settings
 from kb.store.connection import transaction
 from kb.store.inputs import Input
 from kb.store.tombstones import Tombstones
+from kb.workers import Workers
 
 # A chunk is what a worker parses at once. While one batch is written, the next is being parsed.
 CHUNK_ITEMS = 125
@@ -90,7 +90,7 @@ class Intake:
     def _start_chunk(self, full: bool) -> None:
         if self._chunk:
             tasks = [(item.format, item.data) for item in self._chunk.values()]
-            self._parsing.append((self._chunk, self._workers.hand_in(tasks, worth_a_process=full)))
+            self._parsing.append((self._chunk, self._workers.hand_in(parse_all, tasks, worth_a_process=full)))
             self._chunk, self._chunk_bytes = {}, 0
 
     def _store(self, chunks: int) -> None:
@@ -117,9 +117,7 @@ class Intake:
         project = item.project or known.project
         seen_at = max(item.seen_at or "", known.seen_at or "") or None
         if (project, seen_at) != (known.project, known.seen_at):
-            self._db.execute(
-                "UPDATE inputs SET project = ?, seen_at = ? WHERE id = ?", [project, seen_at, known.id]
-            )
+            self._db.execute("UPDATE inputs SET project = ?, seen_at = ? WHERE id = ?", [project, seen_at, known.id])
             cluster = inputs.cluster_of(self._db, known.id)
             # Seen again later, it may outrank another snapshot; alone, it changes nothing.
             if project != known.project or len(inputs.in_cluster(self._db, cluster)) > 1:
@@ -149,11 +147,7 @@ class Intake:
             self._report.ignored += _count(found) - _count(records)
             item, data = replace(item, format="records"), serialised.dump(records)
             parsed = Parsed(data, zstandard.compress(data))
-        number = (
-            known.id
-            if known
-            else inputs.add(self._db, digest, item, parsed.compressed, wanted, _count(records))
-        )
+        number = known.id if known else inputs.add(self._db, digest, item, parsed.compressed, wanted, _count(records))
         if known:
             self._db.execute("UPDATE inputs SET wanted = ? WHERE id = ?", [wanted, number])
         self._note_origin(number, item)
@@ -172,9 +166,7 @@ class Intake:
         return not record.complete or stored is not None
 
     def _note_origin(self, number: int, item: Item) -> None:
-        self._db.execute(
-            "INSERT OR IGNORE INTO origins VALUES (?, ?, ?)", [number, self._source.name, item.location]
-        )
+        self._db.execute("INSERT OR IGNORE INTO origins VALUES (?, ?, ?)", [number, self._source.name, item.location])
 
 
 def _records(parsed: Parsed) -> list[Discussion]:

@@ -1,9 +1,11 @@
 """Reading sources from start to end: `ingest` and `sync`."""
 
+import os
 import sqlite3
 import time
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing
+from dataclasses import replace
 from pathlib import PurePath
 
 from ingest.items import BadInput, Checkpoint, Event, Failure, Ignored, Item, Progress, Request
@@ -13,18 +15,37 @@ from kb.pipeline import sources
 from kb.pipeline.forecast import Forecast
 from kb.pipeline.intake import Intake
 from kb.pipeline.report import Report
-from kb.pipeline.scope import widest
+from kb.pipeline.scope import Scope, widest
 from kb.pipeline.settling import settle
 from kb.pipeline.sources import Source, printable
-from kb.pipeline.workers import Workers
 from kb.progress import Reporter
 from kb.store.connection import transaction
+from kb.workers import Workers
 
 # During a backfill, decisions and topics are derived this often, so that the file is useful meanwhile.
 DERIVE_EVERY_SECONDS = 60
 
 
-def read_all(db: sqlite3.Connection, wanted: list[Source], reporter: Reporter) -> Report:
+def ingest(
+    db: sqlite3.Connection, addresses: Sequence[str], project: str | None, scope: Scope, reporter: Reporter
+) -> Report:
+    return _read_all(db, (sources.prepare(db, address, project, scope) for address in addresses), reporter)
+
+
+def sync(db: sqlite3.Connection, full: bool, reporter: Reporter) -> Report:
+    remembered = sources.remembered(db)
+    return _read_all(db, [replace(source, cursor={}) for source in remembered] if full else remembered, reporter)
+
+
+def all_missing(addresses: Sequence[str]) -> Report | None:
+    """The report of a run whose every source is a mistyped path, which should leave no file behind."""
+    for address in addresses:
+        if address == sources.STDIN or is_remote(address) or os.path.lexists(os.path.expanduser(address)):
+            return None
+    return Report(failures=[Failure(printable(address), "no such file or folder") for address in addresses])
+
+
+def _read_all(db: sqlite3.Connection, wanted: Iterable[Source], reporter: Reporter) -> Report:
     report = Report()
     with closing(Workers()) as workers:
         for source in wanted:
@@ -59,9 +80,7 @@ def _read(db: sqlite3.Connection, source: Source, intake: Intake, report: Report
                     intake.commit(cursor)
                     if (began := time.monotonic()) > derive_at:
                         derive.refresh(db, Reporter())
-                        derive_at = time.monotonic() + max(
-                            DERIVE_EVERY_SECONDS, 10 * (time.monotonic() - began)
-                        )
+                        derive_at = time.monotonic() + max(DERIVE_EVERY_SECONDS, 10 * (time.monotonic() - began))
     except BadInput as error:
         report.failures.append(Failure(source.name, printable(str(error))))
         complete = False
@@ -70,13 +89,19 @@ def _read(db: sqlite3.Connection, source: Source, intake: Intake, report: Report
 
 
 def _events(source: Source, reporter: Reporter) -> Iterator[Event]:
-    scope = widest(list(source.options.scopes))
+    scopes = source.options.scopes
+    scope = widest(list(scopes))
+
+    def wants(title: str | None, labels: Sequence[str], files: Sequence[str]) -> bool:
+        return any(one.wants(title, labels, files) for one in scopes)
+
     return read(
         Request(
             source=source.address,
             since=scope.since,
             topics=scope.topics,
             paths=scope.paths,
+            wants=wants if all(one.is_selective for one in scopes) else None,
             cursor=source.cursor,
             notify=reporter.notice,
         )

@@ -6,14 +6,14 @@ from contextlib import closing
 from itertools import pairwise
 
 from ingest import serialised
-from ingest.batches import Parsed
+from ingest.batches import Parsed, parse_all
 from kb.pipeline.assembler import Assembler
 from kb.pipeline.report import Report
 from kb.pipeline.settling import settle
-from kb.pipeline.workers import Workers
 from kb.progress import Reporter
 from kb.store import inputs, settings
 from kb.store.connection import transaction
+from kb.workers import Workers
 
 BATCH_INPUTS = 400
 
@@ -28,7 +28,7 @@ def rebuild(db: sqlite3.Connection, reporter: Reporter) -> Report:
 
         def start(numbers: list[int]) -> Iterator[tuple[int, Parsed]]:
             tasks = [(_format(db, number), inputs.data(db, number)) for number in numbers]
-            wait = workers.hand_in(tasks, worth_a_process=total > BATCH_INPUTS)
+            wait = workers.hand_in(parse_all, tasks, worth_a_process=total > BATCH_INPUTS)
             return (pair for _ in tasks[:1] for pair in zip(numbers, wait(), strict=True))
 
         # `pairwise` starts the next batch's parsing before this one is written.
@@ -60,9 +60,7 @@ def _format(db: sqlite3.Connection, number: int) -> str:
     return str(db.execute("SELECT format FROM inputs WHERE id = ?", [number]).fetchone()[0])
 
 
-def _rewrite(
-    db: sqlite3.Connection, assembler: Assembler, batch: list[tuple[int, Parsed]], report: Report
-) -> None:
+def _rewrite(db: sqlite3.Connection, assembler: Assembler, batch: list[tuple[int, Parsed]], report: Report) -> None:
     with transaction(db):
         for number, parsed in batch:
             cluster = inputs.cluster_of(db, number)

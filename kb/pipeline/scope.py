@@ -1,5 +1,6 @@
 """Which part of a source the user wants."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from fnmatch import fnmatchcase
@@ -27,12 +28,17 @@ class Scope:
         return latest >= self.since[: len(latest)]
 
     def covers(self, record: Discussion) -> bool:
-        if not self.topics and not self.paths:
-            return self.is_recent(record)
-        files = _files(record)
-        on_topic = not self.topics or topics.matches(record.title, record.labels, files, self.topics)
-        on_path = not self.paths or any(_matches(file, glob) for file in files for glob in self.paths)
-        return on_topic and on_path and self.is_recent(record)
+        if self.is_selective and not self.wants(record.title, record.labels, _files(record)):
+            return False
+        return self.is_recent(record)
+
+    @property
+    def is_selective(self) -> bool:
+        return bool(self.topics or self.paths)
+
+    def wants(self, title: str | None, labels: Sequence[str], files: Sequence[str]) -> bool:
+        on_topic = not self.topics or topics.matches(title, labels, files, self.topics)
+        return on_topic and (not self.paths or any(_matches(file, glob) for file in files for glob in self.paths))
 
 
 def parse_since(text: str) -> str:

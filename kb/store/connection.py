@@ -104,9 +104,7 @@ def transaction(db: sqlite3.Connection) -> Iterator[None]:
     try:
         yield
         if not nested and db.total_changes != changes:
-            db.execute(
-                "INSERT INTO settings VALUES ('generation', 1) ON CONFLICT DO UPDATE SET value = value + 1"
-            )
+            db.execute("INSERT INTO settings VALUES ('generation', 1) ON CONFLICT DO UPDATE SET value = value + 1")
         db.execute("RELEASE nested" if nested else "COMMIT")
     except BaseException:
         # On a full disk SQLite has rolled back already.

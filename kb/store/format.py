@@ -23,8 +23,7 @@ def version(db: sqlite3.Connection, path: Path) -> int:
         return 0
     if found > VERSION:
         raise KnowledgeBaseError(
-            f"{path} was made by a newer reviewkb (format {found}; this one reads up to {VERSION}): "
-            "upgrade reviewkb"
+            f"{path} was made by a newer reviewkb (format {found}; this one reads up to {VERSION}): upgrade reviewkb"
         )
     return found
 

@@ -58,9 +58,7 @@ def _mapped(seen: dict[int, Person], mailmap: Mailmap) -> dict[int, Person]:
     for number, person in seen.items():
         exact = rules.get((person.address, (person.name or "").casefold()))
         for proper in (exact or rules.get((person.address, ""), [])) if person.address else ():
-            person = replace(
-                person, name=proper.name or person.name, address=proper.address or person.address
-            )
+            person = replace(person, name=proper.name or person.name, address=proper.address or person.address)
         if not person.login and (match := _NOREPLY.fullmatch(person.address or "")):
             person = replace(person, login=match[1])
         people[number] = person
@@ -123,9 +121,7 @@ class _Groups:
 def _named(groups: list[list[tuple[int, Person]]], proper: set[str | None]) -> dict[int, Someone]:
     described = [(_described([person for _, person in group], proper), group) for group in groups]
     # On a clash a login keeps the bare name. Addresses only make the order repeatable.
-    described.sort(
-        key=lambda pair: (not pair[0].login, pair[0].name, min(p.address or "" for _, p in pair[1]))
-    )
+    described.sort(key=lambda pair: (not pair[0].login, pair[0].name, min(p.address or "" for _, p in pair[1])))
     taken = Counter[str]()
     named = {}
     for someone, group in described:

@@ -43,9 +43,7 @@ def cluster_of(db: sqlite3.Connection, number: int) -> int:
     return int(db.execute("SELECT cluster FROM inputs WHERE id = ?", [number]).fetchone()[0] or 0)
 
 
-def add(
-    db: sqlite3.Connection, digest: bytes, item: Item, compressed: bytes, wanted: bool, messages: int
-) -> int:
+def add(db: sqlite3.Connection, digest: bytes, item: Item, compressed: bytes, wanted: bool, messages: int) -> int:
     values = [digest, item.format, item.project, item.seen_at, wanted, messages]
     sql = "INSERT INTO inputs (digest, format, project, seen_at, wanted, messages) VALUES (?, ?, ?, ?, ?, ?)"
     number = int(db.execute(f"{sql} RETURNING id", values).fetchone()[0])
@@ -60,9 +58,7 @@ def overwrite(db: sqlite3.Connection, number: int, format: str, compressed: byte
 
 
 def data(db: sqlite3.Connection, number: int) -> bytes:
-    return zstandard.decompress(
-        db.execute("SELECT zstd FROM input_data WHERE input = ?", [number]).fetchone()[0]
-    )
+    return zstandard.decompress(db.execute("SELECT zstd FROM input_data WHERE input = ?", [number]).fetchone()[0])
 
 
 def location(db: sqlite3.Connection, number: int) -> str:

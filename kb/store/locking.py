@@ -33,7 +33,5 @@ def _acquire(lock: FileLock, path: Path, reporter: Reporter) -> None:
     try:
         lock.acquire(timeout=0)
     except Timeout:
-        reporter.notice(
-            f"Waiting up to {WAIT_SECONDS // 60} minutes for another reviewkb to finish with {path}"
-        )
+        reporter.notice(f"Waiting up to {WAIT_SECONDS // 60} minutes for another reviewkb to finish with {path}")
         lock.acquire(timeout=WAIT_SECONDS)

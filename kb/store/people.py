@@ -46,9 +46,7 @@ class Directory:
 def _plain(person: Person | None) -> Person | None:
     if not person or not (person.login or person.name or person.address):
         return None
-    return replace(
-        person, login=person.login or None, name=person.name or None, address=person.address or None
-    )
+    return replace(person, login=person.login or None, name=person.name or None, address=person.address or None)
 
 
 def sightings(db: sqlite3.Connection, name: str | None = None) -> dict[int, Person]:
@@ -66,17 +64,13 @@ def sightings(db: sqlite3.Connection, name: str | None = None) -> dict[int, Pers
 def refresh(db: sqlite3.Connection) -> dict[int, Someone]:
     """Work out again who is who, and rewrite the rows of those whose name or nature has changed."""
     rules = [entry for data in inputs.of_format(db, "mailmap") for entry in mailmap.entries(data)]
-    same = db.execute(
-        "SELECT subject, value FROM corrections WHERE kind = 'same_person' ORDER BY 1"
-    ).fetchall()
+    same = db.execute("SELECT subject, value FROM corrections WHERE kind = 'same_person' ORDER BY 1").fetchall()
     scripts = set(json.loads(settings.get(db, "bots") or "[]"))
     now = {
         number: replace(someone, is_bot=True) if someone.name in scripts else someone
         for number, someone in identities.resolve(sightings(db), rules, same).items()
     }
-    stored = {
-        row[0]: Someone(*row) for row in db.execute("SELECT name, display_name, login, is_bot FROM people")
-    }
+    stored = {row[0]: Someone(*row) for row in db.execute("SELECT name, display_name, login, is_bot FROM people")}
     before = {number: stored.get(name) for number, name in db.execute("SELECT id, person FROM identities")}
     current = set(now.values())
     db.executemany("DELETE FROM people WHERE name = ?", [(s.name,) for s in set(stored.values()) - current])
@@ -157,8 +151,6 @@ def merge(db: sqlite3.Connection, name: str, into: str, reason: str | None = Non
 def unmerge(db: sqlite3.Connection, name: str) -> None:
     """Take back a `merge` of `name` into someone else."""
     with transaction(db):
-        if not db.execute(
-            "DELETE FROM corrections WHERE kind = 'same_person' AND subject = ?", [name]
-        ).rowcount:
+        if not db.execute("DELETE FROM corrections WHERE kind = 'same_person' AND subject = ?", [name]).rowcount:
             raise NotFound(f"{name!r} has not been declared to be someone else")
         refresh(db)

@@ -51,9 +51,7 @@ def insert(db: sqlite3.Connection, found: Assembled, cluster: int, digest: bytes
     db.executemany("INSERT INTO commits VALUES (?, ?, ?, ?, ?, ?, ?, ?)", _commits(found))
 
 
-def _messages(
-    found: Assembled, owner: str | None, first_id: int, people: Directory
-) -> Iterator[Sequence[object]]:
+def _messages(found: Assembled, owner: str | None, first_id: int, people: Directory) -> Iterator[Sequence[object]]:
     for position, entry in enumerate(found.entries):
         message = entry.message
         identity, name, is_bot = people.look_up(message.author)
@@ -80,9 +78,7 @@ def _commits(found: Assembled) -> Iterator[Sequence[object]]:
 
 def delete(db: sqlite3.Connection, keys: Sequence[str]) -> None:
     rows = [(key,) for key in keys]
-    db.executemany(
-        "DELETE FROM remarks WHERE message IN (SELECT ref FROM messages WHERE discussion = ?)", rows
-    )
+    db.executemany("DELETE FROM remarks WHERE message IN (SELECT ref FROM messages WHERE discussion = ?)", rows)
     for table in ("threads", "commits", "discussion_files", "messages"):
         db.executemany(f"DELETE FROM {table} WHERE discussion = ?", rows)
     db.executemany("DELETE FROM discussions WHERE key = ?", rows)

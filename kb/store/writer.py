@@ -62,11 +62,10 @@ class Writer:
     def _differences(
         self, clusters: dict[int, list[Assembled]], force: bool
     ) -> tuple[list[tuple[Assembled, int, bytes]], list[str]]:
-        fresh, outdated = [], []
+        fresh = []
+        outdated: list[str] = []
         for cluster, discussions in clusters.items():
-            stored = dict(
-                self._db.execute("SELECT key, digest FROM discussions WHERE cluster = ?", [cluster])
-            )
+            stored = dict(self._db.execute("SELECT key, digest FROM discussions WHERE cluster = ?", [cluster]))
             for found in discussions:
                 digest = hashlib.sha256(msgspec.msgpack.encode(found)).digest()[:16]
                 if not force and stored.get(found.key) == digest:

@@ -29,9 +29,7 @@ def assemble(sightings: list[Sighting]) -> list[Assembled]:
         discussion.commits += [(e.ref, e.message.commit) for e in discussion.entries if e.message.commit]
         Threader(discussion, refs.unique).run()
         for entry in discussion.entries:
-            entry.parent = (
-                entry.parent if entry.parent in refs.current and entry.parent != entry.ref else None
-            )
+            entry.parent = entry.parent if entry.parent in refs.current and entry.parent != entry.ref else None
     return discussions
 
 
@@ -59,9 +57,7 @@ def _discussion(key: str, group: Group, parents: dict[str, str]) -> Assembled:
 
 def _copies_of_mail(mail: Mail, parent: str | None, index: int) -> list[Copy]:
     order = (mail.sent_at or "~", mail.envelope.part or 0)
-    return [
-        Copy(Entry(mail.id, message, parent), Road.MAIL, order, index) for message in mail.record.messages
-    ]
+    return [Copy(Entry(mail.id, message, parent), Road.MAIL, order, index) for message in mail.record.messages]
 
 
 def _head_of_mails(key: str, group: Group, parents: dict[str, str]) -> tuple[Discussion, int | None]:

@@ -87,9 +87,7 @@ def by_ref(newest_first: list[Copy]) -> list[Copy]:
     for group in groups.values():
         if len(group) > 1:
             newest = group[0].newest
-            group.sort(
-                key=lambda copy: (copy.entry.threaded, copy.entry.message.updated_at or ""), reverse=True
-            )
+            group.sort(key=lambda copy: (copy.entry.threaded, copy.entry.message.updated_at or ""), reverse=True)
             for other in group[1:]:
                 absorb(group[0], other)
             group[0].newest = newest
@@ -128,9 +126,7 @@ def _merged_code(best: Code | None, other: Code | None) -> Code | None:
 
 def surviving(copies: list[Copy], newest_first: list[Discussion]) -> list[Copy]:
     """Without those that the platform has deleted: marked so, or absent from a later whole snapshot."""
-    whole = {
-        kind: index for index, record in reversed(list(enumerate(newest_first))) for kind in record.complete
-    }
+    whole = {kind: index for index, record in reversed(list(enumerate(newest_first))) for kind in record.complete}
     listed = {index: {m.ref for m in newest_first[index].messages} for index in set(whole.values())}
 
     def is_gone(copy: Copy) -> bool:

@@ -47,9 +47,7 @@ def _fold(loose: list[Copy], firm: list[Copy], key: Key, test: Test) -> tuple[li
         near = range(max(at - NEIGHBOURS, 0), min(at + NEIGHBOURS, len(same_key)))
         fitting = [index for index in near if _fits(same_key[index].entry.message, copy.entry.message, test)]
         if fitting:
-            absorb(
-                same_key.pop(min(fitting, key=lambda index: abs(_time(same_key[index]) - _time(copy)))), copy
-            )
+            absorb(same_key.pop(min(fitting, key=lambda index: abs(_time(same_key[index]) - _time(copy)))), copy)
         else:
             unmatched.append(copy)
     return unmatched, [copy for same_key in candidates.values() for copy in same_key]

@@ -83,9 +83,7 @@ def _echoes(mail: Mail, parent: Mail | None) -> bool:
     mine, theirs = mail.envelope, parent.envelope
     if (mine.version, mine.part, mine.resend) != (theirs.version, theirs.part, theirs.resend):
         return False
-    quotes = (
-        any(remark.quote for remark in mail.record.messages[0].remarks) if mail.record.messages else False
-    )
+    quotes = any(remark.quote for remark in mail.record.messages[0].remarks) if mail.record.messages else False
     return quotes or handle(mail.sender) != handle(parent.sender) or not mail.record.files
 
 

@@ -80,11 +80,7 @@ class Threader:
         if self._is_proposal(entry) or _is_bot(entry) or _only_signs(point.text):
             return
         answered = self._answered(entry, point)
-        if (
-            answered
-            and not self._is_proposal(origin := self._entries[answered.message])
-            and not _is_bot(origin)
-        ):
+        if answered and not self._is_proposal(origin := self._entries[answered.message]) and not _is_bot(origin):
             point.thread = answered.thread = answered.thread or answered.ref
         elif point.code or (point.quote and "?" in point.text):
             point.thread = point.ref

@@ -1,0 +1,86 @@
+"""`ingest`, `sync` and `rebuild`."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from kb.base import KnowledgeBase
+from kb.cli.common import db_option, json_option, print_json, reporter, safe
+
+if TYPE_CHECKING:
+    from kb.pipeline.report import Report
+
+no_embed_option = click.option("--no-embed", is_flag=True, help="Leave the vectors to a later `reviewkb embed`.")
+
+
+@click.command()
+@click.argument("sources", metavar="SOURCE...", nargs=-1, required=True)
+@click.option("--project", metavar="NAME", help="The project of whatever does not name its own.")
+@click.option("--since", metavar="DATE", help="Take only what was active on or after this date.")
+@click.option("--topic", "topics", metavar="T", multiple=True, help="Take only this topic. Repeatable.")
+@click.option("--path", "paths", metavar="GLOB", multiple=True, help="Take only what touches these files. Repeatable.")
+@no_embed_option
+@db_option
+@json_option
+def ingest(
+    sources: tuple[str, ...],
+    project: str | None,
+    since: str | None,
+    topics: tuple[str, ...],
+    paths: tuple[str, ...],
+    no_embed: bool,
+    db: Path,
+    as_json: bool,
+) -> None:
+    """Read discussions into the knowledge base.
+
+    A SOURCE is a file, a folder, an archive, - for standard input, a URL or github:OWNER/REPO. Its format
+    is told from its content. Sources are remembered for `sync`, and reading one again adds nothing twice.
+    """
+    with reporter() as progress, KnowledgeBase(db, reporter=progress) as base:
+        report = base.ingest(sources, project=project, since=since, topics=topics, paths=paths, embed=not no_embed)
+    _finish(report, as_json)
+
+
+@click.command()
+@click.option("--full", is_flag=True, help="Fetch everything again, to catch edits that were not announced.")
+@no_embed_option
+@db_option
+@json_option
+def sync(full: bool, no_embed: bool, db: Path, as_json: bool) -> None:
+    """Bring every remembered source up to date."""
+    with reporter() as progress, KnowledgeBase(db, reporter=progress) as base:
+        report = base.sync(full=full, embed=not no_embed)
+    _finish(report, as_json)
+
+
+@click.command()
+@no_embed_option
+@db_option
+@json_option
+def rebuild(no_embed: bool, db: Path, as_json: bool) -> None:
+    """Parse and derive everything again, without fetching.
+
+    Run it after an upgrade, to apply better parsers and rules. Corrections stay, and unchanged text keeps
+    its vectors.
+    """
+    with reporter() as progress, KnowledgeBase(db, reporter=progress) as base:
+        report = base.rebuild(embed=not no_embed)
+    _finish(report, as_json)
+
+
+def _finish(report: "Report", as_json: bool) -> None:
+    for failure in report.failures:
+        click.echo(safe(f"Failed: {failure.location}: {failure.cause}").replace("\n", " "), err=True)
+    for notice in report.notices:
+        click.echo(safe(notice), err=True)
+    if as_json:
+        print_json(report.as_dict())
+    else:
+        click.echo(
+            f"{report.added:,} added, {report.updated:,} updated, {report.already_there:,} already there, "
+            f"{report.ignored:,} ignored, {report.failed:,} failed"
+        )
+    if report.failures or report.notices:
+        raise SystemExit(1)
