@@ -17,9 +17,7 @@ _KIND = click.Choice([kind.replace("_", "-") for kind in KINDS])
 @click.argument("subject", required=False)
 @click.argument("value", required=False)
 @click.option("--reason", metavar="TEXT", help="Why. It is shown as the evidence of a decision or outcome.")
-@click.option(
-    "--undo", is_flag=True, help="Remove the correction of SUBJECT, so that the rules decide again."
-)
+@click.option("--undo", is_flag=True, help="Remove the correction of SUBJECT, so that the rules decide again.")
 @db_option
 @json_option
 def correct(

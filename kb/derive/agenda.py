@@ -4,7 +4,7 @@ import sqlite3
 from collections.abc import Iterable
 from typing import Literal
 
-# `links` and `publish` are done to a discussion, `name` to a fold, `tally` to a topic, `infer` to all at once.
+# `links` and `publish` are done to a discussion, `name` to a fold, `tally` to a topic, `infer` to all.
 Step = Literal["links", "infer", "name", "publish", "tally"]
 
 
@@ -15,9 +15,7 @@ def add(db: sqlite3.Connection, step: Step, subjects: Iterable[str]) -> None:
 
 def take(db: sqlite3.Connection, step: Step, most: int) -> list[str]:
     """Remove some of a step's subjects. Do their work in the same transaction."""
-    rows = db.execute(
-        "SELECT subject FROM pending WHERE step = ? ORDER BY subject LIMIT ?", [step, most]
-    ).fetchall()
+    rows = db.execute("SELECT subject FROM pending WHERE step = ? ORDER BY subject LIMIT ?", [step, most]).fetchall()
     if rows:
         db.execute("DELETE FROM pending WHERE step = ? AND subject <= ?", [step, rows[-1][0]])
     return [row[0] for row in rows]

@@ -38,9 +38,7 @@ class Overrides:
     topics: dict[str, list[str]] = field(default_factory=dict)
 
 
-def correct(
-    db: sqlite3.Connection, kind: str, subject: str, value: str, reason: str | None = None
-) -> Correction:
+def correct(db: sqlite3.Connection, kind: str, subject: str, value: str, reason: str | None = None) -> Correction:
     """Record a correction, in place of any of that kind on that subject, and apply it."""
     kind = _checked("kind of correction", kind, KINDS)
     with transaction(db):
@@ -117,9 +115,7 @@ def _value(db: sqlite3.Connection, kind: str, subject: str, text: str) -> str:
         return name
     listed = _topic_list(text) if kind == "topic" else [text.strip()]
     if not listed or not all(words.fold(each) and len(each) <= words.LONGEST_TOPIC for each in listed):
-        raise UsageError(
-            f"a topic has a letter or digit and at most {words.LONGEST_TOPIC} characters: {text!r}"
-        )
+        raise UsageError(f"a topic has a letter or digit and at most {words.LONGEST_TOPIC} characters: {text!r}")
     if kind == "same_topic" and words.fold(text) != words.fold(subject):
         others = {fold: name for fold, name in naming.synonyms(db).items() if fold != words.fold(subject)}
         if naming.follow(others, words.fold(text))[0] == words.fold(subject):
@@ -172,9 +168,7 @@ def _delete(db: sqlite3.Connection, correction: Correction) -> None:
     if correction.kind == "same_person":
         people.unmerge(db, correction.subject)
         return
-    db.execute(
-        "DELETE FROM corrections WHERE kind = ? AND subject = ?", [correction.kind, correction.subject]
-    )
+    db.execute("DELETE FROM corrections WHERE kind = ? AND subject = ?", [correction.kind, correction.subject])
     _touch(db, correction)
 
 

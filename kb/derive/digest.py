@@ -103,9 +103,8 @@ def _proposal(db: sqlite3.Connection, key: str) -> Quote | None:
     """From the description, else from the first message if the author wrote it."""
     row = db.execute(
         """SELECT ref, text FROM messages WHERE discussion = ?
-           AND (kind = 'description' OR (position = (SELECT min(position) FROM messages WHERE discussion = ?1)
-                                         AND role = 'author' AND kind IN ('mail', 'comment') AND parent IS NULL
-                                         AND coalesce(subject, '') NOT LIKE 're:%'))
+           AND (kind = 'description' OR position = 0 AND role = 'author' AND kind IN ('mail', 'comment')
+                                        AND coalesce(subject, '') NOT LIKE 're:%')
            ORDER BY kind != 'description', position""",
         [key],
     ).fetchone()
@@ -117,7 +116,8 @@ def _ruling(db: sqlite3.Connection, key: str) -> Ruling:
     row = db.execute(
         """SELECT d.decision, coalesce(basis, 'inferred'), decided_by, decided_at, evidence_ref, evidence,
                   (SELECT discussion FROM messages WHERE ref = evidence_ref)
-           FROM discussions d LEFT JOIN decisions x ON x.discussion = d.key AND thread IS NULL WHERE key = ?""",
+           FROM discussions d LEFT JOIN decisions x ON x.discussion = d.key AND thread IS NULL
+           WHERE key = ?""",
         [key],
     ).fetchone()
     if row is None:
@@ -138,7 +138,8 @@ def _related(db: sqlite3.Connection, key: str) -> tuple[Related, ...]:
         """SELECT l.kind, inward, other, title, decision FROM (
                SELECT kind, 0 AS inward, target AS other FROM links WHERE source = ?1
                UNION ALL SELECT kind, 1, source FROM links WHERE target = ?1) l
-           LEFT JOIN discussions ON key = other WHERE l.kind != 'mentions' ORDER BY created_at, other, l.kind""",
+           LEFT JOIN discussions ON key = other WHERE l.kind != 'mentions'
+           ORDER BY created_at, other, l.kind""",
         [key],
     )
     return tuple(

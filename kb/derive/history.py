@@ -8,6 +8,7 @@ from functools import cached_property
 from itertools import groupby
 from typing import NamedTuple
 
+from ingest import references
 from kb.derive import stances
 from kb.derive.verdicts import Exchange, Said, Turn, Verdict
 
@@ -78,6 +79,16 @@ class History:
         """The commits that are proposed, and not the diffs that replies suggest."""
         return [commit for commit in self.commits if commit.subject]
 
+    def names_in(self, text: str) -> list[str]:
+        """The keys and Message-IDs of the other discussions that a text names."""
+        if text not in self._names:
+            self._names[text] = references.find(text, self.key, self.project)
+        return self._names[text]
+
+    @cached_property
+    def _names(self) -> dict[str, list[str]]:
+        return {}
+
     def part_of(self, post: Post) -> str | None:
         """The ref of the mailed patch under which a message stands. None under a cover letter."""
         return self._parts.get(post.ref)
@@ -115,9 +126,7 @@ def load(db: sqlite3.Connection, key: str) -> History | None:
 
 def threads(db: sqlite3.Connection, history: History) -> Iterator[Thread]:
     """The discussion's threads, ready to be judged."""
-    heads = db.execute(
-        "SELECT ref, outcome, resolved FROM threads WHERE discussion = ?", [history.key]
-    ).fetchall()
+    heads = db.execute("SELECT ref, outcome, resolved FROM threads WHERE discussion = ?", [history.key]).fetchall()
     if not heads:
         return
     posts = {post.ref: post for post in history.posts}
@@ -126,16 +135,15 @@ def threads(db: sqlite3.Connection, history: History) -> Iterator[Thread]:
            WHERE m.discussion = ? AND r.thread IS NOT NULL ORDER BY r.thread, m.position, r.position""",
         [history.key],
     )
-    remarks = {
-        ref: [(posts[row[1]], row[2]) for row in group] for ref, group in groupby(rows, lambda r: r[0])
-    }
+    remarks = {ref: [(posts[row[1]], row[2]) for row in group] for ref, group in groupby(rows, lambda r: r[0])}
     for ref, outcome, resolved in heads:
         said = remarks.get(ref, [])
         turns = tuple(
-            Turn(text=text, role=post.said.role, speaker=post.author, stance=post.verdict.label)
-            for post, text in said
+            Turn(text=text, role=post.said.role, speaker=post.author, stance=post.verdict.label) for post, text in said
         )
-        exchange = Exchange(turns=turns, resolved=None if resolved is None else bool(resolved))
+        exchange = Exchange(
+            turns=turns, resolved=None if resolved is None else bool(resolved), author_known=history.author is not None
+        )
         yield Thread(ref, outcome, exchange, [post for post, _ in said])
 
 
@@ -151,9 +159,7 @@ def _posts(db: sqlite3.Connection, key: str, on_change: bool) -> list[Post]:
     last = None
     for ref, parent, author, created_at, subject, stored, text, role, kind, action, quote in rows:
         follows = labels.get(parent, last)
-        said = Said(
-            text=text, role=role, kind=kind, action=action, quote=quote, on_change=on_change, follows=follows
-        )
+        said = Said(text=text, role=role, kind=kind, action=action, quote=quote, on_change=on_change, follows=follows)
         verdict = stances.judge(said)
         labels[ref] = verdict.label
         if role != "bot" and kind != "event":

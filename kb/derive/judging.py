@@ -17,9 +17,7 @@ def judge(db: sqlite3.Connection, found: History, overrides: Overrides) -> None:
         "UPDATE messages SET stance = ? WHERE ref = ?",
         [(post.verdict.label, post.ref) for post in found.posts if post.verdict.label != post.stored_stance],
     )
-    threads = [
-        (each, overrides.outcomes.get(each.ref) or _outcome(each)) for each in history.threads(db, found)
-    ]
+    threads = [(each, overrides.outcomes.get(each.ref) or _outcome(each)) for each in history.threads(db, found)]
     _write_outcomes(db, key, threads)
     finding = overrides.decisions.get(key) or decisions.decide(found, _dropped(threads))
     reviews = standings.reviews(found.posts)
@@ -53,11 +51,7 @@ def _outcome(thread: Thread) -> Finding:
 def _write_outcomes(db: sqlite3.Connection, key: str, threads: list[tuple[Thread, Finding]]) -> None:
     db.executemany(
         "UPDATE threads SET outcome = ? WHERE ref = ?",
-        [
-            (found.decision, thread.ref)
-            for thread, found in threads
-            if found.decision != thread.stored_outcome
-        ],
+        [(found.decision, thread.ref) for thread, found in threads if found.decision != thread.stored_outcome],
     )
     db.executemany(
         "INSERT INTO decisions VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
@@ -71,9 +65,7 @@ def _dropped(threads: list[tuple[Thread, Finding]]) -> set[str]:
     return {ref for ref, _ in raised} - {ref for ref, outcome in raised if outcome in ("accepted", "open")}
 
 
-def _write_reviews(
-    db: sqlite3.Connection, found: History, reviews: list[standings.Review], finding: Finding
-) -> None:
+def _write_reviews(db: sqlite3.Connection, found: History, reviews: list[standings.Review], finding: Finding) -> None:
     rows = []
     for reviewer, comments, created_at, post in reviews:
         stance, ref = (post.verdict.label, post.ref) if post else ("none", None)

@@ -50,9 +50,7 @@ def clear(db: sqlite3.Connection, keys: Sequence[str]) -> None:
     for key in keys:
         resolving.retract(db, key)
         sightings.retract(db, key)
-    db.execute(
-        f"INSERT OR IGNORE INTO pending SELECT 'tally', topic FROM discussion_topics WHERE {among}", [listed]
-    )
+    db.execute(f"INSERT OR IGNORE INTO pending SELECT 'tally', topic FROM discussion_topics WHERE {among}", [listed])
     for table in _OWN_ROWS:
         db.execute(f"DELETE FROM {table} WHERE {among}", [listed])
 

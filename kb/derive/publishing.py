@@ -54,25 +54,22 @@ def publish(db: sqlite3.Connection, key: str) -> None:
         values | {"topics": json.dumps(topics, ensure_ascii=False)},
     )
     if (row[4] in LANDED) != (finding.decision in LANDED):
-        undone = db.execute(
-            "SELECT other FROM claims WHERE discussion = ? AND kind = 'reverts' AND other NOT NULL", [key]
-        )
-        agenda.add(db, "publish", [other for (other,) in undone])
+        undone = db.execute("SELECT other FROM claims WHERE discussion = ? AND kind = 'reverts'", [key])
+        agenda.add(db, "publish", [other for (other,) in undone if other])
 
 
 def _publish_topics(db: sqlite3.Connection, key: str) -> list[str]:
     topics: dict[str, str] = {}
     for name, basis in db.execute(
-        "SELECT name, basis FROM topic_sightings JOIN topic_names USING (fold) WHERE discussion = ? ORDER BY position",
+        """SELECT name, basis FROM topic_sightings JOIN topic_names USING (fold)
+           WHERE discussion = ? ORDER BY position""",
         [key],
     ):
         topics.setdefault(name, basis)
     before = dict(db.execute("SELECT topic, basis FROM discussion_topics WHERE discussion = ?", [key]))
     if topics != before:
         db.execute("DELETE FROM discussion_topics WHERE discussion = ?", [key])
-        db.executemany(
-            "INSERT INTO discussion_topics VALUES (?, ?, ?)", [(key, *each) for each in topics.items()]
-        )
+        db.executemany("INSERT INTO discussion_topics VALUES (?, ?, ?)", [(key, *each) for each in topics.items()])
         agenda.add(db, "tally", [*before, *topics])
     return list(topics)
 
@@ -83,9 +80,9 @@ def _settle(db: sqlite3.Connection, subject: _Subject, own: Finding) -> Finding:
     claims = _claims_on(db, subject.key)
     if not claims:
         return own
-    if own.decision in LANDED or subject.state is None:
-        if revert := _revert(db, subject, claims):
-            return own if own.decision == "reverted" and own.evidence and not revert.evidence else revert
+    # What a revert takes out had landed, though a list may never have said so.
+    if (own.decision in LANDED or subject.state is None) and (revert := _revert(db, subject, claims)):
+        return own if own.decision == "reverted" and not revert.evidence else revert
     if own.decision in LANDED and own.basis == "platform":
         return own
     if own.decision not in LANDED and (landing := _landing(db, subject, claims)):
@@ -98,8 +95,10 @@ def _claims_on(db: sqlite3.Connection, key: str) -> list[_Claim]:
     rows = db.execute(
         """SELECT c.kind, c.handle, d.key, d.decision, d.created_at, d.closed_at,
                   coalesce(m.author, d.author), coalesce(m.created_at, d.created_at), c.message, c.evidence
-           FROM (SELECT * FROM claims WHERE other = :key AND kind IN ('reverts', 'lands', 'supersedes', 'follows', 'rivals')
-                 UNION ALL SELECT * FROM claims WHERE discussion = :key AND kind = 'points_to' AND other NOT NULL) c
+           FROM (SELECT * FROM claims
+                 WHERE other = :key AND kind IN ('reverts', 'lands', 'supersedes', 'follows', 'rivals')
+                 UNION ALL
+                 SELECT * FROM claims WHERE discussion = :key AND kind = 'points_to' AND other NOT NULL) c
            JOIN discussions d ON d.key = c.discussion LEFT JOIN messages m ON m.ref = c.message
            ORDER BY d.created_at, d.key, c.kind, c.handle""",
         {"key": key},
@@ -109,10 +108,7 @@ def _claims_on(db: sqlite3.Connection, key: str) -> list[_Claim]:
 
 def _revert(db: sqlite3.Connection, subject: _Subject, claims: list[_Claim]) -> Finding | None:
     """A revert counts once it has landed, and only if it takes out all of the change."""
-    whole = {
-        row[0]
-        for row in db.execute("SELECT handle FROM handles WHERE discussion = ? AND whole", [subject.key])
-    }
+    whole = {row[0] for row in db.execute("SELECT handle FROM handles WHERE discussion = ? AND whole", [subject.key])}
     for claim in claims:
         # Only a later change can undo this one, so two cannot undo each other.
         later = (claim.created_at or "~", claim.claimant) > (subject.created_at or "~", subject.key)
@@ -138,13 +134,13 @@ def _succession(subject: _Subject, own: Finding, claims: list[_Claim]) -> Findin
     if own.decision == "superseded":
         return None
     for claim in sorted(claims, key=lambda claim: claim.kind != "points_to"):
-        if claim.kind == "follows":
-            # A version that was applied gives way only to one that was sent afterwards.
-            if own.decision not in LANDED or (claim.created_at or "") > (own.decided_at or ""):
-                return claim.finding._replace(decision="superseded", basis="inferred")
-        elif claim.kind in ("points_to", "supersedes", "rivals") and own.decision not in LANDED:
-            if own.decision != "rejected" or claim.kind == "points_to":
-                return claim.finding._replace(
-                    decision="superseded", decided_at=subject.closed_at or claim.created_at
-                )
+        # A version that was applied gives way only to one that was sent afterwards.
+        sent_later = own.decision not in LANDED or (claim.created_at or "") > (own.decided_at or "")
+        if claim.kind == "follows" and sent_later:
+            return claim.finding._replace(decision="superseded", basis="inferred")
+        # Trying again does not undo a rejection.
+        named = claim.kind in ("supersedes", "rivals") and own.decision != "rejected"
+        if (named or claim.kind == "points_to") and own.decision not in LANDED:
+            ended = subject.closed_at or claim.created_at
+            return claim.finding._replace(decision="superseded", decided_at=ended)
     return None

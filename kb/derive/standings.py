@@ -62,11 +62,7 @@ def evidence(post: Post) -> str | None:
     text, sentence = post.said.text, post.verdict.evidence
     if sentence is None:
         return quoting.gist(text)
-    return (
-        quoting.with_reason(sentence, text)
-        if post.verdict.label in ("changes", "reject")
-        else quoting.cut(sentence)
-    )
+    return quoting.with_reason(sentence, text) if post.verdict.label in ("changes", "reject") else quoting.cut(sentence)
 
 
 def is_minor(post: Post) -> bool:

@@ -3,7 +3,6 @@
 from datetime import datetime, timedelta
 from typing import NamedTuple
 
-from ingest import references
 from kb.derive import quoting, standings
 from kb.derive.decisions import cues
 from kb.derive.findings import Finding, from_stance, shown_by
@@ -16,7 +15,7 @@ _SHORTEST_REASON = 5
 
 
 class Successor(NamedTuple):
-    """The discussion that a sentence gives as this one's replacement. Unless `certain`, it only points there."""
+    """The replacement that a sentence names. Unless `certain`, the sentence only points there."""
 
     name: str
     post: Post
@@ -59,13 +58,15 @@ def last_words(history: History) -> list[Post]:
 
 def successor(history: History) -> Successor | None:
     """What the last words name as taking this change's place."""
+    if history.state == "open" or history.kind == "thread":
+        return None
     parting = _parting_words(history)
     others = [post for post in reversed(last_words(history)) if post is not history.opening]
     if history.state is None:
         others = [post for post in others if post.said.role == "author"][:1]
     hints = []
     for post in parting + others:
-        if not references.find(post.said.text, history.key, history.project):
+        if not history.names_in(post.said.text):
             continue
         for sentence in quoting.read(post.said.text):
             found = _named_in(sentence, post, history)
@@ -77,13 +78,11 @@ def successor(history: History) -> Successor | None:
 
 
 def _named_in(sentence: str, post: Post, history: History) -> Successor | None:
-    names = references.find(sentence, history.key, history.project)
+    names = history.names_in(sentence)
     if not names:
         return None
     cue = cues.REPLACED_BY.search(sentence)
-    if cue and (
-        after := references.find(sentence[cue.start() :][: cues.REACH], history.key, history.project)
-    ):
+    if cue and (after := history.names_in(sentence[cue.start() :][: cues.REACH])):
         if history.state is None and not cues.PLAINLY_REPLACED.search(cue[0]):
             return None
         unsure = cues.UNREAL.search(sentence[: cue.start()]) or sentence.endswith("?")
@@ -177,6 +176,4 @@ def _opposition(history: History) -> Finding | None:
         return None
     if 2 * len(against) < sum(post.verdict.label in ("approve", "concept") for post in held):
         return None
-    return from_stance(
-        "rejected", max(against, key=lambda post: (post.author == history.closed_by, post.position))
-    )
+    return from_stance("rejected", max(against, key=lambda post: (post.author == history.closed_by, post.position)))

@@ -1,11 +1,12 @@
 """Whether a change landed, and whether its own discussion says that it was backed out."""
 
-from ingest import references
 from kb.derive import quoting
 from kb.derive.decisions import closing, cues
 from kb.derive.findings import Finding, from_stance, shown_by
 from kb.derive.history import History, Post
 from kb.derive.verdicts import WEAK
+
+_NOTICE = 600
 
 
 def find(history: History) -> Finding | None:
@@ -31,9 +32,7 @@ def after_landing(history: History, merged: Finding) -> list[Post]:
     refs = [post.ref for post in history.posts]
     if merged.evidence_ref in refs:
         return history.posts[refs.index(merged.evidence_ref) + 1 :]
-    return [
-        post for post in history.posts if merged.decided_at and (post.created_at or "") > merged.decided_at
-    ]
+    return [post for post in history.posts if merged.decided_at and (post.created_at or "") > merged.decided_at]
 
 
 def _recorded(history: History) -> Finding | None:
@@ -58,9 +57,10 @@ def _recorded(history: History) -> Finding | None:
 def _by_robot(history: History) -> Finding | None:
     """Merge queues close a pull request and say so in a comment; trackers do the same on lists."""
     for post in history.posts:
-        if post.said.role == "bot" and (sentence := quoting.find(cues.ROBOT_MERGED, post.said.text)):
-            if not cues.UNREAL.search(sentence):
-                return shown_by("merged", post, sentence, "platform")
+        notice = post.said.text[:_NOTICE] if post.said.role == "bot" else ""
+        sentence = cues.ROBOT_MERGED.search(notice) and quoting.find(cues.ROBOT_MERGED, notice)
+        if sentence and not cues.UNREAL.search(sentence):
+            return shown_by("merged", post, sentence, "platform")
     return None
 
 
@@ -77,7 +77,7 @@ def _told(history: History) -> Finding | None:
             continue
         sentence = quoting.find(cues.MERGED, post.said.text) or (post.verdict.evidence if applied else None)
         # "Merged into #12" tells of a successor.
-        if sentence and not references.find(sentence, history.key, history.project):
+        if sentence and not history.names_in(sentence):
             return shown_by("merged", post, sentence)
     return None
 

@@ -8,7 +8,7 @@ from kb.derive import quoting, standings
 from kb.derive.decisions import cues
 from kb.derive.findings import Finding, from_stance
 from kb.derive.history import History, Post
-from kb.derive.verdicts import WEAK
+from kb.derive.verdicts import FIRM, WEAK
 
 _WHOLE_SERIES = re.compile(
     r"\b(?:series|patch ?set|(?:all|both|these)(?: of)?(?: the| these)?(?: \w+)? patches|for (?:all|both))\b",
@@ -24,6 +24,9 @@ def weigh(history: History, dropped: Collection[str]) -> Finding:
     firm = [post for post in held if post.verdict.strength > WEAK]
     approvals = [post for post in firm if post.verdict.label == "approve"] or _seconds(held)
     against = [post for post in firm if post.verdict.label == "reject"]
+    if history.is_mailed and history.opening is None and not history.patches:
+        # Without the proposal itself, there is no telling what a reply objects to.
+        against = [post for post in against if post.verdict.strength == FIRM]
     if against:
         if history.state is None and not approvals and _stands_for_all(history, against[-1]):
             return from_stance("rejected", against[-1])
@@ -39,9 +42,7 @@ def weigh(history: History, dropped: Collection[str]) -> Finding:
     if requests:
         return from_stance("changes_requested", max(requests, key=lambda p: (p.verdict.strength, p.position)))
     if signed:
-        return from_stance(
-            "approved", max(approvals, key=lambda p: (p.verdict.basis == "platform", p.position))
-        )
+        return from_stance("approved", max(approvals, key=lambda p: (p.verdict.basis == "platform", p.position)))
     return Finding("undecided")
 
 
@@ -51,9 +52,7 @@ def _verdicts_by_patch(history: History) -> list[list[Post]]:
     said: dict[str | None, list[Post]] = defaultdict(list)
     for post in history.posts:
         if standings.is_review(post) and post.verdict.label != "none":
-            said[
-                None if len(patches) <= 1 or _stands_for_all(history, post) else history.part_of(post)
-            ].append(post)
+            said[None if len(patches) <= 1 or _stands_for_all(history, post) else history.part_of(post)].append(post)
     general = _standing(said[None])
     if len(patches) <= 1:
         return [general]
@@ -87,7 +86,7 @@ def _is_outstanding(history: History, request: Post, dropped: Collection[str]) -
         return True
     replies = [post for post in history.posts[request.position + 1 :] if post.said.role == "author"]
     if not history.is_mailed:
-        # The author of a pull request mends it in place, so any later move of theirs may have met the request.
+        # A pull request is mended in place, so any later move of its author may have met the request.
         return not replies and request.verdict.strength > WEAK and request.said.kind != "inline"
     if not history.patches:
         return False

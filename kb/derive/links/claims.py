@@ -4,14 +4,13 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from ingest import references
 from kb.derive import quoting
 from kb.derive.decisions import closing, cues, landing
 from kb.derive.findings import LANDED, Finding
 from kb.derive.history import History, Post
 from kb.derive.links import handles, reverts
 
-# Each kind of claim that makes a link: the link's kind, and whether it runs from the other discussion to this.
+# Each kind of claim that makes a link: the link's kind, and whether it runs towards the claimant.
 LINKS = {
     "mentions": ("mentions", False),
     "supersedes": ("supersedes", False),
@@ -26,12 +25,13 @@ LINKS = {
 }
 _MONTHS_BETWEEN_VERSIONS = 3
 
-_NAME_FOLLOWS = r"(?=\W{0,3}(?:(?:the|my|old|closed|pr|pull|request|from|in|of|work)\W{1,3}){0,4}(?:[\w./-]{0,80}#\d|https?:|D\d))"
+_NAME_FOLLOWS = (
+    r"(?=\W{0,3}(?:(?:the|my|old|closed|pr|pull|request|from|in|of|work)\W{1,3}){0,4}(?:[\w./-]{0,80}#\d|https?:|D\d))"
+)
 _REPLACES = re.compile(
     r"\b(?:sup+er[sc]e+d(?:es?|ing)|replac(?:es|ing|ement (?:for|of|to))|obsoletes|reviv(?:es?|ing|al of)|resurrect(?:s|ing)?"
     r"|pick(?:s|ed|ing)? up|tak(?:es|ing|en) over|re-?open(?:s|ing|ed)?|re-?submi(?:t|ssion)|successor (?:to|of)"
-    r"|(?:rebase|redo|rework|rewrite|(?:rebased|updated|new|reworked|cleaned[- ]up) version) of)"
-    + _NAME_FOLLOWS,
+    r"|(?:rebase|redo|rework|rewrite|(?:rebased|updated|new|reworked|cleaned[- ]up) version) of)" + _NAME_FOLLOWS,
     re.I,
 )
 _RIVALS = re.compile(
@@ -64,30 +64,22 @@ def made(history: History, finding: Finding) -> list[Claim]:
     return list({claim[:2]: claim for claim in reversed(found)}.values())
 
 
-def _names(text: str, history: History) -> list[str]:
-    return references.find(text, history.key, history.project)
-
-
 def _mentions(history: History) -> Iterator[Claim]:
     # Robots list every pull request that touches the same files.
     texts = [post.said.text for post in history.posts if post.said.role != "bot"]
     for text in [history.title or "", *texts, *(commit.text or "" for commit in history.commits)]:
-        for name in _names(text, history):
+        for name in history.names_in(text):
             yield Claim("mentions", name)
 
 
 def _predecessors(history: History) -> Iterator[Claim]:
     opening = history.opening
-    if opening is None or not _names(opening.said.text, history):
+    if opening is None or not history.names_in(opening.said.text):
         return
     for sentence in quoting.read(opening.said.text):
         for kind, cue in (("supersedes", _REPLACES), ("rivals", _RIVALS)):
             match = cue.search(sentence)
-            if (
-                match
-                and not cues.UNREAL.search(sentence[: match.start()])
-                and not cues.PARTLY.search(sentence)
-            ):
+            if match and not cues.UNREAL.search(sentence[: match.start()]) and not cues.PARTLY.search(sentence):
                 for name in _listed(sentence[match.end() :], history):
                     yield Claim(kind, name, opening.ref, sentence)
 
@@ -96,7 +88,7 @@ def _listed(text: str, history: History) -> list[str]:
     """The names at the start of a text: all of "#1, #2 and #3", the first of "#1, which broke #2"."""
     names: list[str] = []
     for word in text.split():
-        found = _names(word, history)
+        found = history.names_in(word)
         if names and not found and word not in ("and", "&"):
             break
         names += found
@@ -106,13 +98,11 @@ def _listed(text: str, history: History) -> list[str]:
 def _successors(history: History, finding: Finding) -> Iterator[Claim]:
     if finding.decision == "reverted":
         post = next((post for post in history.posts if post.ref == finding.evidence_ref), None)
-        for name in _names((post and landing.backed_out(post)) or "", history)[:1]:
+        for name in history.names_in((post and landing.backed_out(post)) or "")[:1]:
             yield Claim("reverted_by", name, finding.evidence_ref, finding.evidence)
-    elif finding.decision not in LANDED and history.state != "open" and history.kind != "thread":
-        if found := closing.successor(history):
-            yield Claim(
-                "superseded_by" if found.certain else "points_to", found.name, found.post.ref, found.sentence
-            )
+    elif finding.decision not in LANDED and (found := closing.successor(history)):
+        kind = "superseded_by" if found.certain else "points_to"
+        yield Claim(kind, found.name, found.post.ref, found.sentence)
 
 
 def _versions(history: History) -> Iterator[Claim]:
@@ -120,13 +110,11 @@ def _versions(history: History) -> Iterator[Claim]:
     if history.kind not in ("patch", "rfc") or not history.posts:
         return
     first = history.opening or history.posts[0]
-    names = [
-        handles.of_subject(each) for each in (history.title, *(c.subject for c in history.patches)) if each
-    ]
+    names = [handles.of_subject(each) for each in (history.title, *(c.subject for c in history.patches)) if each]
     if first.parent:
         names.append(first.parent)
     if (history.version or 1) > 1:
-        names += _names(first.said.text, history)
+        names += history.names_in(first.said.text)
         if history.author and history.created_at:
             months = range(_MONTHS_BETWEEN_VERSIONS)
             names += [handles.of_month(history.author, history.created_at, before) for before in months]

@@ -1,6 +1,7 @@
 """Names for a discussion other than its key. Each starts with a space, which no key does."""
 
 import re
+from functools import lru_cache
 from hashlib import blake2b
 
 from kb.derive.history import History
@@ -34,11 +35,17 @@ def is_handle(name: str) -> bool:
     return name.startswith(" ")
 
 
+def is_month(handle: str) -> bool:
+    """Whether `of_month` made this handle."""
+    return handle.startswith(" m")
+
+
 def of_sha(sha: str) -> str:
     """The handle of a commit, however far its id is abbreviated."""
     return f" c{sha[:_SHORT_SHA].lower()}"
 
 
+@lru_cache(maxsize=10_000)
 def of_subject(subject: str) -> str:
     """The handle of a title or a commit's subject."""
     return _hashed("s", " ".join(words(subject)))
@@ -52,7 +59,7 @@ def of_month(author: str, time: str, months_before: int = 0) -> str:
 def words(subject: str) -> list[str]:
     """What stays of a subject when it is sent again or committed."""
     bare = _PULL_NUMBER.sub("", _LEADING_TAGS.sub("", subject[:500]))
-    return _WORD.findall(bare.lower()) or [subject]
+    return [word.removesuffix("s") for word in _WORD.findall(bare.lower())] or [subject]
 
 
 def _hashed(kind: str, text: str) -> str:

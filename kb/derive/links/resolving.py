@@ -13,7 +13,7 @@ _ENDED_UNMERGED = ("closed", "withdrawn", "superseded", "rejected")
 
 def resolve(db: sqlite3.Connection, key: str) -> None:
     """Point each of a discussion's claims at what it now names."""
-    claims = db.execute("SELECT kind, handle, other FROM claims WHERE discussion = ?", [key]).fetchall()
+    claims = db.execute("SELECT kind, handle, other FROM claims WHERE discussion = ? ORDER BY 1, 2", [key]).fetchall()
     follows = _earlier_version(db, key, [handle for kind, handle, _ in claims if kind == "follows"])
     for kind, handle, before in claims:
         other = follows.get(handle) if kind == "follows" else _other(db, key, kind, handle)
@@ -28,9 +28,7 @@ def resolve(db: sqlite3.Connection, key: str) -> None:
 
 def retract(db: sqlite3.Connection, key: str) -> None:
     """Delete a discussion's claims and handles, with the links that rested on them alone."""
-    rows = db.execute(
-        "SELECT kind, other FROM claims WHERE discussion = ? AND other IS NOT NULL", [key]
-    ).fetchall()
+    rows = db.execute("SELECT kind, other FROM claims WHERE discussion = ? AND other IS NOT NULL", [key]).fetchall()
     db.execute("DELETE FROM claims WHERE discussion = ?", [key])
     db.execute("DELETE FROM handles WHERE discussion = ?", [key])
     for kind, other in rows:
@@ -61,8 +59,10 @@ def stored_key(db: sqlite3.Connection, name: str) -> str | None:
         """SELECT coalesce(
                (SELECT key FROM discussions WHERE key = :name),
                (SELECT discussion FROM messages WHERE ref = :name),
-               (SELECT key FROM aliases JOIN discussions ON key = target WHERE alias = :name AND aliases.kind = 'discussion'),
-               (SELECT discussion FROM aliases JOIN messages ON ref = target WHERE alias = :name AND aliases.kind = 'message'))""",
+               (SELECT key FROM aliases a JOIN discussions ON key = target
+                WHERE alias = :name AND a.kind = 'discussion'),
+               (SELECT discussion FROM aliases a JOIN messages ON ref = target
+                WHERE alias = :name AND a.kind = 'message'))""",
         {"name": name},
     ).fetchone()
     return None if row[0] is None else str(row[0])
@@ -76,11 +76,7 @@ def _other(db: sqlite3.Connection, key: str, kind: str, handle: str) -> str | No
     if kind == "points_to":
         return other if other and _went_on(db, other, key) else None
     if kind == "rivals":
-        return (
-            other
-            if other and _decision(db, key) in LANDED and _decision(db, other) in _ENDED_UNMERGED
-            else None
-        )
+        return other if other and _decision(db, key) in LANDED and _decision(db, other) in _ENDED_UNMERGED else None
     if kind == "supersedes" and other and _decision(db, other) in LANDED:
         return None
     return other or handle
@@ -110,7 +106,8 @@ def _holder(db: sqlite3.Connection, key: str, kind: str, handle: str) -> str | N
            WHERE h.handle = :handle AND o.key != d.key AND coalesce(o.created_at <= d.created_at, 1)
              AND (o.project IS d.project OR o.kind != 'pull_request' OR d.kind != 'pull_request')
              AND (:kind != 'lands' OR o.kind IN ('patch', 'rfc'))
-           ORDER BY f.basis = 'platform' AND f.decision IN ('merged', 'reverted') DESC, o.created_at DESC, o.key
+           ORDER BY f.basis = 'platform' AND f.decision IN ('merged', 'reverted') DESC,
+                    o.created_at DESC, o.key
            LIMIT 1""",
         {"key": key, "kind": kind, "handle": handle},
     ).fetchone()
@@ -120,17 +117,18 @@ def _holder(db: sqlite3.Connection, key: str, kind: str, handle: str) -> str | N
 def _earlier_version(db: sqlite3.Connection, key: str, names: Iterable[str]) -> dict[str, str]:
     """The earlier version, under one of the names that lead to it."""
     found: dict[str, str] = {}
-    cited: dict[str, bool] = {}
+    ties: dict[str, int] = {}
     for name in names:
         if handles.is_handle(name):
             others = [row[0] for row in db.execute("SELECT discussion FROM handles WHERE handle = ?", [name])]
+            tie = versions.NEARBY if handles.is_month(name) else versions.ALIKE
         else:
-            others = [stored_key(db, name)]
+            others, tie = [stored_key(db, name)], versions.CITED
         for other in others:
             if other and other != key:
                 found.setdefault(other, name)
-                cited[other] = cited.get(other, False) or not handles.is_handle(name)
-    chosen = versions.earlier(db, key, cited) if cited else None
+                ties[other] = max(tie, ties.get(other, tie))
+    chosen = versions.earlier(db, key, ties) if ties else None
     return {found[chosen]: chosen} if chosen else {}
 
 

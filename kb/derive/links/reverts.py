@@ -3,7 +3,6 @@
 import re
 from collections.abc import Iterator
 
-from ingest import references
 from kb.derive import quoting
 from kb.derive.decisions import cues
 from kb.derive.history import History
@@ -68,7 +67,7 @@ def _in_title(verb: re.Match[str], history: History) -> Iterator[tuple[str, str]
 def _named(subject: str, history: History) -> list[str]:
     """The pull requests that a subject names as its own, else the subject's handle."""
     numbers = " ".join(re.findall(r"^(?:pr )?\S*#\d+|\(#\d+\)", subject, re.I))
-    return references.find(numbers, history.key, history.project) or [handles.of_subject(subject)]
+    return history.names_in(numbers) or [handles.of_subject(subject)]
 
 
 def _in_text(text: str, history: History) -> Iterator[tuple[str, str]]:
@@ -80,6 +79,4 @@ def _in_text(text: str, history: History) -> Iterator[tuple[str, str]]:
                 if match["sha"]:
                     yield kind, handles.of_sha(match["sha"])
                 else:
-                    yield from (
-                        (kind, n) for n in references.find(match["name"], history.key, history.project)
-                    )
+                    yield from ((kind, n) for n in history.names_in(match["name"]))

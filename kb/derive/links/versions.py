@@ -14,6 +14,9 @@ _PULL = re.compile(r"\[(?:git )?pull\b", re.I)
 _STABLE_TREE = re.compile(r"\[[^\[\]]{0,80}(?:\b(?:autosel|stable)\b|\b\d\.\d+\.y\b)", re.I)
 _DAYS_BETWEEN_UNNUMBERED = 120
 
+# How a candidate was found: its author sent it lately; it shares a subject; this one cites or answers it.
+NEARBY, ALIKE, CITED = range(3)
+
 
 class Posting(NamedTuple):
     """A mailed discussion, as far as it tells one version from another."""
@@ -27,50 +30,48 @@ class Posting(NamedTuple):
     title: str
     decision: str
     subject: str
+
+
+class Contents(NamedTuple):
+    """The handles of a posting's patches, and the files that they change."""
+
     patches: frozenset[str]
     files: frozenset[str]
 
 
-def earlier(db: sqlite3.Connection, key: str, candidates: Mapping[str, bool]) -> str | None:
-    """The posting that this one replaces. `candidates` tells of each whether this one cites or answers it."""
-    postings = _load(db, [key, *candidates])
-    new = postings.pop(key, None)
+def earlier(db: sqlite3.Connection, key: str, candidates: Mapping[str, int]) -> str | None:
+    """The posting that this one replaces, among candidates that are each `NEARBY`, `ALIKE` or `CITED`."""
+    new = next(iter(_load(db, [key], None)), None)
     if new is None or _STABLE_TREE.search(new.subject):
         return None
-    fitting = [
-        (likeness, old)
-        for old in postings.values()
-        if _may_precede(old, new) and (likeness := _likeness(old, new, candidates[old.key]))
-    ]
-    best = max(
-        fitting,
-        key=lambda pair: (pair[0], pair[1].created_at or "", pair[1].version, pair[1].key),
-        default=None,
-    )
-    return best[1].key if best else None
+    contents = _contents(db, key)
+    fitting = []
+    for old in _load(db, list(candidates), new.created_at):
+        tie = candidates[old.key]
+        if _may_precede(old, new) and (tie != NEARBY or _is_one_before(old, new)):
+            likeness = _likeness(old, new, _contents(db, old.key), contents, tie == CITED)
+            fitting += [(likeness, old.created_at or "", old.version, old.key)] if likeness else []
+    return max(fitting)[-1] if fitting else None
 
 
-def _load(db: sqlite3.Connection, keys: list[str]) -> dict[str, Posting]:
+def _load(db: sqlite3.Connection, keys: list[str], until: str | None) -> list[Posting]:
     rows = db.execute(
         """SELECT d.key, d.author, d.created_at, julianday(d.created_at), coalesce(d.version, 1), d.kind,
                   coalesce(d.title, ''), f.decision,
-                  coalesce((SELECT subject FROM messages WHERE discussion = d.key ORDER BY position LIMIT 1), ''),
-                  (SELECT json_group_array(subject) FROM commits WHERE discussion = d.key AND subject IS NOT NULL),
-                  (SELECT json_group_array(path) FROM discussion_files WHERE discussion = d.key)
-           FROM json_each(?) j CROSS JOIN discussions d ON d.key = j.value JOIN findings f ON f.discussion = d.key
-           WHERE d.kind IN ('patch', 'rfc')""",
-        [json.dumps(keys)],
+                  (SELECT subject FROM messages WHERE discussion = d.key ORDER BY position LIMIT 1)
+           FROM json_each(?) j CROSS JOIN discussions d ON d.key = j.value
+           CROSS JOIN findings f ON f.discussion = d.key
+           WHERE d.kind IN ('patch', 'rfc') AND coalesce(d.created_at <= ?, 1)""",
+        [json.dumps(keys), until],
     )
-    return {
-        row[0]: Posting._make(
-            (
-                *row[:-2],
-                frozenset(map(handles.of_subject, json.loads(row[-2]))),
-                frozenset(json.loads(row[-1])),
-            )
-        )
-        for row in rows
-    }
+    return [Posting._make((*row[:-1], row[-1] or "")) for row in rows]
+
+
+def _contents(db: sqlite3.Connection, key: str) -> Contents:
+    subjects = db.execute("SELECT subject FROM commits WHERE discussion = ? AND subject NOT NULL", [key])
+    patches = frozenset(handles.of_subject(subject) for (subject,) in subjects)
+    paths = db.execute("SELECT path FROM discussion_files WHERE discussion = ?", [key])
+    return Contents(patches, frozenset(path for (path,) in paths))
 
 
 def _may_precede(old: Posting, new: Posting) -> bool:
@@ -89,29 +90,29 @@ def _may_precede(old: Posting, new: Posting) -> bool:
     return bool(patient) or new.day - old.day <= _DAYS_BETWEEN_UNNUMBERED
 
 
-def _likeness(old: Posting, new: Posting, cited: bool) -> int:
+def _is_one_before(old: Posting, new: Posting) -> bool:
+    return old.version + 1 == new.version and old.decision not in LANDED
+
+
+def _likeness(old: Posting, new: Posting, had: Contents, has: Contents, cited: bool) -> int:
     """2 if they are plainly the same work, 1 if probably, else 0."""
-    same_title = handles.words(old.title) == handles.words(new.title)
-    shared = len(old.patches & new.patches)
+    old_words, new_words = handles.words(old.title), handles.words(new.title)
+    shared = len(had.patches & has.patches)
     numbered = old.version < new.version
-    if shared and 2 * shared >= len(old.patches):
+    if shared and 2 * shared + numbered > len(had.patches):
         return 2
     if old.author != new.author:
-        return 2 if same_title and cited else 0
+        return 2 if old_words == new_words and (cited or None in (old.author, new.author)) else 0
     # "Misc fixes" is the title of many a series.
-    if same_title and (numbered or shared or not old.patches or not new.patches):
+    if old_words == new_words and (numbered or shared or not had.patches or not has.patches):
         return 2
     if not numbered:
         return 0
-    if old.decision in LANDED and not cited:
-        return 0
-    titles = _overlap(frozenset(handles.words(old.title)), frozenset(handles.words(new.title)))
-    files = _overlap(old.files, new.files)
+    titles, files = _overlap(frozenset(old_words), frozenset(new_words)), _overlap(had.files, has.files)
     if cited:
         return 2 if shared or titles >= 0.25 or files >= 0.5 else 0
-    if old.version + 1 != new.version:
-        return 0
-    return 1 if shared or titles >= 0.6 or (titles >= 0.35 and files >= 0.5) else 0
+    probable = shared or titles >= 0.6 or (titles >= 0.3 and files >= 0.5)
+    return 1 if probable and _is_one_before(old, new) else 0
 
 
 def _overlap(one: frozenset[str], other: frozenset[str]) -> float:

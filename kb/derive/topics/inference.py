@@ -25,9 +25,7 @@ def infer(db: sqlite3.Connection, reporter: Reporter) -> None:
         """SELECT project, substr(created_at, 1, 4) AS year, sum(checksum) FROM topic_terms
            WHERE tagged = 0 GROUP BY year, project ORDER BY year, project"""
     ).fetchall()
-    known = {
-        (project, year): checksum for project, year, checksum in db.execute("SELECT * FROM topic_periods")
-    }
+    known = {(project, year): checksum for project, year, checksum in db.execute("SELECT * FROM topic_periods")}
     for done, (project, year, own_checksum) in enumerate(periods, 1):
         scope: str | None = project
         count, checksum = db.execute(*_teachers("count(*), total(checksum)", scope, year)).fetchone()
@@ -71,9 +69,7 @@ def _infer_period(db: sqlite3.Connection, project: str, year: str, scope: str | 
         [project, year, f"{year}~" if year else ""],
     ).fetchall()
     for key, terms, phrase, before in pupils:
-        nearest = [
-            (json.loads(teachers[index][1]), likeness) for index, likeness in neighbours.nearest(terms)
-        ]
+        nearest = [(json.loads(teachers[index][1]), likeness) for index, likeness in neighbours.nearest(terms)]
         topic = _vote(nearest, words.own_names(project)) if nearest and nearest[0][1] >= least else None
         spelling = topic or phrase
         if spelling != before:

@@ -27,9 +27,7 @@ def name(db: sqlite3.Connection, fold: str) -> None:
 
 def synonyms(db: sqlite3.Connection) -> dict[str, str]:
     """The spelling that each fold was declared to be the same as."""
-    rows = db.execute(
-        "SELECT subject, value FROM corrections WHERE kind = 'same_topic' ORDER BY created_at, subject"
-    )
+    rows = db.execute("SELECT subject, value FROM corrections WHERE kind = 'same_topic' ORDER BY created_at, subject")
     return {words.fold(subject): value for subject, value in rows}
 
 

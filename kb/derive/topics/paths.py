@@ -12,6 +12,7 @@ _LAYOUT = words.folds("""
     src source lib libs include inc pkg packages internal main java scala kotlin python resources org com
     apache third_party thirdparty vendor external target transforms drivers arch uapi linux modules crates
     apps components common core impl index init mod readme makefile cmakelists kconfig changelog license
+    workflows
 """)
 _BESIDE_THE_CODE = words.folds("test doc example sample spec man")
 
@@ -32,10 +33,12 @@ def stem(file_name: str) -> str:
 
 def _names(parts: list[str], own_names: frozenset[str]) -> list[str]:
     """The first folders that mean something, else the file's own name."""
+    names = [*(part.lstrip(".") for part in parts[:-1]), stem(parts[-1])]
+    # What lies above a folder with the project's own name says where the project lives.
+    inside = max((at + 1 for at, name in enumerate(names) if words.fold(name) in own_names), default=0)
+    folders = [name for name in dict.fromkeys(names[inside:-1]) if _is_telling(name)]
+    return folders[:_FOLDERS_NAMED] or [name for name in names[inside:][-1:] if _is_telling(name)]
 
-    def telling(name: str) -> bool:
-        folded = words.fold(name)
-        return words.is_topic(name) and folded not in _LAYOUT and folded not in own_names
 
-    folders = [name for name in dict.fromkeys(part.lstrip(".") for part in parts[:-1]) if telling(name)]
-    return folders[:_FOLDERS_NAMED] or list(filter(telling, [stem(parts[-1])]))
+def _is_telling(name: str) -> bool:
+    return words.is_topic(name) and words.fold(name) not in _LAYOUT

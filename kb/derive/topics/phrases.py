@@ -29,7 +29,8 @@ _EMPTY = COMMON | words.folds("""
     request pull bump count number
 """)
 _TOKEN = re.compile(r"[^\W\d][\w+#]*(?:[.-]\w+)*|\S")
-_READ = 20_000
+_READ = 8_000
+_MESSAGES = 20
 _LONGEST_TITLE = 300
 
 
@@ -39,23 +40,20 @@ def key_phrase(found: History) -> str | None:
     tokens = _TOKEN.findall(tags.of_title(title)[1])
     own_names = words.own_names(found.project)
     kept = [token if _has_content(token, own_names) else None for token in tokens]
-    candidates: list[tuple[str, ...]] = [(token,) for token in kept if token]
-    candidates += [
-        (one, two) for one, two in pairwise(kept) if one and two and words.is_topic(f"{one} {two}")
-    ]
-    if not candidates:
+    if not any(kept):
         return None
-    text = " ".join(post.said.text[:_READ] for post in found.posts[:20] if post.said.role != "bot")
+    text = " ".join(post.said.text[:_READ] for post in found.posts[:_MESSAGES] if post.said.role != "bot")
     said = list(map(words.fold, _TOKEN.findall(text[:_READ])))
-    counts: Counter[tuple[str, ...]] = Counter(zip(said, strict=True))
-    counts.update(pairwise(said))
-
-    def weight(phrase: tuple[str, ...]) -> tuple[float, int]:
-        # A pair is met less often than either of its words, and says more.
-        uses = counts[tuple(map(words.fold, phrase))]
-        return (3 * uses if len(phrase) > 1 else uses + 0.5), len("".join(phrase))
-
-    return " ".join(_as_written(word) for word in max(candidates, key=weight))
+    uses, pair_uses = Counter(said), Counter(pairwise(said))
+    best = max(filter(None, kept), key=lambda word: (uses[words.fold(word)], len(word)))
+    # If the messages also use it together with its neighbour in the title, the two are one term.
+    terms = [
+        (pair_uses[words.fold(one), words.fold(two)], f"{_as_written(one)} {_as_written(two)}")
+        for one, two in pairwise(kept)
+        if one and two and best in (one, two) and words.is_topic(f"{one} {two}")
+    ]
+    count, term = max(terms, default=(0, ""))
+    return term if count else _as_written(best)
 
 
 def _has_content(token: str, own_names: frozenset[str]) -> bool:

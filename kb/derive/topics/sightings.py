@@ -26,6 +26,8 @@ def record(db: sqlite3.Connection, found: History, corrected: Sequence[str] | No
     if corrected is None:
         changed = [path for path, basis in files if basis == "changed"]
         seen = stated(found.title, found.labels, changed, found.project) or _of_patches(found)
+        # A robot tags its mail with its own name.
+        seen = [each for each in seen if each.spelling != found.author]
     else:
         seen = [Sighting(name, "corrected") for name in corrected]
     folds = write(db, found.key, seen[:_MOST_SIGHTINGS])
@@ -57,7 +59,8 @@ def retract(db: sqlite3.Connection, key: str) -> None:
     write(db, key, [])
     db.execute(
         """DELETE FROM topic_periods WHERE (project, period) IN
-               (SELECT project, substr(created_at, 1, 4) FROM topic_terms WHERE discussion = ? AND NOT tagged)""",
+               (SELECT project, substr(created_at, 1, 4) FROM topic_terms
+                WHERE discussion = ? AND NOT tagged)""",
         [key],
     )
     db.execute("DELETE FROM topic_terms WHERE discussion = ?", [key])
@@ -67,9 +70,7 @@ def retract(db: sqlite3.Connection, key: str) -> None:
 def _of_patches(found: History) -> list[Sighting]:
     """A cover letter often has no prefix where each of its patches has."""
     patches = found.patches[:_MOST_COMMITS] if found.is_mailed else []
-    return list(
-        dict.fromkeys(each for patch in patches for each in stated(patch.subject, (), (), found.project))
-    )
+    return list(dict.fromkeys(each for patch in patches for each in stated(patch.subject, (), (), found.project)))
 
 
 def _terms(found: History, files: list[str]) -> bytes:

@@ -9,10 +9,8 @@ _MOST_TAGS = 8
 _BRACKET = re.compile(r"[\s:–-]{0,4}\[([^\[\]]{0,80})\]")
 # `wallet:`, `rpc, test:`, `io_uring/net:` and `fix(lsp)!:`, but neither `A::b` nor a URL.
 _PREFIX = re.compile(r"[\s–-]{0,4}([\w.+#&/, {}-]{1,60}?) ?(?:\(([^()]{1,80})\))?!? ?:(?=\s|$)")
-_WRAPPER = re.compile(
-    r"\s{0,4}(?:revert|re-?land|re-?apply|re-?commit)s?:? ?[\"'“]?(?=[\[\"'“]|\S+:)[\"'“]?", re.I
-)
-_SEPARATOR = re.compile(r"[,/&|{}]|\s\+\s|\sand\s")
+_WRAPPER = re.compile(r"\s{0,4}(?:revert|re-?land|re-?apply|re-?commit)s?:? ?[\"'“]?(?=[\[\"'“]|\S+:)[\"'“]?", re.I)
+_SEPARATOR = re.compile(r"[,/&|{}:]|\s\+\s|\sand\s")
 _FILE_ENDING = re.compile(r"\.(?:c|cc|cpp|h|hpp|py|rs|go|js|ts|lua|sh|md|txt|rst|ya?ml|in|ac|am|td|[1-8])$")
 _NO_TOPIC_FOLDERS = words.folds("src source include")
 _NOT_IN_A_PREFIX = words.folds("a an the to of in on for with is it not no use make why how what from when")

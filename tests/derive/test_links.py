@@ -1,0 +1,136 @@
+import pytest
+
+from tests.derive.made_up import decision, feed, key, links, mail, patch, pull, reply, series
+
+MERGED = {"state": "merged", "closed_by": "ben"}
+CLOSED = {"state": "closed", "closed_by": "ben"}
+SHA = "1a2b3c4d5e6f1a2b3c4d5e6f1a2b3c4d5e6f1a2b"
+REASON = "It makes the scheduler hang on every build with debug info."
+TWO = ["spill: count slots", "spill: reuse slots"]
+
+
+@pytest.fixture(params=["together", "in order", "backwards"])
+def arrive(request, base):
+    """Feeds its inputs in one run, or one a run in either order."""
+
+    def feed_all(*inputs):
+        runs = [inputs] if request.param == "together" else [[each] for each in inputs]
+        for run in runs[:: -1 if request.param == "backwards" else 1]:
+            feed(base, *run)
+
+    return feed_all
+
+
+def test_mentions_lead_to_stored_and_absent_discussions_and_through_message_ids(base, arrive):
+    body = "As in #2 and https://lore.kernel.org/tern/p2@example.org/"
+    arrive(pull(1, ({"login": "ci[bot]", "bot": True}, "Conflicts: #3"), body=body), *series("p", TWO))
+    assert links(base, "mentions") == {(1, 2), (1, "p")}
+
+
+@pytest.mark.parametrize(
+    ("title", "body"),
+    [
+        ('Revert "Cache the register map"', REASON),
+        ('Revert "Something else (#1)"', REASON),
+        ("Stop caching", f"This reverts commit {SHA}.\n\n{REASON}"),
+        ("Stop caching", f"Reverts example/tern#1\n\n{REASON}"),
+    ],
+)
+def test_a_revert_is_found_by_title_number_or_commit(base, title, body):
+    feed(base, pull(1, merge_commit=SHA, **MERGED), pull(2, title=title, body=body, author="cy", **MERGED))
+    found = decision(base, 1)
+    assert (found["decision"], found["decided_by"], found["evidence"]) == ("reverted", "cy", REASON)
+    assert links(base, "reverts") == {(2, 1)}
+
+
+@pytest.mark.parametrize("title", ['Reland "Cache the map"', 'Revert "Revert "Cache the map""'])
+def test_a_reverted_change_links_to_its_revert_and_reland(base, arrive, title):
+    arrive(
+        pull(1, title="Cache the map", **MERGED),
+        pull(2, title='Revert "Cache the map"', body=REASON, **MERGED),
+        pull(3, title=title, **MERGED),
+    )
+    assert decision(base, 1)["decision"] == "reverted"
+    assert (2, 1) in links(base, "reverts")
+    assert links(base, "relands") == {(3, 1)}
+
+
+@pytest.mark.parametrize("revert", [{"title": "Revert #1"}, {"title": "Partially revert #1", **MERGED}])
+def test_a_proposed_or_partial_revert_is_linked_and_changes_no_decision(base, revert):
+    feed(base, pull(1, **MERGED), pull(2, **revert))
+    assert decision(base, 1)["decision"] == "merged"
+    assert links(base, "reverts") == {(2, 1)}
+
+
+def test_forgetting_the_revert_takes_its_words_and_its_effect_away(base):
+    feed(base, pull(1, **MERGED), pull(2, title="Revert #1", body=REASON, **MERGED))
+    base.forget(discussion=key(2))
+    assert decision(base, 1)["decision"] == "merged"
+    assert links(base, "reverts") == set()
+    assert b"scheduler hang" not in base.path.read_bytes()
+
+
+def test_a_successor_may_be_named_from_either_side(base, arrive):
+    arrive(
+        pull(1, ("ben", "Superseded by #3"), **CLOSED),
+        pull(2, **CLOSED),
+        pull(3, body="Supersedes #1 and #2, which #4 broke."),
+        pull(4, **CLOSED),
+    )
+    assert links(base, "supersedes") == {(3, 1), (3, 2)}
+    assert [decision(base, n)["decision"] for n in (1, 2, 4)] == ["superseded", "superseded", "closed"]
+
+
+def test_a_bare_pointer_supersedes_only_if_it_leads_to_a_discussion(base, arrive):
+    arrive(pull(1, ("ben", "See #3"), **CLOSED), pull(2, ("ben", "See #77"), **CLOSED), pull(3))
+    assert links(base, "supersedes") == {(3, 1)}
+    assert [decision(base, n)["decision"] for n in (1, 2)] == ["superseded", "closed"]
+
+
+def test_each_version_supersedes_the_one_before(base, arrive):
+    arrive(patch("a"), patch("b", version=2, day=1), patch("c", version=3, day=2, to="b"))
+    assert links(base, "supersedes") == {("b", "a"), ("c", "b")}
+    assert [decision(base, name)["decision"] for name in "abc"] == ["superseded", "superseded", "undecided"]
+
+
+def test_a_missing_version_is_bridged_until_it_arrives(base):
+    feed(base, patch("a"), patch("c", version=3, day=2))
+    assert links(base, "supersedes") == {("c", "a")}
+    feed(base, patch("b", version=2, day=1))
+    assert links(base, "supersedes") == {("b", "a"), ("c", "b")}
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        (series("a", TWO), series("b", TWO, 2, cover="Quite another name", day=9)),
+        ([patch("a")], [patch("b", "spill: reuse the dead slots", 2, day=9)]),
+        ([patch("a")], [mail("b", "[PATCH RESEND] spill: reuse slots", day=200, path="lib/spill.c")]),
+    ],
+    ids=["new cover letter", "new title", "resend"],
+)
+def test_a_version_is_known_under_another_title_or_with_no_number(base, old, new):
+    feed(base, *old, *new)
+    assert links(base, "supersedes") == {("b", "a")}
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        (series("a", TWO, cover="Misc fixes"), series("b", ["x: one", "y: two"], cover="Misc fixes", day=9)),
+        ([patch("a"), reply("a", "Applied, thanks!")], [patch("b", day=9)]),
+        ([patch("a")], [patch("b", "parser: skip comments", 2, day=9, path="lib/parse.c")]),
+        (series("a", [*TWO, "spill: test"]), [patch("b", day=9)]),
+    ],
+    ids=["same cover title", "the first had landed", "other work", "one patch split off"],
+)
+def test_other_work_by_the_same_author_is_no_version(base, old, new):
+    feed(base, *old, *new)
+    assert links(base, "supersedes") == set()
+
+
+def test_a_patch_listed_in_a_pull_request_has_landed(base, arrive):
+    text = "The following changes since commit 1a2b3c4d:\n\nAna Moss (1):\n      spill: reuse slots\n"
+    arrive(patch("a"), mail("pull", "[GIT PULL] Fixes", text, who="Ben Okoro", day=5))
+    found = decision(base, "a")
+    assert (found["decision"], found["basis"], found["evidence_ref"]) == ("merged", "inferred", "pull@example.org")
