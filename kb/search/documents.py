@@ -1,6 +1,7 @@
 """What is indexed of each message: its own words, its heading, and the quotes and code that it answers."""
 
 import json
+import re
 import sqlite3
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
@@ -12,6 +13,9 @@ from kb.search import passages
 # An answer is about the end of what it quotes, and a comment about the last lines of its hunk.
 _QUOTE_TAIL = 400
 _HUNK_TAIL = 400
+_COMMIT_TEXT = 400
+_MOST_COMMITS = 30
+_CHANGED_FUNCTION = re.compile(r"\n@@ [-+0-9, ]{1,60}@@ ([^\n(]{1,120})")
 
 _MESSAGES = """
     SELECT d.id, d.title, m.id, m.ref, m.parent, iif(m.kind = 'mail', m.subject, NULL), m.text
@@ -26,10 +30,20 @@ _CONTEXT = f"""
     WHERE m.discussion IN (SELECT value FROM json_each(?)) AND (r.quote IS NOT NULL OR r.thread IS NOT NULL)
     ORDER BY m.discussion, m.position, r.position
 """
+_COMMITS = f"""
+    SELECT coalesce(c.message, (SELECT ref FROM messages WHERE discussion = c.discussion ORDER BY position)),
+        iif(c.message IS NULL, c.subject || ' ' || coalesce(substr(c.text, 1, {_COMMIT_TEXT}), ''), NULL), c.diff
+    FROM commits c
+    WHERE c.discussion IN (SELECT value FROM json_each(?)) AND (c.message IS NOT NULL OR c.position < {_MOST_COMMITS})
+    ORDER BY c.discussion, c.position
+"""
 
 
 class Document(NamedTuple):
-    """Ids are those of `messages` and `discussions`. `heading` is None unless the message is its own head."""
+    """Ids are those of `messages` and `discussions`. `heading` is None unless the message is its own head.
+
+    A message that proposes a change counts as quoting its commits' messages and the functions that they touch.
+    """
 
     message: int
     discussion: int
@@ -52,6 +66,9 @@ def load(db: sqlite3.Connection, keys: Sequence[str]) -> Iterator[Document]:
     quotes, code = _context(db.execute(_CONTEXT, wanted))
     rows = db.execute(_MESSAGES, wanted).fetchall()
     ids = {row[3]: row[2] for row in rows}
+    for ref, described, diff in db.execute(_COMMITS, wanted):
+        if ref in ids:
+            quotes[ids[ref]] += filter(None, [described, *dict.fromkeys(_CHANGED_FUNCTION.findall(diff or ""))])
     heads: dict[tuple[int, str], int] = {}
     for discussion, title, id, _, parent, subject, text in rows:
         heading = (subject and subjects.parse(subject).title) or title or ""
@@ -73,7 +90,7 @@ def _context(rows: sqlite3.Cursor) -> tuple[dict[int, list[str]], dict[int, dict
     quotes = defaultdict(list)
     code: dict[int, dict[str, None]] = defaultdict(dict)
     for id, quote, *place in rows:
-        if quote:
+        if quote and not (place[-1] and quote[-40:] in place[-1]):
             quotes[id].append(quote)
         for part in place:
             if part:

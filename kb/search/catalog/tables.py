@@ -80,6 +80,10 @@ class Catalog:
         count[owners[starts]] = np.diff(starts, append=len(owners))
         return first, count
 
+    @cached_property
+    def heading_of_passages(self) -> Ints:
+        return self.heading_passage(self.passages["message"])
+
     def heading_passage(self, messages: Ints) -> Ints:
         """The row in `passages` of each message's heading."""
         rows: Ints = self._spans[0][self.messages["head"][messages]]

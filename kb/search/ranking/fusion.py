@@ -65,7 +65,7 @@ class Evidence:
     def _shortlist(self, allowed: Mask) -> Ints:
         lists: list[Ints] = [np.zeros(0, int)]
         if self.keywords:
-            having = np.flatnonzero(allowed & (self.keywords.coverage > 0))
+            having = np.flatnonzero(allowed & (self.keywords.rough > 0))
             lists.append(having[self.catalog.top(having, self.keywords.rough[having], _BY_WORDS)])
         if self.meaning:
             lists.append(self.meaning.shortlist(allowed))

@@ -58,10 +58,10 @@ class Keywords:
                 self.coverage[messages] = coverage + weight
             own = term.fields[TEXT]
             self.rough[own.messages] += weight * _saturated(own.counts / self._stretch(own.messages))
-            self.rough[term.fields[QUOTES].messages] += weight * self._weights.quotes / 2
-            self.rough[term.fields[CODE].messages] += weight * self._weights.code / 2
-            headings[term.fields[HEADINGS].messages] += weight / 3
-        self.rough += headings[self._catalog.messages["head"]] * (self.coverage > 0)
+            self.rough[term.fields[QUOTES].messages] += weight * self._weights.quotes
+            self.rough[term.fields[CODE].messages] += weight * self._weights.code
+            headings[term.fields[HEADINGS].messages] += weight * self._weights.heading / 2
+        self.rough += headings[self._catalog.messages["head"]]
 
     def _stretch(self, messages: Ints) -> Floats:
         lengths = self._catalog.messages["length"][messages] / np.float32(self._catalog.mean_length)

@@ -44,13 +44,15 @@ class Meaning:
         return owners[self._distances <= _RADIUS * self._model.dimensions]
 
     def shortlist(self, allowed: Mask) -> Ints:
-        """The allowed messages whose passages are nearest by their signs."""
+        """The allowed messages whose passages, and in part whose headings, are nearest by their signs."""
         owners: Ints = self._catalog.passages["message"]
-        rows = np.flatnonzero(self._distances <= _RADIUS * self._model.dimensions * 1.1)
-        rows = rows[allowed[owners[rows]]]
-        if len(rows) < _SHORTLIST:
-            rows = np.flatnonzero(allowed[owners] & (self._distances < self._model.dimensions))
-        return owners[rows[self._catalog.top(owners[rows], -self._distances[rows], _SHORTLIST)]]
+        distances = 3 * self._distances + self._distances[self._catalog.heading_of_passages]
+        usable = allowed[owners] & (self._distances < self._model.dimensions)
+        # A sample shows how near a passage must be, which spares sorting them all.
+        step = max(np.count_nonzero(usable) // 50_000, 1)
+        sample = np.sort(distances[::step][usable[::step]])[: 2 * _SHORTLIST // step + 10]
+        rows = np.flatnonzero(usable & (distances <= sample.max(initial=0)))
+        return owners[rows[self._catalog.top(owners[rows], -distances[rows], _SHORTLIST)]]
 
     def measure(self, messages: Ints) -> Nearness:
         """`messages` must be sorted and distinct."""

@@ -7,8 +7,8 @@ from dataclasses import dataclass
 class Weights:
     # What a word counts for outside a message's own text, where each occurrence counts 1.
     own_heading: float = 2.0
-    heading: float = 0.5
-    quotes: float = 0.3
+    heading: float = 1.0
+    quotes: float = 0.6
     code: float = 0.3
     # The parts of the score.
     words: float = 1.0
