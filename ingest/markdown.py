@@ -13,7 +13,8 @@ from ingest.records import Code, Remark
 _MARKUP = re.compile(r"\n(?:[ ]{0,3}+(?:[>#]|[-*+] \[|--|\[!)|[ ]{4}|\t)")
 _MARKS = ("<!--", "```", "~~~", "_No response_", "Sent from my ")
 _ATTRIBUTION = re.compile(
-    r"(?:On|Le|Am|El|Il|Op|Em) .{0,300}\d.{0,300}(?:wrote|écrit|schrieb|escribió|scritto|schreef|escreveu).{0,200}:"
+    r"(?:On|Le|Am|El|Il|Op|Em) .{0,300}\d.{0,300}"
+    r"(?:wrote|écrit|schrieb|escribió|scritto|schreef|escreveu).{0,200}:"
 )
 _SIGNATURE = re.compile(r"-- |-{4,} ?Original [Mm]essage ?-{4,}|Sent from my \w++(?: \w++){0,3}")
 _ADDRESSEE = re.compile(r"@[\w-]++(?: wrote| said)?[:,]?")

@@ -8,7 +8,8 @@ _URL = r"https?://[^\s<>\"'`()\[\]{}|]++"
 _NAME = r"[\w.-]{1,100}+"
 _MENTION = re.compile(
     rf"(?P<url>{_URL})"
-    rf"|(?<![\w/.&#-])(?:(?P<repository>{_NAME}/{_NAME})|PR)?+#(?P<number>[1-9]\d{{0,8}}+)(?![\w-]|\.\d)"
+    rf"|(?:(?<![\w/.&#-])(?:(?P<repository>{_NAME}/{_NAME})|PR)?+|(?<=\d/))"
+    r"#(?P<number>[1-9]\d{0,8}+)(?![\w-]|\.\d)"
     r"|(?<![\w/.#-])(?P<revision>D[1-9]\d{3,6}+)(?![\w-])",
     re.ASCII,
 )

@@ -6,14 +6,12 @@ from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 _QUOTE_TAG = re.compile(r"\[quote(?:=[^\]\n]{0,300}+)?\]|(\[/quote\])", re.IGNORECASE)
 _SPACE = re.compile(r"\s+")
-_TAG = re.compile(r"<(/?)(?:[a-zA-Z][^<>]*+)>")
+_TAG = re.compile(r"<(/?)(?!(?:br|hr|img|input|source|wbr)\b)[a-z][^<>]*+>", re.IGNORECASE)
 # Deeper quotes are shown at this depth, or their marks would grow with the square of the input.
 _DEEPEST_QUOTE = 8
-# An HTML parser's time grows with the square of the depth. A post has 32,000 characters at most by default.
-_MOST_TAGS = 5000
-_BLOCKS = frozenset(
-    {"p", "div", "ul", "ol", "table", "details", "aside", "hr", "h1", "h2", "h3", "h4", "h5", "h6"}
-)
+# An HTML parser's time grows with the square of the depth.
+_DEEPEST_TAG = 200
+_BLOCKS = frozenset({"p", "div", "ul", "ol", "table", "details", "aside", "hr", "h1", "h2", "h3", "h4", "h5", "h6"})
 _LINE_STARTS = {"li": "- ", "tr": "", "br": ""}
 _FURNITURE = "script, style, svg, aside.quote > div.title, div.meta, a.anchor, span.hashtag-icon-placeholder"
 
@@ -34,9 +32,7 @@ def from_raw(raw: str) -> str:
 
 def from_html(html: str) -> str:
     """The words, quotes, code and links of a rendered post."""
-    if html.count("<") > _MOST_TAGS:
-        html = _TAG.sub(lambda tag: "<br>" if tag[0] in ("</p>", "</li>", "</tr>", "<br>") else "", html)
-    page = LexborHTMLParser(html)
+    page = LexborHTMLParser(_flattened(html))
     for node in reversed(page.css(_FURNITURE)):
         node.decompose()
     out = _Writer()
@@ -53,6 +49,17 @@ def from_html(html: str) -> str:
     return out.text()
 
 
+def _flattened(html: str) -> str:
+    depth = 0
+
+    def keep(tag: re.Match[str]) -> str:
+        nonlocal depth
+        outer, depth = depth, max(0, depth + (-1 if tag[1] else 1))
+        return tag[0] if max(outer, depth) <= _DEEPEST_TAG else " "
+
+    return _TAG.sub(keep, html)
+
+
 def _write_leaf(node: LexborNode, out: "_Writer") -> bool:
     """Writes the node if nothing inside it needs a visit, and says whether it did."""
     if node.tag == "-text":
@@ -60,8 +67,9 @@ def _write_leaf(node: LexborNode, out: "_Writer") -> bool:
         return True
     classes = (node.attributes.get("class") or "").split() if node.is_element_node else []
     if node.tag == "pre":
+        code = node.text().strip("\n")
         out.gap()
-        out.lines_of(f"```\n{node.text().strip(chr(10))}\n```")
+        out.lines_of(f"```\n{code}\n```")
         out.gap()
     elif node.tag == "code":
         out.words(f"`{node.text()}`")
@@ -78,6 +86,8 @@ def _write_leaf(node: LexborNode, out: "_Writer") -> bool:
     else:
         if node.tag in _LINE_STARTS:
             out.line(_LINE_STARTS[node.tag])
+        elif node.tag in ("td", "th"):
+            out.words(" | ")
         return False
     return True
 

@@ -2,9 +2,8 @@
 
 import json
 from collections.abc import Iterable
-from functools import cache
 from hashlib import sha256
-from typing import Any, TypeVar
+from typing import TypeVar
 
 import msgspec
 
@@ -16,7 +15,7 @@ T = TypeVar("T")
 Fields = dict[str, msgspec.Raw]
 
 
-class Shape(msgspec.Struct, gc=False):
+class Shape(msgspec.Struct, gc=False, omit_defaults=True):
     """The fields that we read of a service's object. Any may be absent or null."""
 
 
@@ -24,13 +23,14 @@ def decode(data: bytes | msgspec.Raw, shape: type[T], *, repair: bool = True) ->
     """Raises BadInput, naming the field where one has the wrong type."""
     try:
         try:
-            decoded: T = _decoder(shape).decode(data)
+            # Not strict, since exports from databases turn numbers into strings.
+            return msgspec.json.decode(data, type=shape, strict=False)
         except msgspec.ValidationError:
             raise
         except (msgspec.DecodeError, UnicodeDecodeError):
             if not repair:
                 raise
-            decoded = _decoder(shape).decode(_repaired(bytes(data)))
+            return msgspec.json.decode(_repaired(bytes(data)), type=shape, strict=False)
     except msgspec.ValidationError as error:
         raise BadInput(f"unexpected JSON: {error}") from error
     except RecursionError as error:
@@ -39,7 +39,6 @@ def decode(data: bytes | msgspec.Raw, shape: type[T], *, repair: bool = True) ->
         raise BadInput(f"damaged JSON: {error.msg.removesuffix(' at')} at character {error.pos}") from error
     except (ValueError, msgspec.DecodeError) as error:
         raise BadInput(f"damaged JSON: {error}") from error
-    return decoded
 
 
 def clean(text: str | None) -> str:
@@ -66,12 +65,6 @@ def small(number: int | None) -> int | None:
 def page_key(identity: object) -> str:
     """The key of a discussion whose JSON does not say where it is from."""
     return f"page:{sha256(msgspec.json.encode(identity)).hexdigest()[:16]}"
-
-
-@cache
-def _decoder(shape: Any) -> msgspec.json.Decoder[Any]:
-    # Not strict, since exports from databases turn numbers into strings.
-    return msgspec.json.Decoder(shape, strict=False)
 
 
 def _repaired(data: bytes) -> bytes:

@@ -60,6 +60,7 @@ class Topic(Shape):
     title: str | None = None
     created_at: str | None = None
     last_posted_at: str | None = None
+    category_id: int | None = None
     tags: list[Tag | str | None] | None = None
     post_stream: Stream | None = None
     # Discourse's answer names neither the site nor the category; whoever fetches it may add them.
@@ -81,10 +82,7 @@ def parse(data: bytes) -> list[Discussion]:
     key = f"{host}/t/{number}" if host else page_key((number, slug))
     url = f"{site}/t/{number}" if host else None
     messages = tuple(_message(post, key, url) for post in posts if post.post_type in _PUBLIC_TYPES)
-    labels = [
-        *(topic.category_names or ()),
-        *(tag if isinstance(tag, str) else tag.name for tag in present(topic.tags)),
-    ]
+    labels = [*(topic.category_names or ()), *tag_names(topic.tags)]
     changes = [times.utc(topic.last_posted_at), *(each.updated_at for each in messages)]
     whole = stream.stream is not None and {post.id for post in posts}.issuperset(stream.stream)
     record = Discussion(
@@ -102,6 +100,11 @@ def parse(data: bytes) -> list[Discussion]:
         complete=("comment",) if whole and posts else (),
     )
     return [record]
+
+
+def tag_names(tags: list[Tag | str | None] | None) -> list[str]:
+    """Older versions give a tag as its name, newer ones as an object."""
+    return present(tag if isinstance(tag, str) else tag.name for tag in present(tags))
 
 
 def _site(posts: list[Post]) -> str | None:

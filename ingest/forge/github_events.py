@@ -30,9 +30,7 @@ class Event(Payload):
 
 def parse(data: bytes) -> list[Discussion]:
     event = decode(data, Event)
-    payload = (
-        decode(event.payload.encode(), Payload) if isinstance(event.payload, str) else event.payload or event
-    )
+    payload = decode(event.payload.encode(), Payload) if isinstance(event.payload, str) else event.payload or event
     pull = payload.pull_request or payload.issue
     if pull is None:
         return []

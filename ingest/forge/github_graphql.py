@@ -167,9 +167,7 @@ def _url(kind: MessageKind, node: Reference, where: pulls.Address | None) -> str
 def _repository_url(pull: Pull) -> str | None:
     if pull.repository is None or not (pull.repository.url or pull.repository.name_with_owner):
         return None
-    return (
-        f"{pull.repository.url or f'https://github.com/{pull.repository.name_with_owner}'}/pull/{pull.number}"
-    )
+    return f"{pull.repository.url or f'https://github.com/{pull.repository.name_with_owner}'}/pull/{pull.number}"
 
 
 def _closer(pull: Pull) -> Actor | None:

@@ -79,9 +79,7 @@ def _from_backup(backup: Backup) -> Gathered:
     events = present(backup.events)
     gathered = Gathered(backup.pull, events=events)
     gathered.commits = [pulls.commit(each.sha, each.message) for each in events if each.event == "committed"]
-    timeline_inline = [
-        one for each in events if each.event == "line-commented" for one in present(each.comments)
-    ]
+    timeline_inline = [one for each in events if each.event == "line-commented" for one in present(each.comments)]
     gathered.said = {
         "comment": [each for each in events if each.event == "commented"],
         "review": [each for each in events if each.event == "reviewed"],
@@ -139,9 +137,7 @@ def _messages(gathered: Gathered, where: pulls.Address) -> Iterator[Message]:
     if pull.title is not None or not isinstance(pull.body, bool):
         body = pull.body if isinstance(pull.body, str) else None
         author = _person(pull.user)
-        yield pulls.message(
-            "description", url=where.url, author=author, body=body, created_at=pull.created_at
-        )
+        yield pulls.message("description", url=where.url, author=author, body=body, created_at=pull.created_at)
     urls = {each.id: each.html_url for each in gathered.said.get("inline", ()) if each.id}
     for kind, comments in gathered.said.items():
         for each in comments:

@@ -10,9 +10,7 @@ from ingest.records import Action, Code, Commit, Message, MessageKind, Person, S
 from ingest.references import key_of_url
 
 _WEB_URL = re.compile(r"(https?://[^/]++/[^/]++/[^/]++)/pull/(\d{1,9})(?!\d)")
-_API_URL = re.compile(
-    r"(https?://)(?:api\.)?([^/]++)(?:/api/v3)?/repos(/[^/]++/[^/]++)/pulls/(\d{1,9})(?!\d)"
-)
+_API_URL = re.compile(r"(https?://)(?:api\.)?([^/]++)(?:/api/v3)?/repos(/[^/]++/[^/]++)/pulls/(\d{1,9})(?!\d)")
 _ZONELESS = re.compile(r"[\d-]{10}[T ][\d:.]++")
 _REVIEW_ACTIONS: dict[str, Action] = {
     "APPROVED": "approved",
@@ -119,6 +117,4 @@ def names(values: Iterable[str | None]) -> tuple[str, ...]:
 def in_order(messages: Iterable[Message]) -> tuple[Message, ...]:
     """Each message once: the description, then the rest by time."""
     distinct = {each.ref or number: each for number, each in enumerate(messages)}
-    return tuple(
-        sorted(distinct.values(), key=lambda each: (each.kind != "description", each.created_at or ""))
-    )
+    return tuple(sorted(distinct.values(), key=lambda each: (each.kind != "description", each.created_at or "")))

@@ -24,7 +24,7 @@ NO_OBJECT = "not a JSON object"
 
 @dataclass(frozen=True)
 class Value:
-    """An object's bytes, or why there are none. `number` counts the values from 1."""
+    """An object's bytes, or what there is of them and why no more. `number` counts the values from 1."""
 
     line: int
     number: int
@@ -92,8 +92,9 @@ class _Scanner:
             return Value(line, number, fault=f"a JSON value is over the limit of {ITEM_BYTES // MEGABYTE} MB")
         self.searched = max(self.searched, end)
         self.rescans += 1
+        data = bytes(self.buffer[:end])
         self._resume()
-        return Value(line, number, fault=CUT_OFF)
+        return Value(line, number, data, CUT_OFF)
 
     def _stray(self, number: int) -> Value:
         value = Value(self.line, number, fault=NO_OBJECT)

@@ -1,5 +1,6 @@
 """Tells which format a JSON object is in, from its keys, without parsing its values."""
 
+import re
 from collections import deque
 from collections.abc import Iterator
 
@@ -14,6 +15,8 @@ _ISSUE = "an issue, not a pull request"
 _GRAPHQL_PULL_KEYS = frozenset({
     "baseRefName", "headRefName", "isDraft", "mergedAt", "reviewThreads", "reviews", "reviewDecision",
 })  # fmt: skip
+_GH_COMMENT_URL = re.compile(rb'"url":\s*+"[^"]*/pull/\d++#issuecomment-')
+_GRAPHQL_WRAPPERS = frozenset({"data", "repository", "pullRequest", "pullRequests", "nodes", "node"})
 _ERROR_KEYS = frozenset({"message", "documentation_url", "status", "errors", "error_type", "extras"})
 # From `data` down to a pull request in an organisation's list of repositories, with edges.
 _GRAPHQL_DEPTH = 9
@@ -34,15 +37,13 @@ def sniff(data: bytes, fields: Fields, location: str) -> Iterator[Found]:
         yield Ignored(location, cause)
     elif _is_error(fields):
         yield Failure(location, _complaint(fields))
-    elif "data" in fields or "repository" in fields or "nodes" in fields:
+    elif not _GRAPHQL_WRAPPERS.isdisjoint(fields):
         yield from _graphql_answer(data, fields, location)
     elif "total_count" in fields and "items" in fields:
         for number, found in enumerate(decode(fields["items"], list[Fields]), 1):
             place = f"{location} (result {number})"
             format = _format(found)
-            yield (
-                Item(format=format, data=encode(found), location=place) if format else Ignored(place, _ISSUE)
-            )
+            yield (Item(format=format, data=encode(found), location=place) if format else Ignored(place, _ISSUE))
     else:
         yield Ignored(location, UNKNOWN)
 
@@ -77,6 +78,11 @@ def _is_graphql_pull(fields: Fields) -> bool:
     url = _text(fields, "url")
     if b"/pull/" in url and b"#" not in url:
         return True
+    # `gh pr view --json` gives only the fields asked for, which may be no more than `comments`.
+    if not url and _GH_COMMENT_URL.search(_text(fields, "comments")):
+        return True
+    if fields.keys() == {"reviews"} or fields.keys() == {"comments", "reviews"}:
+        return b'"submittedAt"' in _text(fields, "reviews")
     return not _GRAPHQL_PULL_KEYS.isdisjoint(fields) and ("title" in fields or "number" in fields)
 
 
@@ -87,9 +93,7 @@ def _is_pull_event(fields: Fields) -> bool:
             return False
         # BigQuery's copy of GH Archive holds the payload as a string.
         fields = _object(decode(payload, str).encode() if payload.startswith(b'"') else payload)
-    return _is_object(fields.get("pull_request")) or _is_object(
-        _object(fields.get("issue")).get("pull_request")
-    )
+    return _is_object(fields.get("pull_request")) or _is_object(_object(fields.get("issue")).get("pull_request"))
 
 
 def _no_review(fields: Fields) -> str | None:
@@ -122,7 +126,7 @@ def _graphql_answer(data: bytes, fields: Fields, location: str) -> Iterator[Foun
     for number, node in enumerate(nodes, 1):
         place = location if len(nodes) == 1 else f"{location} (pull request {number})"
         yield Item(format="github-graphql", data=node, location=place)
-    if _text(fields, "errors").strip(b"[] \r\n") not in (b"", b"null"):
+    if b'"message"' in _text(fields, "errors"):
         yield Failure(location, _complaint(fields))
     elif not nodes:
         empty = b'"pullRequest' in data
@@ -145,9 +149,7 @@ def _pull_nodes(data: bytes) -> Iterator[bytes]:
             continue
         for key, inner in fields.items():
             listed = name == "pullRequests" and key in ("nodes", "node")
-            queue.append(
-                (bytes(inner), "pullRequest" if listed else name if key == "edges" else key, depth + 1)
-            )
+            queue.append((bytes(inner), "pullRequest" if listed else name if key == "edges" else key, depth + 1))
 
 
 def _text(fields: Fields, *names: str) -> bytes:
@@ -156,7 +158,7 @@ def _text(fields: Fields, *names: str) -> bytes:
 
 
 def _is_object(value: Raw | bytes | None) -> bool:
-    return value is not None and memoryview(value)[:1] == b"{"
+    return value is not None and bytes(memoryview(value)[:1]) == b"{"
 
 
 def _object(value: Raw | bytes | None) -> Fields:

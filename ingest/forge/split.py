@@ -1,7 +1,9 @@
 """Cuts a stream of JSON into items, each the smallest part that parses by itself."""
 
+import re
 from collections import Counter
 from collections.abc import Iterator
+from io import BytesIO
 from itertools import chain, islice
 from typing import BinaryIO
 
@@ -15,6 +17,8 @@ __all__ = ["UNKNOWN", "items"]
 
 _HEAD_BYTES = 4 * MEGABYTE
 _NAMED_STRANGERS = 100
+_LIST_START = re.compile(rb'[^\[]*"(?:nodes|edges|items)"\s*:\s*\[')
+_WRAPPER_BYTES = 2000
 
 
 def items(stream: BinaryIO, location: str) -> Iterator[Event]:
@@ -64,9 +68,18 @@ def _events(stream: BinaryIO, location: str) -> Iterator[Item | Failure | Ignore
         if value.fault == scan.NO_OBJECT:
             yield Ignored(place, UNKNOWN)
         elif value.fault:
+            yield from _salvaged(value.data, place)
             yield Failure(place, value.fault)
         else:
             yield from _sniffed(value.data, place)
+
+
+def _salvaged(data: bytes, location: str) -> Iterator[Item]:
+    """The whole pull requests in an answer that lists several and is cut off."""
+    if start := _LIST_START.match(data[:_WRAPPER_BYTES]):
+        for value in scan.values(BytesIO(data[start.end() :])):
+            found = [] if value.fault else _sniffed(value.data, f"{location} (pull request {value.number})")
+            yield from (each for each in found if isinstance(each, Item))
 
 
 def _whole_object(data: bytes) -> Fields | None:

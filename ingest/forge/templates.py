@@ -9,12 +9,11 @@ _BOLD_LEVEL = 7
 _RULE = re.compile(r" {0,3}+(?:-{3,}+|\*{3,}+|_{3,}+)\s*+")
 _UNTICKED = re.compile(r"\s*+[-*+] \[ ?\] *+")
 # Elsewhere an empty box is the author's own list of things to do.
-_FORM_HEADING = re.compile(
-    r"check ?list|(?:types?|kinds?) of|(?:pr|change) type|before submit", re.IGNORECASE
-)
+_FORM_HEADING = re.compile(r"check ?list|(?:types?|kinds?) of|(?:pr|change) type|before submit", re.IGNORECASE)
 _PLEDGE = re.compile(r"(?:I|I've|I’ve|I'm|My|Have you|Did you|This (?:PR|change|pull request))\b")
 _PLACEHOLDER = re.compile(
-    r"_No response_|(?:[-*] )?(?:fix(?:es)?|close[sd]?|resolve[sd]?):? #\s*+(?:\(issue[^)]*+\)|x++|\.\.\.)?\.?"
+    r"_No response_|(?:[-*] )?(?:fix(?:es)?|close[sd]?|resolve[sd]?):? "
+    r"#\s*+(?:\(issue[^)]*+\)|x++|\.\.\.)?\.?"
     r"|\[!\[[^\]]*+\]\([^)]*+\)\]\([^)]*+\)",
     re.IGNORECASE,
 )

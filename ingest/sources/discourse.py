@@ -1,0 +1,159 @@
+"""Topics from a Discourse forum: one of them, a category, a tag or the whole site."""
+
+import re
+from collections.abc import Iterator
+
+import msgspec
+
+from ingest import times
+from ingest.forge.decoding import Shape, present
+from ingest.forge.discourse import Tag, tag_names
+from ingest.items import BadInput, Checkpoint, Event, Failure, Ignored, Progress, Request
+from ingest.sources import http
+from ingest.sources.discourse_site import Hidden, Site
+
+_SOURCE = re.compile(
+    r"(?P<root>https?://[^/]++(?:/[^/]++)*?)"
+    r"(?:/t/(?:[^/]++/)??(?P<topic>\d++)(?:/\d++|/last)?"
+    r"|(?P<list>/c/(?:[^/]++/)*?(?P<category>\d++)|/tag/[^/]+?(?:/\d++)?)(?:/l/\w++)?"
+    r"|/latest|/categories|/top)?"
+    r"(?:\.json)?/?",
+    re.IGNORECASE,
+)
+_UNIT = "topics"
+_REMEMBERED = 300
+
+
+class Entry(Shape):
+    id: int
+    title: str | None = None
+    category_id: int | None = None
+    tags: list[Tag | str | None] | None = None
+    pinned: bool | None = None
+    created_at: str | None = None
+    bumped_at: str | None = None
+    last_posted_at: str | None = None
+
+    @property
+    def active_at(self) -> str:
+        return max(present(map(times.utc, [self.bumped_at, self.last_posted_at, self.created_at])), default="")
+
+
+class TopicList(Shape):
+    topics: list[Entry]
+    more_topics_url: str | None = None
+
+
+class Listing(Shape):
+    topic_list: TopicList
+
+
+class Walk(msgspec.Struct):
+    """One pass down the list of topics, which is in order of activity.
+
+    Pages shift while it goes on, so it also remembers the last topics that it has `taken`.
+    """
+
+    latest: str = ""
+    newest: list[int] = []
+    page: int = 0
+    taken: list[int] = []
+    done: int = 0
+
+
+class State(msgspec.Struct):
+    """The cursor. All activity up to `latest`, in the topics `newest`, is stored, apart from `failed`."""
+
+    latest: str = ""
+    newest: list[int] = []
+    walk: Walk | None = None
+    failed: list[int] = []
+
+
+def read(request: Request) -> Iterator[Event]:
+    if not (source := _SOURCE.fullmatch(re.split("[?#]", request.source)[0])):
+        raise BadInput("expected the URL of a Discourse site, category, tag or topic")
+    with http.Client(request.notify, {"Accept": "application/json"}) as client:
+        site = Site(client, source["root"])
+        if source["topic"]:
+            yield site.topic(int(source["topic"]))
+            yield Checkpoint({})
+        else:
+            category = int(source["category"]) if source["category"] else None
+            total = None if source["list"] and category is None else site.count(category)
+            path = f"{source['list']}/l/latest.json" if source["list"] else "/latest.json"
+            yield from _Reader(site, path, request).read(total)
+
+
+class _Reader:
+    def __init__(self, site: Site, path: str, request: Request) -> None:
+        self._site = site
+        self._path = path
+        self._request = request
+        self._state = msgspec.convert(request.cursor, State)
+
+    def read(self, total: int | None) -> Iterator[Event]:
+        state = self._state
+        for number in list(state.failed):
+            yield from self._topic(number)
+        if state.walk:
+            # Topics that were deleted since have pulled others up to the page before.
+            state.walk.page = max(0, state.walk.page - 1)
+            yield from self._walk(state.walk, total)
+        state.walk = Walk()
+        yield from self._walk(state.walk, total)
+
+    def _walk(self, walk: Walk, total: int | None) -> Iterator[Event]:
+        state = self._state
+        floor = max(state.latest, self._request.since or "")
+        previous: list[Entry] = []
+        while True:
+            listing = self._site.get(self._path, Listing, page=walk.page).topic_list
+            # Past the end, Discourse gives the last page again.
+            if [each.id for each in listing.topics] in ([], [each.id for each in previous]):
+                break
+            if not walk.latest:
+                walk.latest = max(each.active_at for each in listing.topics)
+                walk.newest = [each.id for each in listing.topics if each.active_at == walk.latest]
+            yield from self._take(walk, listing.topics, floor, None if floor else total)
+            # Pinned topics stand first whatever their age.
+            if not listing.more_topics_url or any(_is_old(each, floor) and not each.pinned for each in listing.topics):
+                break
+            previous = listing.topics
+            walk.page += 1
+        if walk.latest >= state.latest:
+            state.latest, state.newest = walk.latest, walk.newest
+        state.walk = None
+        yield Progress(walk.done, walk.done, _UNIT)
+        yield Checkpoint(msgspec.to_builtins(state))
+
+    def _take(self, walk: Walk, entries: list[Entry], floor: str, total: int | None) -> Iterator[Event]:
+        for entry in entries:
+            known = entry.id in self._state.newest and entry.active_at == self._state.latest
+            # What became active after this walk began is left to the next.
+            if known or _is_old(entry, floor) or entry.active_at > walk.latest or entry.id in walk.taken:
+                continue
+            walk.taken = [*walk.taken[-_REMEMBERED:], entry.id]
+            walk.done += 1
+            labels = [*self._site.category_names(entry.category_id), *tag_names(entry.tags)]
+            if self._request.wants is None or self._request.wants(entry.title, labels, ()):
+                yield from self._topic(entry.id)
+            yield Progress(walk.done, total and max(total, walk.done), _UNIT)
+
+    def _topic(self, number: int) -> Iterator[Event]:
+        failed = [each for each in self._state.failed if each != number]
+        try:
+            yield self._site.topic(number)
+        except Hidden as error:
+            yield Ignored(self._site.location(number), str(error))
+        except BadInput as error:
+            # If the list fails too, the fault is the server's and ends the run.
+            self._site.get(self._path, Listing, page=0)
+            failed.append(number)
+            yield Failure(self._site.location(number), str(error))
+        self._state.failed = failed
+        yield Checkpoint(msgspec.to_builtins(self._state))
+
+
+def _is_old(entry: Entry, floor: str) -> bool:
+    return "" < entry.active_at < floor

@@ -1,0 +1,24 @@
+"""Pull requests from github.com or GitHub Enterprise: a repository, or one of them."""
+
+from collections.abc import Iterator
+
+from ingest.items import BadInput, Checkpoint, Event, Request
+from ingest.sources import http
+from ingest.sources.github import hosts, rest
+from ingest.sources.github.api import Api
+from ingest.sources.github.details import Details
+from ingest.sources.github.repository import Repository
+
+
+def read(request: Request) -> Iterator[Event]:
+    target = hosts.target(request.source)
+    token = hosts.token(target)
+    if token is None and target.number is None:
+        raise BadInput(f"GitHub lists a whole repository only with a token: {hosts.how_to_sign_in(target)}")
+    with http.Client(request.notify, {"Authorization": f"Bearer {token}"} if token else None) as client:
+        api = Api(client, target, token)
+        if target.number is None:
+            yield from Repository(api, request).read()
+            return
+        yield from Details(api).one(target.number) if token else [rest.pull(api, target.number)]
+        yield Checkpoint({})

@@ -1,0 +1,174 @@
+"""Calls to GitHub, one at a time, that wait out its rate limits."""
+
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from email.utils import parsedate_to_datetime
+from typing import Any
+
+import httpx
+
+from ingest.forge.decoding import decode, one_line
+from ingest.items import BadInput
+from ingest.sources import http
+from ingest.sources.github import hosts
+
+Json = dict[str, Any]
+
+_REST_HEADERS = {"Accept": "application/vnd.github+json", "X-GitHub-Api-Version": "2022-11-28"}
+_RATE_LIMIT_WAITS = 6
+_FIRST_RATE_LIMIT_WAIT = 60.0
+_PASSING_FAULTS = http.PASSING_FAULTS - {429}
+_LIMIT_REACHED = "GitHub's rate limit is reached"
+_CAUSE_LENGTH = 300
+
+
+class Overloaded(BadInput):
+    """GitHub gave up on a query. A smaller one may succeed."""
+
+
+class Refused(BadInput):
+    """GitHub will not give this to us, however we ask."""
+
+
+@dataclass(frozen=True)
+class Fault:
+    """One of a GraphQL answer's errors. `path` leads to the field that is null because of it."""
+
+    type: str
+    message: str
+    path: tuple[object, ...]
+
+
+@dataclass(frozen=True)
+class Answer:
+    data: Json
+    faults: list[Fault]
+
+
+class Api:
+    def __init__(self, client: http.Client, target: hosts.Target, token: str | None) -> None:
+        self.client = client
+        self.target = target
+        self._token = token
+        # Quotas that the last answer spent, and the seconds until each is renewed.
+        self._spent: dict[str, float] = {}
+
+    def query(self, text: str, **variables: object) -> Answer:
+        """An answer with data, perhaps partial. Raises Overloaded, to be tried again by the caller."""
+        response = self._call("POST", self.target.graphql, (), json={"query": text, "variables": variables})
+        if response.status_code in _PASSING_FAULTS:
+            if asked := http.retry_after(response):
+                self.client.wait(asked, http.refusal(response))
+            raise Overloaded(http.refusal(response))
+        self._check(response)
+        body = _body(response)
+        faults = [self._fault(each) for each in _errors(body)]
+        if isinstance(body.get("data"), dict):
+            return Answer(body["data"], faults)
+        # An error with a type or a place in the query is about the query; one with neither is a time-out.
+        if any(each.get("type") or each.get("locations") for each in _errors(body)):
+            raise Refused(f"GitHub refused the query: {faults[0].message}")
+        raise Overloaded(f"GitHub gave no data: {faults[0].message if faults else 'the answer is damaged'}")
+
+    def about_repository(self, text: str, **variables: object) -> Answer:
+        """As `query`, with the `repository` field for data."""
+        answer = self.query(text, owner=self.target.owner, name=self.target.name, **variables)
+        if isinstance(answer.data.get("repository"), dict):
+            return Answer(answer.data["repository"], answer.faults)
+        if not answer.faults or answer.faults[0].type == "NOT_FOUND":
+            raise Refused(f"there is no repository {self.target.repository}, or the token may not read it")
+        raise (Refused if answer.faults[0].type else Overloaded)(answer.faults[0].message)
+
+    def get(self, path: str) -> Json:
+        return decode(self._rest(self._url(path)).content, Json)
+
+    def pages(self, path: str, **params: str) -> Iterator[Json]:
+        """Every object of a REST list."""
+        url: str | None = str(httpx.URL(self._url(path), params={"per_page": "100", **params}))
+        asked = set()
+        while url and url not in asked:
+            asked.add(url)
+            response = self._rest(url)
+            yield from decode(response.content, list[Json])
+            url = response.links.get("next", {}).get("url")
+
+    def _url(self, path: str) -> str:
+        return f"{self.target.rest}/repos/{self.target.repository}/{path}"
+
+    def _rest(self, url: str) -> httpx.Response:
+        response = self._call("GET", url, _PASSING_FAULTS, headers=_REST_HEADERS)
+        self._check(response)
+        return response
+
+    def _call(self, method: str, url: str, retry: Collection[int], **options: Any) -> httpx.Response:
+        """GraphQL (POST) and REST (GET) each have their own quota."""
+        for attempt in range(_RATE_LIMIT_WAITS + 1):
+            if (pause := self._spent.pop(method, None)) is not None:
+                hint = "" if self._token else " (it is far higher with a token)"
+                self.client.wait(pause, _LIMIT_REACHED + hint)
+            response = self.client.request(method, url, retry=retry, **options)
+            renewal = _renewal(response)
+            if not _is_limited(response):
+                if renewal is not None:
+                    self._spent[method] = renewal
+                return response
+            asked = http.retry_after(response)
+            self._spent[method] = asked or renewal or _FIRST_RATE_LIMIT_WAIT * 2**attempt
+        raise BadInput(f"{_LIMIT_REACHED}, and waiting has not helped; `reviewkb sync` goes on from here")
+
+    def _check(self, response: httpx.Response) -> None:
+        if response.is_success:
+            return
+        cause = http.refusal(response)
+        if said := self._shown(_body(response).get("message")):
+            cause += "" if said in cause else f": {said}"
+        if response.status_code == 401 or (response.status_code == 404 and not self._token):
+            need = "the token is not accepted" if self._token else "if it is private"
+            cause += f"; {need}: {hosts.how_to_sign_in(self.target)}"
+        raise Refused(cause)
+
+    def _fault(self, error: Json) -> Fault:
+        path = error.get("path")
+        message = self._shown(error.get("message")) or "no reason given"
+        return Fault(str(error.get("type") or ""), message, tuple(path) if isinstance(path, list) else ())
+
+    def _shown(self, said: object) -> str:
+        """A server's words, fit to print and to store."""
+        text = one_line(said if isinstance(said, str) else None) or ""
+        return (text.replace(self._token, "TOKEN") if self._token else text)[:_CAUSE_LENGTH]
+
+
+def _body(response: httpx.Response) -> Json:
+    try:
+        return decode(response.content, Json)
+    except BadInput:
+        return {}
+
+
+def _errors(body: Json) -> list[Json]:
+    errors = body.get("errors")
+    return [each for each in errors if isinstance(each, dict)] if isinstance(errors, list) else []
+
+
+def _is_limited(response: httpx.Response) -> bool:
+    if response.status_code == 403:
+        said = str(_body(response).get("message")).lower()
+        signs = ("retry-after" in response.headers, _renewal(response), "rate limit" in said, "abuse" in said)
+        return any(signs)
+    # GraphQL reports a spent quota with 200.
+    if response.is_success and b'"RATE_LIMIT' in response.content:
+        return any(str(each.get("type")).startswith("RATE_LIMIT") for each in _errors(_body(response)))
+    return response.status_code == 429
+
+
+def _renewal(response: httpx.Response) -> float | None:
+    """The seconds until a quota that this answer shows spent is renewed, by the server's own clock."""
+    reset = response.headers.get("x-ratelimit-reset", "")
+    if response.headers.get("x-ratelimit-remaining") != "0" or not reset.isdecimal():
+        return None
+    try:
+        now = parsedate_to_datetime(response.headers.get_list("date")[-1])
+    except (IndexError, ValueError):
+        now = datetime.now(UTC)
+    return max(0.0, float(reset) - now.timestamp()) + 1

@@ -1,0 +1,121 @@
+"""Whole pull requests by GraphQL: many in a call, then the rest of any list that is longer than a page."""
+
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
+
+from ingest.items import BadInput, Failure, Ignored, Item
+from ingest.sources import http
+from ingest.sources.github import index, queries
+from ingest.sources.github.api import Answer, Api, Fault, Json, Overloaded
+from ingest.sources.github.shrinking import persist
+from ingest.sources.snapshots import snapshot
+
+BATCH = 25
+# Good calls before the batch is doubled again: each failure costs ten seconds and extra quota.
+_CALM = 4
+_WHOLE = {"hasNextPage": False, "hasPreviousPage": False}
+
+Outcome = Item | Failure | Ignored
+
+
+class Details:
+    def __init__(self, api: Api) -> None:
+        self._api = api
+        self._batch = BATCH
+        self._calm = 0
+
+    def batches(self, numbers: Sequence[int]) -> Iterator[dict[int, list[Outcome]]]:
+        """What became of each of these pull requests, in order, a call's worth at a time."""
+        start = 0
+        while start < len(numbers):
+            batch = numbers[start : start + self._batch]
+            try:
+                answer = self._ask(batch, queries.PAGE) if len(batch) > 1 else None
+            except Overloaded as error:
+                self._batch, self._calm = len(batch) // 2, 0
+                self._api.client.wait(http.FIRST_WAIT, f"{error}; asking for {self._batch} at a time")
+                continue
+            yield {number: self._outcomes(number, answer) for number in batch}
+            start += len(batch)
+            self._calm += 1
+            if self._calm >= _CALM:
+                self._batch, self._calm = min(BATCH, self._batch * 2), 0
+
+    def one(self, number: int) -> list[Outcome]:
+        outcomes = self._outcomes(number, None)
+        if isinstance(outcomes[0], Ignored):
+            raise BadInput(f"{self._api.target.repository} has no pull request {number}")
+        return outcomes
+
+    def _ask(self, numbers: Sequence[int], size: int) -> Answer:
+        return self._api.about_repository(queries.pulls(numbers, size))
+
+    def _alone(self, number: int, size: int) -> Answer:
+        answer = self._ask([number], size)
+        # An error with no type is a time-out; the others would only be repeated.
+        if not answer.data.get(queries.alias(number)) and not any(fault.type for fault in answer.faults):
+            raise Overloaded(answer.faults[0].message if answer.faults else "GitHub gave no data")
+        return answer
+
+    def _outcomes(self, number: int, answer: Answer | None) -> list[Outcome]:
+        location = self._api.target.location(number)
+        try:
+            if answer is None or _faults(answer, number) or not answer.data.get(queries.alias(number)):
+                answer = persist(self._api, partial(self._alone, number))
+            faults = _faults(answer, number)
+            if not isinstance(pull := answer.data.get(queries.alias(number)), dict):
+                cause = faults[0].message if faults else "GitHub gave no data"
+                gone = any(fault.type == "NOT_FOUND" for fault in faults)
+                return [Ignored(location, "no longer on GitHub") if gone else Failure(location, cause)]
+            faults += self._complete(number, pull)
+        except Overloaded as error:
+            # If even this fails, the fault is the server's and ends the run.
+            index.page(self._api, "UPDATED_AT", None, described=False)
+            return [Failure(location, str(error))]
+        missing = [Failure(location, f"stored with a part missing: {fault.message}") for fault in faults[:1]]
+        return [snapshot("github-graphql", pull, location), *missing]
+
+    def _complete(self, number: int, pull: Json) -> list[Fault]:
+        faults = []
+        for field in queries.LISTS:
+            faults += self._extend(pull.get(field), partial(self._more, number, field))
+        for thread in (pull.get("reviewThreads") or {}).get("nodes") or ():
+            if thread:
+                faults += self._extend(thread.get("comments"), partial(self._more_replies, thread.get("id")))
+        return faults
+
+    def _extend(self, connection: Json | None, ask: Callable[[str, int], Answer]) -> list[Fault]:
+        """Adds the later pages to a list, and marks it whole. Cursors are dropped: they are not content."""
+        if not connection:
+            return []
+        faults: list[Fault] = []
+        asked = set()
+        info = connection.pop("pageInfo", None) or {}
+        while info.get("hasNextPage"):
+            if (after := info.get("endCursor")) is None or after in asked:
+                raise Overloaded("GitHub's pages of a list do not advance")
+            asked.add(after)
+            page = persist(self._api, partial(ask, after))
+            connection["nodes"] = [*(connection.get("nodes") or ()), *(page.data.get("nodes") or ())]
+            faults += page.faults
+            info = page.data.get("pageInfo") or {}
+        if info and connection.get("nodes") is not None:
+            connection["pageInfo"] = _WHOLE
+        return faults
+
+    def _more(self, number: int, field: str, after: str, size: int) -> Answer:
+        answer = self._api.about_repository(queries.more(field, size), number=number, after=after)
+        return _inside(answer, "pullRequest", field)
+
+    def _more_replies(self, thread: str | None, after: str, size: int) -> Answer:
+        return _inside(self._api.query(queries.more_replies(size), id=thread, after=after), "node", "comments")
+
+
+def _faults(answer: Answer, number: int) -> list[Fault]:
+    return [fault for fault in answer.faults if fault.path[1:2] in ((), (queries.alias(number),))]
+
+
+def _inside(answer: Answer, owner: str, field: str) -> Answer:
+    if not (connection := (answer.data.get(owner) or {}).get(field)):
+        raise Overloaded(answer.faults[0].message if answer.faults else "GitHub gave no data")
+    return Answer(connection, answer.faults)

@@ -1,0 +1,142 @@
+"""Which server a source means, and which token is meant for that server."""
+
+import os
+import re
+import shutil
+import subprocess
+from dataclasses import dataclass
+
+from ingest.items import BadInput
+
+_PUBLIC = "github.com"
+_ORIGIN = re.compile(r"(?:(https?)://)?(?:[^/@]*+@)?(?:www\.)?([\w.:\[\]-]++)", re.IGNORECASE)
+_PATH = re.compile(r"/([\w.-]+)/([\w.-]+?)(?:\.git)?(?:/pull/(\d{1,9})(?:[/.].*)?|/pulls|#(\d{1,9}))?/?", re.ASCII)
+_LOOPBACK = re.compile(r"(?:localhost|127\.\d+\.\d+\.\d+|\[::1\])(?::\d+)?")
+_GENERAL_TOKENS = ("GITHUB_TOKEN", "GH_TOKEN")
+_ENTERPRISE_TOKENS = ("GH_ENTERPRISE_TOKEN", "GITHUB_ENTERPRISE_TOKEN")
+_GH_SECONDS = 10
+
+
+@dataclass(frozen=True)
+class Target:
+    host: str
+    rest: str
+    graphql: str
+    owner: str
+    name: str
+    number: int | None
+    # Whether the environment, rather than the source, named the API.
+    configured: bool
+
+    @property
+    def repository(self) -> str:
+        return f"{self.owner}/{self.name}"
+
+    def location(self, number: int) -> str:
+        return f"{'' if self.host == _PUBLIC else self.host + '/'}{self.repository}#{number}"
+
+
+def target(source: str) -> Target:
+    """Reads `github:OWNER/REPO`, `github:OWNER/REPO#N`, or the URL of a repository or a pull request."""
+    if source.lower().startswith("github:"):
+        scheme, host = _origin(_named_server() or _configured_api() or _PUBLIC)
+        host, path = host.removeprefix("api."), "/" + source.partition(":")[2].strip()
+    else:
+        scheme, host = _origin(source)
+        path = "/" + re.split("[?#]", source.partition("://")[2])[0].partition("/")[2]
+    if not (parts := _PATH.fullmatch(path)):
+        raise BadInput("expected github:OWNER/REPO, or the URL of a repository or of a pull request")
+    configured = _is_configured(host)
+    rest, graphql = _configured_urls() if configured else _usual_urls(scheme, host)
+    number = parts[3] or parts[4]
+    return Target(host, rest, graphql, parts[1], parts[2], int(number) if number else None, configured)
+
+
+def token(target: Target) -> str | None:
+    for name in _token_names(target):
+        if value := os.environ.get(name, "").strip():
+            return value
+    return _token_of_gh(target.host) if _is_private_road(target) else None
+
+
+def how_to_sign_in(target: Target) -> str:
+    if target.configured or _is_cloud(target.host):
+        return "set GITHUB_TOKEN or run `gh auth login`"
+    return f"set GH_HOST={target.host} and GH_ENTERPRISE_TOKEN, or run `gh auth login --hostname {target.host}`"
+
+
+def _token_names(target: Target) -> tuple[str, ...]:
+    named = _named_server()
+    is_named = named is not None and _origin(named)[1] == target.host
+    if target.configured:
+        return _GENERAL_TOKENS if _is_cloud(target.host) else _ENTERPRISE_TOKENS + _GENERAL_TOKENS
+    if _is_cloud(target.host):
+        # Where the environment names another API, as in a workflow on Enterprise, its token is for that.
+        return _GENERAL_TOKENS if not _configured_api() and (is_named or target.host == _PUBLIC) else ()
+    return _ENTERPRISE_TOKENS if is_named and _is_private_road(target) else ()
+
+
+def _token_of_gh(host: str) -> str | None:
+    if not (program := shutil.which("gh")):
+        return None
+    # With these set, gh would give the same token for any host.
+    hidden = _GENERAL_TOKENS + _ENTERPRISE_TOKENS
+    try:
+        done = subprocess.run(
+            [program, "auth", "token", f"--hostname={host}"],
+            env={name: value for name, value in os.environ.items() if name not in hidden},
+            stdin=subprocess.DEVNULL,
+            capture_output=True,
+            timeout=_GH_SECONDS,
+            check=True,
+        )
+    except (OSError, subprocess.SubprocessError):
+        return None
+    return done.stdout.decode(errors="replace").strip() or None
+
+
+def _named_server() -> str | None:
+    return os.environ.get("GH_HOST") or os.environ.get("GITHUB_SERVER_URL") or None
+
+
+def _configured_api() -> str | None:
+    return os.environ.get("GITHUB_API_URL") or os.environ.get("GITHUB_GRAPHQL_URL") or None
+
+
+def _is_configured(host: str) -> bool:
+    if not (api := _configured_api()):
+        return False
+    api_host = _origin(api)[1]
+    if host == api_host.removeprefix("api."):
+        return True
+    # An API on this machine is a tunnel or a proxy, and stands in for the default server.
+    return bool(_LOOPBACK.fullmatch(api_host)) and host == _origin(_named_server() or _PUBLIC)[1]
+
+
+def _configured_urls() -> tuple[str, str]:
+    rest = os.environ.get("GITHUB_API_URL", "").rstrip("/")
+    graphql = os.environ.get("GITHUB_GRAPHQL_URL", "").rstrip("/") or f"{rest.removesuffix('/v3')}/graphql"
+    root = graphql.removesuffix("/graphql")
+    return rest or (f"{root}/v3" if root.endswith("/api") else root), graphql
+
+
+def _usual_urls(scheme: str, host: str) -> tuple[str, str]:
+    if _is_cloud(host):
+        return f"https://api.{host}", f"https://api.{host}/graphql"
+    return f"{scheme}://{host}/api/v3", f"{scheme}://{host}/api/graphql"
+
+
+def _origin(url: str) -> tuple[str, str]:
+    if not (parts := _ORIGIN.match(url.strip())):
+        raise BadInput("the GitHub server's address is not valid; see GH_HOST and GITHUB_API_URL")
+    host = parts[2].lower()
+    return (parts[1] or ("http" if _LOOPBACK.fullmatch(host) else "https")).lower(), host
+
+
+def _is_cloud(host: str) -> bool:
+    return host == _PUBLIC or host.endswith(".ghe.com")
+
+
+def _is_private_road(target: Target) -> bool:
+    scheme, host = _origin(target.graphql)
+    return scheme == "https" or bool(_LOOPBACK.fullmatch(host))

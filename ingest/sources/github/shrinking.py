@@ -1,0 +1,22 @@
+"""GitHub cuts a query off after ten seconds. The remedy is to ask for less."""
+
+from collections.abc import Callable
+from typing import TypeVar
+
+from ingest.sources import http
+from ingest.sources.github import queries
+from ingest.sources.github.api import Api, Overloaded
+
+T = TypeVar("T")
+
+
+def persist(api: Api, ask: Callable[[int], T]) -> T:
+    """What `ask(size)` gives, with the size of its lists halved after each failure."""
+    size = queries.PAGE
+    for attempt in range(http.ATTEMPTS - 1):
+        try:
+            return ask(size)
+        except Overloaded as error:
+            api.client.wait(http.FIRST_WAIT * 2**attempt, str(error))
+            size //= 2
+    return ask(size)

@@ -1,0 +1,109 @@
+import pytest
+
+from ingest.items import BadInput, Failure, Ignored, Item, Progress
+from tests.forge import dumps
+from tests.forge.discourse_server import post, topic
+from tests.forge.dumps import at, only
+from tests.forge.live import Follower
+from tests.servers import PASS, Reply
+
+
+@pytest.mark.parametrize("path", ["/t/wading/7", "/t/wading/7/12?u=odalys", "/t/7/12", "/t/7.json"])
+def test_a_topic_comes_with_all_its_posts_and_its_categories(forum, path):
+    forum.add(topic(7, [post(7, number) for number in range(1, 66)], tags=["mud"]))
+    (record,) = dumps.parsed(Follower(forum.server.url + path).run())
+    assert record.key == f"{forum.server.url.removeprefix('http://')}/t/7"
+    assert (len(record.messages), record.complete) == (65, ("comment",))
+    assert record.labels == ("Waders", "Birds", "mud")
+
+
+def test_a_topic_too_long_to_list_its_posts_is_paged_until_a_page_repeats(forum):
+    forum.add(topic(7, post_stream={"posts": [post(7, number) for number in range(1, 46)]}))
+    (record,) = dumps.parsed(Follower(f"{forum.server.url}/t/7").run())
+    assert len(record.messages) == 45
+
+
+def test_more_views_make_no_new_snapshot(forum):
+    forum.add(topic(7))
+    first, second = (only(Item, Follower(f"{forum.server.url}/t/7").run())[0] for _ in range(2))
+    assert first.data == second.data
+
+
+@pytest.mark.parametrize(
+    ("path", "expected", "total"),
+    [
+        ("", [3, 2, 1], 3),
+        ("/latest", [3, 2, 1], 3),
+        ("/c/birds/1", [2, 1], 2),
+        ("/c/birds/waders/2/l/top", [2], 1),
+        ("/tag/mud", [3], None),
+    ],
+)
+def test_a_site_a_category_or_a_tag(forum, path, expected, total):
+    forum.add(topic(1, category_id=1), topic(2), topic(3, category_id=3, tags=["mud"]))
+    events = Follower(forum.server.url + path).run()
+    assert (forum.fetched, only(Progress, events)[0].total) == (expected, total)
+
+
+def test_sync_fetches_only_what_is_new_whatever_is_pinned(forum):
+    forum.add(topic(1, pinned=True), *map(topic, range(2, 71)))
+    follower = Follower(forum.server.url)
+    follower.run()
+    assert (len(forum.fetched), only(Item, follower.run())) == (70, [])
+    forum.add(*(topic(id, [post(id, 1), post(id, 2)], bumped_at=at(100 + id)) for id in range(2, 40)))
+    assert [each.number for each in dumps.parsed(follower.run())] == list(range(39, 1, -1))
+
+
+def test_an_interrupted_run_goes_on_though_the_pages_have_shifted(forum):
+    forum.add(*map(topic, range(1, 71)))
+    follower = Follower(forum.server.url)
+    follower.run(checkpoints=35)
+    forum.add(topic(71), topic(72), topic(5, title="Bumped", bumped_at=at(80)))
+    follower.run()
+    assert sorted(forum.fetched) == list(range(1, 73))
+    assert follower.records[5].title == "Bumped"
+
+
+def test_topics_that_move_up_while_a_run_is_interrupted_are_not_missed(forum):
+    forum.add(*map(topic, range(1, 71)))
+    follower = Follower(forum.server.url)
+    follower.run(checkpoints=32)
+    for deleted in range(60, 70):
+        del forum.topics[deleted]
+    follower.run()
+    assert sorted(forum.fetched) == list(range(1, 71))
+
+
+def test_narrowing_fetches_only_what_may_match(forum):
+    forum.add(topic(1), topic(2), topic(3, category_id=3), topic(4))
+    Follower(forum.server.url, since=at(2)[:10], wants=lambda title, labels, files: "Birds" in labels).run()
+    assert forum.fetched == [4, 2]
+
+
+def test_hidden_topics_are_passed_over_and_a_broken_one_is_tried_again(forum):
+    forum.add(*map(topic, range(1, 6)))
+    forum.refusals = {2: 403, 3: 410, 4: 500}
+    follower = Follower(forum.server.url)
+    events = follower.run()
+    assert (len(only(Ignored, events)), len(only(Failure, events)), forum.fetched) == (2, 1, [5, 1])
+    forum.refusals = {}
+    assert [each.number for each in dumps.parsed(follower.run())] == [4]
+
+
+def test_a_hidden_topic_asked_for_by_name_is_an_error(forum):
+    with pytest.raises(BadInput, match="private or gone"):
+        Follower(f"{forum.server.url}/t/7").run()
+
+
+def test_a_login_page_is_reported(forum):
+    forum.server.fail(Reply(body="<html>Sign in</html>"))
+    with pytest.raises(BadInput, match="may need a login"):
+        Follower(f"{forum.server.url}/t/7").run()
+
+
+def test_the_pace_stays_under_the_limit_and_a_429_is_waited_out(forum, waits):
+    forum.add(*map(topic, range(1, 61)))
+    forum.server.fail(PASS, Reply(429, headers={"Retry-After": "7"}), path="/t/")
+    Follower(f"{forum.server.url}/c/birds/1").run()
+    assert (waits[0], len(forum.fetched)) == (7, 60)
+    assert len(waits) > 1

@@ -1,0 +1,46 @@
+import re
+from pathlib import Path
+
+import pytest
+
+from ingest import formats
+from ingest.items import BadInput
+from ingest.records import Person
+from tests.forge import dumps
+
+LEAST = {"reviewkb": 1, "key": "gerrit.example.org/c/41"}
+
+
+def test_the_example_in_the_manual():
+    manual = (Path(__file__).parents[2] / "docs" / "forges.md").read_text(encoding="utf-8")
+    found = dumps.record(re.search(r"```json\n(.*?)```", manual, re.DOTALL)[1])
+    assert (found.key, found.state, found.created_at) == (LEAST["key"], "merged", "2024-03-01T08:00:00Z")
+    assert [each.kind for each in found.messages] == ["description", "inline", "comment", "review"]
+    assert found.messages[2].parent == found.messages[1].ref == f"{found.key}#a"
+    assert found.messages[3].action == "approved"
+
+
+def test_an_account_in_full_and_text_that_is_not_markdown():
+    author = {"name": "Odalys Verne", "email": "OV@example.org"}
+    (message,) = dumps.record(LEAST | {"markdown": False, "body": "> 3 items", "author": author}).messages
+    assert (message.text, message.author) == ("> 3 items", Person(name="Odalys Verne", address="ov@example.org"))
+
+
+@pytest.mark.parametrize(
+    ("fields", "named"),
+    [
+        ({"reviewkb": 2}, "$.reviewkb"),
+        ({"key": " "}, "$.key"),
+        ({"titel": "x"}, "unknown field `titel`"),
+        ({"state": "done"}, "$.state"),
+        ({"created_at": "03/01/2024"}, "'03/01/2024' is not an ISO 8601 time - at `$.created_at`"),
+        ({"messages": [{}, {"line": "top"}]}, "$.messages[1].line"),
+        ({"messages": [{"parent": "z"}]}, "no message has the id 'z' - at `$.messages[0].parent`"),
+        ({"messages": [{"id": 1}, {"id": "1"}]}, "$.messages[1].id"),
+    ],
+)
+def test_an_error_names_its_line_and_field(fields, named):
+    _, item = dumps.events(dumps.lines(LEAST, LEAST | fields))
+    assert item.location == "dump:2"
+    with pytest.raises(BadInput, match=re.escape(named)):
+        formats.parse(item.format, item.data)
