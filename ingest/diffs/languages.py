@@ -121,9 +121,9 @@ _SIGNS = {
     PYTHON: r"(?:(?:async )?def \w++\(|class \w++(?:\([^\n]*+|:$))",
     RUST: r"(?:(?:pub(?:\(\w++\))? )?(?:async )?fn \w|impl[ <])",
     GO: r"func [\w(]",
-    LUA: r"(?:local (?:function |\w++ = )|function \w++[.:])",
-    JAVASCRIPT: r"(?:export |async )*+function[ *]",
-    LEAN: r"(?:theorem|lemma) \S++ [(:{\[]",
+    LUA: r"(?:local (?:function |\w++ = )|function \w++[.:]|[\w.]++ = function ?\([^\n{]*+$)",
+    JAVASCRIPT: r"export (?:default|const|class|interface) |(?:export |async )*+function[ *]",
+    LEAN: r"(?:@\[[^\]\n]*+\] )?(?:theorem|lemma) \S++ [(:{\[]",
     JAVA: r"(?:public|private|protected) \w",
 }
 _SIGN = re.compile(rf"\n[ \t]*+(?:{'|'.join(f'({sign})' for sign in _SIGNS.values())})", re.MULTILINE)

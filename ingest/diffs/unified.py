@@ -10,7 +10,7 @@ HUNK_HEADER = re.compile(r"@@ -(\d{1,9})(?:,(\d{1,9}))? \+(\d{1,9})(?:,(\d{1,9})
 # A removed SQL or Lua comment reads "--- words": only with "+++" after it does it name a file.
 _LANDMARK = re.compile(
     r"\n(?:diff --git (?P<git>[^\n]++)|Index: (?P<index>[^\n]++)"
-    r"|--- (?P<old>[^\n]++)\n\+\+\+ (?P<new>[^\n]++)(?=\n++@@ |\n*+\Z)"
+    r"|--- (?P<old>[^\n]++)\n\+\+\+ (?P<new>[^\n]++)(?=\n++@@|\n*+\Z)"
     r"|(?:rename|copy) from (?P<source>[^\n]++)\n(?:rename|copy) to (?P<target>[^\n]++)"
     r"|(?P<hunk>@@ -\d[^\n]*+))"
 )

@@ -11,11 +11,11 @@ _LONGEST = 500
 _ANGLED = re.compile(r"<([^<>]*+)>")
 _BARE = re.compile(r"([^\s()<>@,;]++)(?:@| at )([^\s()<>@,;]++)(?: ?\((.*)\))?")
 _MAILBOX = re.compile(r'(?:"(?:[^"\\]|\\.)*+"|\([^()]*+\)|[^,])++')
-_VIA = re.compile(r"(.+?) \(?via [^()]++\)?")
+_VIA = re.compile(r"(?:(.+?) )??\(?via [^()]++\)?")
 _ASIDE = re.compile(r" ?(?:\([^()]*+\)|\[[^\[\]]*+\])")
 _SUFFIX = re.compile(r"(?i:jr|sr|ii|iii|iv|ph\.?d|m\.?d|inc|ltd|llc|gmbh)\.?")
 _ROBOT_NAME = re.compile(
-    r"(?i:\b(?:ro|build|patch|test)?bot\b|\bsyzbot|\bjenkins (?:server|ci)\b|^(?:jenkins|hudson)$"
+    r"(?i:(?<!le )(?<!de )\b(?:ro|build|patch|test|syz)?bot\b|\bjenkins server\b|^(?:jenkins|hudson|gitbox)$"
     r"|\bmail delivery\b|\bcron daemon\b|\bgithub.actions\b|\bdependabot\b)|[a-z]Bot\b|\bCI\b"
 )
 _ROBOT_MAILBOX = re.compile(
@@ -28,7 +28,7 @@ _SHARED_MAILBOX = re.compile(
     r"(?:.*[._+-])?(?:no[_-]?reply|do[_-]?not[_-]?reply|bounces?)(?:[._+-].*)?"
     r"|notifications?|gitbox|gitgitgadget|phabricator|reviews|gerrit|nobody|unknown"
 )
-_SHARED_ADDRESSES = frozenset({"git@git.apache.org", "git@apache.org", "duke@openjdk.org"})
+_SHARED_ADDRESS = re.compile(r"@(?:lists\.|googlegroups\.com|vger\.)|^git@(?:git\.)?apache\.org|^duke@openjdk\.")
 _GITHUB_PRIVATE = re.compile(r"(?:\d++\+)?([\w-]++)@users\.noreply\.github\.com")
 # Lists and gateways make an address undeliverable rather than fail its owner's DMARC policy.
 _INVALID = re.compile(r"(@.+\..+)\.invalid$")
@@ -47,13 +47,14 @@ def _person(header: str) -> tuple[Person | None, bool]:
     if mailbox in _TRACKERS or name.lower().endswith("(jira)"):
         return Person(name=_TRACKERS.get(mailbox, "JIRA"), is_bot=True), False
     via = _VIA.fullmatch(name)
-    name = _tidy(via[1] if via else name)
-    if _ROBOT_NAME.search(name) or (not via and _ROBOT_MAILBOX.fullmatch(mailbox)):
+    name = _tidy(via[1] or "" if via else name)
+    is_surname = mailbox in ("jenkins", "hudson") and name.lower().endswith(" " + mailbox)
+    if _ROBOT_NAME.search(name) or (_ROBOT_MAILBOX.fullmatch(mailbox) and not via and not is_surname):
         return Person(name=name or mailbox.partition("+")[0], is_bot=True), False
     if "@" in name or name.lower() == address.replace("@", " at "):
         address = _mailbox(name)[1] if via else address
         name, via = "", None
-    if via or address in _SHARED_ADDRESSES or _SHARED_MAILBOX.fullmatch(mailbox):
+    if via or _SHARED_ADDRESS.search(address) or _SHARED_MAILBOX.fullmatch(mailbox):
         return (Person(name=name) if name else None), True
     if not name and not address:
         return None, False

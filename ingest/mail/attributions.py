@@ -41,8 +41,8 @@ _BANNER = re.compile(
     r"[^\n]{0,80}+|Begin forwarded message:)(?=\n)",
     re.IGNORECASE,
 )
-_DATED_ATTRIBUTION = re.compile(r"\n(?:On|At) [^\n]{8,200}?(?:\n[^\n>]{0,120}?)?\bwrote: *+(?=\n)")
-_MARKED_QUOTE = re.compile(r"\s*+(?:[>|:]|[A-Z]\w{0,15}>|[\[<(]?(?:snip|\.\.\.|…))", re.IGNORECASE)
+_DATED_ATTRIBUTION = re.compile(r"\n(?:On|At) [^\n]++(?:\n[^\n>][^\n]*+)?\Z")
+_WROTE_NO_MARKS = re.compile(r"wrote: *+(?=\n)(?!\s*+(?:[>|:]|[A-Z]\w{0,15}>|[\[<(]?(?i:snip|\.\.\.|…)))")
 
 
 @dataclass(frozen=True)
@@ -58,8 +58,10 @@ def is_attribution(line: str) -> bool:
     line = line.strip(" \t-*")
     if len(line) > _LONGEST_LINE or not (line[-1:] in ":：" or _HINT.search(line)):
         return False
+    if line.startswith("On ") and line.endswith(" wrote:") and _DATE.search(line):
+        return True
     colon, address, date = line.endswith((":", "：")), _ADDRESS.search(line), _DATE.search(line)
-    if _ENDS_IN_VERB.search(line):
+    if _ENDS_IN_VERB.search(line[-30:]):
         own_sentence = re.search(r"\b(?:I|[Ww]e|[Aa]s|[Ww]hat|that)\b|\w\w[.?!] [A-Z]", line)
         return bool(address or date) or (len(line.split()) <= 7 and not own_sentence)
     if _VERB.search(line):
@@ -120,7 +122,8 @@ def without_banner(text: str) -> str:
 
 def unmarked_attribution(text: str) -> Introduction | None:
     """An "On … wrote:" whose quote has no `>`, as where a mailer made the text from HTML."""
-    for found in _DATED_ATTRIBUTION.finditer(text):
-        if not _MARKED_QUOTE.match(text, found.end()) and _DATE.search(found[0]):
+    for verb in _WROTE_NO_MARKS.finditer(text):
+        found = _DATED_ATTRIBUTION.search(text, max(0, verb.start() - _LONGEST_LINE), verb.end())
+        if found and _DATE.search(found[0]):
             return Introduction(found.start(), found.end())
     return None

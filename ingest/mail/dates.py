@@ -6,7 +6,7 @@ from email.utils import parsedate_tz
 
 from ingest.mail.headers import Headers
 
-_OFFSET = re.compile(r":\d\d ?(?:GMT|UTC?)? ?([+-])(\d\d?):?(\d\d)(?!\d)")
+_OFFSET = re.compile(r":\d\d(?: \d{4})? ?(?:GMT|UTC?)? ?([+-])(\d\d?):?(\d\d)(?!\d)")
 _ZONE_NAME = re.compile(r":\d\d(?: \d{4})? \(?([A-Za-z]{1,5})\b")
 _ISO = re.compile(r"(\d{4})-(\d\d)-(\d\d)[T ](\d\d):(\d\d):(\d\d)")
 # Hours east of UTC. RFC 5322 fixes the North American names; ambiguous ones, such as IST, are left out.
@@ -32,7 +32,8 @@ def parse(value: str) -> str | None:
         fields = [int(number) for number in iso.groups()] if iso else parsedate_tz(value)
         if not fields or fields[0] not in _YEARS:
             return None
-        local = datetime(*fields[:5], min(fields[5], 59))
+        year, month, day, hour, minute, second = fields[:6]
+        local = datetime(year, month, day, hour, minute, min(second, 59))
     except (ValueError, IndexError, OverflowError):
         return None
     offset = _offset(value)

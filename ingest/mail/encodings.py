@@ -3,13 +3,13 @@
 import binascii
 import re
 
-_NOT_BASE64 = re.compile(rb"[^A-Za-z0-9+/]++")
+_NOT_BASE64 = re.sub(rb"[A-Za-z0-9+/]", b"", bytes(range(256)))
 _BASE64_LINES = re.compile(rb"\s*+(?:[A-Za-z0-9+/=]++[ \t]*+(?:\n++|\Z))*+")
 
 
 def from_base64(data: bytes) -> bytes:
     """Some mailers pad every line, and some never pad."""
-    chunks = (_NOT_BASE64.sub(b"", chunk) for chunk in data.split(b"="))
+    chunks = (chunk.translate(None, _NOT_BASE64) for chunk in data.split(b"="))
     whole = (chunk[:-1] if len(chunk) % 4 == 1 else chunk for chunk in chunks if chunk)
     return b"".join(binascii.a2b_base64(chunk + b"==") for chunk in whole)
 

@@ -1,78 +1,61 @@
-"""A mail's header block. Fields are found when asked for: most of a real header is never read."""
+"""A mail's header block. Fields are decoded when asked for: most of a real header is never read."""
 
 import binascii
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
-from functools import cached_property
 from urllib.parse import unquote
 
 from ingest.mail.encodings import from_base64
 from ingest.text import decode
 
-_ESCAPE = 0x1B
-_VALUE = re.compile(rb"[^\n]*+(?:\n[ \t][^\n]*+)*+")
-_FIELDS = re.compile(rb"(?:[!-9;-~]++:" + _VALUE.pattern + rb"\n?)*+")
-_CHARSET = re.compile(rb'charset="?(?!utf-?16|utf-?32)([\w-]++)')
+_FIELD_NAME = re.compile(rb"[!-9;-~]++:")
+_FIELDS = re.compile(rb"(?:%b[^\n]*+(?:\n[ \t][^\n]*+)*+\n?)*+" % _FIELD_NAME.pattern)
+_FIELD_START = re.compile(r"\n([!-9;-~]++):")
+_CHARSET = re.compile(rb'charset="?(?!utf-?16|utf-?32)([\w-]++)', re.IGNORECASE)
 _WORD = re.compile(r"=\?([\w.:*-]{1,40})\?([bBqQ])\?([^?]*+)\?=")
 _PARAMETER = re.compile(r'[;\s]([\w-]{1,40}+)(\*\d*+\*?)?\s*+=\s*+(?:"([^"]*+)"?|([^;\s]*+))')
 
 
-@dataclass(frozen=True)
 class Headers:
-    """`block` starts with a line break, so that every field follows one."""
+    """Names are matched in any case, and values come on one line."""
 
-    block: bytes
-    lowered: bytes
+    def __init__(self, block: bytes) -> None:
+        pieces = _FIELD_START.split("\n" + _as_text(block))
+        self._names, self._values = list(map(str.lower, pieces[1::2])), pieces[2::2]
+        self._first = dict(zip(reversed(self._names), reversed(self._values), strict=True))
 
     def raw(self, name: str) -> str | None:
-        """The first field of this name, unfolded, with its encoded words as they are."""
-        start = self.lowered.find(b"\n%b:" % name.lower().encode())
-        return None if start < 0 else self._value(start + len(name) + 2)
+        """The first field of this name, with its encoded words as they are."""
+        value = self._first.get(name.lower())
+        return value and " ".join(value.split())
 
     def get(self, name: str) -> str | None:
-        """The first field of this name, decoded, on one line."""
+        """The first field of this name, decoded."""
         value = self.raw(name)
-        return decode_words(value) if value else value
+        return value and decode_words(value)
 
     def every(self, name: str) -> Iterator[str]:
-        needle = b"\n%b:" % name.lower().encode()
-        start = 0
-        while (start := self.lowered.find(needle, start)) >= 0:
-            start += len(needle)
-            yield self._value(start)
+        fields = zip(self._names, self._values, strict=True)
+        return (" ".join(value.split()) for key, value in fields if key == name.lower())
 
-    def _value(self, start: int) -> str:
-        match = _VALUE.match(self.block, start)
-        assert match
-        value = match[0]
-        is_plain = value.isascii() and 0 not in value and _ESCAPE not in value
-        return " ".join((value.decode() if is_plain else decode(value, self._charset)).split())
 
-    @cached_property
-    def _charset(self) -> str | None:
-        """Mailers that leave a header unencoded write it in the body's charset."""
-        found = _CHARSET.search(self.lowered)
-        return found[1].decode() if found else None
+def _as_text(block: bytes) -> str:
+    """Mailers that leave a field unencoded write it in the body's charset, and a list may add another."""
+    if block.isascii() and b"\x1b" not in block:
+        return block.decode().replace("\0", "")
+    charset = _CHARSET.search(block)
+    return "\n".join(decode(line, charset[1].decode() if charset else None) for line in block.split(b"\n"))
 
 
 def split(data: bytes) -> tuple[Headers, bytes]:
     """The header and the body of a mail or a MIME part whose lines end in LF."""
-    fields = _FIELDS.match(data)
-    assert fields
-    end = fields.end()
-    if end and data[end : end + 1] != b"\n":
-        end = _past_broken_line(data, end)
-    block = b"\n" + data[:end]
-    return Headers(block, block.lower()), data[end:].removeprefix(b"\n")
-
-
-def _past_broken_line(data: bytes, start: int) -> int:
-    """A line that is no field is a badly folded one if fields follow it; else the body has begun."""
-    blank = data.find(b"\n\n", start)
-    if blank >= 0 and re.search(rb"\n[A-Z][A-Za-z-]*+: ", data[start:blank]):
-        return blank + 1
-    return start
+    end = data.find(b"\n\n") + 1
+    last = data.rfind(b"\n", 0, max(end - 1, 0)) + 1
+    # A line between fields is a badly folded one. After them, it is a body with no empty line before it.
+    if not (end and _FIELD_NAME.match(data) and (data[last] in b" \t" or _FIELD_NAME.match(data, last))):
+        fields = _FIELDS.match(data)
+        end = fields.end() if fields else 0
+    return Headers(data[:end]), data[end:].removeprefix(b"\n")
 
 
 def decode_words(value: str) -> str:

@@ -12,7 +12,7 @@ from ingest.mail.html_text import to_plain_text, without_tags
 from ingest.records import Person
 from ingest.text import decode, marked_encoding
 
-_MAIL_FIELD = re.compile(rb"\n(?:from|subject|message-id|date|received|to|list-id):")
+_MAIL_FIELDS = ("From", "Subject", "Message-ID", "Date", "Received", "To", "List-Id")
 _PATCH_TYPE = re.compile(r"(?:text|application)/(?:x-)?(?:patch|diff)")
 _DIFF = re.compile(rb"\n(?:diff --git |@@ -\d)")
 
@@ -46,7 +46,7 @@ def read(data: bytes) -> Mail:
         line, _, data = data.partition(b"\n")
         separator = decode(line)
     fields, body = headers.split(data)
-    if not _MAIL_FIELD.search(fields.lowered):
+    if all(fields.raw(name) is None for name in _MAIL_FIELDS):
         raise BadInput("not a mail: it has no From, Subject, Date or Message-ID header")
     texts, patches = _contents(fields, body, 0)
     return Mail(

@@ -3,8 +3,9 @@
 import re
 
 from ingest import diffs
-from ingest.mail import lists, mime, pipermail, relays, subjects, zones
+from ingest.mail import lists, mime, patches, pipermail, relays, subjects, zones
 from ingest.mail.mime import Mail
+from ingest.mail.relays.damage import mended_diff
 from ingest.mail.subjects import Subject
 from ingest.records import Commit, Discussion, DiscussionKind, Envelope, Message
 
@@ -24,7 +25,7 @@ def records(mail: Mail, url: str | None = None) -> list[Discussion]:
     relayed = relays.parse(mail, envelope)
     if relayed is not None:
         return relayed
-    found = zones.split(mail.text)
+    found = zones.split(mended_diff(mail.text) if pipermail.archived(mail) else mail.text)
     diff = "".join(filter(None, [found.diff, *(zones.split(patch).diff for patch in mail.patches)]))
     proposes = bool(diff) and not envelope.is_reply
     message = Message(
@@ -39,7 +40,7 @@ def records(mail: Mail, url: str | None = None) -> list[Discussion]:
         commit=_commit(mail, subject, found, diff) if proposes else Commit(diff=diff) if diff else None,
     )
     discussion = Discussion(
-        kind=_kind(subject, proposes),
+        kind=_kind(subject, proposes, inline=bool(found.diff)),
         envelope=envelope,
         project=list_name or subject.list_name,
         title=subject.title or None,
@@ -52,8 +53,9 @@ def records(mail: Mail, url: str | None = None) -> list[Discussion]:
     return [relays.adopt(discussion, mail)]
 
 
-def _kind(subject: Subject, proposes: bool) -> DiscussionKind:
-    if subject.is_patch or subject.parts:
+def _kind(subject: Subject, proposes: bool, inline: bool) -> DiscussionKind:
+    """An RFC with a prototype attached is still an RFC; one that is a patch to apply is not."""
+    if subject.is_patch or subject.parts or (proposes and inline):
         return "patch"
     return "rfc" if subject.is_rfc else "patch" if proposes else "thread"
 
@@ -63,7 +65,7 @@ def _commit(mail: Mail, subject: Subject, found: zones.Zones, diff: str) -> Comm
     return Commit(
         sha=separator[1] if separator and separator[1].strip("0") else None,
         subject=subject.title or None,
-        text=found.body.partition("\n---\n")[0].removesuffix("\n---").strip() or None,
+        text=patches.log(found.body) or None,
         diff=diff,
     )
 

@@ -10,7 +10,8 @@ _START = re.compile(
     r"|\*\*\* [^\n]*+\n--- [^\n]*+\n\*{5}|@@ -\d++(?:,\d++)? \+\d++(?:,\d++)? @@)"
 )
 _HEAD = re.compile(
-    r"(?:\n(?:diff |index |(?:Index|Modified|Added|Removed): |={20}|RCS file: |retrieving revision |--- |\+\+\+ |\*\*\* (?!\d)"
+    r"(?:\n(?:diff |index |(?:Index|Modified|Added|Removed): |={20}|RCS file: |retrieving revision "
+    r"|--- |\+\+\+ |\*\*\* (?!\d)"
     r"|(?:new|old|deleted) (?:file )?mode |(?:dis)?similarity index |(?:rename|copy) (?:from|to) "
     r"|Binary files |Only in |[^\n @>]++(?=\n(?:index |\+\+\+ |@@ -))|\d[^\n]*+(?=\n(?:\+\+\+ |@@ -)))[^\n]*+)*+"
 )
@@ -24,13 +25,14 @@ _OTHER_BODY = re.compile(
 )
 # A diff pasted into prose is often indented, so that no tool applies it.
 _INDENTED = re.compile(r"\n([ \t]{1,8}+)(?:diff --git |--- (?=[^\n]*+\n\1\+\+\+ ))[^\n]*+(?:\n++\1[^\n]*+)*+")
+# `git am` reads these at the top of a patch in place of the mail's own.
+_FIELDS = re.compile(r"(?:\n++(?:From|Date|Subject): [^\n]*+(?:\n [^\n]++)?)++(?=\n\n)")
 _BLANK = re.compile(r"\n*(?=\n)")
-_STAT_LINE = (
-    r"\n {0,4}+(?:(?!>)[^\n|]{1,200}+\| ++(?:\d++ ?[-+!]*+|Bin[^\n]*+)"
+_DIFFSTAT = re.compile(
+    r"\n {0,4}+(?!>)(?:[^\n|]{1,200}+\| ++(?:\d++ ?[-+!]*+|Bin[^\n]*+)"
     r"|\d++ files? changed(?:,[^\n]*+)?|(?:create|delete) mode \d[^\n]*+|mode change \d[^\n]*+"
     r"|(?:rename|copy|rewrite) [^\n(]*+\(\d++%\)) *+(?=\n)"
 )
-_DIFFSTAT = re.compile(f"(?:{_STAT_LINE})++")
 
 
 def extract(text: str) -> tuple[str, str]:
@@ -47,6 +49,16 @@ def extract(text: str) -> tuple[str, str]:
         position = end
     prose.append(text[position:])
     return "".join(prose), "".join(diffs)
+
+
+def without_fields(text: str) -> str:
+    fields = _FIELDS.match(text)
+    return text[fields.end() :] if fields else text
+
+
+def log(description: str) -> str:
+    """What git would keep of the text above a patch as its commit message."""
+    return without_fields(f"\n{description}\n").partition("\n---\n")[0].strip()
 
 
 def without_diffstat(text: str) -> str:

@@ -4,7 +4,7 @@ import re
 
 from ingest.diffs import function_at_end
 from ingest.diffs.unified import HUNK_HEADER, file_name, git_file_name
-from ingest.mail.quotes import LONGEST_EXCERPT, SNIP, end_of_words, unmark
+from ingest.mail.quotes import LONGEST_EXCERPT, end_of_words, is_snip, unmark
 from ingest.records import Code
 
 _LONGEST_HUNK = 60
@@ -12,6 +12,7 @@ _EXCERPT_LINES = 6
 _FILE_LINE = re.compile(r"\n[> ]++(?:diff --git ([^\n]++)|(?:\+\+\+ |--- (?=a/)|Index: )([^\n]++))")
 _HUNK_LINE = re.compile(r"\n[> ]++@@ -\d")
 _ADDED_CODE = re.compile(r" ?(?:\+(?:\t|  |[A-Za-z_#/{}]| \*)|-\t)")
+_MAY_BE_CODE = re.compile(r"> ?(?:\+|-\t)")
 _END_OF_PATCH = ("--", "-- ")
 
 
@@ -42,7 +43,7 @@ class QuotedPatch:
             self.snip()
         for hunk in _HUNK_LINE.finditer(quote, start):
             start = hunk.start()
-        if not start and self._depth is None and "+" not in quote and "-\t" not in quote:
+        if not start and self._depth is None and not _MAY_BE_CODE.search(quote):
             self.ends_in_code = False
             return
         # Empty lines at the end of a quote are not what is answered, but the next quote counts on from them.
@@ -70,7 +71,7 @@ class QuotedPatch:
             self._start(depth, None)
             self._padded = content.startswith(" ")
         line = content[1:] if self._padded and content.startswith(" ") else content
-        if line in _END_OF_PATCH or (len(line) < 20 and SNIP.fullmatch(line)):
+        if line in _END_OF_PATCH or is_snip(line):
             self.snip()
         elif line.startswith(("+", "-")):
             self._add(line)
@@ -80,7 +81,7 @@ class QuotedPatch:
             self.snip()
 
     def _read_words(self, content: str) -> None:
-        if SNIP.fullmatch(content):
+        if is_snip(content):
             self.snip()
         elif content.strip():
             self.ends_in_code = False
@@ -118,8 +119,8 @@ class QuotedPatch:
         old = sum(not text.startswith("+") for text in lines)
         new = sum(not text.startswith("-") for text in lines)
         numbers = f"@@ -{int(header[1]) + self._old - old},{old} +{int(header[3]) + self._new - new},{new} @@"
-        # The old header names where the hunk began, which tells little ten screens further on.
-        recent = self._lines[-10 * _LONGEST_HUNK :]
+        # The old header names where the hunk began, which tells little several screens further on.
+        recent = self._lines[-4 * _LONGEST_HUNK :]
         whole = [header[0] if len(recent) == len(self._lines) else numbers, *recent]
         function = function_at_end("\n".join(whole), self._path)
         return Code(path=self._path, line=line, function=function, hunk="\n".join([numbers, *lines]))

@@ -7,10 +7,9 @@ from ingest.mail import attributions, signatures
 
 LONGEST_EXCERPT = 600
 _ENOUGH = 120
-_LINES_LOOKED_AT = 40
+_LINES_LOOKED_AT = 30
 _NARROWEST_WRAP = 60
-_RUN = re.compile(r"((?:\n ?>[^\n]*+)++)")
-_MARKS = re.compile(r"(?:[ \t]{0,3}+>)*+")
+_RUN = re.compile(r"(\n ?>.*+(?:\n ?>.*+)*+)")
 _PYTHON_SESSION = re.compile(r"(?:\n ?>>> (?:import |from \S++ import |[\w.\[\]]++(?:\(| = |(?=\n|\Z)))[^\n]*+)++")
 _CODE = re.compile(r"[-+@\t]|  ")
 SNIP = re.compile(
@@ -34,9 +33,13 @@ class Turn:
 
 def unmark(line: str) -> tuple[int, str]:
     """How deep a line is quoted, and what follows its marks."""
-    marks = _MARKS.match(line)
-    assert marks
-    return marks[0].count(">"), line[marks.end() :]
+    end = line.rfind(">", 0, len(line) - len(line.lstrip("> "))) + 1
+    return line.count(">", 0, end), line[end:]
+
+
+def is_snip(line: str) -> bool:
+    """Whether the line only says that part of a quote was left out."""
+    return 0 < len(line) < 20 and SNIP.fullmatch(line) is not None
 
 
 def turns(text: str) -> list[Turn]:
@@ -71,7 +74,7 @@ def _spilt_lines(last: str, lines: list[str], followed: bool, seen: bool) -> int
     words = lines[0].split() if lines else []
     if not words or len(last) + len(words[0]) < _NARROWEST_WRAP:
         return 0
-    if lines[0].startswith(("  ", "\t", "^")) or SNIP.fullmatch(lines[0]):
+    if lines[0].startswith(("  ", "\t", "^")) or is_snip(lines[0]):
         return 0
     content = unmark(last)[1].removeprefix(" ").rstrip()
     count = next((index for index, line in enumerate(lines) if not line.strip()), len(lines))
@@ -104,7 +107,7 @@ def _own_lines(lines: list[str]) -> list[str]:
 
 
 def _paragraphs(lines: list[str]) -> list[str]:
-    text = "\n".join("" if SNIP.fullmatch(line) else line.rstrip() for line in lines)
+    text = "\n".join("" if is_snip(line) else line.rstrip() for line in lines)
     paragraphs = (paragraph.strip("\n") for paragraph in text.split("\n\n"))
     return [text for text in paragraphs if text and not signatures.is_closing(text)]
 

@@ -12,19 +12,20 @@ _FOOTER = re.compile(
     r"|automatically generated|message (?:is|was) sent|list archives?|archives?:|virus|yahoo|sponsor"
     r"|confidential|intended recipient|liste de diffusion|lista de|abmelden|désinscri|groups\.google"
 )
-# These make a footer of a paragraph even with no ruler above it.
-_CERTAIN_FOOTER = re.compile(
-    r"^\W*+(?:to (?:unsubscribe|post to this group)|unsubscribe\b[^\n]{0,20}:|you (?:are receiving|received) this"
+# These make a footer of a line and all below it, even with no ruler above.
+_FOOTER_LINE = re.compile(
+    r"\n[^\w\n]*+(?:to (?:unsubscribe|post to this group)|unsubscribe\b[^\n]{0,20}:|more majordomo info"
+    r"|you (?:are receiving|received) this|[\w.-]++ mailing list(?: -- [^\n]++)?(?=\n)"
     r"|sent (?:from|via|with|using) (?:my |the [^\n]{0,60}mailing list|yahoo|mail for|outlook|proton|gmail)"
     r"(?![^\n]{45,}+(?<!com\.))|get outlook for|von meinem [^\n]{0,30}gesendet|envoyé de mon|enviado d\w+ m"
+    r"|sendt fra min|skickat från min|inviato da|verzonden (?:met|vanaf)"
     r"|view this message in context|this (?:e-?mail|message) (?:has been|was) (?:scanned|checked|sent)"
-    r"|(?:confidentiality|legal|important) (?:notice|disclaimer)|(?:your use of )?yahoo! groups|do you yahoo"
-    r"|sendt fra min|skickat från min|inviato da|verzonden (?:met|vanaf)|this posting is provided"
-    r"|[\w.-]++ mailing list(?: -- [^\n]++)?$|more majordomo info)"
-    r"|intended (?:recipient|addressee|(?:solely|only) for the)"
-    r"|received this (?:e-?mail|message|communication) in error"
-    r"|(?:confidential|proprietary) (?:and|or|and/or) (?:legally |may be )?privileged",
-    re.MULTILINE,
+    r"|(?:confidentiality|legal) (?:notice|disclaimer)|this posting is provided"
+    r"|(?:your use of )?yahoo! groups|do you yahoo)"
+)
+_DISCLAIMER = re.compile(
+    r"intended\s(?:recipient|addressee|(?:solely|only)\sfor\sthe)|received\sthis\s\w[\w-]*+\sin\serror"
+    r"|(?:confidential|proprietary)\s(?:and|or|and/or)\s(?:legally\s|may\sbe\s)?privileged"
 )
 _CONTACT = re.compile(
     r"https?://|www\.|\w@\w|\w at \w+\.\w|\+\d[\d (.-]{7}|\d{3}[). -]++\d{3}[ .-]\d{4}"
@@ -82,6 +83,9 @@ def _without_tail(lines: list[str]) -> list[str]:
     while True:
         while tail and (not tail[-1].strip() or is_ruler(tail[-1]) or _DELIMITER.fullmatch(tail[-1])):
             tail.pop()
+        # Most patches and sign-offs end so, and nothing that trails a mail does.
+        if not tail or "-by: " in tail[-1]:
+            return head + tail
         cut = _below_rule(tail)
         if cut is None:
             cut = _footer_paragraph(tail)
@@ -92,10 +96,10 @@ def _without_tail(lines: list[str]) -> list[str]:
 
 def _below_rule(lines: list[str]) -> int | None:
     """Where the last ruler or `--` is, if what follows it is a footer or a signature."""
-    rules = (index for index in range(len(lines) - 1, -1, -1) if _RULE.fullmatch(lines[index]))
-    index = next(rules, None)
-    if index is None:
+    rules = [index for index, line in enumerate(lines) if not line[:1].isalpha() and _RULE.fullmatch(line)]
+    if not rules:
         return None
+    index = rules[-1]
     rule, above = lines[index].strip(), "\n".join(lines[:index]).rstrip()
     below = [line for line in lines[index + 1 :] if line.strip()]
     text = "\n".join(below)
@@ -104,7 +108,7 @@ def _below_rule(lines: list[str]) -> int | None:
         return None
     if _FOOTER.search(f"{rule}\n{text[:400]}".lower()) and (len(below) <= 4 or _CONTACT.search(text)):
         return index
-    if _CERTAIN_FOOTER.search(text.lower()):
+    if _FOOTER_LINE.search(f"\n{text.lower()}\n") or _is_disclaimer(text.lower()):
         return index
     if len(below) > _LONGEST_SIGNATURE or _NOTE.search(text):
         return None
@@ -114,7 +118,7 @@ def _below_rule(lines: list[str]) -> int | None:
     one_paragraph = len(below) == len(lines) - index - 1 <= 7
     advertisement = len(rule) >= 30 and one_paragraph and "http" in below[-1]
     named = len(below) <= 4 and _NAME_LINE.fullmatch(below[0]) and ":" not in text
-    fortune = _CREDIT.fullmatch(below[-1]) and next(rules, None) is not None
+    fortune = _CREDIT.fullmatch(below[-1]) and len(rules) > 1
     return index if advertisement or named or fortune or (len(below) <= 6 and _is_card(below)) else None
 
 
@@ -122,12 +126,17 @@ def _footer_paragraph(lines: list[str]) -> int | None:
     start = len(lines)
     while start and lines[start - 1].strip():
         start -= 1
-    paragraph = "\n".join(lines[start:]).lower()
-    found = _CERTAIN_FOOTER.search(paragraph) if len(paragraph) < 3000 else None
-    if not found:
-        return start if any(map(str.strip, lines[:start])) and _is_unmarked_tail(lines[start:]) else None
-    starts_line = found.start() == 0 or paragraph[found.start() - 1] == "\n"
-    return start + paragraph.count("\n", 0, found.start()) if starts_line else start
+    paragraph = "\n".join(["", *lines[start:], ""]).lower()
+    if found := _FOOTER_LINE.search(paragraph):
+        return start + paragraph.count("\n", 0, found.start())
+    if _is_disclaimer(paragraph) or (_is_unmarked_tail(lines[start:]) and any(map(str.strip, lines[:start]))):
+        return start
+    return None
+
+
+def _is_disclaimer(text: str) -> bool:
+    is_legal = "confidential" in text or "prohibited" in text or "sender" in text
+    return is_legal and _DISCLAIMER.search(text) is not None
 
 
 def _is_unmarked_tail(paragraph: list[str]) -> bool:

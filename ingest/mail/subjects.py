@@ -6,7 +6,7 @@ from functools import lru_cache
 
 _LONGEST = 2000
 _PREFIX = re.compile(
-    r" ?(?:\[(?P<tag>[^\[\]]*+)\](?: ?:)?"
+    r" ?(?:\(subset\)|\[(?P<tag>[^\[\]]*+)\](?: ?:)?"
     r"|(?:(?P<reply>re|aw|sv|antw|odp|res|ref|r|回复|回覆|答复|回复邮件|отв)|fwd?|wg|tr|转发)"
     r" ?(?:\[\d++\]|\(\d++\)|\^\d++)? ?[:：])",
     re.IGNORECASE,
@@ -14,15 +14,14 @@ _PREFIX = re.compile(
 _PATCH_WORD = re.compile(r"(?<![a-z])(?:rfc)?patch(?:es|set)?(?:v\d|\b|\d|_)", re.IGNORECASE)
 _VERSION = re.compile(r"(?:\b|(?<=patch)|(?<=patchset)|(?<=rfc)|_)v\.?(\d{1,3})(?!\d|\.\d)", re.IGNORECASE)
 _PART = re.compile(r"(?<![\d.])(\d{1,4}) ?(?:/|of) ?(\d{1,4})(?![\d.])")
-_PROCESS_TAG = re.compile(
-    r"(?:(?:rfc|rft|resend|resent|repost|v\d{1,3}|\d{1,4} ?(?:/|of) ?\d{1,4})[ ,/:-]*+)++", re.IGNORECASE
-)
+# A build robot's "[tree:branch 3/7]" counts commits, not the mails of a series.
+_SERIES_TAG = re.compile(r"(?:[^: ]++ )*(?:v\d{1,3}|\d{1,4} ?(?:/|of) ?\d{1,4})|rft", re.IGNORECASE)
 _RFC = re.compile(r"\brfc(?:v\d++)?\b(?![ -]?\d{3,}(?!/))|\brfcpatch", re.IGNORECASE)
 _RFC_TITLE = re.compile(r"(?:rfc|proposal) ?[:-]|\(rfc\)", re.IGNORECASE)
 _DRAFT = re.compile(r"\b(?:wip|draft|dnm|do not merge|don't merge)\b", re.IGNORECASE)
 _DRAFT_TITLE = re.compile(r"(?:wip|draft) ?:|wip |\(wip\)", re.IGNORECASE)
 _RESEND = re.compile(r"\b(?:resend|resent|repost)\b", re.IGNORECASE)
-_PULL = re.compile(r"(?:git )?pull\b", re.IGNORECASE)
+_PULL = re.compile(r"\bgit pull\b|^pull(?: request)?(?: v\d|$| \d)", re.IGNORECASE)
 _PR_NUMBER = re.compile(r" ?\(PR #\d++\)$")
 _LIST_TAG = re.compile(
     r"[\w.+-]+[-_](?:dev|devel|developers?|users?|discuss(?:ion)?|commits|list|patches|announce|checkins)"
@@ -30,7 +29,7 @@ _LIST_TAG = re.compile(
     re.IGNORECASE,
 )
 # What companies' gateways stamp on mail from outside.
-_GATEWAY_TAG = re.compile(r"ext|external(?: e?mail| sender)?|spam|suspected spam|caution", re.IGNORECASE)
+_GATEWAY_TAG = re.compile(r"re|ext|external(?: e?mail| sender)?|spam|suspected spam|caution", re.IGNORECASE)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -66,10 +65,10 @@ def parse(subject: str, list_name: str | None = None) -> Subject:
             tags.append(prefix["tag"].strip())
         start = prefix.end()
     bare = subject[start:].strip()
-    process = [tag for tag in tags if _PATCH_WORD.search(tag) or _PROCESS_TAG.fullmatch(tag)]
     lists = [tag for tag in tags if tag.lower() == list_name or _LIST_TAG.fullmatch(tag)]
-    process = [tag for tag in process if tag not in lists]
-    topics = [tag for tag in tags if not (tag in process or tag in lists or _GATEWAY_TAG.fullmatch(tag))]
+    others = [tag for tag in tags if tag not in lists]
+    process = [tag for tag in others if _is_about_process(tag)]
+    topics = [tag for tag in others if not (tag in process or _GATEWAY_TAG.fullmatch(tag))]
     words, all_words = " ".join(process), " ".join(tags)
     version, part = _VERSION.search(words), _PART.search(words)
     title = "".join(f"[{tag}]" for tag in dict.fromkeys(topics))
@@ -82,8 +81,14 @@ def parse(subject: str, list_name: str | None = None) -> Subject:
         part=int(part[1]) if part else None,
         parts=int(part[2]) if part else None,
         is_reply=is_reply,
-        is_patch=bool(_PATCH_WORD.search(words)) or any(_PULL.match(tag) for tag in tags),
+        is_patch=bool(_PATCH_WORD.search(words) or _PULL.search(words) or bare.startswith("PATCH:")),
         is_rfc=bool(_RFC.search(all_words) or _RFC_TITLE.match(bare)),
         draft=bool(_DRAFT.search(all_words) or _DRAFT_TITLE.match(bare)),
         resend=bool(_RESEND.search(words)),
     )
+
+
+def _is_about_process(tag: str) -> bool:
+    """Whether a tag says how the mail is to be taken, as "PATCH net v2 1/3" does, and not what it is about."""
+    words = _PATCH_WORD.search(tag) or _RFC.search(tag) or _RESEND.search(tag) or _PULL.search(tag)
+    return bool(words or _SERIES_TAG.fullmatch(tag))

@@ -7,12 +7,12 @@ from ingest.mail.attributions import Introduction
 
 _OTHER_MARKS = re.compile(
     # Indented marks, and Supercite's "Ada> ": one such line alone is more often code or a prompt.
-    r"\n\n[ \t]{2,4}+> [A-Z][a-z ][^\n]*+(?=\n\n)|"
-    r"\n(?:[ \t]{2,8}+>|[ \t]{0,8}+[A-Z][A-Za-z]{1,15}+>)[^\n]*+(?:\n[ \t]{0,8}+(?:[A-Z][A-Za-z]{1,15}+)?>[^\n]*+)++"
+    r"\n(?=[^>\n]{2,24}+>)(?:(?<=\n\n) {2,4}+> [A-Z][a-z ][^\n]*+(?=\n\n)"
+    r"|[ \t]*+(?:[A-Z][A-Za-z]{1,15}+)?>[^\n]*+(?:\n[ \t]{0,8}+(?:[A-Z][A-Za-z]{1,15}+)?>[^\n]*+)++)"
 )
 _OTHER_MARK = re.compile(r"\n[ \t]*+[A-Za-z]*+>")
-_BARS = re.compile(r"(wr(?:ote|ites):\s{1,4}?)((?:\n[|:][^\n]*+)++)")
-_INDENTED = re.compile(r"\n(?=\t| {2}|\xa0)")
+_BARS = re.compile(r"(wr(?:ote|ites):\s{0,4}?)((?:\n[|:][^\n]*+)++)")
+_INDENTED = re.compile(r"\n(?:\t|[ \xa0]{2,8}+)")
 _POINTS_BELOW = re.compile(r"\b(?:in-? ?line[d]?|below|embedded|interspersed|in (?:red|blue))\b", re.IGNORECASE)
 # Outlook's users answer inside the old text, and put their name or initials in front.
 _TAGGED_ANSWER = re.compile(r"\n(\*?\[[A-Z][A-Za-z ,.]{1,30}+\]|[A-Z]{2,3}>)[^\n]*+(?:\n[^\n>\[][^\n]*+)*+")

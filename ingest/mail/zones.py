@@ -19,8 +19,6 @@ _ARMOUR = re.compile(
     r"\n-----BEGIN PGP (?:SIGNED MESSAGE-----(?:\n(?:Hash|NotDashEscaped): [^\n]*+)*+"
     r"|(?:SIGNATURE|PUBLIC KEY BLOCK)-----(?:\n++(?!-)[^\n]++)*+(?:\n-----END PGP [^\n]*+)?)"
 )
-# `git am` reads these at the top of a patch in place of the mail's own.
-_PATCH_FIELDS = re.compile(r"(?:\n++(?:From|Date|Subject): [^\n]*+(?:\n [^\n]++)?)++(?=\n\n)")
 _NOT_WORDS = re.compile(
     # Addressees, and the marks that part a patch from its description.
     r"\n(?:(?:From|C[Cc]|To): [^@\n]*+@[^\n]*+|---|[- ]*+(?:>8|8<)[-<>8 ]*+|diffstat:"
@@ -31,6 +29,8 @@ _NOT_WORDS = re.compile(
     r"|[\w .'-]{1,60} (?:commented on|updated|resolved|closed|assigned) [A-Z]++-\d++[:.]))(?=\n)"
 )
 _TRAILER = re.compile(r"^[A-Z][\w-]*+(?<=-by): ", re.MULTILINE | re.IGNORECASE)
+# Finding what a remark answers costs far more than reading it, and no review has this many.
+_MOST_QUOTES = 2000
 _SIGN_OFF_WORDS = 8
 _BLANK_LINES = re.compile(r"\n\n\n+")
 
@@ -55,7 +55,7 @@ def split(text: str) -> Zones:
             # A patch in a mail that is quoted without marks is not the writer's own.
             marked, diff = patches.extract(unmarked.mark(part))
             body = body if diff else part
-        remarks += _remarks(quotes.turns(_without_patch_notes(marked)))
+        remarks += _remarks(quotes.turns(patches.without_diffstat(patches.without_fields(marked))))
         bodies.append(body.strip("\n"))
         diffs.append(diff)
     return Zones(
@@ -72,19 +72,14 @@ def _without_wrapping(text: str) -> str:
     return _SCRUBBED.sub("", text)
 
 
-def _without_patch_notes(text: str) -> str:
-    fields = _PATCH_FIELDS.match(text)
-    return patches.without_diffstat(text[fields.end() :] if fields else text)
-
-
 def _remarks(turns: list[Turn]) -> list[Remark]:
     remarks = []
     patch = QuotedPatch()
     unanswered = ""
     for index, turn in enumerate(turns):
-        lines = [line for line in turn.lines if not (len(line) < 20 and quotes.SNIP.fullmatch(line))]
+        lines = [line for line in turn.lines if not quotes.is_snip(line)]
         text = _words(_own_lines(lines, quotes_above=index, quotes_below=len(turns) - index - 1))
-        quote = turn.quote
+        quote = turn.quote if index <= _MOST_QUOTES else ""
         if quote and (text or index + 1 < len(turns)):
             patch.read(quote)
         unanswered = quote if quote.strip("> \n") else unanswered
@@ -114,6 +109,8 @@ def _own_lines(lines: list[str], quotes_above: int, quotes_below: int) -> list[s
 
 
 def _words(lines: list[str]) -> str:
+    if not lines:
+        return ""
     text = _NOT_WORDS.sub("", "\n".join(["", *map(str.rstrip, lines), ""]))
     text = _BLANK_LINES.sub("\n\n", attributions.without_banner(text)).strip("\n")
     return "" if signatures.is_ruler(text) else text
@@ -135,7 +132,7 @@ def _signs_off(text: str) -> bool:
 
 
 def _with_courtesies_joined(remarks: list[Remark]) -> list[Remark]:
-    """ "Hi Ada," and "Thanks, Bo" make no point of their own, whatever quote they stand next to."""
+    """A greeting and a closing make no point of their own, whatever quote they stand next to."""
     if len(remarks) > 1 and signatures.is_closing(remarks[-1].text):
         closing = remarks.pop()
         remarks[-1] = replace(remarks[-1], text=f"{remarks[-1].text}\n\n{closing.text}")
