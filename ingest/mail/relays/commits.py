@@ -82,9 +82,7 @@ def _llvm_or_svn(mail: Mail) -> Landed | None:
     rest = without_footer(mail.text[head.end() :])
     end = _END_OF_LOG.search(rest)
     log, changes = (rest[: end.start()], rest[end.start() :]) if end else (rest, "")
-    listing = re.split(r"\n(?:#{80}|(?:Added|Modified|Removed|Copied|Propchange): \S)", changes, maxsplit=1)[
-        0
-    ]
+    listing = re.split(r"\n(?:#{80}|(?:Added|Modified|Removed|Copied|Propchange): \S)", changes, maxsplit=1)[0]
     listed = [_SVN_NOTE.sub("", path.strip()) for path in _LISTED.findall(listing)]
     diff, author = _diff(changes), head["author"].strip()
     if len(head["sha"]) >= 40:

@@ -48,9 +48,7 @@ def parse(mail: Mail) -> Discussion | None:
         commits = tuple(Commit(sha=sha, subject=subject) for sha, subject in _OLDER_COMMIT.findall(rest))
         return replace(record, commits=commits)
     if message.kind == "event" and (diff := patches.extract(f"\n{text}\n")[1]):
-        return replace(
-            record, files=tuple(diffs.paths(diff)), commits=(Commit(subject=record.title, diff=diff),)
-        )
+        return replace(record, files=tuple(diffs.paths(diff)), commits=(Commit(subject=record.title, diff=diff),))
     return record
 
 

@@ -13,9 +13,7 @@ _FOOTER = re.compile(
 _LINK = re.compile(rf"{PULL_URL}(?P<page>/[\w./]*+)?(?:#(?P<anchor>[\w-]++))?")
 _TITLE = re.compile(r"\[[\w.-]++(?:/[\w.-]++)?\] (.*) \((?:PR )?#\d++\)$")
 _GREETING = re.compile(rf"\s*+({LOGIN}) left a comment \([^()\n]*+\)\n")
-_VERDICT = re.compile(
-    rf"\s*+@?({LOGIN}) (approved|requested changes on|commented on) this pull request\. *+(?:\n|\Z)"
-)
+_VERDICT = re.compile(rf"\s*+@?({LOGIN}) (approved|requested changes on|commented on) this pull request\. *+(?:\n|\Z)")
 _INVITATION = "You can view, comment on, or merge this pull request online at:"
 _FILE = re.compile(r"^    [ACDMRT] ([^\n]{1,500}?) \(\d++\)$", re.MULTILINE)
 _PUSHED = re.compile(rf"\s*+@({LOGIN}) pushed \d++ commits?\.")
@@ -71,9 +69,7 @@ def _read(
         before, inlines = _inlines(text[verdict.end() if verdict else 0 :])
         code, body = inlines[0] if inlines else (Code(), before)
         body = "\n\n".join([body, *(more for _, more in inlines[1:])])
-        return record, [
-            said(mail, "inline", author, body, url=f"{pull.url}#discussion_r{number[1]}", code=code)
-        ]
+        return record, [said(mail, "inline", author, body, url=f"{pull.url}#discussion_r{number[1]}", code=code)]
     if _PUSHED.match(text):
         commits = tuple(Commit(sha=sha, subject=subject) for sha, subject in _PUSHED_COMMIT.findall(text))
         return replace(record, commits=commits), [event(mail, author, "pushed", text)]

@@ -48,9 +48,8 @@ def parse(mail: Mail) -> Discussion | None:
     footers = list(_FOOTER.finditer(rest))
     if footers and not without_footer(rest[footers[-1].end() :]).strip():
         pull, rest = Pull.of(footers[-1]), rest[: footers[-1].start()]
-        # On other lists a person, too, may begin with "Ada wrote:" and end with a link.
-        relayed = not mail.header("Message-ID") or pull.repo == llvm_lists.REPO
-        if not (relayed or mail.subject.endswith(f"(PR #{pull.number})")):
+        # A person, too, may begin with "Ada wrote:" and end with a link.
+        if mail.header("Message-ID") and not mail.subject.endswith(f"(PR #{pull.number})"):
             return None
         return _comment(mail, pull.record(), head, rest)
     return _without_link(mail, head, without_footer(rest))

@@ -109,6 +109,6 @@ def report(record: Discussion, mail: Mail, title: str | None, *messages: Message
             record = replace(record, state=state)
             if state != "open":
                 record = replace(record, closed_at=mail.date, closed_by=message.author)
-        if message.action in ("draft", "ready"):
+        if message.action in ("draft", "ready", "merged"):
             record = replace(record, draft=message.action == "draft")
     return record

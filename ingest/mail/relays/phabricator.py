@@ -50,10 +50,9 @@ _FOOTER = re.compile(
     re.MULTILINE,
 )
 _FILES = re.compile(r"^(?:Files:|AFFECTED FILES)\n((?:  \S[^\n]*+\n?)++)", re.MULTILINE)
+_STOCK_SENDER = re.compile(rf'"?({LOGIN}) \(([^()]++)\)')
 _HEADING = re.compile(r"^(?:REVISION SUMMARY|TEST PLAN)\n", re.MULTILINE)
-_REMARKUP_QUOTE = re.compile(
-    rf"^In D\d++#\d++(?: <[^<>\n]*+>)?,\s++(?:@|at )?{LOGIN} wrote:\n++", re.MULTILINE
-)
+_REMARKUP_QUOTE = re.compile(rf"^In D\d++#\d++(?: <[^<>\n]*+>)?,\s++(?:@|at )?{LOGIN} wrote:\n++", re.MULTILINE)
 
 
 @dataclass(frozen=True)
@@ -81,9 +80,7 @@ def revision(host: str, number: int) -> Discussion:
 def parse(mail: Mail) -> Discussion | None:
     text = mail.text.lstrip("\n")
     first = _DONE.match(text)
-    stamped = "Phabricator" in (mail.headers.raw("From") or "") or mail.headers.raw("X-Phabricator-To")
-    # Before 2014 a mail had no line that says what was done.
-    if not (stamped or (first and _SURELY_DONE.search(text, 0, 500)) or text.startswith("=" * 16 + "\nComm")):
+    if not (_is_stamped(mail) or (first and _SURELY_DONE.search(text, 0, 500))):
         return None
     text = without_footer(text)
     number = SUBJECT.search(mail.subject)
@@ -102,6 +99,14 @@ def parse(mail: Mail) -> Discussion | None:
     title = mail.subject[number.end() :] if number else mail.subject.rpartition("[PATCH] ")[2]
     record = report(record, mail, title.strip(), *_messages(mail, record.url, deeds, words))
     return _with_changes(record, mail, deeds, text[end:])
+
+
+def _is_stamped(mail: Mail) -> bool:
+    if "phabricator" in (mail.headers.raw("From") or "").lower() or mail.headers.raw("X-Phabricator-To"):
+        return True
+    # Before 2014 a mail came in its writer's name, and had no line that says what was done.
+    early = "\nhttp://llvm-reviews.chandlerc.com/D" in mail.text and "wrote:\n" not in mail.text[:300]
+    return early or mail.text.lstrip("\n").startswith("=" * 16 + "\nComment at:")
 
 
 def _deeds(text: str) -> tuple[Deeds, str]:
@@ -126,7 +131,9 @@ def _deeds(text: str) -> tuple[Deeds, str]:
 
 
 def _messages(mail: Mail, url: str | None, deeds: Deeds, words: str) -> list[Message]:
-    name = display_name(mail)
+    # A stock installation writes From as "login (Full Name)".
+    stock = _STOCK_SENDER.match(mail.header("From") or "")
+    name = stock[2] if stock and stock[1] == deeds.login else display_name(mail)
     author = user(deeds.login, name) if deeds.login else Person(name=name) if name else None
     comment, inlines = phabricator_inlines.split(words)
     comment = _REMARKUP_QUOTE.sub("", _unindented(comment))

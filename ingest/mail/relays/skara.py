@@ -54,9 +54,7 @@ def _author(mail: Mail) -> Person | None:
     return mail.sender
 
 
-def _read(
-    mail: Mail, pull: Pull, text: str, footer: str, urls: list[str]
-) -> tuple[Discussion, list[Message]]:
+def _read(mail: Mail, pull: Pull, text: str, footer: str, urls: list[str]) -> tuple[Discussion, list[Message]]:
     record, author = pull.record(), _author(mail)
     parent = _PARENT.match(text)
     own = text[parent.end() :] if parent else text
