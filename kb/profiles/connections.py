@@ -20,7 +20,7 @@ _LINKED = """
 """
 _ABSENT = """
     SELECT target FROM links WHERE source = ? AND kind = 'mentions'
-    AND target NOT IN (SELECT key FROM discussions) ORDER BY target LIMIT 12
+    AND target NOT IN (SELECT key FROM discussions) ORDER BY target LIMIT 100
 """
 _MESSAGE = """
     SELECT ref FROM messages WHERE ref = :name
@@ -31,8 +31,8 @@ _MESSAGE = """
 
 def connections(db: sqlite3.Connection, key: str) -> Connections:
     return Connections(
-        mentions=entries(db, _LINKED.format(near="source", far="target"), key, limit=12),
-        mentioned_by=entries(db, _LINKED.format(near="target", far="source"), key, limit=12),
+        mentions=entries(db, _LINKED.format(near="source", far="target"), key, limit=100),
+        mentioned_by=entries(db, _LINKED.format(near="target", far="source"), key, limit=100),
         absent=[target for (target,) in db.execute(_ABSENT, (key,))],
     )
 

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from kb.show import DiscussionView, MessageView, ThreadView
 
 DEEPEST = 4
+PAGE_SIZE = 80
 
 
 @dataclass(frozen=True)
@@ -18,7 +19,17 @@ class Turn:
     thread: ThreadView | None
 
 
-def turns(view: DiscussionView) -> list[Turn]:
+def pages(view: DiscussionView) -> list[list[Turn]]:
+    """At least one. A page runs on to the end of its last box, unless that is itself a page long."""
+    found: list[list[Turn]] = [[]]
+    for turn in _turns(view):
+        if len(found[-1]) >= PAGE_SIZE * (2 if found[-1] and found[-1][-1].box == turn.box else 1):
+            found.append([])
+        found[-1].append(turn)
+    return found
+
+
+def _turns(view: DiscussionView) -> list[Turn]:
     """In order of time, but with every inline reply and every mail under what it answers."""
     threads = {ref: thread for thread in reversed(view.threads) for ref in thread.messages}
     shown = [message for message in view.messages if not _is_blank(message)]

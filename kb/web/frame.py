@@ -1,13 +1,13 @@
 """What the header and the style sheets of every page need."""
 
-from functools import cache
+from functools import cache, partial
 from hashlib import blake2s
 from pathlib import Path
 from typing import Any
 
 from datasette.app import Datasette
 
-from kb.web import metadata
+from kb.web import legacy, metadata
 from kb.web.urls import Urls
 
 TEMPLATES = Path(__file__).with_name("templates")
@@ -19,8 +19,18 @@ def variables(datasette: Datasette, database: str) -> dict[str, Any]:
     return {
         "urls": Urls(datasette.urls.database(database)),
         "static": lambda name: datasette.urls.path(f"{STATIC_ROUTE}{name}?{_fingerprint(name)}"),
-        "tables": metadata.packaged()["tables"],
+        "catalogue": partial(_catalogue, datasette, database),
     }
+
+
+async def _catalogue(datasette: Datasette, database: str, given: list[str]) -> list[tuple[str, str]]:
+    """Each of these tables with its description, in the order of metadata.yml."""
+    ordered = dict.fromkeys([*(name for name in metadata.packaged()["tables"] if name in given), *given])
+    if legacy.IN_USE:
+        entries = [datasette.table_metadata(database, name) for name in ordered]
+    else:
+        entries = [await datasette.get_resource_metadata(database, name) for name in ordered]
+    return [(name, entry.get("description", "")) for name, entry in zip(ordered, entries, strict=True)]
 
 
 @cache

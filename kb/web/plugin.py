@@ -58,6 +58,15 @@ def render_cell(row: Any, value: object, column: str, database: str, datasette: 
 
 
 @hookimpl
+def filters_from_request(request: Any, database: str, table: str, datasette: Datasette) -> Any:
+    if not is_knowledge_base(datasette, database):
+        return None
+    from kb.web import tables
+
+    return tables.search_box(table, request.args.get("_search", ""))
+
+
+@hookimpl
 def extra_template_vars(database: str | None, datasette: Datasette) -> dict[str, Any]:
     if database is None or not is_knowledge_base(datasette, database):
         return {}

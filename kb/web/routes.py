@@ -24,7 +24,7 @@ from kb.web.urls import Urls
 LONGEST_POST = 4 << 20
 
 # The end of each address, and the function in kb.web.pages that answers it.
-_PAGES = {
+PAGES = {
     "home": "profiles.home",
     "search": "search.page",
     r"search\.json": "search.data",
@@ -46,9 +46,9 @@ def routes(datasette: Datasette) -> list[tuple[str, Callable[..., Any]]]:
     found = [(f"^{frame.STATIC_ROUTE}(?P<path>[a-z]+\\.[a-z]+)$", asgi_static(frame.STATIC))]
     for database in knowledge_bases(datasette):
         prefix = re.escape(tilde_encode(datasette.get_database(database).route))
-        found += [(f"^/{prefix}/-/{end}$", _view(database, page)) for end, page in _PAGES.items()]
+        found += [(f"^/{prefix}/-/{end}$", _view(database, page)) for end, page in PAGES.items()]
         if is_alone(datasette, database):
-            found.append(("^/$", _view(database, _PAGES["home"])))
+            found.append(("^/$", _view(database, PAGES["home"])))
     return found
 
 

@@ -3,9 +3,11 @@
 from typing import Any
 
 from datasette.app import Datasette
-from datasette.utils import to_css_class
+from datasette.filters import FilterArguments
+from datasette.utils import escape_fts, to_css_class
 from jinja2 import ChoiceLoader, DictLoader, FileSystemLoader
 
+from kb.profiles import full_text
 from kb.web import legacy, metadata
 from kb.web.frame import TEMPLATES
 
@@ -17,6 +19,16 @@ async def prepare(datasette: Datasette, database: str) -> None:
     else:
         await _describe(datasette, database, described)
     _add_templates(datasette, database, list(described["tables"]))
+
+
+def search_box(table: str, words: str) -> FilterArguments | None:
+    if table not in full_text.CONDITIONS:
+        return None
+    searched, condition = full_text.CONDITIONS[table]
+    context = {"supports_search": True, "search": words}
+    if not words.strip():
+        return FilterArguments([], extra_context=context)
+    return FilterArguments([condition], {"search": escape_fts(words)}, [f'{searched} matches "{words}"'], context)
 
 
 async def _describe(datasette: Datasette, database: str, described: dict[str, Any]) -> None:

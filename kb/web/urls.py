@@ -1,5 +1,6 @@
 """The addresses of the pages of one database."""
 
+import json
 from dataclasses import dataclass
 from hashlib import blake2s
 from urllib.parse import urlencode
@@ -34,6 +35,11 @@ class Urls:
 
     def topic(self, name: str) -> str:
         return self.page(f"topic/{tilde_encode(name)}")
+
+    def discussions_on(self, topic: str, **filters: str) -> str:
+        """Whether or not it is their main topic."""
+        through = {"table": "discussion_topics", "column": "topic", "value": topic}
+        return self.table("discussions", _through=json.dumps(through), **filters)
 
     def table(self, name: str, **filters: str) -> str:
         return f"{self.database}/{name}" + (f"?{urlencode(filters)}" if filters else "")

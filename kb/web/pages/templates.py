@@ -30,6 +30,7 @@ _ENVIRONMENT.filters.update(
     marked=text.marked,
     split_tail=code.split_tail,
     thousands="{:,}".format,
+    ticked=text.ticked,
     web_url=text.web_url,
     words=words,
 )

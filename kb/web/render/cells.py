@@ -25,7 +25,7 @@ def cell(urls: Urls, row: Any, column: str, cell_value: object) -> Markup | None
     if column in _PEOPLE:
         return _link(urls.person(value), value)
     if column in _DISCUSSIONS and ("kind" not in columns or row["kind"] != "person"):
-        return _link(urls.discussion(value), value if "title" in columns else label or value)
+        return _link(urls.discussion(value), _short(value, row) if "title" in columns else label or value)
     if column == "title" and (key := next((name for name in ("discussion", "key") if name in columns), None)):
         return _link(urls.discussion(str(_value_and_label(row[key])[0])), value)
     if column in _MESSAGES:
@@ -47,6 +47,12 @@ def _value_and_label(cell_value: object) -> tuple[object, str | None]:
         return cell_value, None
     value, label = cell_value["value"], cell_value["label"]
     return value, None if label in (None, value) else str(label)
+
+
+def _short(key: str, row: Any) -> str:
+    """Without the project, where that has a column of its own."""
+    project = str(dict(row).get("project"))
+    return key.removeprefix(project) if key.startswith(f"{project}#") else key
 
 
 def _link(url: str, label: str, style: str = "") -> Markup:

@@ -1,11 +1,12 @@
 """A comment's Markdown, much as a forge shows it, with nothing that runs or loads."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from html import unescape
 from typing import Any
 
 import nh3
+from datasette.utils import tilde_encode
 from markdown_it import MarkdownIt
 from markdown_it.token import Token
 from markupsafe import Markup, escape
@@ -25,22 +26,25 @@ _TAGS = {
 }  # fmt: skip
 _TAG = re.compile(r"</?([A-Za-z][A-Za-z0-9]*+)[^<>]*+>")
 _SOURCE = re.compile(r"""\ssrc=["']?([^\s"'>]+)""", re.IGNORECASE)
+_NUMBER = re.compile(r"(?<![\w/&])(#[0-9]++)\b")
+# Comments are shown only on a discussion's page, and the one relative link allowed leads to another.
+_SIBLING = re.compile(r"\.\./discussion/[\w~+-]+")
 _CLEANER = nh3.Cleaner(
     tags=_TAGS,
     attributes={"*": set(), "a": {"href"}, "ol": {"start"}},
     allowed_classes={"span": set(code.CLASSES), "details": {"quote"}, "pre": {"diff", "suggestion"}},
     url_schemes={"http", "https", "mailto"},
-    url_relative="deny",
+    url_relative=lambda url: url if _SIBLING.fullmatch(url) else None,
     link_rel=LINK_RELATION,
 )
 
 
-def render(text: str, path: str | None = None) -> Markup:
-    """`path` is the file commented on, which tells the language of a suggested change."""
+def render(text: str, path: str | None = None, numbers: Mapping[str, str] | None = None) -> Markup:
+    """`path`, the file commented on, tells a suggestion's language. `numbers` has the key of each `#12`."""
     if len(text) <= LONGEST and text.count("<") <= MOST_TAGS:
         tokens = _PARSER.parse(text)
         if _is_tame(tokens):
-            env = {"path": path, "quotes": [], "in_link": False}
+            env: dict[str, Any] = {"path": path, "quotes": [], "in_link": False, "numbers": numbers or {}}
             return Markup(_CLEANER.clean(_PARSER.renderer.render(tokens, _PARSER.options, env)))
     return Markup('<div class="plain">{}</div>').format(linked(text))
 
@@ -78,7 +82,14 @@ def _link(_: object, tokens: Sequence[Token], index: int, options: object, env: 
 
 
 def _text(_: object, tokens: Sequence[Token], index: int, options: object, env: dict[str, Any]) -> str:
-    return str((escape if env["in_link"] else linked)(tokens[index].content))
+    text = tokens[index].content
+    if env["in_link"]:
+        return str(escape(text))
+    numbers = env["numbers"]
+    return "".join(
+        f'<a href="../discussion/{tilde_encode(numbers[part])}">{part}</a>' if part in numbers else linked(part)
+        for part in _NUMBER.split(text)
+    )
 
 
 def _fence(_: object, tokens: Sequence[Token], index: int, options: object, env: dict[str, Any]) -> str:

@@ -8,6 +8,7 @@ from markupsafe import Markup, escape
 LINK_RELATION = "nofollow noopener noreferrer"
 
 _URL = re.compile(r"https?://[^\s<>\"`]+")
+_BACKTICKS = re.compile(r"`([^`\n]{1,200})`")
 
 
 def web_url(url: str | None) -> str | None:
@@ -36,6 +37,11 @@ def marked(text: str, spans: Iterable[tuple[int, int]]) -> Markup:
             parts += [text[end:start], Markup(f"<mark>{escape(text[start:stop])}</mark>")]
             end = stop
     return Markup("").join([*parts, text[end:]])
+
+
+def ticked(text: str) -> Markup:
+    """A title or a sentence, with what it has between backticks set as code."""
+    return Markup(_BACKTICKS.sub(r"<code>\1</code>", str(escape(text))))
 
 
 def _without_punctuation(url: str) -> str:

@@ -1,0 +1,32 @@
+import shutil
+
+import pytest
+
+from kb import KnowledgeBase
+from tests.web.client import Site, write_discussion
+
+MARKUP = '"><img src=https://tracker.example.org/x onerror=alert(1)><script>alert(1)</script>'
+
+
+@pytest.fixture(scope="session")
+def site(examples_db):
+    with Site(examples_db) as served:
+        yield served
+
+
+@pytest.fixture(scope="session")
+def hostile_db(examples_db, tmp_path_factory):
+    """The examples, and one discussion with markup in every field."""
+    folder = tmp_path_factory.mktemp("hostile")
+    shutil.copy(examples_db, folder / "reviews.db")
+    comment = {
+        "author": {"login": f"mallory{MARKUP}", "name": MARKUP},
+        "body": f"NACK, this payload `{MARKUP}` is wrong. {MARKUP} [x](javascript:alert(1)) ![x](https://example.org/x)",
+        "url": "javascript:alert(2)",
+        "path": f"src/{MARKUP}.c",
+        "hunk": f"@@ -1 +1 @@ {MARKUP}\n+{MARKUP}",
+    }
+    fields = {"project": MARKUP, "url": "javascript:alert(1)", "labels": [f"area:{MARKUP}"], "state": "closed"}
+    source = write_discussion(folder / "hostile.jsonl", f"hostile/{MARKUP}", f"payload {MARKUP}", [comment], **fields)
+    assert KnowledgeBase(folder / "reviews.db").ingest(source, embed=False).failures == []
+    return folder / "reviews.db"
