@@ -12,16 +12,19 @@ from kb.derive.stances import forms
 from kb.derive.verdicts import Exchange, Said, Verdict
 from kb.derive.wording import phrases
 from kb.derive.wording.linear import Model
-from training import examples, fitting
+from training import examples, fitting, invented
 from training.examples import Example, Subject
 
+# What these count for, beside a clear real example.
 _CLOSE_CALL = 0.6
+_INVENTED = 0.6
 
 
 @dataclass(frozen=True)
 class Task(Generic[Subject]):
     name: str
     read: Callable[[sqlite3.Connection, str], Iterator[Example[Subject]]]
+    invent: Callable[[], list[tuple[Subject, str]]]
     # None for an example that rules settle, and that the model therefore never meets.
     features: Callable[[Subject], set[str] | None]
     judge: Callable[[Subject, Model], Verdict]
@@ -29,13 +32,11 @@ class Task(Generic[Subject]):
 
     def train(self, labelled: Sequence[Example[Subject]]) -> Model:
         """The model that these examples give."""
-        seen = [(found, one) for one in labelled if (found := self.features(one.subject))]
-        return fitting.fit(
-            [found for found, _ in seen],
-            [one.label for _, one in seen],
-            [1.0 if one.is_clear else _CLOSE_CALL for _, one in seen],
-            self.lean,
-        )
+        real = [(one.subject, one.label, 1.0 if one.is_clear else _CLOSE_CALL) for one in labelled]
+        made_up = [(subject, label, _INVENTED) for subject, label in self.invent()]
+        seen = [(self.features(subject), label, weight) for subject, label, weight in real + made_up]
+        features, labels, weights = zip(*(row for row in seen if row[0]), strict=True)
+        return fitting.fit(features, labels, weights, self.lean)
 
 
 def _of_message(said: Said) -> set[str] | None:
@@ -54,8 +55,11 @@ def _of_thread(exchange: Exchange) -> set[str] | None:
 STANCES = Task(
     "stances",
     examples.messages,
+    invented.messages,
     _of_message,
     stances.judge,
     {"changes": 0.15, "reject": 0.4, "concept": 0.8, "approve": 0.8, "applied": 0.8},
 )
-OUTCOMES = Task("outcomes", examples.threads, _of_thread, outcomes.judge, {"answered": 0.2, "deferred": 0.5})
+OUTCOMES = Task(
+    "outcomes", examples.threads, invented.threads, _of_thread, outcomes.judge, {"answered": 0.2, "deferred": 0.5}
+)

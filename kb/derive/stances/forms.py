@@ -169,7 +169,7 @@ def _is_placed(words: Sequence[str]) -> bool:
 def _landing(said: Said, sentence: Sentence, cue: Cue) -> _Meant:
     if cue.mood or said.kind == "inline" or said.role != "reviewer":
         return None
-    return ("applied", PLAIN) if _NOT_YET.isdisjoint(sentence.words[cue.start :]) else None
+    return ("applied", PLAIN) if _NOT_YET.isdisjoint(sentence.words[cue.start + 1 :]) else None
 
 
 _RULES: dict[str, Callable[[Said, Sentence, Cue], _Meant]] = {
