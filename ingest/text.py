@@ -26,6 +26,10 @@ _TELL_NOTHING = {"ascii", "utf-8", "idna", "punycode", "undefined", "unicode-esc
 _SEVEN_BIT = ("iso2022", "utf-7", "hz")
 # From the stand-ins that "surrogateescape" leaves for bytes that are not UTF-8.
 _WINDOWS_1252 = {0xDC00 + byte: bytes([byte]).decode("cp1252", "replace") for byte in range(0x80, 0x100)}
+# What lists in other scripts used before UTF-8. Pipermail keeps their bytes and drops the label.
+_GUESSED = ["koi8_r", "cp1251", "gb18030", "cp950", "euc_jp", "cp932", "cp949"]
+_SAMPLE = 1 << 16
+_NOT_ASCII = re.compile(r"[^\0-\x7f]+")
 _SURROGATE = re.compile("[\ud800-\udfff]")
 
 
@@ -96,4 +100,23 @@ def _utf8(data: bytes) -> str:
     try:
         return data.decode()
     except UnicodeDecodeError:
-        return data.decode("utf-8", "surrogateescape").translate(_WINDOWS_1252)
+        text = data.decode("utf-8", "surrogateescape")
+    guess = _guess(data) if _is_another_script(text) else None
+    return data.decode(guess, "replace") if guess else text.translate(_WINDOWS_1252)
+
+
+def _is_another_script(text: str) -> bool:
+    """Western text has an accent here and there. In other scripts whole words are outside ASCII."""
+    runs = [len(run) for run in _NOT_ASCII.findall(text[:_SAMPLE])]
+    strays = len(_SURROGATE.findall(text[:_SAMPLE]))
+    return strays >= 12 and strays * 4 > sum(runs) and sum(run for run in runs if run >= 4) * 3 > sum(runs)
+
+
+def _guess(data: bytes) -> str | None:
+    from charset_normalizer import from_bytes
+
+    # Whole lines only, and none of the English ones, which would mislead it.
+    lines = data[: data.rfind(b"\n", 0, _SAMPLE) if len(data) > _SAMPLE else None][:_SAMPLE].splitlines()
+    sample = b"\n".join(line for line in lines if not line.isascii())
+    best = from_bytes(sample, cp_isolation=_GUESSED, preemptive_behaviour=False).best()
+    return best.encoding if best else None

@@ -10,14 +10,15 @@ import zipfile
 import zlib
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from typing import IO, Any
+from typing import IO
 
 from ingest import limits
 from ingest.items import BadInput
 from ingest.sources import chunks
 from ingest.sources.chunks import Chunks
 
-DECOMPRESSORS: dict[str, Callable[[IO[bytes]], Any]] = {"gzip": gzip.open, "xz": lzma.open, "bzip2": bz2.open}
+# Twice what `xz -9` needs. A file states its own need, up to gigabytes.
+_XZ_MEMORY = 130 * limits.MEGABYTE
 
 # What the standard library raises on damaged archives, by design or not.
 _DAMAGE = (
@@ -60,17 +61,49 @@ def _reading(kind: str) -> Iterator[None]:
         raise BadInput(f"damaged {kind} file: {str(error) or type(error).__name__}") from error
 
 
+def _unxz(file: IO[bytes]) -> Chunks:
+    """`lzma.open` takes no limit on memory."""
+    packed = b""
+    while packed := packed or file.read(chunks.SIZE):
+        # Streams may be padded and joined.
+        if not (packed := packed.lstrip(b"\0")):
+            continue
+        stream = lzma.LZMADecompressor(lzma.FORMAT_XZ, _XZ_MEMORY)
+        yield stream.decompress(packed, chunks.SIZE)
+        while not stream.eof:
+            if not (packed := file.read(chunks.SIZE) if stream.needs_input else b"") and stream.needs_input:
+                raise EOFError
+            yield stream.decompress(packed, chunks.SIZE)
+        packed = stream.unused_data
+
+
+DECOMPRESSORS: dict[str, Callable[[IO[bytes]], Chunks]] = {
+    "gzip": lambda file: chunks.of_file(gzip.open(file)),  # noqa: SIM115
+    "bzip2": lambda file: chunks.of_file(bz2.open(file)),  # noqa: SIM115
+    "xz": _unxz,
+}
+
+
 def decompressed(kind: str, packed: Chunks) -> Chunks:
     expansion = Expansion(limits.EXPANSION_FREE_BYTES)
     with chunks.as_file(expansion.feed(packed)) as file, _reading(kind):
-        yield from expansion.check(chunks.of_file(DECOMPRESSORS[kind](file)))
+        yield from expansion.check(DECOMPRESSORS[kind](file))
+
+
+class _TarMember(tarfile.TarInfo):
+    def _proc_member(self, archive: tarfile.TarFile) -> tarfile.TarInfo:
+        """The hook that `tarfile` offers. It reads a long name or an extended header whole."""
+        if self.type in b"LKxgX" and not 0 <= self.size <= limits.MEGABYTE:
+            raise tarfile.ReadError("an oversized header")
+        member: tarfile.TarInfo = super()._proc_member(archive)  # type: ignore[misc]
+        return member
 
 
 def tar_members(packed: Chunks) -> Iterator[tuple[str, Chunks]]:
     """The name and content of each plain file. Links and devices hold no content."""
     counter = Expansion(0)
     with chunks.as_file(counter.feed(packed)) as file, _reading("tar"):
-        with tarfile.open(fileobj=file, mode="r|", errors="replace") as archive:
+        with tarfile.open(fileobj=file, mode="r|", tarinfo=_TarMember, errors="replace") as archive:
             while member := archive.next():
                 # It would otherwise remember every member.
                 archive.members.clear()  # type: ignore[attr-defined]

@@ -21,7 +21,7 @@ Chunks = Iterator[bytes]
 SIZE = 1 << 18
 
 
-def of_file(file: IO[bytes]) -> Chunks:
+def of_file(file: IO[bytes] | io.BufferedIOBase) -> Chunks:
     # `read` would throw away what it had got when it meets damage.
     read: Callable[[int], bytes] = getattr(file, "read1", file.read)
     while chunk := read(SIZE):

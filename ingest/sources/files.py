@@ -115,10 +115,10 @@ def _walk(root: Path) -> Iterator[_File | git_inbox.Inbox | Failure | Ignored]:
                 yield Ignored(_location(path), "not a regular file")
             elif (real := os.path.realpath(path)) not in entered:
                 entered.add(real)
-                names = set(os.listdir(path))
-                if inbox := git_inbox.find(path, names):
+                inbox, names = git_inbox.find(path, set(os.listdir(path)))
+                if inbox:
                     yield inbox
-                elif git_inbox.is_repository(names):
+                if git_inbox.is_repository(names):
                     yield Ignored(_location(path), "a git repository, but no public-inbox")
                 else:
                     waiting += (path / name for name in sorted(_worth_reading(names), reverse=True))

@@ -47,21 +47,19 @@ def is_repository(names: set[str]) -> bool:
     return {"HEAD", "objects", "refs"} <= names
 
 
-def find(folder: Path, names: set[str]) -> Inbox | None:
-    """The inbox that a folder with these entries is: a repository, a clone, or a set of epochs."""
-    epochs = sorted((int(epoch[1]), name) for name in names if (epoch := _EPOCH.fullmatch(name)))
+def find(folder: Path, names: set[str]) -> tuple[Inbox | None, set[str]]:
+    """The inbox in a folder with these entries, and the entries that are no part of it.
+
+    The folder may be a bare repository, a clone with a working tree, or hold a set of epochs.
+    """
     if is_repository(names):
-        candidates = [folder]
-    elif ".git" in names and (names <= {".git", "m", "d"} or _is_v1_tree(names - {".git"})):
-        candidates = [folder / ".git"]
-    else:
-        candidates = [folder / name for _, name in reversed(epochs)]
-    repositories = tuple(filter(_version, candidates))
-    return Inbox(folder, repositories) if repositories else None
-
-
-def _is_v1_tree(names: set[str]) -> bool:
-    return bool(names) and all(_V1_FOLDER.fullmatch(os.fsencode(name)) for name in names)
+        return (Inbox(folder, (folder,)), set()) if _version(folder) else (None, names)
+    checked_out = {name for name in names if name in ("m", "d") or _V1_FOLDER.fullmatch(os.fsencode(name))}
+    if ".git" in names and (checked_out or len(names) == 1) and _version(folder / ".git"):
+        return Inbox(folder, (folder / ".git",)), names - checked_out
+    numbered = sorted(((int(epoch[1]), name) for name in names if (epoch := _EPOCH.fullmatch(name))), reverse=True)
+    epochs = [name for _, name in numbered if _version(folder / name)]
+    return Inbox(folder, tuple(folder / name for name in epochs)) if epochs else None, names - set(epochs)
 
 
 def _version(repository: Path) -> int | None:
@@ -69,7 +67,7 @@ def _version(repository: Path) -> int | None:
         names = set(answer.read().split())
     if names and names <= _V2_FILES:
         return 2
-    return 1 if _is_v1_tree(set(map(os.fsdecode, names))) else None
+    return 1 if names and all(map(_V1_FOLDER.fullmatch, names)) else None
 
 
 def _tip(repository: Path) -> str:

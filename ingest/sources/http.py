@@ -46,7 +46,11 @@ class Client:
         self._home: httpx.URL | None = None
         agent = f"reviewkb/{metadata.version('reviewkb')} (code review archive reader)"
         usual = {"User-Agent": agent, "Accept-Encoding": "gzip"}
-        self._client = httpx.Client(headers=usual, timeout=TIMEOUT, verify=_certificates())
+        try:
+            self._client = httpx.Client(headers=usual, timeout=TIMEOUT, verify=_certificates())
+        except (ImportError, ValueError, OSError, httpx.InvalidURL) as error:
+            raise BadInput("the proxy or certificate settings in the environment cannot be used") from error
+        self._connected = False
 
     def __enter__(self) -> Self:
         return self
@@ -103,6 +107,9 @@ class Client:
             try:
                 response = ask()
             except Interrupted as error:
+                # More likely a mistyped address than a server that will be back.
+                if attempt and not self._connected and isinstance(error.__cause__, httpx.ConnectError):
+                    raise
                 self.wait(pause, str(error))
                 continue
             if response.status_code not in retry:
@@ -139,7 +146,7 @@ class Client:
             else:
                 request.headers.pop(name, None)
         try:
-            return self._client.send(request, stream=True)
+            response = self._client.send(request, stream=True)
         except (
             httpx.TimeoutException,
             httpx.NetworkError,
@@ -149,6 +156,8 @@ class Client:
             if "CERTIFICATE_VERIFY_FAILED" in str(error):
                 raise BadInput(f"the certificate of {request.url.host} cannot be verified") from error
             raise Interrupted(f"cannot reach {request.url.host}: {_why(error)}") from error
+        self._connected = True
+        return response
 
     def _is_home(self, url: httpx.URL) -> bool:
         home = self._home

@@ -38,9 +38,11 @@ def read(request: Request) -> Iterator[Event]:
             with export.fetch(part, request.cursor.get("file")) as download:
                 yield from downloads.single(download, project)
             return
-        known = "reached" in request.cursor and request.cursor["reached"] <= _EARLIEST.isoformat()
-        export.first_day = None if known else _first_month(client, root)
-        archive = periods.Archive(project=project, fetch=export.fetch_span, start_before=export.start_before)
+        if request.cursor.get("reached") != periods.BEGINNING.isoformat():
+            export.first_day = _first_month(client, root)
+        archive = periods.Archive(
+            project=project, fetch=export.fetch_span, start_before=export.start_before, first_day=export.first_day
+        )
         yield from periods.Reading(archive, request).events()
 
 
@@ -83,19 +85,28 @@ class _Export:
 
     def start_before(self, end: date, counts: list[int]) -> date:
         """The month before; or `end` itself, if the list has nothing older."""
-        if end <= (self.first_day or _EARLIEST):
+        if end <= _EARLIEST:
             return end
-        quiet = counts and len(counts) % _QUIET_MONTHS == 0 and not any(counts[-_QUIET_MONTHS:])
-        if quiet and self.first_day is None and self._is_empty((periods.BEGINNING, end)):
+        if self.first_day and end <= self.first_day:
+            # A theme may link only some of the months.
+            if not self._has_mail_before(end):
+                return end
+            self.first_day = None
+        elif not self.first_day and _is_quiet(counts) and self._has_mail_before(end) is False:
             return end
         return periods.month_before(end)
 
-    def _is_empty(self, span: periods.Span) -> bool:
+    def _has_mail_before(self, end: date) -> bool | None:
+        """None if the server does not tell."""
         try:
-            response, start = self._client.glance("GET", self._url, params=_dates(span))
-            return response.is_success and not (start and zlib.decompressobj(31).decompress(start, 1))
+            response, start = self._client.glance("GET", self._url, params=_dates((periods.BEGINNING, end)))
+            return bool(zlib.decompressobj(31).decompress(start, 99).strip()) if response.is_success else None
         except (BadInput, zlib.error):
-            return False
+            return None
+
+
+def _is_quiet(counts: list[int]) -> bool:
+    return bool(counts) and len(counts) % _QUIET_MONTHS == 0 and not any(counts[-_QUIET_MONTHS:])
 
 
 def _dates(span: periods.Span) -> dict[str, str]:

@@ -30,7 +30,8 @@ class Archive:
     fetch: Callable[[Span], AbstractContextManager[downloads.Download | None]]
     # Where the next span starts, given where it ends and how many mails each span so far has held.
     start_before: Callable[[date, list[int]], date]
-    first_day: date = BEGINNING
+    # Where the archive seems to begin, to tell how much is left.
+    first_day: date | None = None
 
 
 def today() -> date:
@@ -55,7 +56,7 @@ class Reading:
         self._today = today()
         # Somewhere it is tomorrow already.
         self._end = self._today + timedelta(days=2)
-        self._first = max(archive.first_day, day(request.since) or BEGINNING)
+        self._first = max(day(request.since) or BEGINNING, BEGINNING)
         cursor = request.cursor
         self._checked = day(cursor.get("checked"))
         self._newest = day(cursor.get("newest"))
@@ -91,8 +92,7 @@ class Reading:
 
     def _go_back(self) -> Iterator[Event]:
         counts: list[int] = []
-        total = (self._reached - self._first).days if self._first > BEGINNING else None
-        latest = self._reached
+        latest, earliest = self._reached, max(self._first, self._archive.first_day or BEGINNING)
         while self._reached > self._first:
             start = max(self._archive.start_before(self._reached, counts), self._first)
             if start >= self._reached:
@@ -101,7 +101,10 @@ class Reading:
             counts.append((yield from self._read((start, self._reached))))
             self._reached = start
             yield self._checkpoint()
-            yield (Progress((latest - start).days, total, "days") if total else Progress(self.mails, None, "mails"))
+            if BEGINNING < earliest <= start:
+                yield Progress((latest - start).days, (latest - earliest).days, "days")
+            else:
+                yield Progress(self.mails, None, "mails")
 
     def _read(self, span: Span) -> Generator[Event, None, int]:
         seen: set[int] = set()

@@ -62,8 +62,7 @@ def read_list(request: Request, client: http.Client, index: downloads.Download) 
         raise BadInput("the archive lists no volumes")
     known: dict[str, downloads.Stamp] = dict(request.cursor.get("volumes", {}))
     since = periods.day(request.since) or date.min
-    # A volume is cut by the server's own time zone.
-    names = [name for name in sizes if _end(name) >= since]
+    names = [name for name in sizes if _end(name) > since]
     names.sort(key=_end, reverse=True)
     growing = _growing(names)
     wanted = [name for name in names if name not in known or known[name].get("size") != sizes[name] or name in growing]
@@ -105,7 +104,7 @@ def _growing(names: list[str]) -> set[str]:
 
 
 def _end(volume: str) -> date:
-    """The day after a volume's last; the earliest date if its name gives none that exists."""
+    """The day after a volume's last; long ago if its name gives no date that exists."""
     digits = volume.removeprefix("Week-of-Mon-")
     try:
         if len(digits) == 8 and digits.isdigit():
@@ -114,7 +113,7 @@ def _end(volume: str) -> date:
         month = _MONTHS.index(rest) + 1 if rest in _MONTHS else 3 * int(rest or 4)
         return date(year, month, calendar.monthrange(year, month)[1]) + timedelta(days=1)
     except (ValueError, OverflowError):
-        return date.min
+        return periods.BEGINNING
 
 
 def _list_name(folder: str) -> str | None:

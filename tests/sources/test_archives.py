@@ -5,6 +5,7 @@ import lzma
 import tarfile
 import tracemalloc
 import zipfile
+import zlib
 
 import pytest
 
@@ -117,6 +118,19 @@ def test_many_small_bombs_count_as_one(tmp_path, monkeypatch):
     read = read_bytes(tmp_path, gzip.compress(tarred({str(number): small for number in range(100)})))
     assert len(read.items) < 10
     assert set(read.causes) == {BOMB}
+
+
+def test_an_xz_file_that_asks_for_gigabytes_is_refused(tmp_path):
+    packed = bytearray(lzma.compress(TWO))
+    # The dictionary's size in the first block's header, and that header's checksum.
+    packed[16] = 38
+    packed[20:24] = zlib.crc32(packed[12:20]).to_bytes(4, "little")
+    assert read_bytes(tmp_path, packed).causes == ["damaged xz file: Memory usage limit exceeded"]
+
+
+def test_a_tar_header_of_megabytes_is_refused(tmp_path):
+    read = read_bytes(tmp_path, tarred({"a": mail("a"), "n" * 2 * limits.MEGABYTE: mail("b")}))
+    assert (read.names, read.causes) == (["a"], ["damaged tar file: an oversized header"])
 
 
 def test_a_long_plain_line_is_no_bomb(tmp_path):

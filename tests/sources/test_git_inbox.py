@@ -37,8 +37,9 @@ def test_a_removal_reaches_back_into_an_earlier_epoch(tmp_path):
     repository(tmp_path / "git/9.git", {"m": mail("a")}, {"m": mail("spam")})
     repository(tmp_path / "git/10.git", {"d": mail("spam")}, {"m": mail("b")})
     repository(tmp_path / "all.git")
+    (tmp_path / "git/beside.eml").write_bytes(mail("c"))
     read = Read(tmp_path)
-    assert (read.names, read.failures) == (["b", "a"], [])
+    assert (read.names, read.failures) == (["b", "a", "c"], [])
 
 
 def test_version_1_is_its_newest_tree(tmp_path):

@@ -45,6 +45,16 @@ def test_tries_are_bounded(server):
     assert len(server.calls) == 2 * http.ATTEMPTS
 
 
+def test_an_address_that_never_answered_is_given_up_soon(server, waits, monkeypatch):
+    def refuse(*arguments, **options):
+        raise httpx.ConnectError("Name or service not known")
+
+    monkeypatch.setattr(httpx.Client, "send", refuse)
+    with pytest.raises(BadInput, match="Name or service not known"):
+        get(server.url)
+    assert waits == [1]
+
+
 def test_other_statuses_are_the_callers_business(server):
     server.fail(Reply(404), Reply(502))
     assert [get(server.url).status_code, get(server.url, retry=()).status_code] == [404, 502]

@@ -28,7 +28,7 @@ def test_a_list_is_read_month_by_month_back_to_its_first(server):
     read = Read(server.list)
     assert read.names == ["mar", "feb", "jan", "dec"]
     assert {item.project for item in read.items} == {"tern-dev"}
-    days = ["2024-03-22", "2024-03-01", "2024-02-01", "2024-01-01", "2023-12-01"]
+    days = ["2024-03-22", "2024-03-01", "2024-02-01", "2024-01-01", "2023-12-01", "1970-01-01"]
     assert spans(server) == [(start, end) for end, start in pairwise(days)]
 
 
@@ -37,6 +37,11 @@ def test_without_links_to_its_months_years_of_silence_do_not_end_a_list(server):
     server.answer.mails["old"] = date(2020, 6, 1)
     assert Read(server.list).names == ["mar", "feb", "jan", "dec", "old"]
     assert len(spans(server)) < 70
+
+
+def test_a_page_that_links_only_the_present_month_hides_nothing(server):
+    server.fail(Reply(body=f'<a href="{HyperKitty.path}2024/3/">All threads</a>'))
+    assert Read(server.list).names == ["mar", "feb", "jan", "dec"]
 
 
 def test_since_is_passed_on_and_can_be_moved_back(server):

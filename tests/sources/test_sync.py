@@ -8,6 +8,7 @@ from kb import KnowledgeBase
 from kb.progress import Reporter
 from tests.servers import PASS, Reply, Server
 from tests.sources.list_servers import HyperKitty, Pipermail, PublicInbox
+from tests.sources.samples import mail, mbox
 
 MAILS = {"old": date(2023, 6, 5), "jan": date(2024, 1, 5), "feb": date(2024, 2, 5), "mar": date(2024, 3, 18)}
 
@@ -60,3 +61,18 @@ def test_sync_goes_on_after_ctrl_c(base, server):
         first.ingest([server.list], embed=False)
     assert base.sync(embed=False).added == 3
     assert stored(base) == set(MAILS)
+
+
+def test_a_topic_brings_replies_that_were_fetched_before_their_thread_began(base):
+    def volume(*mails):
+        return Reply(body=mbox(*mails))
+
+    answers = {
+        "/dev/": Reply(body='<html><a href="2024-March.txt">[ 1 KB ]</a><a href="2024-February.txt">[ 1 KB ]</a>'),
+        "/dev/2024-March.txt": volume(mail("reply", headers="In-Reply-To: <rfc@example.org>\n"), mail("other")),
+        "/dev/2024-February.txt": volume(mail("rfc", day=date(2024, 2, 5)).replace(b"About", b"[Wren] About")),
+    }
+    with Server(lambda call: answers.get(call.path, Reply(404))) as server:
+        base.ingest(server.url + "/dev/", topics="wren", embed=False)
+        assert base.sync(embed=False).failures == []
+    assert stored(base) == {"rfc", "reply"}

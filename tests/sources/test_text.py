@@ -36,6 +36,28 @@ def test_decode(data, charset, text):
     assert decode(data, charset) == text
 
 
+RUSSIAN = "Я думаю, что этот патч не стоит принимать, потому что он ломает сборку на старых системах."
+CHINESE = "我认为这个补丁不应该合并，因为它会导致旧系统上的编译失败。请先修改以后再发给我们看一下。"
+JAPANESE = "このパッチは古いシステムでビルドが失敗するので、まだ取り込まないほうがいいと思います。"
+
+
+@pytest.mark.parametrize(
+    ("words", "charset"),
+    [
+        (RUSSIAN, "koi8-r"),
+        (RUSSIAN, "cp1251"),
+        (CHINESE, "gbk"),
+        (JAPANESE, "euc-jp"),
+        (JAPANESE, "shift-jis"),
+        ("이 패치는 오래된 시스템에서 빌드가 실패하기 때문에 아직 적용하지 않는 것이 좋겠습니다.", "euc-kr"),
+        ("Déjà vu : l’été dernier, Hélène a préféré écrire à côté « où ça gêne » – très étrange.", "cp1252"),
+    ],
+)
+def test_a_charset_that_nobody_declared(words, charset):
+    text = f"Subject: Re: a patch\n\n{words}\n"
+    assert decode(text.encode(charset)) == text
+
+
 @settings(derandomize=True, max_examples=300, deadline=None)
 @given(st.binary(), st.none() | st.text('utf8-\0é"', max_size=8) | st.sampled_from(sorted(encodings.aliases.aliases)))
 def test_any_bytes_give_text_that_can_be_stored(data, charset):
