@@ -56,7 +56,8 @@ def _one_side(hunk: str) -> tuple[str, list[str]]:
     start = next((index for index in range(len(lines) - 1, -1, -1) if lines[index].startswith("@@ ")), -1)
     header = HUNK_HEADER.match(lines[start]) if start >= 0 else None
     other_side = ("+" if lines[-1].startswith("-") else "-", "\\")
-    code = [line[1:_WIDEST] for line in lines[start + 1 :] if not line.startswith(other_side)]
+    side = (line for line in lines[start + 1 :] if not line.startswith(other_side))
+    code = [line[line[:1] in "+- " : _WIDEST] for line in side]
     return header[5][:_WIDEST].strip() if header else "", code
 
 

@@ -50,7 +50,7 @@ class QuotedPatch:
         end = end_of_words(quote)
         lines = ("" if start else self._empty_lines) + quote[start:end]
         self._empty_lines = quote[end:]
-        for line in lines.replace("\xa0", " ").split("\n")[1:]:
+        for line in lines.split("\n")[1:]:
             self._read_line(*unmark(line))
 
     def _start(self, depth: int | None, header: re.Match[str] | None) -> None:

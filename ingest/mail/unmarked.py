@@ -12,7 +12,7 @@ _OTHER_MARKS = re.compile(
 )
 _OTHER_MARK = re.compile(r"\n[ \t]*+[A-Za-z]*+>")
 _BARS = re.compile(r"(wr(?:ote|ites):\s{0,4}?)((?:\n[|:][^\n]*+)++)")
-_INDENTED = re.compile(r"\n(?:\t|[ \xa0]{2,8}+)")
+_INDENTED = re.compile(r"\n(?:\t| {2,8}+)")
 _POINTS_BELOW = re.compile(r"\b(?:in-? ?line[d]?|below|embedded|interspersed|in (?:red|blue))\b", re.IGNORECASE)
 # Outlook's users answer inside the old text, and put their name or initials in front.
 _TAGGED_ANSWER = re.compile(r"\n(\*?\[[A-Z][A-Za-z ,.]{1,30}+\]|[A-Z]{2,3}>)[^\n]*+(?:\n[^\n>\[][^\n]*+)*+")
@@ -23,6 +23,8 @@ _SOON = 400
 
 
 def mark(text: str) -> str:
+    # Mailers that make text from HTML leave no-break spaces in indents, and French has one before a colon.
+    text = text.replace("\xa0", " ")
     text = _RUN_IN_BANNER.sub("\n-----Original Message-----\nFrom: ", text) if "-From: " in text else text
     text = _OTHER_MARKS.sub(lambda lines: _OTHER_MARK.sub("\n>", lines[0]), text)
     if bars := ("\n|" in text or "\n:" in text) and _BARS.search(text):

@@ -51,7 +51,7 @@ def split(text: str) -> Zones:
         part = _without_wrapping(part if part.endswith("\n") else part + "\n")
         body, diff = patches.extract(part)
         marked = unmarked.mark(body)
-        if diff and marked != body:
+        if diff and len(marked) != len(body):
             # A patch in a mail that is quoted without marks is not the writer's own.
             marked, diff = patches.extract(unmarked.mark(part))
             body = body if diff else part

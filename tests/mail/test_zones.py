@@ -20,7 +20,7 @@ def pairs(text):
         "Bo A. R. Reed wrote:",
         "Bo Reed <bo@example.org> writes:",
         "Am 01.06.20 um 14:00 schrieb Bo Reed:",
-        "Le 01/06/2020 à 14:00, Bo Reed a écrit :",
+        "Le 01/06/2020 à 14:00, Bo Reed a écrit\xa0:",
         "在 2020/6/1 14:00, Bo Reed 写道:",
         "2020-06-01 14:00 GMT+02:00 Bo Reed <bo@example.org>:",
         "* Bo Reed <bo@example.org> [200601 14:00]:",
