@@ -1,5 +1,6 @@
 """`reviewkb search` and `reviewkb similar`."""
 
+import re
 from collections.abc import Callable, Iterator
 from dataclasses import asdict
 from pathlib import Path
@@ -24,6 +25,7 @@ _FILTERS = {
     "until": ("DATE", "Written in or before this year, month or day."),
     "year": ("YEAR", "Written in this year."),
 }
+_EXCLUSION = re.compile(r"-(?![-]|[dh]$|n[0-9]*$|d\S*[./]|$)")
 _HUNK_LINES = 3
 _LINE_WIDTH = 140
 _FACET_VALUES = 8
@@ -40,7 +42,13 @@ def filter_options(command: Callable[..., None]) -> Callable[..., None]:
     return command
 
 
-@click.command()
+class Search(click.Command):
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        """`-word` belongs to the query, unless it is one of our short options. A space hides it from click."""
+        return super().parse_args(ctx, [f" {each}" if _EXCLUSION.match(each) else each for each in args])
+
+
+@click.command(cls=Search)
 @click.argument("query", nargs=-1)
 @limit_option
 @click.option("--offset", type=click.IntRange(0), default=0, metavar="N", help="Skip this many.")
@@ -55,7 +63,7 @@ def search(query: tuple[str, ...], db: Path, as_json: bool, facets: bool, **opti
     """Find messages by meaning and by keywords.
 
     QUERY may hold "phrases", -words to leave out, and filters such as reviewer:NAME. Filters alone
-    list messages, newest first. Put -- before a query that starts with a minus sign.
+    list messages, newest first. Put -- before a query that starts with two minus signs.
     """
     with reporter() as progress, KnowledgeBase(db, reporter=progress) as base:
         results = base.search(" ".join(query), facets=facets or as_json, **options)

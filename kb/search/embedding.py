@@ -71,8 +71,8 @@ def embed(
     """Embed what lacks a vector, with `model`, else the one last asked for. Raises ModelUnavailable."""
     known = vectors.models(db)
     name = models.full_name(model) if model else known[-1].name if known else models.DEFAULT_ENCODER
-    if model is None and len(known) < 2 and (covered := coverage(db)).share == 1:
-        return EmbedReport(name, 0, covered.total)
+    if not (model or known or db.execute("SELECT 1 FROM search_documents").fetchone()):
+        return EmbedReport(name, 0, 0)
     encoder = models.load_encoder(name, reporter.notice)
     probe, floor = probes.fingerprint(encoder), probes.floor(encoder)
     with transaction(db):

@@ -19,7 +19,7 @@ def expanded(text: str) -> str:
     """`text`, followed by the parts of its `CamelCase` names and the joined form of its `snake_case` ones."""
     words = text.encode("ascii", "replace").translate(_SEPARATORS).split()
     names = [word for word in words if (95 in word or not word.islower()) and len(word) <= _LONGEST]
-    language = " cpp" if "++" in text and "c++" in text.lower() else ""
+    language = " cplusplus" if "++" in text and "c++" in text.lower() else ""
     return spaced(text) + "".join(map(_other_forms, names)) + language
 
 

@@ -24,7 +24,7 @@ def add(db: sqlite3.Connection, keys: Sequence[str]) -> None:
     """Index these discussions, whose rows have just been inserted."""
     titles = _titles(db, keys)
     found = sorted(documents.load(db, keys))
-    entries, checksums = _entries(found, titles)
+    entries, checksums = full_text_rows(found, titles)
     for table, rows in entries.items():
         db.executemany(f"INSERT INTO {table} (rowid, text) VALUES (?, ?)", rows)
     db.executemany(
@@ -39,7 +39,7 @@ def remove(db: sqlite3.Connection, keys: Sequence[str]) -> None:
     titles = _titles(db, keys)
     if not titles:
         return
-    entries, checksums = _entries(sorted(documents.load(db, keys)), titles)
+    entries, checksums = full_text_rows(sorted(documents.load(db, keys)), titles)
     if checksums == _stored_checksums(db, list(titles)):
         for table, rows in entries.items():
             db.executemany(f"INSERT INTO {table} ({table}, rowid, text) VALUES ('delete', ?, ?)", rows)
@@ -89,7 +89,7 @@ def problems(db: sqlite3.Connection) -> list[str]:
     expected: dict[str, set[int]] = {table: set() for table in _TABLES}
     for keys in _batches(db):
         titles = _titles(db, keys)
-        entries, checksums = _entries(list(documents.load(db, keys)), titles)
+        entries, checksums = full_text_rows(list(documents.load(db, keys)), titles)
         stored = _stored_checksums(db, list(titles))
         wrong += sum(stored.get(id) != checksum for id, checksum in checksums.items())
         documented += len(stored.keys() & checksums.keys())
@@ -109,7 +109,7 @@ def _titles(db: sqlite3.Connection, keys: Sequence[str]) -> dict[int, str | None
     return dict(db.execute(sql, [json.dumps(list(keys))]))
 
 
-def _entries(found: list[Document], titles: dict[int, str | None]) -> tuple[_Entries, dict[int, int]]:
+def full_text_rows(found: list[Document], titles: dict[int, str | None]) -> tuple[_Entries, dict[int, int]]:
     """The rows of each full-text table, and for each message a checksum of its share of them."""
     entries: _Entries = {table: [] for table in _TABLES}
     entries[_TITLES] = [(id, expanded(title)) for id, title in titles.items() if title]

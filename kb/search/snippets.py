@@ -80,8 +80,8 @@ class Marker:
 def _locate(text: str, passage: str) -> range:
     """Where in `text` the passage is, going by any run of its words: some were dropped from it."""
     pieces = passage.split()
-    for first in range(0, len(pieces), 5):
-        if (place := text.find(" ".join(pieces[first : first + 5]))) >= 0:
+    for run in [pieces, *(pieces[first : first + 5] for first in range(0, len(pieces), 5))]:
+        if (place := text.find(" ".join(run))) >= 0:
             return range(place, place + len(passage))
     return range(0)
 
