@@ -8,17 +8,19 @@ from ingest.pages.threads import blocks
 
 _SETTING = re.compile(r"\s*+(?:[\w.\"'-]++ ?=|[a-z_][\w.-]*+: \S*+$|[#;])")
 _MAIL_TITLE = re.compile(r"\[[^\[\]]++\]|(?i:re|rfc):")
-_LONGEST_PREAMBLE = 3
+_LONGEST_PREAMBLE = 5
 
 
 def is_page(text: str) -> bool:
     """Whether this, the start of a file, is a saved mail, list thread or transcript."""
     page = layout.read(text)
+    if relayed.bare(page):
+        return True
     if page.sections and len([line for line in page.preamble.split("\n") if line]) <= _LONGEST_PREAMBLE:
         return page.sections[0].is_mail or _is_conversation(page)
     if page.title and layout.ARCHIVE_TITLE.match(page.title) and page.preamble:
         return True
-    return relayed.bare(page) is not None or _is_thread(page)
+    return _is_thread(page)
 
 
 def _is_conversation(page: Page) -> bool:

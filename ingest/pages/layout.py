@@ -10,25 +10,30 @@ MONTH = "Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec"
 ARCHIVE_TITLE = re.compile(rf"(?P<list>\w[\w .+-]{{0,60}}?) [-–—] (?:{MONTH})[a-z]*+ \d{{4}} [-–—] (?P<title>.+)")
 
 _LONGEST_TITLE = 400
-_LABEL = re.compile(r"\[@?((?:[^\W\d]|\d\w*?[^\W\d]|via |\")[^\[\]\n=/]{0,100}+(?:\[bot\])?)\]:?")
+_ROBOTS_SUBJECT = re.compile(r"\[.*(?:\(PR #\d++\)|\] D\d++: .*)")
+_LABEL = re.compile(r"\[@?((?:[^\W\d]|\d\w*?[^\W\d]|\")[^\[\]\n=/]{0,100}+(?:\[bot\])?)\]:?")
 _NO_NAME = re.compile(
-    r"(?i:snip(?:ped)?|cut|edit(?:ed)?|update|note|x|wip|nfc|rfc|todo|nit|image|screenshot|quote|code|external)"
+    r"(?i:snip(?:ped)?|cut|edit(?:ed)?|update|note|x|wip|nfc|rfc|todo|nit|image|screenshot|quote|code"
+    r"|external|unreleased|info|warn(?:ing)?|error|debug)"
 )
-_PARTICLES = frozenset({"de", "del", "della", "di", "da", "dos", "du", "van", "von", "der", "den", "la", "bin"})
-# The head of a pipermail article, as a browser saves it as text.
+_PARTICLES = frozenset({"de", "del", "di", "da", "dos", "du", "van", "von", "der", "den", "la", "bin"})
+# What surrounds a pipermail article that a browser has saved as text.
+_NAVIGATION = re.compile(
+    r" *+(?:[*•] )?(?:(?:Previous|Next) message(?: \(by thread\))?:.*|Messages sorted by:.*|\[ \w++ \] *+"
+    r"|More information about the \S++ mailing list *+|head link|)"
+)
 _ARTICLE = re.compile(
-    r"^(?P<name>[^\n>]{1,200}?) ?\n? *+[\w.+-]++ at [\w.-]++ *+\n"
-    rf" *+(?P<date>[A-Z][a-z]{{2}} (?:{MONTH}) ++\d\d? [\d:]{{8}} \w{{3,5}} \d{{4}}) *+\n"
-    r"(?:\s*+(?:[*•] )?(?:(?:Previous|Next) message[^\n]*+|Messages sorted by:|\[ \w++ \]))*+",
+    r"^(?P<name>[^\n>]{1,200}?)(?:\n *+| )[\w.+-]{1,64}+ at [\w.-]++ *+\n"
+    rf" *+(?P<date>[A-Z][a-z]{{2}} (?:{MONTH}) ++\d\d? [\d:]{{8}} \w{{3,5}} \d{{4}}) *+\n",
     re.MULTILINE,
 )
-_ARTICLE_END = re.compile(r"\n\s*+More information about the \S++\s++mailing list\s*+\Z")
 # The head of each mail on the pages of archives that show a whole thread.
 _THREAD_ENTRY = re.compile(
-    rf"^(?P<name>[^\n>]{{1,200}}+)\n++(?P<day>\d{{4}}-(?:{MONTH})-\d\d) (?P<time>\d\d:\d\d UTC)\n"
+    rf"^(?P<name>[^\n>]{{1,200}}+)\n++(?P<date>\d{{4}}-(?:{MONTH})-\d\d \d\d:\d\d UTC)\n"
     r"(?:\n*+head link\n)?(?:\n*+\[[\w-]++\] [^\n]*+\n)?",
     re.MULTILINE,
 )
+_YEAR_FIRST = re.compile(r"(\d{4})-(\w{3})-(\d\d)")
 
 
 @dataclass(frozen=True)
@@ -38,16 +43,18 @@ class Section:
     label: str
     text: str
     date: str | None = None
+    subject: str | None = None
 
     @property
     def is_mail(self) -> bool:
-        return " via " in f" {self.label}" or self.date is not None
+        return _is_via(self.label) or self.date is not None
 
 
 @dataclass(frozen=True)
 class Page:
     title: str | None
-    # All that lies between the title and the first section.
+    # All that follows the title, and the part of it that comes before the first section.
+    body: str
     preamble: str
     sections: tuple[Section, ...]
 
@@ -58,7 +65,10 @@ def read(text: str) -> Page:
     title = " ".join(first.split()) if _is_title(first.strip(), rest) else None
     body = rest if title else text
     preamble, sections = _dated(body) or _labelled(body)
-    return Page(title, preamble.strip("\n"), tuple(sections))
+    # On a list's page, a word in brackets below the first mail's text is part of a mail.
+    if ARCHIVE_TITLE.match(title or "") and preamble.strip() and not any(each.is_mail for each in sections):
+        preamble, sections = body, []
+    return Page(title, body.strip("\n"), preamble.strip("\n"), _with_subjects(title, sections))
 
 
 def _is_title(line: str, rest: str) -> bool:
@@ -68,7 +78,11 @@ def _is_title(line: str, rest: str) -> bool:
     if ARCHIVE_TITLE.match(line) or line.startswith("[") or _label(following) or _ARTICLE.match(rest):
         return True
     sentence = line.endswith((".", ",", ":")) or signatures.is_greeting(line)
-    return not sentence and not rest.partition("\n")[0].strip()
+    return not sentence and (rest.startswith("http") or not rest.partition("\n")[0].strip())
+
+
+def _is_via(label: str) -> bool:
+    return " via " in f" {label}"
 
 
 def _label(line: str) -> str | None:
@@ -76,7 +90,7 @@ def _label(line: str) -> str | None:
     found = _LABEL.fullmatch(line.strip()) if len(line) < 120 and not line.startswith("    ") else None
     if not found or _NO_NAME.fullmatch(found[1]):
         return None
-    if " via " in f" {found[1]}" or re.fullmatch(r"[\w.-]++(?:\[bot\])?", found[1]):
+    if _is_via(found[1]) or re.fullmatch(r"[\w.-]++(?:\[bot\])?", found[1]):
         return found[1]
     parts = found[1].split()
     is_name = len(parts) <= 5 and all(part in _PARTICLES or not part[0].islower() for part in parts)
@@ -91,7 +105,8 @@ def _labelled(body: str) -> tuple[str, list[Section]]:
     for index, line in enumerate(lines):
         fenced ^= line.lstrip().startswith("```") and line.count("```") == 1
         label = _label(line) if "[" in line else None
-        if not label:
+        # Below a mail's sender, only another sender's full name starts another mail.
+        if not label or (starts and _is_via(starts[0][1]) and " " not in label):
             continue
         above, below = (not "".join(lines[max(at, 0) : at + 1]).strip() for at in (index - 1, index + 1))
         spaced = below if spaced is None else spaced
@@ -106,16 +121,26 @@ def _labelled(body: str) -> tuple[str, list[Section]]:
 
 
 def _dated(body: str) -> tuple[str, list[Section]] | None:
-    heads = list(_ARTICLE.finditer(body)) or list(_THREAD_ENTRY.finditer(body))
-    if not heads:
+    # The patterns try every line, which is too slow for a long text that has no such date.
+    if not re.search(r":\d\d (?:UTC|[A-Z]{3,5} \d{4}) *+\n", body):
         return None
+    heads = list(_ARTICLE.finditer(body)) or list(_THREAD_ENTRY.finditer(body))
     sections = []
-    for head, end in zip(heads, [*(head.start() for head in heads[1:]), len(body)], strict=True):
-        if head.re is _ARTICLE:
-            date = head["date"]
-        else:
-            date = f"{' '.join(reversed(head['day'].split('-')))} {head['time']}"
-        text = body[head.end() : end].rstrip()
-        text = text[:-200] + _ARTICLE_END.sub("", text[-200:])
-        sections.append(Section(head["name"].strip(), text.strip("\n"), dates.parse(date)))
-    return body[: heads[0].start()], sections
+    for head, end in zip(heads, [*(head.start() for head in heads[1:]), len(body)], strict=False):
+        lines = body[head.end() : end].split("\n")
+        text = "\n".join(line for line in lines if not line or not _NAVIGATION.fullmatch(line))
+        date = dates.parse(_YEAR_FIRST.sub(r"\3 \2 \1", head["date"]))
+        sections.append(Section(head["name"].strip(), text.strip("\n"), date))
+    return (body[: heads[0].start()], sections) if heads else None
+
+
+def _with_subjects(title: str | None, sections: list[Section]) -> tuple[Section, ...]:
+    """Where pages were saved into one file, each one's title is left at the end of the one before."""
+    titled = []
+    for number, section in enumerate(sections, 1):
+        text, _, last = section.text.rpartition("\n")
+        is_title = last == title or (len(last) <= _LONGEST_TITLE and _ROBOTS_SUBJECT.fullmatch(last))
+        ends_in_title = number < len(sections) and section.is_mail and is_title
+        titled.append(Section(section.label, text if ends_in_title else section.text, section.date, title))
+        title = last if ends_in_title else title
+    return tuple(titled)

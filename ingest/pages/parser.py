@@ -23,16 +23,18 @@ def parse(data: bytes) -> list[Discussion]:
 
 
 def _records(page: Page) -> list[Discussion]:
+    if bare := relayed.bare(page):
+        return [bare]
     if not page.sections:
-        return [relayed.bare(page) or thread.read(page)]
-    robots = [relayed.read(page.title, section) for section in page.sections]
+        return [thread.read(page)]
+    robots = [relayed.read(section) for section in page.sections]
     others = tuple(section for section, record in zip(page.sections, robots, strict=True) if not record)
     if not any(robots) and not thread.is_thread(page):
         return [transcript.read(page)]
     records = _joined([record for record in robots if record])
     if others:
         written = thread.read(replace(page, sections=others))
-        records.append(relays.adopt(written, relayed.mail_of(page.title, others[0])))
+        records.append(relays.adopt(written, relayed.mail_of(others[0])))
     return records
 
 

@@ -20,14 +20,18 @@ _NUMBER = re.compile(r" (?:\((?:PR )?#(\d{1,9})\)|#(\d{1,9}))$")
 _SHORTEST_QUOTE = 8
 _SHORTEST_UNANSWERED_QUOTE = 20
 _ALL = 0.9
+_LONGEST_CAPTION = 5
 
 
 def read(page: Page) -> Discussion:
     record, title = _identified(page)
     seen: Seen[int] = Seen()
     messages: list[Message] = []
-    for index, section in enumerate(page.sections):
-        body, quoted = _with_repeats_quoted(section, page.sections, seen)
+    # Prose above the first name is the description, by someone whom the page does not name.
+    opening = (Section("", page.preamble),) if len(page.preamble.split()) > _LONGEST_CAPTION else ()
+    sections = opening + page.sections
+    for index, section in enumerate(sections):
+        body, quoted = _with_repeats_quoted(section, sections, seen)
         message = Message(
             kind="comment" if index else "description",
             ref=None if index else record.url,
@@ -56,7 +60,7 @@ def _identified(page: Page) -> tuple[Discussion, str | None]:
         return Pull(tab[2], int(tab[1])).record(), title[: tab.start()]
     number = _NUMBER.search(title)
     bare = (title[: number.start()] if number else title) or None
-    if link := _PULL_URL.search(page.preamble):
+    if link := _PULL_URL.match(page.preamble):
         return Pull.of(link).record(), bare
     return Discussion(kind="pull_request", number=int(number[1] or number[2]) if number else None), bare
 

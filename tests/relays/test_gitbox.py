@@ -37,7 +37,8 @@ def test_a_comment(first):
     [("bo commented on code in PR #42:",
       f"##########\nsrc/spill.c:\n##########\n{HUNK}\n\nReview Comment:\n   Overflow?", "-- "),
      ("bo commented on a change in pull request #42: Scale slots",
-      indent(f"##########\nFile path: src/spill.c\n##########\n{HUNK}\n\nReview comment:\n  Overflow?", " "), "-" * 64)],
+      indent(f"##########\nFile path: src/spill.c\n##########\n{HUNK}\n\nReview comment:\n  Overflow?", " "),
+      "-" * 64)],
 )  # fmt: skip
 def test_an_inline_comment(first, body, ruler):
     (message,) = gitbox(first, "#discussion_r7", body, ruler).messages
@@ -49,7 +50,8 @@ def test_an_inline_comment(first, body, ruler):
     [("bo opened a new pull request, #42:", "   Slots differ.", ("description", "bo", None, "Slots differ."), "open"),
      ("bo opened a new pull request #42: Scale slots", "   (no comment)", ("description", "bo", None, ""), "open"),
      ("bo merged PR #42:", "", ("event", "bo", "merged", ""), "merged"),
-     ("bo closed pull request #42: Scale slots", f"The diff is below:\n\n{DIFF}", ("event", "bo", "closed", ""), "closed")],
+     ("bo closed pull request #42: Scale slots", f"The diff is below:\n\n{DIFF}",
+      ("event", "bo", "closed", ""), "closed")],
 )  # fmt: skip
 def test_opening_and_closing(first, body, message, state):
     record = gitbox(first, "", body)

@@ -119,7 +119,7 @@ def test_what_pipermail_did_is_undone():
 
 
 def test_a_header_that_spilled_into_the_body_is_skipped():
-    spilled = f"Ada <ada at example.org>,\nMessage-ID:\nIn-Reply-To: <llvm.org/llvm/llvm-project/pull/42@github.com>"
+    spilled = "Ada <ada at example.org>,\nMessage-ID:\nIn-Reply-To: <llvm.org/llvm/llvm-project/pull/42@github.com>"
     assert gist(relayed(f"{spilled}\n\n\nbo-l wrote:\n\nFine.\n\n{URL}")) == [("comment", "bo-l", None, "Fine.")]
 
 
@@ -141,8 +141,10 @@ def test_a_person_who_starts_with_wrote_is_no_robot(url):
      (SUBJECT, "Speed.", {"In_Reply_To": "<llvm.org/llvm/llvm-project/pull/42@github.com>"}, "llvm/llvm-project#42"),
      (f"Re: {SUBJECT}", "Speed.", {"Cc": "llvm-commits@lists.llvm.org"}, "llvm/llvm-project#42"),
      ("Re: [example/tern] [Tern][Spill] Scale slots (PR #42)", "Speed.", {}, "example/tern#42"),
-     ("Re: [PATCH] D9: [Tern][Spill] Scale slots", "Speed.", {"To": "cfe-commits@lists.llvm.org"}, "reviews.llvm.org/D9"),
-     ("Re: D9: [Tern][Spill] Scale slots", "Speed.", {"References": "<differential-rev-PHID-DREV-x-req@phab.example.org>"},
+     ("Re: [PATCH] D9: [Tern][Spill] Scale slots", "Speed.", {"To": "cfe-commits@lists.llvm.org"},
+      "reviews.llvm.org/D9"),
+     ("Re: D9: [Tern][Spill] Scale slots", "Speed.",
+      {"References": "<differential-rev-PHID-DREV-x-req@phab.example.org>"},
       "phab.example.org/D9"),
      ("Re: [Tern][Spill] Scale slots (PR #42)", "Speed.", {}, None)],
 )  # fmt: skip

@@ -21,6 +21,7 @@ _FOOTER_LINE = re.compile(
     r"An? .{1,60}? was scrubbed|(?:Name|Type|Size|Desc|U(?:RL|rl)) ?:|<?https?://\S*+(?: <\S++)?$"
     r"|[\w.+-]++(?: at |@)[\w.-]++(?: ?<mailto:.*)?$|\S++>$|To unsubscribe\b|For (?:more options|additional commands)"
 )
+_UNDERLINE = re.compile(r"[-=~^]{3,30}")
 _ITEM = re.compile(r"\s|[-*+•] |\d{1,2}[.)] |\[\d")
 
 
@@ -197,6 +198,8 @@ class _Reader:
     def _signer(self, at: int, above: str) -> str | None:
         after = at + 1
         last = after == len(self._lines) or self._lines[after].depth != self._lines[at].depth
+        if not last and _UNDERLINE.fullmatch(self._texts[after]) and not self._apart[after]:
+            return None
         last = last or not self._card(after) or self._texts[after].strip() == "--"
         return signoffs.signer(self._texts[at], above, self._known, apart=self._apart[at], last=last)
 

@@ -23,7 +23,7 @@ _ADDRESS = re.compile(r"<[^<>]*+>|\[mailto:[^\]]*+\]")
 _VERB = re.compile(r"\b(?:wrote|writes|said|a écrit|schrieb|escribió|ha scritto|schreef|skrev|escreveu|Quoting)\b")
 _WHEN = re.compile(
     rf"(?:\b(?:On|on|Am|Le|El|Il|Op|Em|Den|At) \D{{0,25}}|(?:{MONTH})[a-z]*+ |(?<!\S)\(?)\d"
-    r".{0,60}(?:\d:\d\d|\d{4}|[/.]\d\d)(?![\w@])(?:\s?[APap]\.?[Mm]\b\.?)?"
+    r".{0,60}(?:\d:\d\d|\d{4}|[-/.]\d\d)(?![\w@])(?:\s?[APap]\.?[Mm]\b\.?| Uhr)?"
     r"(?: (?:GMT|UTC|[A-Z]{1,3}[SDE]?T)\b)?\)?"
 )
 _MINUTE = re.compile(r"\b\d\d?:(\d\d)")

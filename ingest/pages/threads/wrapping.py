@@ -42,7 +42,8 @@ def unwrap(raw: list[str]) -> list[Line]:
     lines = [_line(number, text) for number, text in enumerate(raw)]
     for above, line in pairwise(lines):
         # Gmail breaks an attribution before the ">" that closes the address.
-        if line.pieces[0] == "wrote:" and line.depth == above.depth + 1:
+        unclosed = above.pieces[0].count("<") > above.pieces[0].count(">")
+        if line.pieces[0] == "wrote:" and line.depth == above.depth + 1 and unclosed:
             line.depth, line.pieces = above.depth, ["> wrote:"]
     lines = _with_whole_fields(lines)
     lines = _rejoined(lines, unmarked=True)
