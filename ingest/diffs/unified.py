@@ -9,7 +9,7 @@ from dataclasses import dataclass
 HUNK_HEADER = re.compile(r"@@ -(\d{1,9})(?:,(\d{1,9}))? \+(\d{1,9})(?:,(\d{1,9}))? @@ ?([^\n]*+)")
 # A removed SQL or Lua comment reads "--- words": only with "+++" after it does it name a file.
 _LANDMARK = re.compile(
-    r"\n(?:diff --git (?P<git>[^\n]++)|Index: (?P<index>[^\n]++)"
+    r"\n(?=[-@dIrc])(?:diff --git (?P<git>[^\n]++)|Index: (?P<index>[^\n]++)"
     r"|--- (?P<old>[^\n]++)\n\+\+\+ (?P<new>[^\n]++)(?=\n++@@|\n*+\Z)"
     r"|(?:rename|copy) from (?P<source>[^\n]++)\n(?:rename|copy) to (?P<target>[^\n]++)"
     r"|(?P<hunk>@@ -\d[^\n]*+))"
@@ -31,7 +31,7 @@ class Hunk:
 
 def file_name(field: str) -> str | None:
     """The path on a `---` or `+++` line, without git's `a/` or `b/` and without a timestamp."""
-    name = _TIMESTAMP.split(field, maxsplit=1)[0].strip()
+    name = _TIMESTAMP.split(field, maxsplit=1)[0].strip() if " " in field or "\t" in field else field
     if len(name) > 1 and name[0] == name[-1] == '"':
         octal = re.sub(rb'\\([0-3][0-7]{2}|["\\])', _unescaped, name[1:-1].encode(errors="replace"))
         name = codecs.decode(octal, errors="replace").replace("\0", "")

@@ -25,7 +25,7 @@ _SENT_OR_TO = (
     r"Sent|To|Gesendet|An|Envoyé|À|A|Pour|Enviad[oa](?: el| em)?|Para|Inviato|Verzonden|Aan|Skickat|Till|Sendt|Til"
     r"|Wysłano|Do|Komu|Отправлено|Кому|发送时间|收件人|收件者|送信日時|宛先|받는 사람"
 )
-_FIELD = r"\n[ \t]{0,8}\*?(?:%s)\*? ?[:：]"
+_FIELD = r"\n(?![>\n])[ \t]{0,8}+\*?+(?:%s)\*? ?[:：]"
 _FROM_FIELD = re.compile(_FIELD % _FROM)
 _DELIVERY_FIELD = re.compile(_FIELD % _SENT_OR_TO)
 _ANY_FIELD = _FIELD % r"[^\W\d][\w -]{0,16}"

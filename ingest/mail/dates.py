@@ -8,7 +8,9 @@ from ingest.mail.headers import Headers
 
 _OFFSET = re.compile(r":\d\d(?: \d{4})? ?(?:GMT|UTC?)? ?([+-])(\d\d?):?(\d\d)(?!\d)")
 _ZONE_NAME = re.compile(r":\d\d(?: \d{4})? \(?([A-Za-z]{1,5})\b")
-_ISO = re.compile(r"(\d{4})-(\d\d)-(\d\d)[T ](\d\d):(\d\d):(\d\d)")
+_ISO = re.compile(r"\d{4}-\d\d-\d\d[T ]\d\d:\d\d:\d\d")
+_MONTHS = ("Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec")
+_USUAL = re.compile(rf"\w\w\w, (\d\d?) ({'|'.join(_MONTHS)}) (\d{{4}}) (\d\d:\d\d:[0-5]\d) [-+]")
 # Hours east of UTC. RFC 5322 fixes the North American names; ambiguous ones, such as IST, are left out.
 _ZONES = {
     "Z": 0, "UT": 0, "UTC": 0, "GMT": 0, "WET": 0, "WEST": 1, "BST": 1,
@@ -28,16 +30,24 @@ def parse(value: str) -> str | None:
     """A date as mail writes it, in UTC; the bare day if its zone is missing or makes no sense."""
     value = " ".join(value[:_LONGEST].split())
     try:
-        iso = _ISO.match(value)
-        fields = [int(number) for number in iso.groups()] if iso else parsedate_tz(value)
-        if not fields or fields[0] not in _YEARS:
-            return None
-        year, month, day, hour, minute, second = fields[:6]
-        local = datetime(year, month, day, hour, minute, min(second, 59))
+        local = _local_time(value)
     except (ValueError, IndexError, OverflowError):
+        return None
+    if local is None or local.year not in _YEARS:
         return None
     offset = _offset(value)
     return local.date().isoformat() if offset is None else (local - offset).isoformat() + "Z"
+
+
+def _local_time(value: str) -> datetime | None:
+    # The standard library reads any spelling, but takes several times as long over the usual one.
+    if usual := _USUAL.match(value):
+        day, month, year, time = usual.groups()
+        return datetime.fromisoformat(f"{year}-{_MONTHS.index(month) + 1:02}-{day:0>2}T{time}")
+    if iso := _ISO.match(value):
+        return datetime.fromisoformat(iso[0])
+    fields = parsedate_tz(value)
+    return datetime(*fields[:5], min(fields[5], 59)) if fields else None
 
 
 def _offset(value: str) -> timedelta | None:

@@ -74,8 +74,8 @@ def _ids(value: str | None) -> list[str]:
     """Folding can put white space inside an id, and some mailers leave the brackets out."""
     if not value:
         return []
-    bracketed = [found.replace(" ", "") for found in _ID.findall(value)]
-    return [found for found in bracketed or ([] if " " in value else [value.strip("<>")]) if found]
+    bare = [] if " " in value or "<" in value else [value]
+    return _ID.findall(value.replace(" ", "")) or bare
 
 
 def _envelope(mail: Mail, subject: Subject) -> Envelope:
