@@ -55,7 +55,7 @@ def items(chunks: Chunks, location: str) -> Iterator[Item | Failure]:
         elif number == 1 and not (starts_mbox(mail) or header_names(mail)):
             yield Failure(where, "text without mail headers comes before the first mail")
         else:
-            yield item(_ESCAPED.sub(rb"\n\1", mail) if b"\n>" in mail else mail, where)
+            yield item(_ESCAPED.sub(rb"\n\1", mail) if b">From " in mail else mail, where)
 
 
 def item(mail: bytes, location: str) -> Item:

@@ -120,7 +120,7 @@ def _is_file(download: downloads.Download) -> bool:
 
 
 def _names_file(url: httpx.URL) -> bool:
-    return re.search(r"\.[a-z]\w{1,5}$", url.path) is not None
+    return re.search(r"\.(?!html?$)[a-z]\w{1,5}$", url.path) is not None
 
 
 def _is_discourse_list(url: httpx.URL, head: bytes) -> bool:
