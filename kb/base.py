@@ -97,12 +97,10 @@ class KnowledgeBase:
                 db, query, limit=limit, offset=offset, mode=mode, rerank=rerank, facets=facets, **filters
             )
 
-    def similar(self, key: str, limit: int = 10) -> list[Similar]:
+    def similar(self, key: str, limit: int = 10, **filters: Any) -> list[Similar]:
         """Discussions like this one, such as earlier attempts at the same thing."""
-        from kb.store import names
-
         with self._reading() as db:
-            return self._engine.similar(db, names.discussion(db, key), limit)
+            return self._engine.similar(db, key, limit, **filters)
 
     def show(self, key: str) -> DiscussionView:
         """A discussion with its digest, messages and threads. A former key, a URL or a ref will do."""
@@ -212,7 +210,7 @@ class KnowledgeBase:
     def _engine(self) -> Searcher:
         from kb.search.engine import Searcher
 
-        self._searcher = self._searcher or Searcher()
+        self._searcher = self._searcher or Searcher(self._reporter)
         return self._searcher
 
     @contextmanager
@@ -249,7 +247,7 @@ class KnowledgeBase:
 
     def _embedded(self, report: Report) -> Report:
         try:
-            report.embedded = self.embed().added
+            report.embedded = self.embed().embedded
         except ModelUnavailable as error:
             report.notices.append(
                 f"Everything is stored, and keyword search works, but {error}. "

@@ -55,11 +55,11 @@ def forget(
 def source(db: sqlite3.Connection, assembler: Assembler, name: str) -> None:
     """A whole source, or a file or folder within one. What another source also gave stays."""
     name = sources.name_of(name)
-    rows = db.execute(
-        "SELECT input, source, location FROM origins WHERE source = ?1 OR substr(location, 1, length(?1)) = ?1",
-        [name],
-    )
-    origins = [(number, origin) for number, origin, location in rows if origin == name or name in places(location)]
+    origins = [
+        (number, origin)
+        for number, origin, location in db.execute("SELECT input, source, location FROM origins")
+        if origin == name or (location.startswith(name) and name in places(location) and name not in places(origin))
+    ]
     db.execute("DELETE FROM failures WHERE source = ?", [name])
     if not db.execute("DELETE FROM sources WHERE name = ?", [name]).rowcount and not origins:
         raise NotFound(f"no source {name!r}: `reviewkb status` lists them")

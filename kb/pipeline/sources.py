@@ -1,11 +1,11 @@
 """The sources that a file remembers, with their scopes, cursors and failures."""
 
 import json
+import os
 import re
 import sqlite3
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
-from pathlib import Path
 
 import msgspec
 
@@ -37,7 +37,17 @@ class Source:
 def name_of(address: str) -> str:
     if is_remote(address):
         return re.sub(r"(?<=://)[^/]*@", "", address, count=1).rstrip("/")
-    return address if address == STDIN else printable(str(Path(address).expanduser().resolve()))
+    return STDIN if _is_pipe(address) else printable(_absolute(address))
+
+
+def _is_pipe(address: str) -> bool:
+    """Standard input, or what a shell makes of `<(command)`: neither can be read again."""
+    return address == STDIN or (os.path.exists(address) and not (os.path.isfile(address) or os.path.isdir(address)))
+
+
+def _absolute(address: str) -> str:
+    # Links are not followed: one that is named "latest" is meant to be read again wherever it then points.
+    return os.path.abspath(os.path.expanduser(address))
 
 
 def printable(text: str) -> str:
@@ -48,8 +58,7 @@ def printable(text: str) -> str:
 def prepare(db: sqlite3.Connection, address: str, project: str | None, scope: Scope) -> Source:
     """The source at this address, widened by what was asked of it before."""
     name = name_of(address)
-    local = not is_remote(address) and name != STDIN
-    address = str(Path(address).expanduser().resolve()) if local else address
+    address = address if is_remote(address) or name == STDIN else _absolute(address)
     before = next((source for source in remembered(db) if source.name == name), None)
     if not before:
         return Source(name, address, Options(project, (scope,)))

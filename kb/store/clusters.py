@@ -7,17 +7,19 @@ import sqlite3
 from collections.abc import Iterator
 
 from ingest.records import Discussion, Envelope
+from ingest.references import key_of_url
 from kb.store.assembly.ancestry import SUBJECT_WINDOW, is_stray_reply, is_submission
 from kb.store.assembly.likeness import handle, seconds, squeezed_ascii
 from kb.store.assembly.mails import identifier, sent_at
 from kb.store.assembly.series import SERIES_WINDOW
 
-_SUFFIX = re.compile(r"(?:[#~]\d{1,9}){1,3}$")
+# What the later of two that clash is given.
+_SUFFIX = re.compile(r"(?:~\d{1,9}){1,3}$")
 
 
 def anchors(records: list[Discussion]) -> list[int]:
     """Hashes of everything by which these records could be tied to others."""
-    names = {name for record in records for name in _names(record)}
+    names = {_SUFFIX.sub("", name) for record in records for name in _names(record)}
     digests = (hashlib.blake2b(name.encode(), digest_size=8).digest() for name in names)
     return [int.from_bytes(digest, signed=True) for digest in digests]
 
@@ -25,14 +27,22 @@ def anchors(records: list[Discussion]) -> list[int]:
 def _names(record: Discussion) -> Iterator[str]:
     if record.key:
         yield record.key
-    for message in record.messages:
-        # A ref under the discussion's own URL cannot clash with one in another discussion.
-        if message.ref and not (record.url and message.ref.startswith(record.url + "#")):
-            yield _SUFFIX.sub("", message.ref)
+    yield from _ref_names(record)
     if record.envelope:
         yield from _mail_names(record, record.envelope)
     elif record.kind in ("rfc", "thread"):
         yield from _title_names(record.title, record.created_at, look_back=True)
+
+
+def _ref_names(record: Discussion) -> Iterator[str]:
+    """Refs that clash must meet in one cluster. One under the discussion's own URL is covered by its key."""
+    own = f"{record.url}#" if record.url and record.key and key_of_url(record.url) == record.key else None
+    for message in record.messages:
+        if message.ref and not (own and message.ref.startswith(own)):
+            yield message.ref
+            yield from (f"{message.ref}#{number + 1}" for number in range(1, len(message.remarks)))
+            if message.kind != "mail" and (key := key_of_url(message.ref)):
+                yield key
 
 
 def _mail_names(record: Discussion, envelope: Envelope) -> Iterator[str]:

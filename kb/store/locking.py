@@ -1,7 +1,7 @@
 """One writer of records at a time. Embedding does not take this lock, so a long one delays no sync."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from filelock import FileLock, Timeout
@@ -26,6 +26,9 @@ def only_writer(path: Path, reporter: Reporter) -> Iterator[None]:
     try:
         yield
     finally:
+        # Removed while it is held: a waiter that then gets the lock sees that its file is gone, and tries anew.
+        with suppress(OSError):
+            Path(lock.lock_file).unlink()
         lock.release()
 
 

@@ -38,13 +38,7 @@ class Tombstones:
         return [kept for record in records if (kept := self._redacted(record))]
 
     def _redacted(self, record: Discussion) -> Discussion | None:
-        names = [record.key]
-        if record.envelope:
-            names.append(identifier(record, record.envelope))
-            # A new version, sent in reply to a forgotten one, is a discussion of its own.
-            if not is_submission(record, record.envelope) or (record.envelope.part or 0) > 1:
-                names += record.envelope.references[-1:] + record.envelope.references[:1] * (not record.key)
-        if any(self._has(f"discussion {name}") for name in names if name):
+        if self._is_buried(record):
             return None
         messages = self._without_forgotten(record.messages)
         if record.envelope and record.messages and not messages:
@@ -54,6 +48,19 @@ class Tombstones:
         return replace(
             record, messages=messages, closed_by=None if self._covers(record.closed_by) else record.closed_by
         )
+
+    def _is_buried(self, record: Discussion) -> bool:
+        if record.key and self._has(f"discussion {record.key}"):
+            return True
+        envelope = record.envelope
+        if not envelope:
+            return False
+        own = identifier(record, envelope)
+        # A new version, sent in reply to a forgotten one, is a discussion of its own.
+        follows = not record.key and not (is_submission(record, envelope) and (envelope.part or 0) <= 1)
+        if follows and any(self._has(f"discussion {parent}") for parent in envelope.references[-1:]):
+            self.bury_discussion([own])  # so that the replies to this reply are known too
+        return self._has(f"discussion {own}")
 
     def _without_forgotten(self, messages: tuple[Message, ...]) -> tuple[Message, ...]:
         kept = [(old, message) for old, message in enumerate(messages) if not self._covers(message.author)]

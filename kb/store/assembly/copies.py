@@ -102,7 +102,7 @@ def absorb(best: Copy, other: Copy) -> None:
         author=merged_person(mine.author, theirs.author),
         created_at=mine.created_at or theirs.created_at,
         url=mine.url or theirs.url,
-        code=_merged_code(code_of(mine), code_of(theirs)),
+        code=merged_code(code_of(mine), code_of(theirs)),
         resolved=theirs.resolved if mine.resolved is None else mine.resolved,
         commit=mine.commit or theirs.commit,
         deleted=mine.deleted or theirs.deleted,
@@ -113,7 +113,7 @@ def absorb(best: Copy, other: Copy) -> None:
     best.newest = min(best.newest, other.newest)
 
 
-def _merged_code(best: Code | None, other: Code | None) -> Code | None:
+def merged_code(best: Code | None, other: Code | None) -> Code | None:
     if not best or not other:
         return best or other
     return Code(

@@ -29,10 +29,12 @@ def across_roads(copies: list[Copy]) -> list[Copy]:
 
 
 def shared_words(message: Message) -> Hashable:
-    opening = squeezed_ascii(message.text[:1000])[:120]
-    if len(opening) >= DISTINCTIVE:
-        return opening
-    return handle(message.author), opening, message.action
+    opening = _opening(message)
+    return opening if len(opening) >= DISTINCTIVE else (handle(message.author), opening, message.action)
+
+
+def _opening(message: Message) -> bytes:
+    return squeezed_ascii(message.text[:1000])[:120]
 
 
 def _fold(loose: list[Copy], firm: list[Copy], key: Key, test: Test) -> tuple[list[Copy], list[Copy]]:
@@ -68,13 +70,16 @@ def _near_enough(firm: Message, loose: Message) -> bool:
 
 
 def _one_lacks_code(firm: Message, loose: Message) -> bool:
-    close = (gap(firm.created_at, loose.created_at) or 0) <= 5 * MINUTE
-    return (close or not last_code_line(firm) or not last_code_line(loose)) and _near_enough(firm, loose)
+    return not (last_code_line(firm) and last_code_line(loose)) and _near_enough(firm, loose)
+
+
+def _same_moment(firm: Message, loose: Message) -> bool:
+    apart = gap(firm.created_at, loose.created_at)
+    return apart is not None and apart <= 5 * MINUTE
 
 
 def _edited_since(firm: Message, loose: Message) -> bool:
-    apart = gap(firm.created_at, loose.created_at)
-    return firm.updated_at != firm.created_at and apart is not None and apart <= 5 * MINUTE
+    return firm.updated_at != firm.created_at and _same_moment(firm, loose)
 
 
 _PASSES: tuple[tuple[Key, Test], ...] = (
@@ -84,6 +89,7 @@ _PASSES: tuple[tuple[Key, Test], ...] = (
     ),
     (lambda message: (shared_words(message), last_code_line(message)), _near_enough),
     (shared_words, _one_lacks_code),
+    (lambda message: (_opening(message), message.action), _same_moment),
     (lambda message: (handle(message.author), message.kind, last_code_line(message)), _edited_since),
 )
 

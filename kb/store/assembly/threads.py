@@ -1,13 +1,13 @@
 """Remarks put into threads: a point raised, and what follows it."""
 
 import re
-from collections import defaultdict
 from collections.abc import Callable, Hashable
 from dataclasses import replace
+from functools import cached_property
 
 from ingest import diffs
 from ingest.records import Code, Remark
-from kb.store.assembly.copies import code_of
+from kb.store.assembly.copies import code_of, merged_code
 from kb.store.assembly.likeness import squeezed
 from kb.store.assembly.model import Assembled, Entry, Point, Thread
 
@@ -30,7 +30,6 @@ class Threader:
         self._prose: list[Point] = []
         self._squeezed: dict[str, bytes] = {}
         self._places: dict[Hashable, str] = {}
-        self._paths: dict[bytes, set[str]] | None = None
 
     def run(self) -> None:
         for entry in self._discussion.entries:
@@ -123,33 +122,21 @@ class Threader:
         code = point.code or Code()
         if not code.hunk:
             return code
-        path = code.path or self._path_of(code.hunk)
+        # A reviewer may trim a quoted diff without saying so, which makes its counted lines wrong.
+        trimmed = self._entries[point.message].message.kind != "inline"
+        if trimmed or not code.path:
+            located = self._patches.locate(code.hunk)
+            code = (merged_code(located, code) if trimmed else merged_code(code, located)) or code
+        hunk = code.hunk or ""
         return replace(
             code,
-            path=path,
-            line=code.line or diffs.last_line(code.hunk),
-            function=code.function or diffs.function_at_end(code.hunk, path),
+            line=code.line or diffs.last_line(hunk),
+            function=code.function or diffs.function_at_end(hunk, code.path),
         )
 
-    def _path_of(self, hunk: str) -> str | None:
-        """The one file of the mailed patch that has the hunk's last lines; None if that is in doubt."""
-        if self._paths is None:
-            self._paths = _paths_by_line(self._discussion)
-        fitting: set[str] | None = None
-        for line in reversed(hunk.split("\n")[-30:]):
-            if paths := self._paths.get(squeezed(line)):
-                fitting = paths if fitting is None else fitting & paths
-        return next(iter(fitting)) if fitting and len(fitting) == 1 else None
-
-
-def _paths_by_line(discussion: Assembled) -> dict[bytes, set[str]]:
-    paths: dict[bytes, set[str]] = defaultdict(set)
-    for _, commit in discussion.commits:
-        for hunk in diffs.hunks(commit.diff or ""):
-            for line in hunk.text.split("\n") if hunk.path else ():
-                if len(words := squeezed(line)) >= 8:
-                    paths[words].add(str(hunk.path))
-    return paths
+    @cached_property
+    def _patches(self) -> diffs.Locator:
+        return diffs.Locator([commit.diff for _, commit in self._discussion.commits if commit.diff])
 
 
 def _places(code: Code | None) -> list[Hashable]:

@@ -1,0 +1,59 @@
+import pytest
+
+from kb import UsageError
+from tests.made_up import BEN, column, comment, feed, mail, patch, pull
+
+DAY = 24 * 60
+LIST = (
+    mail("early-reply", "Re: whatever", sender=BEN, minute=5, refs=["ring"])
+    + patch("ring", title="ring: grow the queue", path="src/ring/queue.c")
+    + patch("cache", title="cache: shrink", path="src/cache/lru.c", minute=3 * DAY)
+    + mail("cache-reply", "Re: [PATCH] cache: shrink", sender=BEN, minute=4 * DAY, refs=["cache"])
+)
+
+
+def refs(base):
+    return sorted(ref.removesuffix("@x") for ref in column(base, "SELECT ref FROM messages"))
+
+
+@pytest.mark.parametrize(
+    "scope", [{"topics": "Ring"}, {"paths": "src/ring"}, {"paths": "**/ring/*.c"}, {"paths": ["none", "queue.c"]}]
+)
+def test_mail_is_narrowed_by_whole_threads(base, scope):
+    report = feed(base, LIST, **scope)
+    assert refs(base) == ["early-reply", "ring"]
+    assert (report.added, report.ignored, report.already_there) == (2, 2, 0)
+    assert base.status().sources[0].inputs == 2
+
+
+def test_since_drops_older_mail_and_quiet_pull_requests(base):
+    active = pull([comment(1, "bokoro", "Still wanted?", 5 * DAY)], updated=5 * DAY)
+    feed(base, LIST, active, pull(number=8), since="2024-03-06")
+    assert sorted(column(base, "SELECT key FROM discussions")) == ["cache@x", "example/wren#7"]
+
+
+def test_sync_remembers_the_scope_and_a_second_scope_adds_to_it(base, tmp_path):
+    path = tmp_path / "list.mbox"
+    path.write_text(LIST)
+    base.ingest(path, topics="ring", embed=False)
+    path.write_text(
+        LIST + mail("late", "Re: other words", minute=9, refs=["ring"]) + patch("net", title="net: new", path="net.c")
+    )
+    base.sync(embed=False)
+    assert refs(base) == ["early-reply", "late", "ring"]
+    base.ingest(path, topics="cache", embed=False)
+    path.write_text(LIST + patch("ring2", title="ring: more", minute=9 * DAY))
+    base.sync(embed=False)
+    assert refs(base) == ["cache", "cache-reply", "early-reply", "late", "ring", "ring2"]
+
+
+def test_project_names_only_what_does_not_name_itself(base):
+    feed(base, mail("a"), pull(), project="mine")
+    assert sorted(column(base, "SELECT project FROM discussions")) == ["example/wren", "mine"]
+    feed(base, mail("a"), project="renamed")
+    assert sorted(column(base, "SELECT project FROM discussions")) == ["example/wren", "renamed"]
+
+
+def test_a_date_that_is_none_is_refused(base):
+    with pytest.raises(UsageError, match="no date"):
+        feed(base, LIST, since="last week")

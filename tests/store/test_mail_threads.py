@@ -1,0 +1,142 @@
+from itertools import permutations
+
+from kb import KnowledgeBase
+from tests.made_up import ADA, BEN, CY, column, feed, mail, patch, records, rows
+
+
+def homes(base):
+    return dict(rows(base, "SELECT ref, discussion FROM messages"))
+
+
+def test_replies_join_their_thread_in_any_order_and_any_number_of_runs(tmp_path):
+    mails = [
+        mail("a"),
+        mail("b", "Re: Ring sizes", sender=BEN, minute=5, refs=["a"]),
+        mail("c", "Re: Ring sizes", minute=9, refs=["b"]),
+    ]
+    results = []
+    for number, order in enumerate(permutations(mails)):
+        with KnowledgeBase(tmp_path / f"{number}.db") as base:
+            for one in order:
+                feed(base, one)
+            assert rows(base, "SELECT ref, parent, discussion, role FROM messages ORDER BY position") == [
+                ("a@x", None, "a@x", "author"),
+                ("b@x", "a@x", "a@x", "reviewer"),
+                ("c@x", "b@x", "a@x", "author"),
+            ]
+        results.append(records(base.path))
+    assert all(result == results[0] for result in results)
+
+
+def test_a_missing_first_mail_gives_the_key_and_no_author(base):
+    feed(base, mail("b", "Re: Ring sizes", sender=BEN, refs=["gone"]), mail("c", "Re: Ring sizes", refs=["gone"]))
+    assert rows(base, "SELECT key, author FROM discussions") == [("gone@x", None)]
+    assert column(base, "SELECT parent FROM messages") == [None, None]
+
+
+def test_a_former_key_still_opens_the_discussion(base):
+    feed(base, mail("d", "Re: Ring sizes", minute=9, refs=["c"]))
+    feed(base, mail("c", "Re: Ring sizes", minute=5, refs=["b"]))
+    feed(base, mail("b", "Re: Ring sizes", minute=2, refs=["a"]))
+    assert {base.show(key).key for key in ("<a@x>", "b@x", "c@x", "d@x")} == {"a@x"}
+    assert sorted(rows(base, "SELECT alias, target FROM aliases")) == [("b@x", "a@x"), ("c@x", "a@x")]
+
+
+def test_a_loop_is_cut_at_its_earliest_mail(base):
+    feed(base, mail("a", refs=["b", "a"]) + mail("b", minute=1, refs=["a"]))
+    assert rows(base, "SELECT ref, parent, discussion FROM messages ORDER BY position") == [
+        ("a@x", None, "a@x"),
+        ("b@x", "a@x", "a@x"),
+    ]
+
+
+def test_a_chain_5000_deep_that_arrives_backwards(base):
+    chain = [mail(f"m{n}", "Re: Deep", f"Step {n}.", minute=n, refs=[f"m{n - 1}"] if n else ()) for n in range(5000)]
+    feed(base, "".join(reversed(chain)))
+    assert rows(base, "SELECT discussion, count(*), count(parent) FROM messages GROUP BY 1") == [("m0@x", 5000, 4999)]
+
+
+def test_a_reply_dated_before_its_parent_follows_it(base):
+    feed(base, mail("a") + mail("b", minute=30, refs=["a"]) + mail("c", minute=10, refs=["a", "b"]))
+    assert column(base, "SELECT ref FROM messages ORDER BY position") == ["a@x", "b@x", "c@x"]
+
+
+def test_a_reply_without_references_joins_by_subject_within_a_month(base):
+    year = 60 * 24 * 365
+    feed(base, mail("a"), mail("b", "Re: Ring sizes", minute=60), mail("c", "Re: Ring sizes", minute=year))
+    assert homes(base) == {"a@x": "a@x", "b@x": "a@x", "c@x": "c@x"}
+
+
+def test_a_cross_posted_mail_is_one_message_in_its_best_copy(base):
+    whole = mail("a", "[ring-dev] Sizes", "Ask Zoë first.")
+    report = feed(base, mail("a", "[ring-users] Sizes", "Ask Zo?? first."), whole)
+    assert column(base, "SELECT text FROM messages") == ["Ask Zoë first."]
+    assert (report.added, report.already_there + report.updated) == (1, 1)
+
+
+def test_different_mails_with_one_message_id_are_both_kept(base):
+    feed(base, mail("a", "Later", "Second.", minute=700))
+    feed(base, mail("a", "Earlier", "First."), mail("r", "Re: Later", minute=800, refs=["a"]))
+    assert rows(base, "SELECT ref, text FROM messages WHERE ref != 'r@x' ORDER BY ref") == [
+        ("a@x", "First."),
+        ("a@x~2", "Second."),
+    ]
+    assert homes(base)["r@x"] == "a@x~2"
+
+
+def test_mail_without_a_message_id_is_kept_once(base):
+    feed(base, mail(None), mail(None).replace("\n", "\r\n") + "\r\n", mail(None, body="Other words.", minute=1))
+    assert sorted(column(base, "SELECT text FROM messages")) == ["Other words.", "Some words."]
+    assert all(key.startswith("page:") for key in column(base, "SELECT key FROM discussions"))
+
+
+def series(name, version="", refs=(), minute=0):
+    cover = mail(f"{name}0", f"[PATCH{version} 0/2] ring: grow", "Two steps.", refs=refs, minute=minute)
+    return cover + "".join(
+        patch(f"{name}{n}", f"PATCH{version} {n}/2", f"ring: step {n}", f"src/{n}.c", refs=[f"{name}0"], minute=minute)
+        for n in (1, 2)
+    )
+
+
+def test_a_series_is_one_discussion_and_a_new_version_in_reply_is_another(base):
+    review = mail("r", "Re: [PATCH 2/2] ring: step 2", sender=BEN, minute=50, refs=["a0", "a2"])
+    feed(base, series("a") + review + series("b", " v2", refs=["a0", "r"], minute=900))
+    assert homes(base) == {
+        **dict.fromkeys(("a0@x", "a1@x", "a2@x", "r@x"), "a0@x"),
+        **dict.fromkeys(("b0@x", "b1@x", "b2@x"), "b0@x"),
+    }
+    old = base.show("a0@x")
+    assert (old.title, old.files, old.decision) == ("ring: grow", ["src/1.c", "src/2.c"], "superseded")
+
+
+def test_a_series_keeps_its_key_when_the_cover_letter_is_missing(base):
+    feed(base, *(patch(f"p{n}", f"PATCH {n}/2", f"ring: step {n}", refs=["cover"]) for n in (2, 1)))
+    assert rows(base, "SELECT key, title, author FROM discussions") == [("cover@x", "ring: step 1", "Ada Quill")]
+
+
+def test_a_series_sent_without_references(base):
+    feed(base, *(patch(f"p{n}", f"PATCH {n}/3", f"ring: step {n}", minute=58 + n) for n in (3, 1, 2)))
+    feed(base, patch("other", "PATCH 2/3", "cache: unrelated", sender=CY, minute=60))
+    assert homes(base) == {"p1@x": "p1@x", "p2@x": "p1@x", "p3@x": "p1@x", "other@x": "other@x"}
+
+
+def test_an_interleaved_review_makes_a_thread_for_each_point(base):
+    code = (
+        "> +++ b/src/ring.c\n> @@ -10,3 +10,3 @@ int ring_init(struct ring *ring)\n>  {\n"
+        "> -\tring->size = 8;\n> +\tring->size = 64;\n"
+    )
+    review = f"> It was too small.\n\nSays who?\n\n{code}\nPlease name this constant."
+    answer = "> Please name this constant.\n\nDone in v2."
+    subject = "Re: [PATCH] ring: grow the queue"
+    feed(
+        base,
+        patch("p")
+        + mail("r", subject, review, BEN, 5, ["p"])
+        + mail("s", subject, answer, ADA, 9, ["p", "r"])
+        + mail("t", subject, f"{code}\nReviewed-by: {CY}", CY, 12, ["p"]),
+    )
+    assert rows(base, "SELECT ref, path, function FROM threads ORDER BY ref") == [
+        ("r@x", None, None),
+        ("r@x#2", "src/ring.c", "ring_init"),
+    ]
+    assert column(base, "SELECT ref FROM remarks WHERE thread = 'r@x#2' ORDER BY ref") == ["r@x#2", "s@x"]
