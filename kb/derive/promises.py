@@ -6,14 +6,19 @@ from collections.abc import Collection, Iterator
 from kb.derive import quoting
 from kb.derive.history import History, Post
 
-_HINTS = ("ollow", "eparate", "later", "future", "next", "nother P", "nother p", "afterwards")
+# A pattern that starts with a plain character is found far faster than the full one.
+_HINT = re.compile(
+    r" (?:follow[- ]?(?:up|on)|(?:separate|later|future|subsequent|another|next) [pPsc]"
+    r"|first,? and then|after (?:this|it) )"
+)
 _WHO = (
     r"\b(?:i|we)(?:['’]ll| will| plan to| intend to|['’]m going to| am going to|['’]m planning to)\b"
     r"|^\W*(?:(?:ok|yes|sure|thanks)\W+)?will\b|\blet['’]s\b|\b(?:leaving|left|saving) (?:\w+ ){1,3}(?:for|to|as)\b"
 )
 _LATER = (
     r"\b(?:in|as|for|with|to|open|send|do|submit) (?:a |an |the |some )?(?:\w+ )?follow[- ]?ups?\b"
-    r"|\b(?:separate|later|future|subsequent|another|next|follow[- ]?(?:up|on)) (?:pr|pull|patch(?:set)?|series|change|clean-?up)s?\b"
+    r"|\b(?:separate|later|future|subsequent|another|next|follow[- ]?(?:up|on))"
+    r" (?:pr|pull|patch(?:set)?|series|change|clean-?up)s?\b"
     r"|\bfollow[- ]up (?:with|on (?:this|that|it) (?:later|after))|\bafter (?:this|it) (?:is merged|lands|goes in)\b"
 )
 _PROMISE = re.compile(
@@ -26,10 +31,10 @@ def find(history: History, deferring: Collection[str]) -> Iterator[tuple[Post, s
     """Each message that promises later work, with the sentence, apart from those in `deferring`."""
     for post in history.posts:
         text = post.said.text
-        if post.said.role == "bot" or post.ref in deferring or not any(hint in text for hint in _HINTS):
+        if post.said.role == "bot" or post.ref in deferring or not _HINT.search(text.replace("\n", " ")):
             continue
         for sentence in quoting.read(text):
-            if any(hint in sentence for hint in _HINTS) and _is_promise(sentence):
+            if _HINT.search(sentence) and _is_promise(sentence):
                 yield post, sentence
                 break
 

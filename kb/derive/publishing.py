@@ -4,7 +4,7 @@ import json
 import sqlite3
 from typing import NamedTuple
 
-from kb.derive import agenda
+from kb.derive import agenda, quoting
 from kb.derive.findings import LANDED, Finding
 from kb.derive.links import handles
 
@@ -114,8 +114,24 @@ def _revert(db: sqlite3.Connection, subject: _Subject, claims: list[_Claim]) -> 
         later = (claim.created_at or "~", claim.claimant) > (subject.created_at or "~", subject.key)
         entire = claim.handle in whole or not handles.is_handle(claim.handle)
         if claim.kind == "reverts" and claim.decision in LANDED and later and entire:
-            return claim.finding._replace(decision="reverted", decided_at=claim.closed_at or claim.created_at)
+            found = claim.finding._replace(decision="reverted", decided_at=claim.closed_at or claim.created_at)
+            if found.evidence and not quoting.is_revert_form(found.evidence):
+                return found
+            ref, complaint = _complaint(db, subject) or (found.evidence_ref, found.evidence)
+            return found._replace(evidence_ref=ref, evidence=complaint)
     return None
+
+
+def _complaint(db: sqlite3.Connection, subject: _Subject) -> tuple[str, str] | None:
+    """A revert made with one click gives no reason; the first report of harm after the merge does."""
+    row = db.execute(
+        """SELECT m.ref, m.text FROM messages m
+           WHERE m.discussion = ? AND +m.created_at > ? AND m.stance IN ('changes', 'reject') AND m.text != ''
+           ORDER BY m.position""",
+        [subject.key, subject.closed_at],
+    ).fetchone()
+    reason = row and quoting.gist(row[1])
+    return (row[0], reason) if reason else None
 
 
 def _landing(db: sqlite3.Connection, subject: _Subject, claims: list[_Claim]) -> Finding | None:

@@ -52,9 +52,14 @@ def gist(text: str, words: int = REASON) -> str | None:
 
 def revert_reason(text: str) -> str | None:
     """Why a revert was made, else the words that say what it reverts."""
-    told = (each for each in read(text) if not _REVERT_FORM.match(each) and not _NO_CONTENT.match(each))
+    told = (each for each in read(text) if not is_revert_form(each) and not _NO_CONTENT.match(each))
     sentence = next(told, None)
     return with_reason(sentence, text) if sentence else gist(text)
+
+
+def is_revert_form(text: str) -> bool:
+    """Whether these words only say what is reverted, and not why."""
+    return _REVERT_FORM.match(text) is not None
 
 
 def with_reason(sentence: str, text: str, words: int = REASON) -> str:

@@ -10,8 +10,9 @@ from kb.derive.history import History, Post
 from kb.derive.verdicts import WEAK
 
 _LAST_WORDS = 3
-_SAME_SITTING = timedelta(hours=12)
-_SHORTEST_REASON = 5
+_SAME_DAY = timedelta(hours=24)
+_SAME_BREATH = timedelta(minutes=30)
+_SHORTEST_REASON = 4
 
 
 class Successor(NamedTuple):
@@ -72,7 +73,8 @@ def successor(history: History) -> Successor | None:
             found = _named_in(sentence, post, history)
             if found and found.certain:
                 return found
-            if found and post in parting:
+            # A pointer counts from the closer, or as the very last word when the closer is silent.
+            if found and (post in parting or (not parting and post is others[0])):
                 hints.append(found)
     return hints[0] if hints else None
 
@@ -86,10 +88,12 @@ def _named_in(sentence: str, post: Post, history: History) -> Successor | None:
         if history.state is None and not cues.PLAINLY_REPLACED.search(cue[0]):
             return None
         unsure = cues.UNREAL.search(sentence[: cue.start()]) or sentence.endswith("?")
-        return Successor(after[0], post, sentence, not unsure or "favo" in cue[0].lower())
+        if not cues.PARTLY.search(sentence[: cue.start()]):
+            return Successor(after[0], post, sentence, not unsure or "favo" in cue[0].lower())
     if cues.REPLACES_THIS.search(sentence):
         return Successor(names[0], post, sentence, bool(history.state) and not cues.UNREAL.search(sentence))
-    if cues.POINTS_ELSEWHERE.search(sentence) and not cues.UNREAL.search(sentence):
+    points = cues.ONLY_A_POINTER.search(sentence) or cues.POINTS_ELSEWHERE.search(sentence)
+    if points and not cues.UNREAL.search(sentence) and not cues.NO_SUCCESSOR.search(sentence):
         return Successor(names[0], post, sentence, False)
     return None
 
@@ -105,21 +109,28 @@ def _reason(history: History) -> Finding | None:
         or _authors_leave(history)
         or _lapse(history, parting)
         or _opposition(history)
-        or next((shown_by("closed", post, _why(post)) for post in parting), None)
+        or _remark(history, parting)
     )
 
 
 def _parting_words(history: History) -> list[Post]:
-    """What the closer wrote around the time of closing, the nearest first."""
-    posts = [post for post in history.posts if post.said.text and post.said.kind not in ("description",)]
+    """What the closer wrote as they closed it, or about closing it that day, the nearest first."""
+    posts = [post for post in history.posts if post.said.text and post.said.kind != "description"]
     if history.closed_by:
         posts = [post for post in posts if post.author == history.closed_by]
     if not history.closed_at:
         return posts[-1:]
     closed = _moment(history.closed_at)
-    apart = [(abs(_moment(post.created_at) - closed), post) for post in posts if post.created_at]
-    near = [pair for pair in apart if pair[0] <= _SAME_SITTING]
-    return [post for _, post in sorted(near, key=lambda pair: pair[0])[:2]]
+    apart = sorted((abs(_moment(post.created_at) - closed), at) for at, post in enumerate(posts) if post.created_at)
+    return [
+        posts[at]
+        for distance, at in apart[:2]
+        if distance <= _SAME_BREATH or (distance <= _SAME_DAY and _is_final(posts[at]))
+    ]
+
+
+def _is_final(post: Post) -> bool:
+    return post.verdict.label == "reject" or cues.CLOSING.search(post.said.text) is not None
 
 
 def _moment(time: str) -> datetime:
@@ -166,6 +177,12 @@ def _lapse(history: History, parting: list[Post]) -> Finding | None:
         if sentence := quoting.find(cues.INACTIVE, post.said.text):
             return shown_by("closed", post, quoting.with_reason(sentence, post.said.text))
     return None
+
+
+def _remark(history: History, parting: list[Post]) -> Finding | None:
+    """Words that came with the closing, and that no rule understands. The reader may."""
+    own = [post for post in parting if history.closed_by or post.said.role == "reviewer"]
+    return next((shown_by("closed", post, _why(post)) for post in own), None)
 
 
 def _opposition(history: History) -> Finding | None:

@@ -77,7 +77,7 @@ def _told(history: History) -> Finding | None:
             continue
         sentence = quoting.find(cues.MERGED, post.said.text) or (post.verdict.evidence if applied else None)
         # "Merged into #12" tells of a successor.
-        if sentence and not history.names_in(sentence):
+        if sentence and not history.names_in(sentence) and not cues.PRIVATE_TREE.search(sentence):
             return shown_by("merged", post, sentence)
     return None
 

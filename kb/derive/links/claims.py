@@ -30,7 +30,8 @@ _NAME_FOLLOWS = (
 )
 _REPLACES = re.compile(
     r"\b(?:sup+er[sc]e+d(?:es?|ing)|replac(?:es|ing|ement (?:for|of|to))|obsoletes|reviv(?:es?|ing|al of)|resurrect(?:s|ing)?"
-    r"|pick(?:s|ed|ing)? up|tak(?:es|ing|en) over|re-?open(?:s|ing|ed)?|re-?submi(?:t|ssion)|successor (?:to|of)"
+    r"|pick(?:s|ed|ing)? up|tak(?:es|ing|en) over|re-?open(?:s|ing|ed)?"
+    r"|re-?submi(?:t|ssion)|successor (?:to|of)"
     r"|(?:rebase|redo|rework|rewrite|(?:rebased|updated|new|reworked|cleaned[- ]up) version) of)" + _NAME_FOLLOWS,
     re.I,
 )

@@ -4,7 +4,6 @@ The discussions of one project and year learn from a bounded number of tagged on
 time. So the result depends only on what is stored, and a new discussion disturbs only recent years.
 """
 
-import json
 import sqlite3
 
 from kb.derive import agenda
@@ -69,7 +68,7 @@ def _infer_period(db: sqlite3.Connection, project: str, year: str, scope: str | 
         [project, year, f"{year}~" if year else ""],
     ).fetchall()
     for key, terms, phrase, before in pupils:
-        nearest = [(json.loads(teachers[index][1]), likeness) for index, likeness in neighbours.nearest(terms)]
+        nearest = [(teachers[index][1].split(), likeness) for index, likeness in neighbours.nearest(terms)]
         topic = _vote(nearest, words.own_names(project)) if nearest and nearest[0][1] >= least else None
         spelling = topic or phrase
         if spelling != before:

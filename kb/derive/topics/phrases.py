@@ -1,7 +1,6 @@
 """The key phrase of a discussion: the words of its title that its messages keep coming back to."""
 
 import re
-from collections import Counter
 from itertools import pairwise
 
 from kb.derive.history import History
@@ -26,7 +25,7 @@ _EMPTY = COMMON | words.folds("""
     improve improving introduce introducing keep method missing move moving option possible prevent problem
     provide reduce release removing rename replace return run running set simple simplify start stop support
     switch trying unused updated updating value version work working wrong fixing failed fail case time
-    request pull bump count number
+    announcement request pull bump count number
 """)
 _TOKEN = re.compile(r"[^\W\d][\w+#]*(?:[.-]\w+)*|\S")
 _READ = 8_000
@@ -43,24 +42,19 @@ def key_phrase(found: History) -> str | None:
     if not any(kept):
         return None
     text = " ".join(post.said.text[:_READ] for post in found.posts[:_MESSAGES] if post.said.role != "bot")
-    said = list(map(words.fold, _TOKEN.findall(text[:_READ])))
-    uses, pair_uses = Counter(said), Counter(pairwise(said))
-    best = max(filter(None, kept), key=lambda word: (uses[words.fold(word)], len(word)))
+    said = f" {text[:_READ]}".lower().replace("\n", " ").replace("`", " ")
+
+    def uses(phrase: str) -> int:
+        return said.count(f" {phrase.lower().removesuffix('s')}")
+
+    best = max(filter(None, kept), key=lambda word: (uses(word), len(word)))
     # If the messages also use it together with its neighbour in the title, the two are one term.
-    terms = [
-        (pair_uses[words.fold(one), words.fold(two)], f"{_as_written(one)} {_as_written(two)}")
-        for one, two in pairwise(kept)
-        if one and two and best in (one, two) and words.is_topic(f"{one} {two}")
-    ]
-    count, term = max(terms, default=(0, ""))
-    return term if count else _as_written(best)
+    pairs = [f"{one} {two}" for one, two in pairwise(kept) if one and two and best in (one, two)]
+    term = max((pair for pair in pairs if uses(pair) and words.is_topic(pair)), key=uses, default=best)
+    # A capital that only starts a title is no part of the spelling.
+    return " ".join(word.lower() if word.istitle() else word for word in term.split())
 
 
 def _has_content(token: str, own_names: frozenset[str]) -> bool:
     folded = words.fold(token)
     return len(token) > 2 and words.is_topic(token) and folded not in _EMPTY and folded not in own_names
-
-
-def _as_written(word: str) -> str:
-    """Without the capital that only starts a title."""
-    return word.lower() if word.istitle() else word

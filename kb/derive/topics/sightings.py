@@ -33,7 +33,7 @@ def record(db: sqlite3.Connection, found: History, corrected: Sequence[str] | No
     folds = write(db, found.key, seen[:_MOST_SIGHTINGS])
     terms = _terms(found, [path for path, _ in files[:_MOST_FILES]])
     phrase = None if seen else phrases.key_phrase(found)
-    row = (found.key, found.project or "", bool(seen), found.created_at or "", phrase, json.dumps(folds))
+    row = (found.key, found.project or "", bool(seen), found.created_at or "", phrase, " ".join(folds))
     checksum = zlib.crc32(terms, zlib.crc32(json.dumps(row).encode()))
     db.execute("INSERT INTO topic_terms VALUES (?, ?, ?, ?, ?, ?, ?, ?)", [*row, checksum, terms])
     agenda.add(db, "infer", [""])

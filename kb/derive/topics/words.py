@@ -55,7 +55,8 @@ _WORKFLOW_PHRASE = re.compile(
 )
 # Versions, branches, part numbers, tickets and commits. Numbered standards are topics.
 _NUMBERED = re.compile(
-    r"(?:(?:patch|rfc|for|stable|release|linux|rc|part|step|take|pr|gh|bug)?[-_ #/]?v?\d[\d.x/n]*(?:[-a-z]{0,3}\d*(?:/[\dn]+)?|-final)"
+    r"(?:(?:patch|rfc|for|stable|release|linux|rc|part|step|take|pr|gh|bug)?[-_ #/]?v?\d[\d.x/n]*"
+    r"(?:[-a-z]{0,3}\d*(?:/[\dn]+)?|-final)"
     r"|[dp]\d+|(?![bekfs]l?ip|[pj]ep)[a-z][a-z0-9]+-\d{3,}|(?=[a-f]*\d)[0-9a-f]{7,40})",
     re.I,
 )
@@ -96,5 +97,6 @@ def own_names(project: str | None) -> frozenset[str]:
         return frozenset()
     name = project.rpartition("/")[2]
     local, _, host = name.partition("@")
-    names = {name, local, local.partition(".")[0], _LIST_ENDING.sub("", local), host.partition(".")[0]}
-    return frozenset(fold(each) for each in names if each)
+    first = re.split(r"[-_. ]", local)[0]
+    names = {name, local, first, first.rstrip("0123456789"), _LIST_ENDING.sub("", local), host.partition(".")[0]}
+    return frozenset(fold(each) for each in names if len(each) > 2)
