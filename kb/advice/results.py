@@ -1,0 +1,145 @@
+"""What precedents, reviewers and why answer. Times are ISO 8601; what is unknown is None."""
+
+from dataclasses import asdict, dataclass
+from typing import Any
+
+from kb.derive.digest import Quote, Ruling
+
+
+@dataclass(frozen=True, kw_only=True)
+class Precedent:
+    """A point raised in review. `ref` is the message that raised it, and `hunk` the end of the code that it is about.
+
+    `match` is `code` (the same lines), `moved` (the same lines in another file), `renamed` (the same lines with
+    other names), `function`, or `file`. `answer` is the sentence that shows the `outcome`.
+    """
+
+    ref: str
+    thread: str
+    discussion: str
+    title: str | None
+    url: str | None
+    author: str | None
+    created_at: str | None
+    text: str
+    path: str | None
+    line: int | None
+    function: str | None
+    hunk: str | None
+    outcome: str
+    answer: Quote | None
+    decision: str
+    match: str
+    score: float
+
+
+@dataclass(frozen=True, kw_only=True)
+class Setback:
+    """A like change whose `decision` is `reverted` or `rejected`."""
+
+    discussion: str
+    title: str | None
+    url: str | None
+    decision: str
+    decided_at: str | None
+    reason: Quote | None
+
+
+@dataclass(frozen=True, kw_only=True)
+class HunkAdvice:
+    """One hunk of the diff, and what history has on it. `line` is where it starts in the new file."""
+
+    path: str | None
+    line: int
+    function: str | None
+    hunk: str
+    warnings: tuple[Setback, ...]
+    precedents: tuple[Precedent, ...]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Precedents:
+    """`hunks` are those on which there is something to say, out of `examined`, in the order of the diff."""
+
+    hunks: tuple[HunkAdvice, ...]
+    examined: int
+    notices: tuple[str, ...] = ()
+
+    def as_dict(self) -> dict[str, Any]:
+        return asdict(self)
+
+
+@dataclass(frozen=True, kw_only=True)
+class PastReview:
+    """A review of related work. `ref` is the reviewer's first message in it; `paths` are the files in common."""
+
+    discussion: str
+    title: str | None
+    url: str | None
+    ref: str
+    created_at: str | None
+    comments: int
+    paths: tuple[str, ...]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Reviewer:
+    """`score` is this person's share of the weight of all candidates, from 0 to 1."""
+
+    name: str
+    display_name: str | None
+    score: float
+    last_active_at: str | None
+    reviews: tuple[PastReview, ...]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Reviewers:
+    """The people to ask, best first."""
+
+    reviewers: tuple[Reviewer, ...]
+    notices: tuple[str, ...] = ()
+
+    def as_dict(self) -> dict[str, Any]:
+        return asdict(self)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Origin:
+    """A commit that changed the line, and the line's place in that commit."""
+
+    sha: str
+    subject: str
+    author: str
+    created_at: str
+    path: str
+    line: int
+
+
+@dataclass(frozen=True, kw_only=True)
+class Review:
+    """The discussion of a commit. `link` names the way it was found, and `how` says so in a sentence."""
+
+    discussion: str
+    title: str | None
+    url: str | None
+    link: str
+    how: str
+    decision: Ruling
+    threads: tuple[Precedent, ...]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Why:
+    """`skipped` are later commits that only moved or reformatted the line. With no `review`, `notices` say what to do."""
+
+    path: str
+    line: int
+    code: str
+    commit: Origin | None
+    skipped: tuple[Origin, ...] = ()
+    review: Review | None = None
+    notices: tuple[str, ...] = ()
+
+    def as_dict(self) -> dict[str, Any]:
+        return asdict(self)
