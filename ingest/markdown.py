@@ -15,9 +15,10 @@ _MARKS = ("<!--", "```", "~~~", "_No response_", "Sent from my ")
 _ATTRIBUTION = re.compile(
     r"(?:On|Le|Am|El|Il|Op|Em) .{0,300}\d.{0,300}"
     r"(?:wrote|écrit|schrieb|escribió|scritto|schreef|escreveu).{0,200}:"
+    r"|@[\w-]++ (?:wrote|said):"
 )
 _SIGNATURE = re.compile(r"-- |-{4,} ?Original [Mm]essage ?-{4,}|Sent from my \w++(?: \w++){0,3}")
-_ADDRESSEE = re.compile(r"@[\w-]++(?: wrote| said)?[:,]?")
+_ADDRESSEE = re.compile(r"@[\w-]++[:,]?")
 
 
 def remarks(body: str, code: Code | None = None) -> tuple[Remark, ...]:

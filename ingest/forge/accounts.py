@@ -9,7 +9,7 @@ from ingest.records import Person
 # GitHub apps. REST and mail add "[bot]" to their logins; GraphQL does not.
 _APPS = frozenset({
     "allcontributors", "azure-pipelines", "changeset-bot", "coderabbitai", "codecov",
-    "copilot-pull-request-reviewer", "dependabot", "dependabot-preview", "gemini-code-assist",
+    "Copilot", "copilot-pull-request-reviewer", "dependabot", "dependabot-preview", "gemini-code-assist",
     "github-actions", "github-advanced-security", "mathlib-bors", "mergify", "netlify",
     "pre-commit-ci", "renovate", "sonarcloud", "sonarqubecloud", "stale", "vercel",
 })  # fmt: skip

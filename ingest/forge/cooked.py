@@ -6,7 +6,7 @@ from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 _QUOTE_TAG = re.compile(r"\[quote(?:=[^\]\n]{0,300}+)?\]|(\[/quote\])", re.IGNORECASE)
 _SPACE = re.compile(r"\s+")
-_TAG = re.compile(r"<(/?)(?!(?:br|hr|img|input|source|wbr)\b)[a-z][^<>]*+>", re.IGNORECASE)
+_TAG = re.compile(r"<(/?)(?!(?:br|hr|img|input|source|wbr)\b)([a-z]\w*+)[^<>]*+>", re.IGNORECASE)
 # Deeper quotes are shown at this depth, or their marks would grow with the square of the input.
 _DEEPEST_QUOTE = 8
 # An HTML parser's time grows with the square of the depth.
@@ -50,12 +50,15 @@ def from_html(html: str) -> str:
 
 
 def _flattened(html: str) -> str:
-    depth = 0
+    opened: list[str] = []
 
     def keep(tag: re.Match[str]) -> str:
-        nonlocal depth
-        outer, depth = depth, max(0, depth + (-1 if tag[1] else 1))
-        return tag[0] if max(outer, depth) <= _DEEPEST_TAG else " "
+        if not tag[1]:
+            opened.append(tag[2])
+        depth = len(opened)
+        if tag[1] and opened[-1:] == [tag[2]]:
+            opened.pop()
+        return tag[0] if depth <= _DEEPEST_TAG else " "
 
     return _TAG.sub(keep, html)
 

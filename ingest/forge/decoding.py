@@ -32,7 +32,8 @@ def decode(data: bytes | msgspec.Raw, shape: type[T], *, repair: bool = True) ->
                 raise
             return msgspec.json.decode(_repaired(bytes(data)), type=shape, strict=False)
     except msgspec.ValidationError as error:
-        raise BadInput(f"unexpected JSON: {error}") from error
+        # The message may quote the input.
+        raise BadInput(f"unexpected JSON: {_shortened(one_line(str(error)) or '')}") from error
     except RecursionError as error:
         raise BadInput("JSON is nested too deeply") from error
     except json.JSONDecodeError as error:
@@ -65,6 +66,10 @@ def small(number: int | None) -> int | None:
 def page_key(identity: object) -> str:
     """The key of a discussion whose JSON does not say where it is from."""
     return f"page:{sha256(msgspec.json.encode(identity)).hexdigest()[:16]}"
+
+
+def _shortened(message: str) -> str:
+    return message if len(message) <= 300 else f"{message[:200]}…{message[-99:]}"
 
 
 def _repaired(data: bytes) -> bytes:

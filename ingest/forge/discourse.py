@@ -77,7 +77,7 @@ def parse(data: bytes) -> list[Discussion]:
     if number is None:
         raise BadInput("a Discourse topic without its id")
     site = (one_line(topic.site) or _site(posts) or "").rstrip("/")
-    host = site.partition("://")[2].partition("/")[0].lower() or None
+    host = site.partition("://")[2].partition("/")[0].lower().removeprefix("www.") or None
     slug = topic.slug or next((post.topic_slug for post in posts), None)
     key = f"{host}/t/{number}" if host else page_key((number, slug))
     url = f"{site}/t/{number}" if host else None

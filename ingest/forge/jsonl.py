@@ -28,7 +28,7 @@ class _Account(_Form):
 
 
 class _Message(_Form):
-    body: str = ""
+    body: str | None = None
     id: _Name | _Number | None = None
     parent: _Name | _Number | None = None
     url: str | None = None
@@ -59,10 +59,10 @@ class _Discussion(_Form):
     closed_by: _Account | str | None = None
     base_branch: str | None = None
     merge_commit: str | None = None
-    labels: tuple[str, ...] = ()
-    files: tuple[str, ...] = ()
+    labels: tuple[str, ...] | None = None
+    files: tuple[str, ...] | None = None
     markdown: bool = True
-    messages: tuple[_Message, ...] = ()
+    messages: tuple[_Message, ...] | None = None
 
 
 def parse(data: bytes) -> list[Discussion]:
@@ -84,8 +84,8 @@ def parse(data: bytes) -> list[Discussion]:
         closed_by=_person(form.closed_by),
         base_branch=one_line(form.base_branch),
         merge_commit=one_line(form.merge_commit),
-        labels=pulls.names(form.labels),
-        files=pulls.names(form.files),
+        labels=pulls.names(form.labels or ()),
+        files=pulls.names(form.files or ()),
         messages=(*_description(form), *_messages(form)),
     )
     return [record]
@@ -100,13 +100,13 @@ def _description(form: _Discussion) -> list[Message]:
 
 def _messages(form: _Discussion) -> list[Message]:
     refs: dict[str, str | None] = {}
-    for number, said in enumerate(form.messages):
+    for number, said in enumerate(form.messages or ()):
         if said.id is not None:
             if str(said.id) in refs:
                 raise _invalid(f"another message has the id {said.id!r}", f"messages[{number}].id")
             refs[str(said.id)] = one_line(said.url or f"{form.key}#{said.id}")
     messages = []
-    for number, said in enumerate(form.messages):
+    for number, said in enumerate(form.messages or ()):
         if said.parent is not None and str(said.parent) not in refs:
             raise _invalid(f"no message has the id {said.parent!r}", f"messages[{number}].parent")
         ref = one_line(said.url) if said.id is None else refs[str(said.id)]

@@ -49,7 +49,8 @@ def sniff(data: bytes, fields: Fields, location: str) -> Iterator[Found]:
 
 
 def _format(fields: Fields) -> str | None:
-    if "reviewkb" in fields:
+    # Without its mark, our own form is still taken for it, so that the error says what is missing.
+    if "reviewkb" in fields or fields.keys() >= {"key", "title", "messages"}:
         return "jsonl"
     if _is_object(fields.get("pull")):
         return "github-rest"

@@ -28,6 +28,7 @@ def items(stream: BinaryIO, location: str) -> Iterator[Event]:
     """
     ignored: Counter[str] = Counter()
     strangers: list[str] = []
+    unnamed = 0
     understood = False
     for event in _events(stream, location):
         if not isinstance(event, Ignored):
@@ -37,8 +38,12 @@ def items(stream: BinaryIO, location: str) -> Iterator[Event]:
             ignored[event.cause] += 1
         elif len(strangers) < _NAMED_STRANGERS:
             strangers.append(event.location)
+        else:
+            unnamed += 1
     if understood:
         yield from (Failure(place, UNKNOWN) for place in strangers)
+        if unnamed:
+            yield Failure(location, f"{unnamed:,} more values are {UNKNOWN}")
     elif not ignored:
         yield Ignored(location, UNKNOWN if strangers else "an empty list")
     for cause, count in ignored.items():

@@ -6,11 +6,20 @@ from ingest.forge.markdown_lines import Line
 
 _HEADING = re.compile(r" {0,3}+(?:(#{1,6})[ \t].*+|\*\*[^*]++\*\*:?\s*+)")
 _BOLD_LEVEL = 7
+_USUAL_HEADING = re.compile(
+    r"(?:additional |related |other |proposed |breaking )?(?:summary|description|motivation(?: and context)?"
+    r"|context|problem|solution|changes|issues?|notes?|information|screenshots?(?: \(.*\))?|checklist"
+    r"|tests?|testing|test plan|how has this been tested|types? of changes?|release notes?|what|why|how)",
+    re.IGNORECASE,
+)
 _RULE = re.compile(r" {0,3}+(?:-{3,}+|\*{3,}+|_{3,}+)\s*+")
-_UNTICKED = re.compile(r"\s*+[-*+] \[ ?\] *+")
+_BOX = re.compile(r"\s*+[-*+] \[(?:([xX])| ?)\] ++|\s*+[-*+] \[ ?\]$")
 # Elsewhere an empty box is the author's own list of things to do.
-_FORM_HEADING = re.compile(r"check ?list|(?:types?|kinds?) of|(?:pr|change) type|before submit", re.IGNORECASE)
-_PLEDGE = re.compile(r"(?:I|I've|I’ve|I'm|My|Have you|Did you|This (?:PR|change|pull request))\b")
+_FORM_HEADING = re.compile(
+    r"check ?list|(?:types?|kinds?) of|(?:pr|change) type|before submit|declaration", re.IGNORECASE
+)
+# Ticked or not, these are the form's words.
+_PLEDGE = re.compile(r"(?:I (?:have|am|agree|confirm|understand)|I['’](?:ve|m)|My|Have you|Did you)\b")
 _PLACEHOLDER = re.compile(
     r"_No response_|(?:[-*] )?(?:fix(?:es)?|close[sd]?|resolve[sd]?):? "
     r"#\s*+(?:\(issue[^)]*+\)|x++|\.\.\.)?\.?"
@@ -22,11 +31,7 @@ _HIDDEN = Line("hidden", "")
 
 def without_unfilled(lines: list[Line]) -> list[Line]:
     """`lines` without hidden ones, blank form fields, and the headings that these leave empty."""
-    lines = _hide_blank_fields(lines)
-    levels = [_level(line) for line in lines]
-    # A lone heading may be all that the writer had to say: "# LGTM".
-    if _HIDDEN in lines or sum(0 < level < _BOLD_LEVEL for level in levels) > 1:
-        lines = _hide_empty_sections(lines, levels)
+    lines = _hide_empty_sections(_hide_blank_fields(lines))
     kept: list[Line] = []
     for line in lines:
         if line.zone != "hidden" and not (_is_gap(line) and (not kept or _is_gap(kept[-1]))):
@@ -47,25 +52,26 @@ def _hide_blank_fields(lines: list[Line]) -> list[Line]:
 
 
 def _is_blank_field(text: str, in_form: bool) -> bool:
-    if box := _UNTICKED.match(text):
-        return in_form or box.end() == len(text) or bool(_PLEDGE.match(text, box.end()))
+    if box := _BOX.match(text):
+        return (not box[1] and (in_form or box.end() == len(text))) or bool(_PLEDGE.match(text, box.end()))
     return bool(_PLACEHOLDER.fullmatch(text.strip()))
 
 
-def _hide_empty_sections(lines: list[Line], levels: list[int]) -> list[Line]:
+def _hide_empty_sections(lines: list[Line]) -> list[Line]:
     kept = list(lines)
     # Going backwards, the level of the heading that the next visible line is: 0 at the end, None for text.
     following: int | None = 0
     prompted = False
     for number in reversed(range(len(lines))):
-        line, level = lines[number], levels[number]
+        line = lines[number]
+        level = _level(line)
         if not level:
             prompted = prompted or line.zone == "hidden"
             if line.text.strip() and not _is_rule(line):
                 following = None
             continue
-        # Bold text with no prompt under it is as likely a shout as a heading.
-        is_heading = level < _BOLD_LEVEL or prompted
+        # With no prompt under it, an unusual heading may be what the writer had to say: "# NACK".
+        is_heading = prompted or _USUAL_HEADING.fullmatch(line.text.strip("#*:? \t"))
         if is_heading and following is not None and following <= level:
             kept[number] = _HIDDEN
         else:

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 import msgspec
 
 from ingest import times
-from ingest.forge.decoding import Shape, present
+from ingest.forge.decoding import Shape
 from ingest.forge.discourse import Tag, tag_names
 from ingest.items import BadInput, Checkpoint, Event, Failure, Ignored, Progress, Request
 from ingest.sources import http
@@ -36,7 +36,7 @@ class Entry(Shape):
 
     @property
     def active_at(self) -> str:
-        return max(present(map(times.utc, [self.bumped_at, self.last_posted_at, self.created_at])), default="")
+        return times.utc(self.bumped_at or self.last_posted_at or self.created_at) or ""
 
 
 class TopicList(Shape):

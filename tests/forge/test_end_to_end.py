@@ -1,6 +1,8 @@
 """Sources through the whole pipeline into the public tables."""
 
 import json
+import math
+import os
 
 import pytest
 
@@ -104,8 +106,10 @@ def test_a_forum_leads_to_the_pull_request(forum, base):
 
 def test_the_sync_of_secp256k1_equals_the_ingest_of_its_dump(github, base, dumped, corpora):
     github.repository = "bitcoin-core/secp256k1"
-    github.add(*(json.loads(path.read_bytes()) for path in (corpora / "secp256k1" / "pulls").iterdir()))
+    step = 1 if os.environ.get("REVIEWKB_THOROUGH") else 10
+    backups = [json.loads(path.read_bytes()) for path in sorted((corpora / "secp256k1" / "pulls").iterdir())[::step]]
+    github.add(*backups)
     assert base.ingest(f"github:{github.repository}", embed=False).failures == []
     synced = rows(base)
-    assert (len(github.fetched), len(synced["discussions"]), len(synced["messages"])) == (1308, 1308, 17_122)
-    assert synced == dumped(corpora / "secp256k1")
+    assert len(github.fetched) == len(synced["discussions"]) == math.ceil(1308 / step)
+    assert synced == dumped(backups)

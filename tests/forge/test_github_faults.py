@@ -111,8 +111,33 @@ def test_partial_data_is_asked_for_again(github, follower, field):
     assert github.fetched.count(11) == 1
 
 
-def test_a_part_that_stays_missing_is_named_and_deletes_nothing(github, follower):
-    github.faults[12, "reviews"] = [Fault("Resource not accessible", "FORBIDDEN")] * 2
+def test_an_answer_over_githubs_resource_limits_is_halved(github, follower):
+    for number in range(6, 31):
+        github.faults[number, None] = [Fault("Resource limits exceeded", "RESOURCE_LIMITS_EXCEEDED")]
+    assert only(Failure, follower.run()) == []
+    assert github.fetched == list(range(30, 0, -1))
+    assert "asking for 12 at a time" in follower.notices[0]
+
+
+def test_a_list_that_is_too_heavy_stays_short(github, follower, waits):
+    github.intercept = lambda query: Reply(502) if "pullRequests(first: 100" in query else None
+    follower.run()
+    assert (len(follower.records), waits) == (30, [1])
+
+
+def test_a_query_that_an_old_server_does_not_know_is_not_repeated(github, follower, waits):
+    unknown = {"message": "Field 'isDraft' doesn't exist", "locations": [{"line": 1}]}
+    github.server.fail(
+        Reply(json={"errors": [unknown | {"path": ["query Index"], "extensions": {"code": "undefinedField"}}]})
+    )
+    with pytest.raises(BadInput, match="refused the query: Field 'isDraft'"):
+        follower.run()
+    assert waits == []
+
+
+@pytest.mark.parametrize("kind", ["FORBIDDEN", None])
+def test_a_part_that_stays_missing_is_named_and_deletes_nothing(github, follower, kind):
+    github.faults[12, "reviews"] = [Fault("Resource not accessible", kind)] * 9
     (failure,) = only(Failure, follower.run())
     assert failure.cause == "stored with a part missing: Resource not accessible"
     assert "review" not in follower.records[12].complete

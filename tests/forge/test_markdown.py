@@ -56,6 +56,9 @@ CASES = {
         "To do:\n- [ ] benchmarks\n- [ ] I have read the guide",
         [(None, "To do:\n- [ ] benchmarks")],
     ),
+    "ticked pledges": ("Faster.\n\n# Declaration\n- [x] I have run the linter", [(None, "Faster.")]),
+    "headings for emphasis": ("## Time\n3 s\n## Twice as fast", [(None, "## Time\n3 s\n## Twice as fast")]),
+    "who is quoted": ("Hm.\n\n@odalys wrote:\n> Why?\n\nSpeed.", [(None, "Hm."), ("Why?", "Speed.")]),
     "a shout": ("# LGTM", [(None, "# LGTM")]),
     "a shout in bold": ("<!-- x -->\nFine.\n\n**NACK**", [(None, "Fine.\n\n**NACK**")]),
 }

@@ -26,12 +26,22 @@ def test_an_account_in_full_and_text_that_is_not_markdown():
     assert (message.text, message.author) == ("> 3 items", Person(name="Odalys Verne", address="ov@example.org"))
 
 
+def test_null_is_as_good_as_absent():
+    assert dumps.record(LEAST | {"labels": None, "messages": None, "author": None}) == dumps.record(LEAST)
+
+
+def test_a_forgotten_mark_is_named():
+    with pytest.raises(BadInput, match="missing required field `reviewkb`"):
+        dumps.record({"key": "a", "title": "Wade", "messages": []})
+
+
 @pytest.mark.parametrize(
     ("fields", "named"),
     [
         ({"reviewkb": 2}, "$.reviewkb"),
         ({"key": " "}, "$.key"),
         ({"titel": "x"}, "unknown field `titel`"),
+        ({"two\nlines" + "x" * 999: 1}, "unknown field `two lines"),
         ({"state": "done"}, "$.state"),
         ({"created_at": "03/01/2024"}, "'03/01/2024' is not an ISO 8601 time - at `$.created_at`"),
         ({"messages": [{}, {"line": "top"}]}, "$.messages[1].line"),

@@ -101,5 +101,10 @@ def test_what_holds_no_review(content, expected):
     assert events(content) == [expected]
 
 
+def test_a_flood_of_strangers_is_summed_up():
+    failures = only(Failure, events(lines(PULLS[0], *[{}] * 1100)))
+    assert (len(failures), failures[-1].cause) == (101, "1,000 more values are JSON in no known format")
+
+
 def test_a_stranger_among_known_values_is_a_failure():
     assert only(Failure, events(lines(PULLS[0], {"colour": 1}))) == [Failure("dump:2", split.UNKNOWN)]

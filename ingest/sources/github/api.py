@@ -39,11 +39,22 @@ class Fault:
     message: str
     path: tuple[object, ...]
 
+    @property
+    def is_passing(self) -> bool:
+        """Whether asking again, or for less, may help. A time-out has no type."""
+        return self.type in ("", "RESOURCE_LIMITS_EXCEEDED", "SERVICE_UNAVAILABLE", "INTERNAL")
+
 
 @dataclass(frozen=True)
 class Answer:
     data: Json
     faults: list[Fault]
+
+    def error(self) -> BadInput:
+        """Why the data is not there."""
+        if lasting := [fault for fault in self.faults if not fault.is_passing]:
+            return Refused(f"GitHub refused: {lasting[0].message}")
+        return Overloaded(f"GitHub gave no data: {self.faults[0].message if self.faults else 'a damaged answer'}")
 
 
 class Api:
@@ -66,19 +77,19 @@ class Api:
         faults = [self._fault(each) for each in _errors(body)]
         if isinstance(body.get("data"), dict):
             return Answer(body["data"], faults)
-        # An error with a type or a place in the query is about the query; one with neither is a time-out.
-        if any(each.get("type") or each.get("locations") for each in _errors(body)):
+        # A query that never ran, as when an old server lacks a field, has no `data` at all.
+        if any(each.get("locations") and not each.get("type") for each in _errors(body)) and "data" not in body:
             raise Refused(f"GitHub refused the query: {faults[0].message}")
-        raise Overloaded(f"GitHub gave no data: {faults[0].message if faults else 'the answer is damaged'}")
+        raise Answer({}, faults).error()
 
     def about_repository(self, text: str, **variables: object) -> Answer:
         """As `query`, with the `repository` field for data."""
         answer = self.query(text, owner=self.target.owner, name=self.target.name, **variables)
         if isinstance(answer.data.get("repository"), dict):
             return Answer(answer.data["repository"], answer.faults)
-        if not answer.faults or answer.faults[0].type == "NOT_FOUND":
+        if any(fault.type == "NOT_FOUND" for fault in answer.faults):
             raise Refused(f"there is no repository {self.target.repository}, or the token may not read it")
-        raise (Refused if answer.faults[0].type else Overloaded)(answer.faults[0].message)
+        raise answer.error()
 
     def get(self, path: str) -> Json:
         return decode(self._rest(self._url(path)).content, Json)

@@ -30,7 +30,7 @@ class Details:
         while start < len(numbers):
             batch = numbers[start : start + self._batch]
             try:
-                answer = self._ask(batch, queries.PAGE) if len(batch) > 1 else None
+                answer = self._together(batch) if len(batch) > 1 else None
             except Overloaded as error:
                 self._batch, self._calm = len(batch) // 2, 0
                 self._api.client.wait(http.FIRST_WAIT, f"{error}; asking for {self._batch} at a time")
@@ -47,30 +47,47 @@ class Details:
             raise BadInput(f"{self._api.target.repository} has no pull request {number}")
         return outcomes
 
-    def _ask(self, numbers: Sequence[int], size: int) -> Answer:
-        return self._api.about_repository(queries.pulls(numbers, size))
-
-    def _alone(self, number: int, size: int) -> Answer:
-        answer = self._ask([number], size)
-        # An error with no type is a time-out; the others would only be repeated.
-        if not answer.data.get(queries.alias(number)) and not any(fault.type for fault in answer.faults):
-            raise Overloaded(answer.faults[0].message if answer.faults else "GitHub gave no data")
+    def _together(self, numbers: Sequence[int]) -> Answer:
+        answer = self._api.about_repository(queries.pulls(numbers, queries.PAGE))
+        # A few that are damaged are cheaper to ask for alone.
+        damaged = sum(any(fault.is_passing for fault in _faults(answer, number)) for number in numbers)
+        if damaged > len(numbers) // 2:
+            raise answer.error()
         return answer
+
+    def _alone(self, number: int) -> Answer:
+        """A whole answer if one can be had, else the last that had any of the pull request."""
+        partial_answers = []
+
+        def ask(size: int) -> Answer:
+            answer = self._api.about_repository(queries.pulls([number], size))
+            found = answer.data.get(queries.alias(number))
+            if any(fault.is_passing for fault in answer.faults) or not (found or answer.faults):
+                if found:
+                    partial_answers.append(answer)
+                raise Overloaded(str(answer.error()))
+            return answer
+
+        try:
+            return persist(self._api, ask)
+        except Overloaded:
+            if not partial_answers:
+                raise
+            return partial_answers[-1]
 
     def _outcomes(self, number: int, answer: Answer | None) -> list[Outcome]:
         location = self._api.target.location(number)
         try:
             if answer is None or _faults(answer, number) or not answer.data.get(queries.alias(number)):
-                answer = persist(self._api, partial(self._alone, number))
+                answer = self._alone(number)
             faults = _faults(answer, number)
             if not isinstance(pull := answer.data.get(queries.alias(number)), dict):
-                cause = faults[0].message if faults else "GitHub gave no data"
                 gone = any(fault.type == "NOT_FOUND" for fault in faults)
-                return [Ignored(location, "no longer on GitHub") if gone else Failure(location, cause)]
+                return [Ignored(location, "no longer on GitHub") if gone else Failure(location, str(answer.error()))]
             faults += self._complete(number, pull)
         except Overloaded as error:
             # If even this fails, the fault is the server's and ends the run.
-            index.page(self._api, "UPDATED_AT", None, described=False)
+            index.page(self._api, "UPDATED_AT", None, 1, described=False)
             return [Failure(location, str(error))]
         missing = [Failure(location, f"stored with a part missing: {fault.message}") for fault in faults[:1]]
         return [snapshot("github-graphql", pull, location), *missing]
@@ -117,5 +134,5 @@ def _faults(answer: Answer, number: int) -> list[Fault]:
 
 def _inside(answer: Answer, owner: str, field: str) -> Answer:
     if not (connection := (answer.data.get(owner) or {}).get(field)):
-        raise Overloaded(answer.faults[0].message if answer.faults else "GitHub gave no data")
+        raise Overloaded(str(answer.error()))
     return Answer(connection, answer.faults)

@@ -41,32 +41,34 @@ class _Listing(Node):
 
 @dataclass(frozen=True)
 class Page:
-    """`entries` are keyed by the cursor that goes on after each. `next` is None on the last page."""
+    """`entries` are keyed by the cursor that goes on after each. `next` is None on the last page.
+
+    `size` is how many were asked for in the call that succeeded.
+    """
 
     entries: dict[str, Entry]
     total: int
     next: str | None
+    size: int
 
 
-def page(api: Api, order: Order, after: str | None, *, described: bool) -> Page:
+def page(api: Api, order: Order, after: str | None, size: int, *, described: bool) -> Page:
     def ask(size: int) -> Page:
         answer = api.about_repository(queries.index(size, described=described), order=order, after=after)
         try:
             listing = msgspec.convert(answer.data.get("pullRequests"), _Listing)
         except msgspec.ValidationError as error:
-            if answer.faults and answer.faults[0].type:
-                raise Refused(answer.faults[0].message) from error
-            raise Overloaded(answer.faults[0].message if answer.faults else f"odd answer: {error}") from error
+            raise answer.error() from error
         entries = {edge.cursor: edge.node for edge in present(listing.edges) if edge.node}
         # A pull request left out by a time-out would be skipped for good.
-        if len(entries) < len(listing.edges) and (passing := [each for each in answer.faults if not each.type]):
-            raise Overloaded(passing[0].message)
+        if len(entries) < len(listing.edges) and any(fault.is_passing for fault in answer.faults):
+            raise answer.error()
         following = listing.page_info.end_cursor if listing.page_info.has_next_page else None
         if listing.page_info.has_next_page and following in (None, after):
             raise Overloaded("GitHub's pages of pull requests do not advance")
-        return Page(entries, listing.total_count, following)
+        return Page(entries, listing.total_count, following, size)
 
-    return persist(api, ask)
+    return persist(api, ask, size)
 
 
 def count(api: Api, since: str) -> int | None:

@@ -7,13 +7,14 @@ import msgspec
 
 from ingest import times
 from ingest.items import Checkpoint, Event, Failure, Progress, Request
-from ingest.sources.github import index, rest
+from ingest.sources.github import index, queries, rest
 from ingest.sources.github.api import Api
 from ingest.sources.github.details import Details
 
 # GitHub's lists lag a little behind its writes.
 _OVERLAP = timedelta(minutes=10)
 _UNIT = "pull requests"
+_GROWTH = 2
 
 
 class Mark(msgspec.Struct):
@@ -54,6 +55,7 @@ class Repository:
         self._details = Details(api)
         self._state = msgspec.convert(request.cursor, State)
         self._met: set[int] = set()
+        self._size = queries.PAGE
 
     def read(self) -> Iterator[Event]:
         state = self._state
@@ -127,7 +129,10 @@ class Repository:
             yield list(batch), [event for events in batch.values() for event in events]
 
     def _page(self, order: index.Order, after: str | None) -> index.Page:
-        return index.page(self._api, order, after, described=self._request.wants is not None)
+        page = index.page(self._api, order, after, self._size, described=self._request.wants is not None)
+        # A size that was too much for GitHub is approached again slowly.
+        self._size = min(queries.PAGE, page.size + _GROWTH)
+        return page
 
     def _checkpoint(self) -> Checkpoint:
         return Checkpoint(msgspec.to_builtins(self._state))

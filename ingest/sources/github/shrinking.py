@@ -10,13 +10,12 @@ from ingest.sources.github.api import Api, Overloaded
 T = TypeVar("T")
 
 
-def persist(api: Api, ask: Callable[[int], T]) -> T:
+def persist(api: Api, ask: Callable[[int], T], size: int = queries.PAGE) -> T:
     """What `ask(size)` gives, with the size of its lists halved after each failure."""
-    size = queries.PAGE
     for attempt in range(http.ATTEMPTS - 1):
         try:
             return ask(size)
         except Overloaded as error:
             api.client.wait(http.FIRST_WAIT * 2**attempt, str(error))
-            size //= 2
+            size = max(1, size // 2)
     return ask(size)
