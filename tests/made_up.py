@@ -1,23 +1,17 @@
 """Inputs made to order, and a way to compare whole files."""
 
 import json
-import sqlite3
-from contextlib import closing
 from datetime import UTC, datetime, timedelta
 from email.utils import format_datetime
 from itertools import count
+
+from tools.public_columns import public_rows
 
 START = datetime(2024, 3, 4, 9, 0, tzinfo=UTC)
 ADA = "Ada Quill <ada@example.org>"
 BEN = "Ben Okoro <ben@example.org>"
 CY = "Cy Marsh <cy@example.org>"
 
-PUBLIC = {
-    "discussions": "key, project, kind, number, title, url, author, draft, created_at, decision, topic, merge_commit",
-    "messages": "ref, discussion, position, parent, author, role, kind, created_at, url, text, stance",
-    **dict.fromkeys(("reviews", "remarks", "threads", "decisions", "people", "links", "commits"), "*"),
-    **dict.fromkeys(("discussion_topics", "discussion_files"), "*"),
-}
 _numbers = count()
 
 
@@ -102,8 +96,5 @@ def column(base, sql, *parameters):
 
 
 def records(path):
-    """Every public record in a file, in a form that can be compared."""
-    with closing(sqlite3.connect(path)) as db:
-        return {
-            table: sorted(db.execute(f"SELECT {columns} FROM {table}"), key=repr) for table, columns in PUBLIC.items()
-        }
+    """Every public record in a file. Aliases tell of the order of arrival, and are left out."""
+    return {table: found for table, found in public_rows(path).items() if table != "aliases"}
