@@ -7,7 +7,10 @@ from kb.progress import Reporter
 
 
 def refresh(db: sqlite3.Connection, reporter: Reporter) -> None:
-    """Bring every derived row up to date, in transactions of its own. Safe to interrupt and repeat."""
+    """Bring every derived row up to date, in transactions of its own. Safe to interrupt and repeat.
+
+    Call it outside any transaction: other processes help, and see only what is committed.
+    """
     from kb.derive import pipeline
 
     pipeline.refresh(db, reporter)

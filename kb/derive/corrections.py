@@ -2,12 +2,12 @@
 
 import json
 import sqlite3
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from datetime import UTC, datetime
 
 from kb import derive
 from kb.derive import agenda, topics
-from kb.derive.findings import DECISIONS, OUTCOMES, Finding
+from kb.derive.findings import DECISIONS, OUTCOMES, Finding, Overrides
 from kb.derive.links.resolving import stored_key
 from kb.derive.topics import naming, words
 from kb.errors import NotFound, UsageError
@@ -27,15 +27,6 @@ class Correction:
     value: str
     reason: str | None
     created_at: str
-
-
-@dataclass(frozen=True, slots=True)
-class Overrides:
-    """The corrected decisions and topics by key, and the corrected outcomes by thread."""
-
-    decisions: dict[str, Finding] = field(default_factory=dict)
-    outcomes: dict[str, Finding] = field(default_factory=dict)
-    topics: dict[str, list[str]] = field(default_factory=dict)
 
 
 def correct(db: sqlite3.Connection, kind: str, subject: str, value: str, reason: str | None = None) -> Correction:

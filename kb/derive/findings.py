@@ -1,5 +1,6 @@
 """A decision or an outcome, with its evidence."""
 
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from kb.derive import standings
@@ -22,6 +23,15 @@ class Finding(NamedTuple):
     basis: str = "inferred"
     evidence_ref: str | None = None
     evidence: str | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Overrides:
+    """The corrected decisions and topics by key, and the corrected outcomes by thread."""
+
+    decisions: dict[str, Finding] = field(default_factory=dict)
+    outcomes: dict[str, Finding] = field(default_factory=dict)
+    topics: dict[str, list[str]] = field(default_factory=dict)
 
 
 def shown_by(decision: str, post: Post, evidence: str | None, basis: str = "prose") -> Finding:

@@ -62,6 +62,8 @@ class History:
     version: int | None
     merge_commit: str | None
     labels: list[str]
+    # Whether each file is known to be changed, and not only commented on.
+    files: dict[str, bool]
     posts: list[Post]
     commits: list[Commit]
 
@@ -120,7 +122,8 @@ def load(db: sqlite3.Connection, key: str) -> History | None:
         "SELECT message, sha, subject, patch_id, text FROM commits WHERE discussion = ? ORDER BY position",
         [key],
     )
-    rest = json.loads(row[-1]), _posts(db, key, row[2] != "thread"), list(map(Commit._make, commits))
+    files = db.execute("SELECT path, basis = 'changed' FROM discussion_files WHERE discussion = ? ORDER BY 1", [key])
+    rest = json.loads(row[-1]), dict(files), _posts(db, key, row[2] != "thread"), list(map(Commit._make, commits))
     return History(*(row[:-1] + rest))
 
 

@@ -1,43 +1,91 @@
-"""Derives and writes all that one discussion shows by itself."""
+"""All that a discussion shows by itself, as rows. Judging only reads, so that other processes can share it."""
 
 import sqlite3
+from collections import defaultdict
+from collections.abc import Iterable
+from contextlib import closing
 
-from kb.derive import agenda, decisions, history, outcomes, promises, quoting, standings
-from kb.derive.corrections import Overrides
-from kb.derive.findings import Finding, shown_by
+from kb.derive import decisions, history, outcomes, promises, quoting, standings
+from kb.derive.findings import Finding, Overrides, shown_by
 from kb.derive.history import History, Thread
 from kb.derive.links import claims, handles
 from kb.derive.topics import sightings
+from kb.store.connection import open_reader
+
+Rows = dict[str, list[tuple[object, ...]]]
+
+_STATEMENTS = {
+    "stances": "UPDATE messages SET stance = ? WHERE ref = ?",
+    "outcomes": "UPDATE threads SET outcome = ? WHERE ref = ?",
+    "decisions": "INSERT INTO decisions VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
+    "findings": "INSERT INTO findings VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
+    "reviews": """INSERT INTO reviews SELECT key, project, title, url, ?, NULL, '[]', ?, ?, ?, ?, ?, ?
+                  FROM discussions WHERE key = ?""",
+    "promises": "INSERT INTO promises VALUES (?, ?, ?)",
+    "handles": "INSERT INTO handles VALUES (?, ?, ?)",
+    "claims": "INSERT INTO claims VALUES (?, ?, ?, NULL, ?, ?)",
+    "sightings": "INSERT INTO topic_sightings VALUES (?, ?, ?, ?, ?)",
+    "terms": "INSERT INTO topic_terms VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
+    "pending": "INSERT OR IGNORE INTO pending VALUES (?, ?)",
+}
 
 
-def judge(db: sqlite3.Connection, found: History, overrides: Overrides) -> None:
-    """Write the rows of a discussion that has none, and note what others must now look at."""
+def judge(db: sqlite3.Connection, keys: Iterable[str], overrides: Overrides) -> Rows:
+    """The rows of those of these discussions that are stored, and the steps that they make due."""
+    rows: Rows = defaultdict(list)
+    for key in keys:
+        if found := history.load(db, key):
+            finding = _judge_talk(rows, found, list(history.threads(db, found)), overrides)
+            _judge_links(rows, found, finding)
+            _judge_topics(rows, found, overrides)
+            rows["pending"].append(("publish", key))
+    return rows
+
+
+def judge_file(path: str, keys: Iterable[str], overrides: Overrides) -> Rows:
+    """`judge`, for another process."""
+    with closing(open_reader(path)) as db:
+        return judge(db, keys, overrides)
+
+
+def write(db: sqlite3.Connection, rows: Rows) -> None:
+    """Store the rows of discussions that have none."""
+    for name, values in rows.items():
+        db.executemany(_STATEMENTS[name], values)
+
+
+def _judge_talk(rows: Rows, found: History, threads: list[Thread], overrides: Overrides) -> Finding:
     key = found.key
-    db.executemany(
-        "UPDATE messages SET stance = ? WHERE ref = ?",
-        [(post.verdict.label, post.ref) for post in found.posts if post.verdict.label != post.stored_stance],
-    )
-    threads = [(each, overrides.outcomes.get(each.ref) or _outcome(each)) for each in history.threads(db, found)]
-    _write_outcomes(db, key, threads)
-    finding = overrides.decisions.get(key) or decisions.decide(found, _dropped(threads))
+    rows["stances"] += [(p.verdict.label, p.ref) for p in found.posts if p.verdict.label != p.stored_stance]
+    judged = [(thread, overrides.outcomes.get(thread.ref) or _outcome(thread)) for thread in threads]
+    rows["outcomes"] += [(end.decision, each.ref) for each, end in judged if end.decision != each.stored_outcome]
+    rows["decisions"] += [(key, thread.ref, *outcome) for thread, outcome in judged]
+    finding = overrides.decisions.get(key) or decisions.decide(found, _dropped(judged))
     reviews = standings.reviews(found.posts)
     first_review = min((review.created_at for review in reviews if review.created_at), default=None)
-    db.execute("INSERT INTO findings VALUES (?, ?, ?, ?, ?, ?, ?, ?)", [key, *finding, first_review])
-    _write_reviews(db, found, reviews, finding)
-    deferring = {outcome.evidence_ref or "" for _, outcome in threads if outcome.decision == "deferred"}
-    db.executemany(
-        "INSERT INTO promises VALUES (?, ?, ?)",
-        [(key, post.ref, sentence) for post, sentence in promises.find(found, deferring)],
-    )
-    db.executemany(
-        "INSERT INTO handles VALUES (?, ?, ?)",
-        [(handle, key, whole) for handle, whole in handles.offered(found).items()],
-    )
+    rows["findings"].append((key, *finding, first_review))
+    for reviewer, comments, created_at, post in reviews:
+        stance, ref, evidence = (
+            (post.verdict.label, post.ref, standings.evidence(post)) if post else ("none", None, None)
+        )
+        rows["reviews"].append((reviewer, stance, finding.decision, comments, created_at, ref, evidence, key))
+    deferring = {outcome.evidence_ref or "" for _, outcome in judged if outcome.decision == "deferred"}
+    rows["promises"] += [(key, post.ref, sentence) for post, sentence in promises.find(found, deferring)]
+    return finding
+
+
+def _judge_links(rows: Rows, found: History, finding: Finding) -> None:
+    rows["handles"] += [(handle, found.key, whole) for handle, whole in handles.offered(found).items()]
     if made := claims.made(found, finding):
-        db.executemany("INSERT INTO claims VALUES (?, ?, ?, NULL, ?, ?)", [(key, *claim) for claim in made])
-        agenda.add(db, "links", [key])
-    sightings.record(db, found, overrides.topics.get(key))
-    agenda.add(db, "publish", [key])
+        rows["claims"] += [(found.key, *claim) for claim in made]
+        rows["pending"].append(("links", found.key))
+
+
+def _judge_topics(rows: Rows, found: History, overrides: Overrides) -> None:
+    seen = sightings.of(found, overrides.topics.get(found.key))
+    rows["sightings"] += [(found.key, position, *each) for position, each in enumerate(seen)]
+    rows["terms"].append(sightings.terms_row(found, seen))
+    rows["pending"] += [("infer", ""), *(("name", each.fold) for each in seen)]
 
 
 def _outcome(thread: Thread) -> Finding:
@@ -48,31 +96,7 @@ def _outcome(thread: Thread) -> Finding:
     return shown_by(verdict.label, thread.posts[verdict.turn], evidence, verdict.basis)
 
 
-def _write_outcomes(db: sqlite3.Connection, key: str, threads: list[tuple[Thread, Finding]]) -> None:
-    db.executemany(
-        "UPDATE threads SET outcome = ? WHERE ref = ?",
-        [(found.decision, thread.ref) for thread, found in threads if found.decision != thread.stored_outcome],
-    )
-    db.executemany(
-        "INSERT INTO decisions VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
-        [(key, thread.ref, *found) for thread, found in threads],
-    )
-
-
 def _dropped(threads: list[tuple[Thread, Finding]]) -> set[str]:
     """The messages that raised points, none of which still calls for a change."""
     raised = [(thread.posts[0].ref, found.decision) for thread, found in threads if thread.posts]
     return {ref for ref, _ in raised} - {ref for ref, outcome in raised if outcome in ("accepted", "open")}
-
-
-def _write_reviews(db: sqlite3.Connection, found: History, reviews: list[standings.Review], finding: Finding) -> None:
-    rows = []
-    for reviewer, comments, created_at, post in reviews:
-        stance, ref = (post.verdict.label, post.ref) if post else ("none", None)
-        evidence = post and standings.evidence(post)
-        rows.append((reviewer, stance, finding.decision, comments, created_at, ref, evidence, found.key))
-    db.executemany(
-        """INSERT INTO reviews
-           SELECT key, project, title, url, ?, NULL, '[]', ?, ?, ?, ?, ?, ? FROM discussions WHERE key = ?""",
-        rows,
-    )

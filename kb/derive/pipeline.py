@@ -6,15 +6,24 @@ and the later steps work that off. Every transaction both does some work and str
 
 import json
 import sqlite3
-from collections.abc import Callable, Sequence
+import time
+from collections import deque
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import closing
+from itertools import islice
 
-from kb.derive import agenda, corrections, history, judging, publishing
+from kb.derive import agenda, corrections, judging, publishing
 from kb.derive.links import resolving
 from kb.derive.topics import inference, naming, sightings
 from kb.progress import Reporter
 from kb.store.connection import transaction
+from kb.workers import Workers
 
-_JUDGED_AT_ONCE = 400
+_JUDGED_AT_ONCE = 50
+_BATCHES_A_COMMIT = 16
+_WORTH_SHARING = 500
+_HANDED_AHEAD = 6
+_LAG_SECONDS = 0.01
 _SETTLED_AT_ONCE = 4_000
 _OWN_ROWS = ("reviews", "decisions", "discussion_topics", "findings", "promises")
 
@@ -49,30 +58,49 @@ def clear(db: sqlite3.Connection, keys: Sequence[str]) -> None:
     )
     for key in keys:
         resolving.retract(db, key)
-        sightings.retract(db, key)
+    sightings.retract(db, listed)
     db.execute(f"INSERT OR IGNORE INTO pending SELECT 'tally', topic FROM discussion_topics WHERE {among}", [listed])
     for table in _OWN_ROWS:
         db.execute(f"DELETE FROM {table} WHERE {among}", [listed])
 
 
 def _judge_stale(db: sqlite3.Connection, reporter: Reporter) -> None:
-    total = db.execute("SELECT count(*) FROM stale").fetchone()[0]
+    stale = [key for (key,) in db.execute("SELECT discussion FROM stale ORDER BY discussion")]
     done = 0
-    while done < total:
-        with transaction(db):
-            batch = db.execute("SELECT discussion FROM stale ORDER BY discussion LIMIT ?", [_JUDGED_AT_ONCE])
-            keys = [key for (key,) in batch]
-            if not keys:
-                return
-            clear(db, keys)
-            overrides = corrections.overrides(db)
-            for key in keys:
-                if found := history.load(db, key):
-                    judging.judge(db, found, overrides)
-            resolving.alert(db, json.dumps(keys))
-            db.execute("DELETE FROM stale WHERE discussion <= ?", [keys[-1]])
-        done += len(keys)
-        reporter.progress("Deriving", done, total, "discussions")
+    with closing(Workers()) as workers:
+        batches = _judged(db, stale, workers)
+        while done < len(stale):
+            with transaction(db):
+                for keys, rows in islice(batches, _BATCHES_A_COMMIT):
+                    clear(db, keys)
+                    judging.write(db, rows)
+                    resolving.alert(db, json.dumps(keys))
+                    db.executemany("DELETE FROM stale WHERE discussion = ?", [(key,) for key in keys])
+                    done += len(keys)
+            reporter.progress("Deriving", done, len(stale), "discussions")
+
+
+def _judged(db: sqlite3.Connection, stale: list[str], workers: Workers) -> Iterator[tuple[list[str], judging.Rows]]:
+    """Each batch with its rows. Other processes judge what they can, and this one whenever they lag."""
+    overrides = corrections.overrides(db)
+    path = db.execute("PRAGMA database_list").fetchone()[2]
+    waiting = deque(stale[at : at + _JUDGED_AT_ONCE] for at in range(0, len(stale), _JUDGED_AT_ONCE))
+    shared = bool(path) and len(stale) >= _WORTH_SHARING
+    handed: deque[tuple[list[str], Callable[[], judging.Rows]]] = deque()
+    lagging = True
+    while waiting or handed:
+        while shared and len(handed) < min(_HANDED_AHEAD, len(waiting)):
+            keys = waiting.popleft()
+            handed.append((keys, workers.hand_in(judging.judge_file, path, keys, overrides)))
+        if waiting and (lagging or not handed):
+            keys, lagging = waiting.popleft(), False
+            yield keys, judging.judge(db, keys, overrides)
+        else:
+            keys, collect = handed.popleft()
+            asked = time.monotonic()
+            rows = collect()
+            lagging = time.monotonic() - asked > _LAG_SECONDS
+            yield keys, rows
 
 
 def _work_off(

@@ -50,6 +50,13 @@ def test_rebuilding_gives_the_same_rows(base, expected):
     assert derived(base) == expected
 
 
+def test_sharing_the_work_with_another_process_gives_the_same_rows(base, expected, monkeypatch):
+    monkeypatch.setattr(pipeline, "_JUDGED_AT_ONCE", 1)
+    monkeypatch.setattr(pipeline, "_WORTH_SHARING", 1)
+    feed(base, *INPUTS)
+    assert derived(base) == expected
+
+
 def test_forgetting_a_source_leaves_what_the_rest_gives(base, expected):
     feed(base, *INPUTS)
     extra = [pull(n, title="[MAP] Revert #2", body="Supersedes #3.", **MERGED) for n in (6, 7, 8)]
@@ -61,6 +68,7 @@ def test_forgetting_a_source_leaves_what_the_rest_gives(base, expected):
 
 def test_a_run_that_dies_before_any_commit_is_finished_by_the_next(base, expected, monkeypatch):
     monkeypatch.setattr(pipeline, "_JUDGED_AT_ONCE", 2)
+    monkeypatch.setattr(pipeline, "_BATCHES_A_COMMIT", 1)
     monkeypatch.setattr(pipeline, "_SETTLED_AT_ONCE", 2)
     feed(base, *INPUTS)
     deaths = 0

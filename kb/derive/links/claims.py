@@ -29,8 +29,8 @@ _NAME_FOLLOWS = (
     r"(?=\W{0,3}(?:(?:the|my|old|closed|pr|pull|request|from|in|of|work)\W{1,3}){0,4}(?:[\w./-]{0,80}#\d|https?:|D\d))"
 )
 _REPLACES = re.compile(
-    r"\b(?:sup+er[sc]e+d(?:es?|ing)|replac(?:es|ing|ement (?:for|of|to))|obsoletes|reviv(?:es?|ing|al of)|resurrect(?:s|ing)?"
-    r"|pick(?:s|ed|ing)? up|tak(?:es|ing|en) over|re-?open(?:s|ing|ed)?"
+    r"\b(?:sup+er[sc]e+d(?:es?|ing)|replac(?:es|ing|ement (?:for|of|to))|obsoletes|reviv(?:es?|ing|al of)"
+    r"|resurrect(?:s|ing)?|pick(?:s|ed|ing)? up|tak(?:es|ing|en) over|re-?open(?:s|ing|ed)?"
     r"|re-?submi(?:t|ssion)|successor (?:to|of)"
     r"|(?:rebase|redo|rework|rewrite|(?:rebased|updated|new|reworked|cleaned[- ]up) version) of)" + _NAME_FOLLOWS,
     re.I,

@@ -12,8 +12,14 @@ from kb.errors import NotFound
 class Sighting(NamedTuple):
     """A topic as one discussion spells it."""
 
+    fold: str
     spelling: str
     basis: str
+
+
+def sighted(spelling: str, basis: str) -> Sighting:
+    """A sighting of the topic that is spelt so."""
+    return Sighting(words.fold(spelling), spelling, basis)
 
 
 def stated(
@@ -21,16 +27,15 @@ def stated(
 ) -> list[Sighting]:
     """The topics that a discussion shows by itself, the main one first. Two may share a fold."""
     own_names = words.own_names(project)
-    found = [Sighting(tag, "tag") for tag in tags.of_title(title or "")[0]]
-    found += [Sighting(name, "label") for label in sorted(labels) for name in tags.of_label(label)]
-    found += [Sighting(name, "path") for name in paths.of_files(files, own_names)]
-    labelled = {words.fold(each.spelling) for each in found if each.basis == "label"}
+    found = [sighted(tag, "tag") for tag in tags.of_title(title or "")[0]]
+    found += [sighted(name, "label") for label in sorted(labels) for name in tags.of_label(label)]
+    found += [sighted(name, "path") for name in paths.of_files(files, own_names)]
+    labelled = {each.fold for each in found if each.basis == "label"}
 
     def rank(each: Sighting) -> tuple[bool, bool]:
-        folded = words.fold(each.spelling)
-        return folded in words.SORTS_OF_WORK, not (each.basis == "tag" and folded in labelled)
+        return each.fold in words.SORTS_OF_WORK, not (each.basis == "tag" and each.fold in labelled)
 
-    return sorted((each for each in found if words.fold(each.spelling) not in own_names), key=rank)
+    return sorted((each for each in found if each.fold not in own_names), key=rank)
 
 
 def matches(title: str | None, labels: Iterable[str], files: Iterable[str], wanted: Sequence[str]) -> bool:

@@ -7,7 +7,7 @@ time. So the result depends only on what is stored, and a new discussion disturb
 import sqlite3
 
 from kb.derive import agenda
-from kb.derive.topics import Sighting, sightings, words
+from kb.derive.topics import words
 from kb.progress import Reporter
 from kb.store.connection import transaction
 
@@ -62,17 +62,21 @@ def _infer_period(db: sqlite3.Connection, project: str, year: str, scope: str | 
     neighbours = Neighbours([terms for terms, _ in teachers])
     least = _LEAST_LIKENESS_ACROSS_PROJECTS if scope is None else _LEAST_LIKENESS
     pupils = db.execute(
-        """SELECT t.discussion, t.terms, t.phrase, s.spelling
+        """SELECT t.discussion, t.terms, t.phrase, s.fold, s.spelling
            FROM topic_terms t LEFT JOIN topic_sightings s ON s.discussion = t.discussion
            WHERE tagged = 0 AND project = ? AND created_at BETWEEN ? AND ?""",
         [project, year, f"{year}~" if year else ""],
     ).fetchall()
-    for key, terms, phrase, before in pupils:
+    for key, terms, phrase, *before in pupils:
         nearest = [(teachers[index][1].split(), likeness) for index, likeness in neighbours.nearest(terms)]
-        topic = _vote(nearest, words.own_names(project)) if nearest and nearest[0][1] >= least else None
-        spelling = topic or phrase
-        if spelling != before:
-            sightings.write(db, key, [Sighting(spelling, "inferred")] if spelling else [], folded=bool(topic))
+        fold = _vote(nearest, words.own_names(project)) if nearest and nearest[0][1] >= least else None
+        # The teachers have better spellings of their fold than the fold itself.
+        now = [fold, fold] if fold else [phrase and words.fold(phrase), phrase]
+        if now != before:
+            db.execute("DELETE FROM topic_sightings WHERE discussion = ?", [key])
+            if now[0]:
+                db.execute("INSERT INTO topic_sightings VALUES (?, 0, ?, ?, 'inferred')", [key, *now])
+            agenda.add(db, "name", filter(None, (before[0], now[0])))
             agenda.add(db, "publish", [key])
 
 
