@@ -9,7 +9,7 @@ from sklearn.linear_model import LogisticRegression
 from kb.derive.wording.linear import ALWAYS, SCALE, Model
 
 # Words count for less than cues, which are fewer and carry over better to other communities.
-_WORD_VALUE = 0.5
+_WORD_VALUE = 0.4
 _STRENGTH = 0.3
 # A word seen this seldom says more about its writer or its topic than about the label.
 _FEWEST = 3

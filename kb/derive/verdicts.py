@@ -25,6 +25,8 @@ class Said:
     on_change: bool = True
     # The stance of the message that this one follows: its parent, else the last human one before it.
     follows: str | None = None
+    # Whether its parent is an inline comment or a "Re:" mail, and so not the change itself.
+    in_exchange: bool = False
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

@@ -44,7 +44,7 @@ def stance(text, **context):
         "Feel free to merge.",
         "I am fine landing this now and splitting the pass afterwards.",
         "Reviewed the lowering with Ada, it makes sense. Only nits below.",
-        f"-----BEGIN PGP SIGNED MESSAGE-----\n\nACK {SHA}\n-----BEGIN PGP SIGNATURE-----\nx\n-----END PGP SIGNATURE-----",
+        f"Signed:\n```\n-----BEGIN PGP SIGNED MESSAGE-----\n\nACK {SHA}\n```",
     ],
 )
 def test_sign_offs(text):

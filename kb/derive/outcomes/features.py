@@ -58,8 +58,10 @@ def of(exchange: Exchange, texts: Sequence[Sequence[Sentence]]) -> set[str]:
 
 def of_reply(sentence: Sentence, side: str) -> list[str]:
     """The features of one sentence in a decisive turn."""
-    plain = traits.cues(sentence) + sentence.words + sentence.pairs
-    return plain + traits.marked(plain, AUTHOR if side == AUTHOR else RAISER)
+    cues = traits.cues(sentence)
+    plain = cues + sentence.words + sentence.pairs
+    # Most replies are the author's, so unmarked words already stand for theirs.
+    return plain + (traits.marked(cues, AUTHOR) if side == AUTHOR else traits.marked(plain, RAISER))
 
 
 def _of_point(raw: str, text: Sequence[Sentence]) -> list[str]:

@@ -13,8 +13,12 @@ def of(said: Said, text: Sequence[Sentence]) -> set[str]:
     found = {f"@{place}", *traits.shape(said.text, text)}
     if not said.on_change:
         found.add("@no-change")
+    if said.in_exchange:
+        found.add(f"@{place}-exchange")
+    if said.follows:
+        found.add(f"@after-{said.follows}")
     if said.quote:
-        found.add(f"@{place}-quote")
+        found.add("@quotes-diff" if "\n+" in said.quote or said.quote[0] == "+" else f"@{place}-quote")
     for sentence in text:
         found.update(of_sentence(sentence))
     if text:

@@ -32,6 +32,7 @@ _BEFORE_ACK = _KINDS_OF_ACK | vocabulary("""light lightly slightly fast weak str
 _AS_NOUN = vocabulary("""is was means mean would will should can do tag tags count counts collection packet
     packets message bit flag NACK or""")
 _IDEAS = vocabulary("idea concept approach direction design general goal principle")
+_STANDS = vocabulary("stands holds valid")
 _COMMITS = vocabulary("SHA URL")
 _LEANING = vocabulary("tend tending lean leaning inclined weak slight mild soft weakly")
 _COURTESIES = vocabulary(""", thanks you WHO ok yes and now all both done so great nice good looks lgtm hi pr NUM
@@ -76,6 +77,8 @@ def _ack(said: Said, sentence: Sentence, cue: Cue) -> _Meant:
         return None
     if after[0] in ("on", "for", "to", "the") and not _IDEAS.isdisjoint(after):
         return "concept", PLAIN
+    if lead[-1:] == ["my"] and not _STANDS.isdisjoint(sentence.words[cue.end :]) and not cue.mood:
+        return "approve", PLAIN
     if word == "UTACK":
         return ("approve", FIRM) if _TALK.isdisjoint(lead[-3:]) else None
     if not _BEFORE_ACK.issuperset(lead) or said.kind == "inline":
@@ -144,7 +147,8 @@ def _landed(said: Said, sentence: Sentence, cue: Cue) -> _Meant:
     words = sentence.words
     before = words[: cue.start]
     thanks_by_name = len(before) <= 5 and "thanks" in before
-    if cue.mood or said.kind == "inline" or not (thanks_by_name or _COURTESIES.issuperset(before)):
+    own_report = said.kind == "mail" and words[cue.start] == "i" and before[-1] in (STOP, "and", "so")
+    if cue.mood or said.kind == "inline" or not (thanks_by_name or own_report or _COURTESIES.issuperset(before)):
         return None
     # "That was merged last week" is as often about another change.
     if words[cue.end - 2] in ("was", "got"):

@@ -13,10 +13,11 @@ from kb.derive.wording.words import vocabulary
 
 _SURE = 0.6
 _LIKELY = 0.5
-_NEEDS = {"approve": ("looks-good", "ready", "works"), "applied": ("landed", "landing")}
+_NEEDS = {"approve": ("looks-good", "ready"), "applied": ("landed", "landing")}
 _DOUBTS = frozenset(["broken", "opposes", "partial", "rebase", "nack", "insists"])
-_RESERVATIONS = vocabulary("but if though although however unless")
+_RESERVATIONS = vocabulary("but if though although however unless long")
 _RESERVING = ("reserved", "partial", "asks-change")
+_REQUESTS = ("asks-change", "suggests", "reserved")
 _OBJECTIONS = ("changes", "reject")
 _BARE = 4
 
@@ -58,6 +59,8 @@ def _vote(said: Said, text: Sequence[Sentence]) -> Verdict | None:
 def _sign_off(said: Said, text: Sequence[Sentence]) -> Verdict | None:
     """Leave to land, or praise of the code with no more than nits, and no doubt anywhere."""
     found = _saying(text, ("ready",))
+    if not found and not any(sentence.has(name) for sentence in text for name in _REQUESTS):
+        found = _saying(text, ("code-good",))
     if not found and _saying(text, ("only-nits",)):
         found = _saying(text, ("looks-good",)) or (_saying(text, ("reviewed",)) and _saying(text, ("sensible",)))
     if not found or not said.on_change or (_is_reserved(found) and not _saying(text, ("only-nits",))):

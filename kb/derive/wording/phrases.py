@@ -16,6 +16,7 @@ from kb.derive.wording.words import STOP, vocabulary
 _REACH = 8
 _DENIALS = vocabulary("not no never nothing neither nor without hardly none")
 _CONDITIONS = vocabulary("if once when unless until before after whether assuming")
+_ASKING = vocabulary("is do did was can could would will should have why what how any maybe")
 _TURNS = vocabulary(f"{STOP} but so though however")
 # People give their verdict first or last. The middle of a long text is argument, and is read only
 # where it may hold a set form.
@@ -125,7 +126,7 @@ def _sentence(text: str) -> Sentence | None:
             while node:
                 if "" in node:
                     first = start + (said[start] == STOP)
-                    mood = _mood(said, first, asks)
+                    mood = _mood(said, first, asks and _is_asked(said, end))
                     for name in node[""]:
                         cues.append(Cue(name, mood, first, end))
                 node = node.get(said[end]) if end < len(said) else None
@@ -138,6 +139,11 @@ def _lead(said: list[str], start: int) -> list[str]:
     while said[first - 1] not in _TURNS and start - first < _REACH:
         first -= 1
     return said[first:start]
+
+
+def _is_asked(said: list[str], end: int) -> bool:
+    """In "Looks good, is there a test?" only the last clause asks; in "Is it good, then?" all do."""
+    return said[1] in _ASKING or end >= len(said) - 2 or STOP not in said[end - 1 : min(end + _REACH, len(said) - 1)]
 
 
 def _mood(said: list[str], start: int, asks: bool) -> str:

@@ -6,8 +6,9 @@ from kb.derive.wording.phrases import Sentence
 
 
 def cues(sentence: Sentence) -> list[str]:
-    """Its cues, each with its mood."""
-    return [f"#{cue.mood}:{cue.name}" for cue in sentence.cues]
+    """Its cues. A denied one is a feature of its own; another mood adds one."""
+    found = [f"#{cue.name}" for cue in sentence.cues if cue.mood != "not"]
+    return found + [f"#{cue.mood}:{cue.name}" for cue in sentence.cues if cue.mood]
 
 
 def marked(features: list[str], mark: str) -> list[str]:
