@@ -59,7 +59,7 @@ databases:
       messages:
         description: One mail, post or comment. The search box looks in the writer's own words.
         label_column: author
-        facets: [kind, stance]
+        facets: [author]
         fts_table: messages_fts
         fts_pk: id
         size: 50
@@ -106,7 +106,7 @@ databases:
           hunk: The diff, ending at the line commented on.
       decisions:
         description: A discussion's decision or a thread's outcome, with the sentence that shows it.
-        facets: [decision, basis]
+        facets: [decision]
         sort_desc: decided_at
         size: 50
         columns:
@@ -167,7 +167,7 @@ databases:
           target: What it is called now.
           kind: discussion, message or person.
       corrections:
-        description: What was overruled with `reviewkb correct`.
+        description: What was overruled with reviewkb correct.
         columns:
           kind: decision, outcome, topic, same_topic or same_person.
           subject: The discussion, thread, topic or person corrected.
@@ -235,7 +235,6 @@ databases:
           last_review_at: When they last began a review of it.
       review_times:
         description: How long each discussion waited for its first review, and for its decision.
-        facets: [decision]
         size: 50
         columns:
           discussion: The discussion.

@@ -15,6 +15,7 @@ from urllib.parse import urlencode
 
 from datasette.app import Datasette
 from datasette.plugins import pm
+from datasette.utils import tilde_encode
 
 from kb.store.connection import open_reader
 from kb.web import metadata, plugin
@@ -32,6 +33,7 @@ def addresses(path: Path, urls: Urls) -> dict[str, str]:
             return str((db.execute(sql).fetchone() or [""])[0])
 
         person, topic = commonest("reviewer", "reviews"), commonest("topic", "reviews")
+        writer, ref = commonest("author", "messages"), commonest("message", "threads")
         key, decision = commonest("discussion", "messages"), commonest("decision", "reviews")
         parameters = urlencode({"question": QUESTION, "path": commonest("path", "threads"), "author": person})
         filtered = {
@@ -45,8 +47,10 @@ def addresses(path: Path, urls: Urls) -> dict[str, str]:
         "search, filtered": urls.search(q=QUESTION, reviewer=person, decision=decision),
         "search, browsing": urls.search(),
         "longest discussion": urls.discussion(key),
-        "busiest person": urls.person(person),
+        "busiest person": urls.person(writer),
         "largest topic": urls.topic(topic),
+        "one message's row": f"{urls.table('messages')}/{tilde_encode(ref)}",
+        "one person's row": f"{urls.table('people')}/{tilde_encode(writer)}",
         "list of tables": urls.database,
         **{table: urls.table(table) for table in metadata.packaged()["tables"]},
         **filtered,
@@ -86,7 +90,8 @@ async def measure(path: Path, runs: int, only: str) -> bool:
     print(
         f"Datasette alone, messages: {baseline:.0f} ms\n\n| page | ms | CPU ms | to the peer | |\n|---|--:|--:|--:|---|"
     )
-    datasette = Datasette([str(path)])
+    # As `-m metadata.yml` does for reviews.db. It is the slower way: 0.65 copies it for each permission.
+    datasette = Datasette([str(path)], metadata={"databases": {path.stem: metadata.for_tables([])}})
     passed = True
     for name, address in addresses(path, Urls(datasette.urls.database(path.stem))).items():
         if only in name:

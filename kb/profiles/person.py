@@ -1,6 +1,8 @@
 """What one person reviews and proposes, and how it ended."""
 
 import sqlite3
+from collections import Counter
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 from kb.profiles.tallies import Entry, Period, Tally, activity, entries, tallies
@@ -25,28 +27,32 @@ class PersonProfile:
     opened: list[Entry]
 
 
-_TOPICS = """
-    SELECT t.topic AS value FROM reviews AS r JOIN discussion_topics AS t USING (discussion) WHERE reviewer = ?
-"""
-_RAISED = "FROM messages AS m JOIN threads AS t ON t.message = m.ref WHERE m.author = ?"
+_TOPICS = "SELECT topic, reviews FROM reviewers_by_topic WHERE reviewer = ? ORDER BY reviews DESC, topic LIMIT 12"
+_RAISED = "SELECT t.path, t.outcome FROM messages AS m JOIN threads AS t ON t.message = m.ref WHERE m.author = ?"
 
 
 def person(db: sqlite3.Connection, text: str) -> PersonProfile:
     """Raises NotFound if `text` is nobody's name, now or formerly."""
     name = names.person(db, text)
     display_name, is_bot = db.execute("SELECT display_name, is_bot FROM people WHERE name = ?", (name,)).fetchone()
+    raised = db.execute(_RAISED, (name,)).fetchall()
     return PersonProfile(
         name=name,
         display_name=display_name,
         is_bot=bool(is_bot),
         messages=db.execute("SELECT count(*) FROM messages WHERE author = ?", (name,)).fetchone()[0],
         activity=activity(db, "SELECT created_at AS date FROM messages WHERE author = ?", name),
-        topics=tallies(db, _TOPICS, name),
-        files=tallies(db, f"SELECT t.path AS value {_RAISED}", name, limit=8),
+        topics=[Tally(*row) for row in db.execute(_TOPICS, (name,))],
+        files=_commonest(path for path, _ in raised),
         stances=tallies(db, "SELECT stance AS value FROM reviews WHERE reviewer = ?", name),
         reviewed_decisions=tallies(db, "SELECT decision AS value FROM reviews WHERE reviewer = ?", name),
         opened_decisions=tallies(db, "SELECT decision AS value FROM discussions WHERE author = ?", name),
-        outcomes=tallies(db, f"SELECT t.outcome AS value {_RAISED}", name),
+        outcomes=_commonest(outcome for _, outcome in raised),
         reviewed=entries(db, "SELECT discussion AS key, created_at AS date FROM reviews WHERE reviewer = ?", name),
         opened=entries(db, "SELECT key, created_at AS date FROM discussions WHERE author = ?", name, limit=5),
     )
+
+
+def _commonest(values: Iterable[str | None]) -> list[Tally]:
+    """Counted here, since the query is too dear to run once for each column."""
+    return [Tally(*pair) for pair in Counter(sorted(filter(None, values))).most_common(8)]

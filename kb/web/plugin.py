@@ -79,8 +79,8 @@ def extra_template_vars(database: str | None, datasette: Datasette) -> dict[str,
 def asgi_wrapper(datasette: Datasette) -> Callable[[Any], Any]:
     if not knowledge_bases(datasette):
         return lambda app: app
-    from kb.web.legacy import without_suggested_facets
     from kb.web.searchers import warming_for_sql
+    from kb.web.tables import without_suggested_facets
 
     return lambda app: warming_for_sql(datasette, without_suggested_facets(datasette, app))
 

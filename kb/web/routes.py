@@ -13,11 +13,11 @@ from datasette.utils.asgi import Request, Response, asgi_static
 from markupsafe import Markup
 
 from kb.base import KnowledgeBase
-from kb.errors import KnowledgeBaseError, NotFound, UsageError
+from kb.errors import KnowledgeBaseError, UsageError
 from kb.store.connection import explained
 from kb.web import frame, permissions
 from kb.web.databases import is_alone, knowledge_bases
-from kb.web.pages import Answer, Data, Page, Redirect, Visit
+from kb.web.pages import Answer, Data, Page, Redirect, Visit, status_of
 from kb.web.searchers import searcher
 from kb.web.urls import Urls
 
@@ -101,7 +101,7 @@ def _answer(page: str, visit: Visit) -> Answer:
 def _failure(error: KnowledgeBaseError, urls: Urls, *, as_data: bool) -> Page | Data:
     from kb.web.pages.templates import render
 
-    status = 404 if isinstance(error, NotFound) else 400 if isinstance(error, UsageError) else 503
+    status = status_of(error)
     if as_data:
         return Data({"error": str(error)}, status)
     title = "Not found" if status == 404 else "That did not work"

@@ -9,6 +9,7 @@ from jinja2 import ChoiceLoader, DictLoader, FileSystemLoader
 
 from kb.profiles import full_text
 from kb.web import legacy, metadata
+from kb.web.databases import knowledge_bases
 from kb.web.frame import TEMPLATES
 
 
@@ -25,10 +26,27 @@ def search_box(table: str, words: str) -> FilterArguments | None:
     if table not in full_text.CONDITIONS:
         return None
     searched, condition = full_text.CONDITIONS[table]
-    context = {"supports_search": True, "search": words}
+    context = {"supports_search": True}
     if not words.strip():
         return FilterArguments([], extra_context=context)
     return FilterArguments([condition], {"search": escape_fts(words)}, [f'{searched} matches "{words}"'], context)
+
+
+def without_suggested_facets(datasette: Datasette, app: Any) -> Any:
+    """To suggest facets Datasette spends up to 50 ms on every column, a second in all on a large table."""
+    pages = {
+        datasette.urls.table(database, table).encode()
+        for database in knowledge_bases(datasette)
+        for table in metadata.packaged()["tables"]
+    }
+
+    async def wrapped(scope: dict[str, Any], receive: Any, send: Any) -> None:
+        path = (scope.get("raw_path") or b"").partition(b"?")[0].removesuffix(b".json")
+        if path in pages and b"_nosuggest" not in (query := scope["query_string"]):
+            scope = {**scope, "query_string": query + b"&" * bool(query) + b"_nosuggest=1"}
+        await app(scope, receive, send)
+
+    return wrapped
 
 
 async def _describe(datasette: Datasette, database: str, described: dict[str, Any]) -> None:

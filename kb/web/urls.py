@@ -36,10 +36,13 @@ class Urls:
     def topic(self, name: str) -> str:
         return self.page(f"topic/{tilde_encode(name)}")
 
-    def discussions_on(self, topic: str, **filters: str) -> str:
-        """Whether or not it is their main topic."""
-        through = {"table": "discussion_topics", "column": "topic", "value": topic}
-        return self.table("discussions", _through=json.dumps(through), **filters)
+    def discussions(self, topic: str | None = None, path: str | None = None) -> str:
+        """The table of those that have this topic, if not as their main one, and that change this file."""
+        joins = [("discussion_topics", "topic", topic), ("discussion_files", "path", path)]
+        through = [
+            json.dumps({"table": table, "column": column, "value": value}) for table, column, value in joins if value
+        ]
+        return self.table("discussions", _through=through)
 
-    def table(self, name: str, **filters: str) -> str:
-        return f"{self.database}/{name}" + (f"?{urlencode(filters)}" if filters else "")
+    def table(self, name: str, **filters: object) -> str:
+        return f"{self.database}/{name}" + (f"?{urlencode(filters, doseq=True)}" if filters else "")

@@ -13,6 +13,15 @@ from selectolax.lexbor import LexborHTMLParser
 
 from kb.web import legacy
 
+# The change of example/tern#124, which was reverted.
+DIFF = """--- a/lib/CodeGen/Scheduler.cpp
++++ b/lib/CodeGen/Scheduler.cpp
+@@ -204,2 +204,2 @@ bool Scheduler::canMoveAbove(const Instr &Load, const Instr &Store) {
+   assert(Load.mayLoad() && Store.mayStore());
+-  return false;
++  return Aliases.areDisjoint(Load.address(), Store.address());
+"""
+
 
 class Site:
     """Plain Datasette on some files. `config` holds what 0.65 wants in its metadata and 1.0 apart."""

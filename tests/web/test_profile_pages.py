@@ -66,9 +66,8 @@ def test_one_recent_review_outweighs_several_old_ones(base, tmp_path):
 
 @pytest.mark.parametrize("path", ["/", "/reviews/-/person/koyamada", "/reviews/-/topic/Scheduler"])
 def test_no_link_is_dead_or_finds_nothing(site, path):
-    targets = {link.attributes["href"] for link in site.page(path).css("main .tally a, main .chart a, a.more")}
-    # One of each kind will do.
-    for target in {"".join(part.partition("=")[0] for part in url.split("&"))[:40]: url for url in targets}.values():
+    for link in site.page(path).css("main .tally li:last-child a, main .chart a:last-of-type, a.more"):
+        target = link.attributes["href"]
         assert not site.page(target).css(".empty, .zero-results"), target
 
 

@@ -30,9 +30,7 @@ def assert_inert(html):
     for node in LexborHTMLParser(html).body.traverse():
         assert node.tag not in ("script", "img", "iframe", "svg", "style", "form", "input", "object", "link")
         assert set(node.attributes) <= {"href", "rel", "class", "start"}
-        assert (
-            node.attributes.get("href", "https:").lower().strip().startswith(("http:", "https:", "mailto:"))
-        )
+        assert node.attributes.get("href", "https:").lower().strip().startswith(("http:", "https:", "mailto:"))
         assert "badge" not in (node.attributes.get("class") or "")
 
 
@@ -46,17 +44,13 @@ def test_hostile_text_is_inert_however_it_is_rendered(hostile):
 
 
 @settings(max_examples=60, deadline=None, derandomize=True)
-@given(
-    st.lists(st.sampled_from([*HOSTILE, "\n", "\n\n", "> ", "`", "```", "<", "<!--", "-->", '"', "[", "]("]))
-)
+@given(st.lists(st.sampled_from([*HOSTILE, "\n", "\n\n", "> ", "`", "```", "<", "<!--", "-->", '"', "[", "]("])))
 def test_no_mixture_of_hostile_pieces_comes_alive(pieces):
     assert_inert(markdown.render("".join(pieces)))
 
 
 def test_an_image_becomes_a_link_to_it():
-    html = markdown.render(
-        '![flame graph](https://example.org/a.png) <img src="https://example.org/b.png?x&amp;y">'
-    )
+    html = markdown.render('![flame graph](https://example.org/a.png) <img src="https://example.org/b.png?x&amp;y">')
     links = [(link.attributes["href"], link.text()) for link in LexborHTMLParser(html).css("a")]
     assert links == [
         ("https://example.org/a.png", "[image: flame graph]"),
@@ -100,16 +94,12 @@ def test_colouring_keeps_every_character(language):
     assert LexborHTMLParser(f"<pre>{syntax.highlight(line, language)}</pre>").text() == line
 
 
-@pytest.mark.parametrize(
-    "huge", ["x" * 5_000_000, "<b>" * 20_000, "[" * 80_000], ids=["line", "tags", "brackets"]
-)
+@pytest.mark.parametrize("huge", ["x" * 5_000_000, "<b>" * 20_000, "[" * 80_000], ids=["line", "tags", "brackets"])
 def test_huge_or_deep_markup_is_shown_whole_as_plain_text(huge):
     assert LexborHTMLParser(markdown.render(huge)).css_first(".plain").text() == huge
 
 
-@pytest.mark.parametrize(
-    "deep", ["> " * 10_000 + "the point", "- " * 30 + "the point"], ids=["quotes", "lists"]
-)
+@pytest.mark.parametrize("deep", ["> " * 10_000 + "the point", "- " * 30 + "the point"], ids=["quotes", "lists"])
 def test_deep_nesting_loses_no_words(deep):
     assert "the point" in markdown.render(deep)
 

@@ -9,7 +9,7 @@ import yaml
 from kb.web import metadata
 from tests.web.client import Site, discussion_path, find, texts, write_discussion
 
-METADATA = yaml.safe_load((Path(__file__).parents[2] / "metadata.yml").read_text())
+METADATA = (Path(__file__).parents[2] / "metadata.yml").read_text()
 TABLES = metadata.packaged()["tables"]
 INTERNAL_COLUMNS = {"id", "cluster", "digest", "identity", "author_identity", "closer_identity"}
 PARAMETERS = {"question": "unroll loops", "path": "lib/", "author": "tquiroga"}
@@ -31,10 +31,10 @@ def test_each_table_has_its_description_and_its_facets(site, table):
     assert {facet.attributes["data-column"] for facet in page.css(".facet-info")} == {*TABLES[table].get("facets", ())}
 
 
-@pytest.mark.parametrize(("name", "given"), [("reviews", METADATA), ("my team.v2", METADATA), ("llvm", None)])
+@pytest.mark.parametrize(("name", "given"), [("reviews", METADATA), ("my team.v2", METADATA), ("llvm", "")], ids=len)
 def test_the_site_is_the_same_with_or_without_metadata_under_any_name(examples_db, tmp_path, name, given):
     shutil.copy(examples_db, tmp_path / f"{name}.db")
-    with Site(tmp_path / f"{name}.db", metadata=given) as site:
+    with Site(tmp_path / f"{name}.db", metadata=yaml.safe_load(given)) as site:
         home = site.page("/")
         reviews = site.follow(find(home, ".sections a", "Reviews"))
         assert {facet.attributes["data-column"] for facet in reviews.css(".facet-info")} == {
@@ -49,11 +49,12 @@ def test_the_site_is_the_same_with_or_without_metadata_under_any_name(examples_d
 
 
 def test_the_owners_metadata_wins(examples_db):
-    own = {"databases": {"reviews": {"tables": {"reviews": {"description": "Ours.", "facets": ["stance"]}}}}}
-    with Site(examples_db, metadata=own) as site:
+    own = {"description": "Ours.", "facets": ["stance"], "columns": {"topic": "Our area."}}
+    with Site(examples_db, metadata={"databases": {"reviews": {"tables": {"reviews": own}}}}) as site:
         page = site.page("/reviews/reviews")
         assert texts(page, ".metadata-description") == ["Ours."]
         assert [facet.attributes["data-column"] for facet in page.css(".facet-info")] == ["stance"]
+        assert "Our area." in texts(page, ".about-columns dd")
         assert "Ours." in texts(site.page("/reviews"), ".catalogue li > p")
 
 

@@ -4,7 +4,7 @@ import sqlite3
 from dataclasses import dataclass
 
 from kb.base import KnowledgeBase
-from kb.errors import UsageError
+from kb.errors import KnowledgeBaseError, NotFound, UsageError
 from kb.web.urls import Urls
 
 
@@ -48,3 +48,7 @@ class Redirect:
 
 
 Answer = Page | Data | Redirect
+
+
+def status_of(error: KnowledgeBaseError) -> int:
+    return 404 if isinstance(error, NotFound) else 400 if isinstance(error, UsageError) else 503

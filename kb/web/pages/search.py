@@ -6,7 +6,7 @@ from typing import Any, NamedTuple, Self, get_args
 from kb.errors import NotFound, UsageError
 from kb.search.query import FILTERS, parse
 from kb.search.results import Mode, Results
-from kb.web.pages import Data, Page, Visit
+from kb.web.pages import Data, Page, Visit, status_of
 from kb.web.pages.templates import render
 from kb.web.urls import Urls
 
@@ -91,7 +91,7 @@ def page(visit: Visit) -> Page:
         results = _search(visit, state)
     except (NotFound, UsageError) as error:
         body = render("search", visit.urls, state=state, modes=MODES, results=None, error=str(error))
-        return Page("Search", body, "search", 404 if isinstance(error, NotFound) else 400)
+        return Page("Search", body, "search", status_of(error))
     facets = {name: _choices(state, name, numbers) for name, numbers in results.facets.items()}
     body = render("search", visit.urls, state=state, modes=MODES, results=results, facets=facets, error=None)
     return Page(state.query or "Search", body, "search")
