@@ -1,9 +1,11 @@
 """A page's title, and the lines that say who speaks next."""
 
 import re
+import unicodedata
 from dataclasses import dataclass
 
 from ingest.mail import dates, signatures
+from ingest.mail.relays.damage import without_trailing_spaces
 
 MONTH = "Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec"
 # "llvm dev - Jul 2020 - TITLE", as archives that show a whole thread name their pages.
@@ -59,8 +61,14 @@ class Page:
     sections: tuple[Section, ...]
 
 
+def _tidied(text: str) -> str:
+    """Without what copying from a browser adds: no-break spaces, and spaces at the ends of lines."""
+    text = unicodedata.normalize("NFC", text).replace("\xa0", " ").strip()
+    return without_trailing_spaces(text) + "\n"
+
+
 def read(text: str) -> Page:
-    text = text.strip() + "\n"
+    text = _tidied(text)
     first, _, rest = text.partition("\n")
     title = " ".join(first.split()) if _is_title(first.strip(), rest) else None
     body = rest if title else text

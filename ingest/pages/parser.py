@@ -13,12 +13,12 @@ from ingest.text import decode
 
 
 def parse(data: bytes) -> list[Discussion]:
-    text = decode(data)
-    records = [record for record in _records(layout.read(text)) if record.messages]
+    page = layout.read(decode(data))
+    records = [record for record in _records(page) if record.messages]
     if not records:
         raise BadInput("the page holds no message")
     # The same words are the same page, whatever their line ends and encoding.
-    key = "page:" + hashlib.sha256(" ".join(text.split()).encode()).hexdigest()[:16]
+    key = "page:" + hashlib.sha256(" ".join(f"{page.title} {page.body}".split()).encode()).hexdigest()[:16]
     return [record if record.key else replace(record, key=key) for record in records]
 
 

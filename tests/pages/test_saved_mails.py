@@ -1,3 +1,6 @@
+from functools import partial
+from unicodedata import normalize
+
 import pytest
 
 from ingest.items import BadInput
@@ -90,6 +93,20 @@ def test_phabricator(top):
 )
 def test_line_ends_encodings_and_blank_lines_change_nothing(page, encoding):
     assert parse(f"\n\n{page}\n\n\n".replace("\n", "\r\n").encode(encoding)) == parse(page.encode())
+
+
+@pytest.mark.parametrize(
+    "copied",
+    [lambda text: text.replace("\n", "  \n"), lambda text: text.replace(" ", "\xa0"), partial(normalize, "NFD")],
+)
+def test_what_copying_from_a_browser_does_changes_nothing(copied):
+    page = f"Scale slots\n\n{LABEL}{INLINE} Très."
+    assert parse(copied(page).encode()) == parse(page.encode())
+
+
+def test_an_empty_line_of_context_stays_in_the_hunk():
+    hunk = "@@ -1,2 +1,3 @@\n }\n \n+int size;"
+    assert read(TITLE + LABEL + INLINE.replace(HUNK, hunk))[0].messages[0].code.hunk == hunk
 
 
 @pytest.mark.parametrize(

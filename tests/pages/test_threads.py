@@ -106,6 +106,11 @@ def test_nobody_quotes_the_mail_that_they_are_writing():
     assert gist(f"{ADA}\n\n{BO}\n\n{FROM_ADA}\n> {ADA}\n") == [("mail", "Ada Byron", ADA), ("mail", None, BO)]
 
 
+def test_an_outlook_quote_further_down_shows_where_an_unsigned_mail_ends():
+    page = f"{ADA}\n\n{BO}\n\n-Bo\n\n{CY}\n\n{block('Ada Byron', 'toy-dev')}\n{ADA}\n"
+    assert gist(page) == [("mail", "Ada Byron", ADA), ("mail", "Bo", BO), ("mail", None, CY)]
+
+
 def test_a_mail_split_around_a_reply_is_one():
     page = (
         f"On 1.3.2021 15:00, Bo Lind wrote:\n> {FROM_ADA.replace(chr(10), '')}\n>> {ADA}\n>\n> {BO}\n>\n>> {CY}\n\nYes."
@@ -152,7 +157,8 @@ def test_answers_typed_into_an_outlook_quote_are_the_repliers():
 def test_a_quote_and_its_reply_at_one_depth_do_not_mislead():
     page = (
         f"> On Mar 1, 2021, at 14:10, Ada Byron <ada at example.org> wrote:\n>\n> {ADA}\n\n{BO}\n\n-Bo\n\n"
-        f"On 1.3.2021 15:00, Bo Lind wrote:\n> On Mar 1, 2021, at 14:10, Ada Byron wrote:\n>\n> {ADA}\n>\n> {BO}\n\n{CY}"
+        f"On 1.3.2021 15:00, Bo Lind wrote:\n> On Mar 1, 2021, at 14:10, Ada Byron wrote:\n>\n> {ADA}\n>\n"
+        f"> {BO}\n\n{CY}"
     )
     assert gist(page) == [("recovered", "Ada Byron", ADA), ("mail", "Bo Lind", BO), ("mail", None, CY)]
 
@@ -161,7 +167,7 @@ def test_a_quote_and_its_reply_at_one_depth_do_not_mislead():
     ("head", "time"),
     [("[{} via toy-dev]\n", None),
      ("{} via toy-dev\n2021-Mar-01 14:10 UTC\nhead link\n[toy-dev] [RFC] One table\n", "2021-03-01T14:10:00Z"),
-     ("{} x at example.org\nMon Mar  1 06:10:00 PST 2021\n\n    Previous message: x\n    Messages sorted by: [ date ]\n",
+     ("{} x at example.org\nMon Mar  1 06:10:00 PST 2021\n\n    Previous message: x\n    Messages sorted by:\n",
       "2021-03-01T14:10:00Z")],
 )  # fmt: skip
 def test_a_page_that_names_its_writers_is_believed(head, time):

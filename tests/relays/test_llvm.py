@@ -63,6 +63,11 @@ def test_the_first_mail_gives_description_commits_and_files(description, text, e
     assert (commit.diff, record.files) == (DIFF, ("lib/Spill.cpp",))
 
 
+def test_spaces_at_the_ends_of_lines_change_nothing():
+    body = f"https://github.com/ada created {URL}\n\nSlots differ.\n\n{PATCH}"
+    assert relayed(body.replace("\n", "  \n")) == relayed(body)
+
+
 def test_a_push_gives_files_and_no_text():
     record = relayed(f"https://github.com/ada updated {URL}\n\n{PATCH}\n{PATCH.replace('Spill.', 'Slot.')}")
     assert gist(record) == [("event", "ada", "pushed", "")]

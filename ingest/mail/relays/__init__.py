@@ -7,6 +7,7 @@ from dataclasses import replace
 
 from ingest.mail.mime import Mail
 from ingest.mail.relays import commits, gitbox, github, llvm, phabricator, skara
+from ingest.mail.relays.damage import without_trailing_spaces
 from ingest.mail.relays.replies import adopt
 from ingest.records import Discussion, Envelope
 
@@ -17,6 +18,9 @@ _ROBOTS = (github.parse, llvm.parse, phabricator.parse, gitbox.parse, skara.pars
 
 def parse(mail: Mail, envelope: Envelope) -> list[Discussion] | None:
     """The records in a robot's mail; None if a person wrote it."""
+    # Where an editor has padded the lines, the first shows it: other mail is spared the search.
+    if mail.text[:500].lstrip().partition("\n")[0].endswith(" "):
+        mail = replace(mail, text=without_trailing_spaces(mail.text))
     for robot in _ROBOTS:
         if record := robot(mail):
             # "[2/3]" on a commit mail, or "[v2]" on Skara's, does not make a patch series.

@@ -12,6 +12,12 @@ _HUNK_HEADER = re.compile(r"^ ?at @ (?=-\d)", re.MULTILINE)
 _SYMBOL = re.compile(r"^([-+]) at (?=[\w.]++ = )", re.MULTILINE)
 _MENTION = re.compile(r"^ at (?=[A-Za-z\d][\w/-]*+(?![.(]\w))", re.MULTILINE)
 _ESCAPED_SEPARATOR = re.compile(r"^>(?=From [0-9a-f]{40} Mon Sep 17 )", re.MULTILINE)
+# In a hunk, a line of one space is an empty line of context.
+_TRAILING_SPACE = re.compile(r"(?<![ \t])(?!(?<=\n) \n[-+ ])[ \t]++(?=\n)")
+
+
+def without_trailing_spaces(text: str) -> str:
+    return _TRAILING_SPACE.sub("", text)
 
 
 def without_footer(text: str) -> str:

@@ -61,6 +61,8 @@ class _Splitter:
         self._origins: dict[int, int] = {}
         # For a paragraph that is later quoted right under an attribution, that attribution.
         self._openers: dict[int, Head] = {}
+        # For a paragraph that is quoted later, whether some quote of it is Outlook's, which leaves nothing out.
+        self._in_full: dict[int, bool] = {}
         self._last_paragraphs: set[int] = set()
         self._starts = [0]
         self._mail = _Mail(0)
@@ -74,6 +76,7 @@ class _Splitter:
         if origin is None:
             return
         self._origins[at] = origin
+        self._in_full[origin] = self._in_full.get(origin, False) or self._blocks[at].depth == 0
         head = self._blocks[at - 1].head
         if head and quoted_depth(self._blocks, at - 1) == self._blocks[at].depth:
             self._openers.setdefault(origin, head)
@@ -204,5 +207,10 @@ class _Splitter:
                 return later or differ(mail.head.writer, opener.writer)
             # Outlook quotes a mail from its first word.
             return opener.is_block
-        ended = self._origins.get(mail.last) in self._last_paragraphs
-        return mail.is_quoted and ended and at not in self._origins and len(words(text)) >= RUN
+        return len(words(text)) >= RUN and at not in self._origins and self._ends_at(mail.last, at)
+
+    def _ends_at(self, last: int, following: int) -> bool:
+        """Whether another copy of the current mail stops at its last paragraph so far."""
+        if self._mail.is_quoted:
+            return self._origins.get(last) in self._last_paragraphs
+        return self._in_full.get(last, False) and following not in self._in_full
