@@ -81,6 +81,17 @@ class History:
         """The commits that are proposed, and not the diffs that replies suggest."""
         return [commit for commit in self.commits if commit.subject]
 
+    @cached_property
+    def authors_last(self) -> Post | None:
+        """The last thing that the author did, after opening the discussion."""
+        own = (post for post in reversed(self.posts) if post.said.role == "author" and post is not self.opening)
+        return next(own, None)
+
+    @cached_property
+    def is_signed_off(self) -> bool:
+        """Whether the platform has recorded an approval."""
+        return any(post.said.action == "approved" for post in self.posts)
+
     def names_in(self, text: str) -> list[str]:
         """The keys and Message-IDs of the other discussions that a text names."""
         if text not in self._names:
@@ -90,6 +101,10 @@ class History:
     @cached_property
     def _names(self) -> dict[str, list[str]]:
         return {}
+
+    def proposes(self, post: Post) -> bool:
+        """Whether a message is the proposal or one of its patches, and so no word on its fate."""
+        return post is self.opening or self._parts.get(post.ref) == post.ref
 
     def part_of(self, post: Post) -> str | None:
         """The ref of the mailed patch under which a message stands. None under a cover letter."""

@@ -80,8 +80,8 @@ def _settle(db: sqlite3.Connection, subject: _Subject, own: Finding) -> Finding:
     claims = _claims_on(db, subject.key)
     if not claims:
         return own
-    # What a revert takes out had landed, though a list may never have said so.
-    if (own.decision in LANDED or subject.state is None) and (revert := _revert(db, subject, claims)):
+    # What a revert takes out had landed, though no input may have said so.
+    if (own.decision in (*LANDED, "closed") or subject.state is None) and (revert := _revert(db, subject, claims)):
         return own if own.decision == "reverted" and not revert.evidence else revert
     if own.decision in LANDED and own.basis == "platform":
         return own

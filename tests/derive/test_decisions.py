@@ -49,6 +49,12 @@ PULLS = {
     ),
     "a lapse is no rejection": (closed("ben", ("ben", "Closing due to inactivity.")), "closed", "inactivity"),
     "closed in silence": (closed("ana"), "closed", None),
+    "approved and closed may be merged": (
+        closed("ana", ("ben", "", APPROVED), ("ana", "Thanks, the bot failure is fixed in #900.")), "closed", None,
+    ),
+    "a merge that the forge missed": (
+        closed("ben", ("ben", "GitHub did not detect the merge, closing.")), "merged", "detect",
+    ),
     "abandoned": (closed("ana", state="abandoned"), "withdrawn", None),
     "signed off": (still_open(("ben", "LGTM")), "approved", "LGTM"),
     "the author cannot approve": (still_open(("ana", "LGTM")), "undecided", None),
@@ -87,6 +93,9 @@ MAILS = {
     "applied, then dropped": (
         [patch("p"), reply("p", "Applied, thanks!"), reply("p", "It hangs, so I dropped it.", minute=90)],
         "reverted", "hangs",
+    ),
+    "a patch's own words land nothing": (
+        [mail("p", "[PATCH] spill: reuse slots", "Applied, thanks!", path="lib/spill.c")], "undecided", None,
     ),
     "unanswered": ([patch("p")], "undecided", None),
     "reviewed": ([patch("p"), reply("p", SIGN_OFF)], "approved", "Reviewed-by"),

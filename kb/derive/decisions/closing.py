@@ -36,14 +36,14 @@ def given_up(history: History) -> Finding | None:
     """The end of a discussion that no platform closes, if its author declared one."""
     if (next_one := successor(history)) and next_one.certain:
         return shown_by("superseded", next_one.post, next_one.sentence)
-    own = [post for post in history.posts if post.said.role == "author" and post is not history.opening]
-    patches = {commit.message for commit in history.patches}
-    for post in own[-1:]:
-        sentence = None if post.ref in patches else quoting.find(cues.TAKING_BACK, post.said.text)
-        # Dropping one patch of a series leaves the others.
-        if sentence and not (len(patches) > 1 and history.part_of(post) and "series" not in sentence):
-            return shown_by("withdrawn", post, quoting.with_reason(sentence, post.said.text))
-    return None
+    post = history.authors_last
+    if post is None or history.proposes(post):
+        return None
+    sentence = quoting.find(cues.TAKING_BACK, post.said.text)
+    # Dropping one patch of a series leaves the others.
+    if sentence is None or (len(history.patches) > 1 and history.part_of(post) and "series" not in sentence):
+        return None
+    return shown_by("withdrawn", post, quoting.with_reason(sentence, post.said.text))
 
 
 def last_words(history: History) -> list[Post]:
@@ -81,7 +81,7 @@ def successor(history: History) -> Successor | None:
 
 def _named_in(sentence: str, post: Post, history: History) -> Successor | None:
     names = history.names_in(sentence)
-    if not names:
+    if not names or (history.is_signed_off and not cues.SURELY_OVER.search(sentence)):
         return None
     cue = cues.REPLACED_BY.search(sentence)
     if cue and (after := history.names_in(sentence[cue.start() :][: cues.REACH])):
@@ -125,7 +125,8 @@ def _parting_words(history: History) -> list[Post]:
     return [
         posts[at]
         for distance, at in apart[:2]
-        if distance <= _SAME_BREATH or (distance <= _SAME_DAY and _is_final(posts[at]))
+        # Mail from a forge says "closed" of a merge too, so after an approval only plain words count.
+        if (distance <= _SAME_BREATH and not history.is_signed_off) or (distance <= _SAME_DAY and _is_final(posts[at]))
     ]
 
 

@@ -57,6 +57,7 @@ DROPPED_FROM_TREE = _any(
 # Replacement. These come before the name of the successor, which ends within `REACH` of their start.
 REACH = 130
 PLAINLY_REPLACED = _any(r"favou?r|deference|sup+er[sc]e+ded|replaced|obsoleted")
+SURELY_OVER = _any(PLAINLY_REPLACED.pattern, r"\b(?:clos(?:e|ed|ing)|picked up|duplicate)\b")
 REPLACED_BY = _any(
     r"\bin (?:favou?r|deference) (?:of|for|to)\b",
     r"\b(?:sup+er[sc]e+ded|replaced|obsoleted|subsumed|covered|succeeded|overtaken) (?:\w+ )?(?:by|with|in|via)\b",

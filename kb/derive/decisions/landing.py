@@ -12,9 +12,10 @@ _NOTICE = 600
 def find(history: History) -> Finding | None:
     """`merged` or `reverted`, if the discussion shows either."""
     merged = _recorded(history) or _told(history)
-    if merged is None:
-        return None
-    return _undone(history, merged) or merged
+    if merged:
+        return _undone(history, merged) or merged
+    # What is backed out after it was closed had been merged, though no input said so.
+    return _undone(history, Finding("closed", decided_at=history.closed_at)) if history.state == "closed" else None
 
 
 def backed_out(post: Post) -> str | None:
@@ -27,7 +28,7 @@ def backed_out(post: Post) -> str | None:
     return None if sentence is None or cues.PARTLY.search(sentence) else sentence
 
 
-def after_landing(history: History, merged: Finding) -> list[Post]:
+def _after_landing(history: History, merged: Finding) -> list[Post]:
     """The messages written since the change landed."""
     refs = [post.ref for post in history.posts]
     if merged.evidence_ref in refs:
@@ -68,7 +69,7 @@ def _told(history: History) -> Finding | None:
     if history.state == "open" or history.kind == "thread":
         return None
     for post in closing.last_words(history) if history.state else history.posts:
-        if post.said.kind in ("inline", "description") or post.said.role == "bot":
+        if post.said.kind in ("inline", "description") or post.said.role == "bot" or history.proposes(post):
             continue
         applied = post.verdict.label == "applied" and post.verdict.strength > WEAK
         if history.is_mailed:
@@ -84,7 +85,7 @@ def _told(history: History) -> Finding | None:
 
 def _undone(history: History, merged: Finding) -> Finding | None:
     undone = None
-    for post in after_landing(history, merged):
+    for post in _after_landing(history, merged):
         text = post.said.text
         if post.said.action == "reverted":
             undone = shown_by("reverted", post, quoting.revert_reason(text), "platform")

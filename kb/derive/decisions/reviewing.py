@@ -84,13 +84,14 @@ def _is_outstanding(history: History, request: Post, dropped: Collection[str]) -
     """Whether the change still waits on its author for this."""
     if request.verdict.basis == "platform":
         return True
-    replies = [post for post in history.posts[request.position + 1 :] if post.said.role == "author"]
+    last = history.authors_last
+    reply = last if last and last.position > request.position else None
     if not history.is_mailed:
         # A pull request is mended in place, so any later move of its author may have met the request.
-        return not replies and request.verdict.strength > WEAK and request.said.kind != "inline"
+        return not reply and request.verdict.strength > WEAK and request.said.kind != "inline"
     if not history.patches:
         return False
-    if replies and quoting.find(cues.NEXT_VERSION, replies[-1].said.text):
+    if reply and quoting.find(cues.NEXT_VERSION, reply.said.text):
         return True
     return request.verdict.strength > WEAK and request.ref not in dropped
 

@@ -9,6 +9,10 @@ from kb.derive.links import handles, versions
 from kb.derive.links.claims import LINKS
 
 _ENDED_UNMERGED = ("closed", "withdrawn", "superseded", "rejected")
+_LATEST_HOLDERS = """
+    SELECT o.key FROM handles h CROSS JOIN discussions o ON o.key = h.discussion
+    WHERE h.handle = ? AND coalesce(o.created_at <= (SELECT created_at FROM discussions WHERE key = ?), 1)
+    ORDER BY o.created_at DESC, o.key LIMIT 30"""
 
 
 def resolve(db: sqlite3.Connection, key: str) -> None:
@@ -45,7 +49,7 @@ def alert(db: sqlite3.Connection, keys_json: str) -> None:
            names (name) AS (
                SELECT name FROM own
                UNION ALL SELECT a.alias FROM own CROSS JOIN aliases a ON a.target = name
-               UNION ALL SELECT h.handle FROM changed CROSS JOIN handles h ON h.discussion = key)
+               UNION ALL SELECT DISTINCT h.handle FROM changed CROSS JOIN handles h ON h.discussion = key)
            INSERT OR IGNORE INTO pending
            SELECT 'links', c.discussion FROM names CROSS JOIN claims c ON c.handle = name
            UNION ALL SELECT 'links', c.discussion FROM changed CROSS JOIN claims c ON c.other = key""",
@@ -120,7 +124,7 @@ def _earlier_version(db: sqlite3.Connection, key: str, names: Iterable[str]) -> 
     ties: dict[str, int] = {}
     for name in names:
         if handles.is_handle(name):
-            others = [row[0] for row in db.execute("SELECT discussion FROM handles WHERE handle = ?", [name])]
+            others = [row[0] for row in db.execute(_LATEST_HOLDERS, [name, key])]
             tie = versions.NEARBY if handles.is_month(name) else versions.ALIKE
         else:
             others, tie = [stored_key(db, name)], versions.CITED
@@ -140,7 +144,8 @@ def _changed(db: sqlite3.Connection, key: str, kind: str, before: str | None, af
     if before:
         link = _link(key, kind, before)
         claims = db.execute(
-            "SELECT discussion, kind, other FROM claims WHERE discussion IN (?1, ?2) AND +other IN (?1, ?2)",
+            """SELECT discussion, kind, other FROM claims INDEXED BY claims_other
+               WHERE other IN (?1, ?2) AND other NOT NULL AND discussion IN (?1, ?2)""",
             [key, before],
         )
         if not any(each[1] in LINKS and _link(*each) == link for each in claims.fetchall()):

@@ -41,28 +41,31 @@ class Contents(NamedTuple):
 
 def earlier(db: sqlite3.Connection, key: str, candidates: Mapping[str, int]) -> str | None:
     """The posting that this one replaces, among candidates that are each `NEARBY`, `ALIKE` or `CITED`."""
-    new = next(iter(_load(db, [key], None)), None)
+    new = next(iter(_load(db, [key])), None)
     if new is None or _STABLE_TREE.search(new.subject):
         return None
+    possible = [
+        old
+        for old in _load(db, list(candidates))
+        if _may_precede(old, new) and (candidates[old.key] != NEARBY or _is_one_before(old, new))
+    ]
     contents = _contents(db, key)
     fitting = []
-    for old in _load(db, list(candidates), new.created_at):
-        tie = candidates[old.key]
-        if _may_precede(old, new) and (tie != NEARBY or _is_one_before(old, new)):
-            likeness = _likeness(old, new, _contents(db, old.key), contents, tie == CITED)
-            fitting += [(likeness, old.created_at or "", old.version, old.key)] if likeness else []
+    for old in possible:
+        if likeness := _likeness(old, new, _contents(db, old.key), contents, candidates[old.key] == CITED):
+            fitting.append((likeness, old.created_at or "", old.version, old.key))
     return max(fitting)[-1] if fitting else None
 
 
-def _load(db: sqlite3.Connection, keys: list[str], until: str | None) -> list[Posting]:
+def _load(db: sqlite3.Connection, keys: list[str]) -> list[Posting]:
     rows = db.execute(
         """SELECT d.key, d.author, d.created_at, julianday(d.created_at), coalesce(d.version, 1), d.kind,
                   coalesce(d.title, ''), f.decision,
                   (SELECT subject FROM messages WHERE discussion = d.key ORDER BY position LIMIT 1)
            FROM json_each(?) j CROSS JOIN discussions d ON d.key = j.value
            CROSS JOIN findings f ON f.discussion = d.key
-           WHERE d.kind IN ('patch', 'rfc') AND coalesce(d.created_at <= ?, 1)""",
-        [json.dumps(keys), until],
+           WHERE d.kind IN ('patch', 'rfc')""",
+        [json.dumps(keys)],
     )
     return [Posting._make((*row[:-1], row[-1] or "")) for row in rows]
 

@@ -14,7 +14,8 @@ from kb.store.connection import transaction
 _TEACHERS_EACH_WAY = 4_000
 # With fewer tagged discussions than this, a project learns from all the projects in the file.
 _FEWEST_OF_ITS_OWN = 20
-_LEAST_LIKENESS = 0.12
+_LEAST_SHARE_OF_VOTES = 0.2
+_LEAST_LIKENESS = 0.1
 _LEAST_LIKENESS_ACROSS_PROJECTS = 0.3
 
 
@@ -86,4 +87,5 @@ def _vote(nearest: list[tuple[list[str], float]], own_names: frozenset[str]) -> 
         for fold in folds:
             if fold not in own_names:
                 votes[fold] = votes.get(fold, 0.0) + likeness * likeness
-    return max(votes, key=votes.__getitem__, default=None)
+    needed = _LEAST_SHARE_OF_VOTES * sum(likeness * likeness for _, likeness in nearest)
+    return max((fold for fold in votes if votes[fold] >= needed), key=votes.__getitem__, default=None)
