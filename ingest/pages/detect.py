@@ -6,7 +6,8 @@ from ingest.pages import layout, relayed
 from ingest.pages.layout import Page
 from ingest.pages.threads import blocks
 
-_SETTING = re.compile(r"\s*+(?:[\w.\"'-]++ ?=|[a-z_][\w.-]*+: \S*+$|[#;])")
+_SETTING = re.compile(r"\s*+(?:[\w.\"'-]++ ?=|[a-z_][\w.-]*+: \S*+$)", re.MULTILINE)
+_COMMENT = re.compile(r"^[#;].*", re.MULTILINE)
 _MAIL_TITLE = re.compile(r"\[[^\[\]]++\]|(?i:re|rfc):")
 _LONGEST_PREAMBLE = 5
 
@@ -17,17 +18,18 @@ def is_page(text: str) -> bool:
     if relayed.bare(page):
         return True
     if page.sections and len([line for line in page.preamble.split("\n") if line]) <= _LONGEST_PREAMBLE:
-        return page.sections[0].is_mail or _is_conversation(page)
+        return page.sections[0].is_mail or _is_conversation(page) or relayed.read(page.sections[0]) is not None
     if page.title and layout.ARCHIVE_TITLE.match(page.title) and page.preamble:
         return True
     return _is_thread(page)
 
 
 def _is_conversation(page: Page) -> bool:
-    openings = [section.text.partition("\n")[0] for section in page.sections]
-    prose = sum(len(line.split()) >= 3 and not _SETTING.match(line) for line in openings)
-    settings = sum(bool(_SETTING.match(line)) for line in openings)
-    return prose > settings and (page.title is not None or len(openings) > 1)
+    """An INI or TOML file has the same brackets, with settings below them."""
+    texts = [_COMMENT.sub("", section.text).strip() for section in page.sections]
+    settings = sum(bool(_SETTING.match(text)) for text in texts)
+    prose = sum(len(text.split()) >= 3 and not _SETTING.match(text) for text in texts)
+    return prose > settings and (page.title is not None or len(texts) > 1)
 
 
 def _is_thread(page: Page) -> bool:

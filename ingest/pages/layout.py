@@ -72,7 +72,7 @@ def read(text: str) -> Page:
     first, _, rest = text.partition("\n")
     title = " ".join(first.split()) if _is_title(first.strip(), rest) else None
     body = rest if title else text
-    preamble, sections = _dated(body) or _labelled(body)
+    preamble, sections = _dated(body) or _labelled(body, relayed=bool(_ROBOTS_SUBJECT.fullmatch(title or "")))
     # On a list's page, a word in brackets below the first mail's text is part of a mail.
     if ARCHIVE_TITLE.match(title or "") and preamble.strip() and not any(each.is_mail for each in sections):
         preamble, sections = body, []
@@ -105,7 +105,12 @@ def _label(line: str) -> str | None:
     return found[1] if is_name else None
 
 
-def _labelled(body: str) -> tuple[str, list[Section]]:
+def _is_sender(label: str, *, relayed: bool) -> bool:
+    """As against words in brackets within a mail. Robots always write "via", and people a full name."""
+    return _is_via(label) or (" " in label and not relayed)
+
+
+def _labelled(body: str, *, relayed: bool) -> tuple[str, list[Section]]:
     lines = body.split("\n")
     starts: list[tuple[int, str]] = []
     fenced = False
@@ -113,8 +118,7 @@ def _labelled(body: str) -> tuple[str, list[Section]]:
     for index, line in enumerate(lines):
         fenced ^= line.lstrip().startswith("```") and line.count("```") == 1
         label = _label(line) if "[" in line else None
-        # Below a mail's sender, only another sender's full name starts another mail.
-        if not label or (starts and _is_via(starts[0][1]) and " " not in label):
+        if not label or (starts and _is_via(starts[0][1]) and not _is_sender(label, relayed=relayed)):
             continue
         above, below = (not "".join(lines[max(at, 0) : at + 1]).strip() for at in (index - 1, index + 1))
         spaced = below if spaced is None else spaced

@@ -44,6 +44,14 @@ def test_a_sender_without_a_name(label):
     assert read(f"{TITLE}{label}{INLINE}\n\n{URL}")[0].messages[0].author == Person(login="bo-l")
 
 
+def test_a_sender_without_via():
+    assert read(f"{TITLE}[Bo Lind]\n\n{INLINE}\n\n{URL}")[0].messages[0].author == Person(login="bo-l", name="Bo Lind")
+
+
+def test_words_in_brackets_are_no_sender():
+    assert read(f"{TITLE}{LABEL}{INLINE}\n\n[Design Notes]\n\n{URL}")[0].messages[0].text.endswith("[Design Notes]")
+
+
 def test_without_its_link_the_title_names_the_pull_request_or_nothing_does():
     assert read(TITLE + LABEL + INLINE)[0].key == "llvm/llvm-project#42"
     (record,) = read(f"[llvm] Scale slots\n\n{LABEL}{INLINE}")

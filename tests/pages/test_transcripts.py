@@ -64,6 +64,15 @@ def test_brackets_in_a_comment_are_no_speaker(words):
     assert [message.text for message in read(("ada", "Moves loads out."), ("bo", words)).messages][1:] == [words]
 
 
+def test_a_description_may_start_with_a_heading():
+    assert read(("ada", "## Summary\n\nMoves loads out."), ("bo", "LGTM")).messages[1].text == "LGTM"
+
+
+def test_a_description_under_no_name_has_no_author():
+    record = read(("bo", "Why only loads?"), title="Hoist loads\n\nMoves every load out of its loop.\n\n")
+    assert (record.author, [message.kind for message in record.messages]) == (None, ["description", "comment"])
+
+
 def test_full_names_may_stand_for_logins():
     record = read(("Ada Byron", "Moves loads out."), ("Emil van Dijk", "Why?"), title="[WIP] Hoist loads\n\n")
     assert ([message.author.name for message in record.messages], record.draft) == (

@@ -144,15 +144,7 @@ class _Reader:
         above = self._blocks[-1] if self._blocks and self._blocks[-1].depth == self._lines[at].depth else None
         own = above.lines if above and above.kind == "prose" else []
         if self._texts[at].strip() == "--":
-            start = at + 1
-            delimited = start < len(self._lines) and self._lines[start].depth == self._lines[at].depth
-            # A signature that stands apart from its delimiter could as well be the next mail.
-            card = self._card(start) if delimited else []
-            if card and self._apart[start] and len(card[0]) >= _WRAPPED and not signoffs.is_card(card):
-                card = []
-            self._drop_farewell(own)
-            self._new("signature", at).signer = self._signer(start, "Regards,") if card else None
-            return 1 + len(card)
+            return self._delimited(at, own)
         if self._apart[at] and (count := self._boilerplate(at, above)):
             self._new("signature", at)
             return count
@@ -165,6 +157,17 @@ class _Reader:
         self._drop_farewell(own)
         self._new("signature", at).signer = name
         return 1 + len(rest)
+
+    def _delimited(self, at: int, own: list[str]) -> int:
+        start = at + 1
+        delimited = start < len(self._lines) and self._lines[start].depth == self._lines[at].depth
+        # A signature that stands apart from its delimiter could as well be the next mail.
+        card = self._card(start) if delimited else []
+        if card and self._apart[start] and len(card[0]) >= _WRAPPED and not signoffs.is_card(card):
+            card = []
+        self._drop_farewell(own)
+        self._new("signature", at).signer = self._signer(start, "Regards,") if card else None
+        return 1 + len(card)
 
     def _drop_farewell(self, own: list[str]) -> None:
         """A "Thanks!" that is all that the mail says is kept."""
