@@ -6,7 +6,6 @@ from typing import Any
 
 from markupsafe import Markup
 
-from kb.web.render.labels import badge
 from kb.web.render.text import LINK_RELATION, web_url
 from kb.web.urls import Urls
 
@@ -35,7 +34,8 @@ def cell(urls: Urls, row: Any, column: str, cell_value: object) -> Markup | None
     if column in ("topic", "topics"):
         return _topics(urls, value) if column == "topics" else _link(urls.topic(value), value, "chip")
     if column in _VERDICTS and re.fullmatch("[a-z_]+", value):
-        return badge(value)
+        # As stored, which is what a filter on the column needs.
+        return Markup('<span class="badge {0}">{0}</span>').format(value)
     if column == "url" and web_url(value):
         return Markup('<a href="{}" rel="{}">original ↗</a>').format(value, LINK_RELATION)
     return None
