@@ -1,7 +1,7 @@
 """The two things to learn: for each, its examples, what the model sees of them, and its judge."""
 
 import sqlite3
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Generic
 
@@ -28,7 +28,7 @@ class Task(Generic[Subject]):
     # None for an example that rules settle, and that the model therefore never meets.
     features: Callable[[Subject], set[str] | None]
     judge: Callable[[Subject, Model], Verdict]
-    lean: Mapping[str, float]
+    recipe: fitting.Recipe
 
     def train(self, labelled: Sequence[Example[Subject]]) -> Model:
         """The model that these examples give."""
@@ -36,7 +36,7 @@ class Task(Generic[Subject]):
         made_up = [(subject, label, _INVENTED) for subject, label in self.invent()]
         seen = [(self.features(subject), label, weight) for subject, label, weight in real + made_up]
         features, labels, weights = zip(*(row for row in seen if row[0]), strict=True)
-        return fitting.fit(features, labels, weights, self.lean)
+        return fitting.fit(features, labels, weights, self.recipe)
 
 
 def _of_message(said: Said) -> set[str] | None:
@@ -58,8 +58,13 @@ STANCES = Task(
     invented.messages,
     _of_message,
     stances.judge,
-    {"changes": 0.15, "reject": 0.4, "concept": 0.8, "approve": 0.8, "applied": 0.8},
+    fitting.Recipe(0.3, 0.4, {"changes": 0.25, "reject": 0.4, "concept": 0.6, "approve": 0.8, "applied": 0.8}),
 )
 OUTCOMES = Task(
-    "outcomes", examples.threads, invented.threads, _of_thread, outcomes.judge, {"answered": 0.2, "deferred": 0.5}
+    "outcomes",
+    examples.threads,
+    invented.threads,
+    _of_thread,
+    outcomes.judge,
+    fitting.Recipe(0.17, 0.65, {"accepted": 0.2, "deferred": 0.65}),
 )

@@ -231,6 +231,12 @@ def test_an_inline_comment_speaks_only_of_its_line(text):
     assert stance(text, kind="inline") not in ("approve", "applied")
 
 
+def test_prose_in_a_plain_thread_neither_asks_for_changes_nor_signs_off():
+    assert stance("Please remove me from this list.", kind="mail", on_change=False) == "none"
+    assert stance("Looks good to me.", kind="mail", on_change=False) == "none"
+    assert stance(f"Reviewed-by: {ADA}", kind="mail", on_change=False) == "approve"
+
+
 def test_a_suggestion_asks_for_a_change():
     assert stance("```suggestion\nreturn 0;\n```", kind="inline") == "changes"
 

@@ -59,6 +59,9 @@ def of(exchange: Exchange, texts: Sequence[Sequence[Sentence]]) -> set[str]:
 def of_reply(sentence: Sentence, side: str) -> list[str]:
     """The features of one sentence in a decisive turn."""
     cues = traits.cues(sentence)
+    if sentence.affirms("later"):
+        # "Will do in a follow-up" and "added a TODO" change nothing here.
+        cues = [cue for cue in cues if cue not in ("#done", "#will-do")]
     plain = cues + sentence.words + sentence.pairs
     # Most replies are the author's, so unmarked words already stand for theirs.
     return plain + (traits.marked(cues, AUTHOR) if side == AUTHOR else traits.marked(plain, RAISER))

@@ -28,7 +28,8 @@ def judge(said: Said, text: Sequence[Sentence], model: Model) -> Verdict:
         return verdict
     chances = model.chances(features.of(said, text))
     for label in sorted(chances, key=chances.__getitem__, reverse=True):
-        if label == "none":
+        # Where no change is proposed, there is none to sign off or to mend, only ideas to like or not.
+        if label == "none" or not (said.on_change or label in ("concept", "reject")):
             break
         strength = PLAIN if chances[label] >= _SURE else WEAK
         if label not in _NEEDS:
