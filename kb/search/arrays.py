@@ -28,7 +28,9 @@ def find(haystack: Ints, needles: Ints) -> tuple[Ints, Mask]:
 
 def runs(ordered: Ints) -> Ints:
     """Where each run of equal values starts."""
-    return np.flatnonzero(np.diff(ordered, prepend=ordered[:1] - 1))
+    starts = np.ones(len(ordered), bool)
+    starts[1:] = ordered[1:] != ordered[:-1]
+    return np.flatnonzero(starts)
 
 
 def distinct(values: Ints) -> Ints:

@@ -1,50 +1,43 @@
-"""Read from the full-text index where a term or a phrase occurs."""
+"""Read from the full-text index which messages have a word or a phrase."""
 
 import sqlite3
-from dataclasses import dataclass
+import threading
 
 import numpy as np
 
-from kb.search.arrays import Floats, Ints, find, runs
+from kb.search.arrays import Ints
 from kb.search.identifiers import spaced
 
-# An occurrence is one number: the message's id, then this many bits for the word's place in it.
-PLACE_BITS = 12
+_WORTH_KEEPING = 2000
+_MOST_KEPT = 25_000_000
 
 
-@dataclass(frozen=True)
 class Postings:
-    """The occurrences of a term in one table, the messages that have it, and how often each has."""
+    """Of one state of one file. Common words are few, slow to read and often asked for, so they are kept."""
 
-    occurrences: Ints
-    messages: Ints
-    counts: Floats
+    def __init__(self) -> None:
+        self._kept: dict[tuple[str, str], Ints] = {}
+        self._lock = threading.Lock()
 
-    def counts_in(self, messages: Ints) -> Floats:
-        places, found = find(self.messages, messages)
-        counts = np.zeros(len(messages), np.float32)
-        counts[found] = self.counts[places[found]]
-        return counts
+    def having(self, db: sqlite3.Connection, table: str, phrase: str) -> Ints:
+        """The ids, in order, of the messages that have these words in a row."""
+        key = table, phrase
+        if (ids := self._kept.get(key)) is None:
+            ids = _read(db, table, phrase)
+        if len(ids) >= _WORTH_KEEPING:
+            self._keep(key, ids)
+        return ids
 
-
-def read(db: sqlite3.Connection, table: str, term: str) -> Postings:
-    # One string of numbers is several times cheaper than a Python row for each.
-    sql = f"""
-        SELECT group_concat(doc << {PLACE_BITS} | min(offset, {(1 << PLACE_BITS) - 1}))
-        FROM {table}_words WHERE term = ?
-    """
-    occurrences = _numbers(db.execute(sql, [term]).fetchone()[0])
-    owners = occurrences >> PLACE_BITS
-    starts = runs(owners)
-    return Postings(occurrences, owners[starts], np.diff(starts, append=len(owners)).astype(np.float32))
+    def _keep(self, key: tuple[str, str], ids: Ints) -> None:
+        with self._lock:
+            self._kept.pop(key, None)
+            self._kept[key] = ids
+            while sum(map(len, self._kept.values())) > _MOST_KEPT:
+                del self._kept[next(iter(self._kept))]
 
 
-def with_phrase(db: sqlite3.Connection, table: str, phrase: str) -> Ints:
-    """The messages that have these words in a row."""
+def _read(db: sqlite3.Connection, table: str, phrase: str) -> Ints:
+    """One string of numbers is several times cheaper than a Python row for each."""
     quoted = '"' + spaced(phrase).replace('"', " ") + '"'
-    sql = f"SELECT group_concat(rowid) FROM {table} WHERE {table} MATCH ?"
-    return _numbers(db.execute(sql, [quoted]).fetchone()[0])
-
-
-def _numbers(joined: str | None) -> Ints:
-    return np.fromstring(joined or "", np.int64, sep=",")
+    (joined,) = db.execute(f"SELECT group_concat(rowid) FROM {table}(?)", [quoted]).fetchone()
+    return np.fromstring(joined or "", np.int32, sep=",")

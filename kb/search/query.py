@@ -27,17 +27,23 @@ class Query:
     """`text` is what is looked for: the words and phrases, without the operators."""
 
     text: str = ""
-    phrases: list[str] = field(default_factory=list)
+    # One phrase of each group is required.
+    phrases: list[list[str]] = field(default_factory=list)
     excluded: list[str] = field(default_factory=list)
     filters: dict[str, list[str]] = field(default_factory=dict)
     excluded_filters: dict[str, list[str]] = field(default_factory=dict)
+
+    @property
+    def has_loose_words(self) -> bool:
+        return len(self.text) > len(" ".join(" or ".join(group) for group in self.phrases))
 
 
 def parse(text: str) -> Query:
     if len(text) > LONGEST:
         raise UsageError(f"the query has {len(text):,} characters; the limit is {LONGEST:,}")
     query = Query()
-    words = []
+    words: list[str] = []
+    last_phrase = -1
     for piece in _PIECE.finditer(" ".join(well_formed(text).translate(_QUOTE_MARKS).split())):
         minus, name, quoted, bare = piece.group("minus", "name", "quoted", "bare")
         if name:
@@ -46,7 +52,10 @@ def parse(text: str) -> Query:
         elif minus and (bare is None or _EXCLUDABLE.fullmatch(bare)):
             query.excluded.append(bare or quoted)
         elif bare is None:
-            query.phrases.append(quoted)
+            if not (query.phrases and [word.lower() for word in words[last_phrase + 1 :]] == ["or"]):
+                query.phrases.append([])
+            query.phrases[-1].append(quoted)
+            last_phrase = len(words)
             words.append(quoted)
         else:
             words.append(piece[0])

@@ -1,11 +1,12 @@
 """Carry out one search."""
 
 from dataclasses import dataclass, replace
+from itertools import product
 
 import numpy as np
 
 from kb.errors import ModelUnavailable
-from kb.search import facets, filters, hits, postings, query, words
+from kb.search import facets, filters, hits, query, words
 from kb.search.arrays import Mask
 from kb.search.index import CODE, HEADINGS, TEXT
 from kb.search.query import Query
@@ -32,6 +33,10 @@ def search(view: View, text: str, given: dict[str, object], options: Options) ->
     if asked.excluded and not (asked.text or wanted or asked.excluded_filters):
         # Nobody wants everything but one word, and many look for a flag such as -Wall.
         asked = Query(" ".join(asked.excluded))
+    if asked.phrases and asked.has_loose_words and not _searched(view, asked).any():
+        # Pasted text often has quote marks that were never meant as an operator.
+        view.notices.append("No message has the quoted words exactly, so they are taken one by one.")
+        asked = replace(asked, phrases=[])
     selection = filters.select(view.db, view.catalog, wanted, bots=options.bots)
     searched = _searched(view, asked)
     matches, marker, mode = _matches(view, asked, searched, selection.messages & searched, options)
@@ -54,20 +59,24 @@ def search(view: View, text: str, given: dict[str, object], options: Options) ->
 def _searched(view: View, asked: Query) -> Mask:
     """The messages that have every phrase of the query, and nothing that it excludes."""
     mask: Mask = view.catalog.messages["used"].copy()
-    for phrase in filter(words.terms, asked.phrases):
-        mask &= _having(view, phrase)
-    for phrase in asked.excluded:
-        mask &= ~_having(view, phrase)
+    for group in _required(asked):
+        mask &= _having_any(view, group)
+    mask &= ~_having_any(view, asked.excluded)
     for name, values in asked.excluded_filters.items():
         for value in values:
             mask &= ~view.allowed(bots=True, **{name: value})
     return mask
 
 
-def _having(view: View, phrase: str) -> Mask:
+def _required(asked: Query) -> list[list[str]]:
+    """Without phrases such as "->", which hold no word."""
+    return [group for group in asked.phrases if all(map(words.terms, group))]
+
+
+def _having_any(view: View, phrases: list[str]) -> Mask:
     mask = np.zeros(view.catalog.size, bool)
-    for table in (TEXT, HEADINGS, CODE):
-        mask[postings.with_phrase(view.db, table, phrase)] = True
+    for table, phrase in product((TEXT, HEADINGS, CODE), phrases):
+        mask[view.catalog.postings.having(view.db, table, phrase)] = True
     return mask
 
 
@@ -77,7 +86,7 @@ def _matches(view: View, asked: Query, searched: Mask, allowed: Mask, options: O
             view.notices.append("The query has no words; punctuation and symbols are not indexed.")
         return matching.browse(allowed & (not asked.text)), Marker({}), options.mode
     evidence = view.evidence(asked.text, options.mode)
-    exact = any(map(words.terms, asked.phrases))
+    exact = bool(_required(asked))
     matches = matching.match(evidence, searched & view.allowed(bots=options.bots), allowed, exact=exact)
     if evidence.keywords:
         marker = Marker({term.text: term.weight for term in evidence.keywords.terms})

@@ -2,13 +2,14 @@
 
 import re
 from bisect import bisect_left
+from functools import cache
 from typing import NamedTuple
 
 from kb.search import words
 
 LENGTH = 320
 _LEAD = 60
-_MOST_MARKS = 500
+_MOST_MARKS = 300
 _UNSPACED_RUN = 40
 
 
@@ -32,21 +33,22 @@ class Marker:
         self._total = sum(weights.values()) or 1
         # Stemming is slow, so only words with the start of a term in them are stemmed.
         starts = sorted({term[: min(max(len(term) - 1, 2), 4)] for term in weights})
-        self._likely = re.compile("|".join([*map(re.escape, starts), r"[^\0-\x7f]|\+"]), re.IGNORECASE).search
+        self._likely = re.compile("|".join([*map(re.escape, starts), r"[^\0-\x7f]|\+"])).search
+        self._in_word = cache(self._marks_in)
 
     def marks(self, text: str) -> list[Mark]:
         marks: list[Mark] = []
         for word in words.WORD.finditer(text) if self._weights else ():
-            if self._likely(word[0]):
-                marks += self._marks_in(word[0], word.start())
+            if found := self._in_word(word[0]):
+                marks += [Mark(word.start() + start, word.start() + end, terms) for start, end, terms in found]
                 if len(marks) >= _MOST_MARKS:
                     break
         return marks
 
-    def _marks_in(self, word: str, start: int) -> list[Mark]:
+    def _marks_in(self, word: str) -> list[Mark]:
         """The word, or in a script without spaces its characters."""
-        marks = []
-        for piece in words.pieces(word):
+        marks, start = [], 0
+        for piece in words.pieces(word) if self._likely(word.lower()) else ():
             if terms := frozenset(self._weights.keys() & words.forms(piece)):
                 marks.append(Mark(start, start + len(piece), terms))
             start += len(piece)

@@ -7,7 +7,7 @@ from dataclasses import replace
 import numpy as np
 
 from kb.errors import ModelUnavailable
-from kb.search import filters, postings, query, vectors, words
+from kb.search import filters, query, vectors, words
 from kb.search.arrays import Floats, Ints, Mask
 from kb.search.catalog.tables import Catalog
 from kb.search.identifiers import expanded
@@ -48,7 +48,7 @@ class View:
 
     def code(self, text: str, limit: int, **given: object) -> list[tuple[str, float]]:
         """The refs of messages about code like `text`, each with the share of its rarest terms they have."""
-        terms = list(dict.fromkeys(words.terms(expanded(_bounded(text)))))
+        terms = words.terms(expanded(_bounded(text))).values()
         tried = sorted(terms, key=len, reverse=True)[:_CODE_TERMS_TRIED]
         used = sorted(filter(len, map(self._about, tried)), key=len)[:_CODE_TERMS_USED]
         weights = [rarity(len(messages), self.catalog.count) for messages in used]
@@ -90,7 +90,7 @@ class View:
 
     def _about(self, term: str) -> Ints:
         if term not in self._code_postings:
-            self._code_postings[term] = postings.read(self.db, CODE, term).messages
+            self._code_postings[term] = self.catalog.postings.having(self.db, CODE, term)
         return self._code_postings[term]
 
     def _named(self, sql: str, ids: Ints, scores: Floats) -> list[tuple[str, float]]:

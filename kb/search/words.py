@@ -3,6 +3,7 @@
 import re
 import sqlite3
 import threading
+from collections.abc import Mapping
 from functools import cache, lru_cache
 
 from kb.search.identifiers import expanded, spaced
@@ -23,27 +24,39 @@ _scratch_lock = threading.Lock()
 @cache
 def _scratch() -> sqlite3.Connection:
     db = sqlite3.connect(":memory:", isolation_level=None, check_same_thread=False)
-    db.execute("CREATE VIRTUAL TABLE t USING fts5 (text, tokenize = 'porter unicode61 remove_diacritics 2')")
-    db.execute("CREATE VIRTUAL TABLE terms USING fts5vocab (t, instance)")
+    for table, stemmer in (("stemmed", "porter"), ("plain", "")):
+        db.execute(
+            f"CREATE VIRTUAL TABLE {table} USING fts5 (text, tokenize = '{stemmer} unicode61 remove_diacritics 2')"
+        )
+        db.execute(f"CREATE VIRTUAL TABLE {table}_tokens USING fts5vocab ({table}, instance)")
     return db
 
 
-def terms(text: str) -> list[str]:
-    """The terms of `text` in order. SQLite itself makes them, so they are exactly those that it indexed."""
+def terms(text: str) -> dict[str, str]:
+    """The terms of `text` in order, each with a spelling that finds it: a stem may not be its own stem.
+
+    SQLite itself makes them, so they are exactly those that it indexed.
+    """
     with _scratch_lock:
         db = _scratch()
         db.execute("BEGIN")
         try:
-            db.execute("INSERT INTO t VALUES (?)", [spaced(text)])
-            return [term for (term,) in db.execute("SELECT term FROM terms ORDER BY offset")]
+            return dict(zip(_tokens(db, "stemmed", text), _tokens(db, "plain", text), strict=True))
         finally:
             db.execute("ROLLBACK")
 
 
+def _tokens(db: sqlite3.Connection, table: str, text: str) -> list[str]:
+    db.execute(f"INSERT INTO {table} VALUES (?)", [spaced(text)])
+    # The stemmer works on bytes, and may cut a character in two.
+    rows = db.execute(f"SELECT CAST(term AS BLOB) FROM {table}_tokens ORDER BY offset")
+    return [token.decode(errors="replace") for (token,) in rows]
+
+
 @lru_cache(maxsize=1 << 14)
-def forms(word: str) -> tuple[str, ...]:
-    """Every term under which one word is indexed."""
-    return tuple(terms(expanded(word)))
+def forms(word: str) -> Mapping[str, str]:
+    """Every term under which one word is indexed, as `terms` gives them."""
+    return terms(expanded(word))
 
 
 def pieces(word: str) -> list[str]:

@@ -10,10 +10,11 @@ from tests.search.archive import ids
 @pytest.mark.parametrize(
     ("text", "expected"),
     [
-        ('hoist "live range" -loop', Query("hoist live range", ["live range"], ["loop"])),
-        ("“live range”", Query("live range", ["live range"])),
+        ('hoist "live range" -loop', Query("hoist live range", [["live range"]], ["loop"])),
+        ("“live range”", Query("live range", [["live range"]])),
         ('x -"llvm-cm"', Query("x", excluded=["llvm-cm"])),
         ('Reviewer:"Noor Haddad" x file:a/b.c', Query("x", filters={"reviewer": ["Noor Haddad"], "path": ["a/b.c"]})),
+        ('"a" OR "b c" "d" x or "e"', Query("a OR b c d x or e", [["a", "b c"], ["d"], ["e"]])),
         ("function:A::b", Query(filters={"function": ["A::b"]})),
         ("x -topic:ci", Query("x", excluded_filters={"topic": ["ci"]})),
     ],
@@ -65,6 +66,12 @@ def test_a_phrase_needs_its_words_in_order(small):
     assert ids(small.search('"register pressure"')) == ["1"]
     assert ids(small.search('"pressure register"')) == ["order"]
     assert ids(small.search('"register different"')) == []
+    assert set(ids(small.search('"register pressure" or "old slot"'))) == {"1", "remat"}
+
+
+def test_a_phrase_that_occurs_nowhere_does_not_sink_the_rest_of_the_query(small):
+    results = small.search('error "mutex not held" in walk')
+    assert (ids(results)[0], "taken one by one" in results.notices[0]) == ("mutex", True)
 
 
 def test_exclusions(small):

@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from kb.search.arrays import Floats, Ints, Mask, runs
 from kb.search.changes import Mark
+from kb.search.postings import Postings
 
 Table = dict[str, NDArray[Any]]
 
@@ -32,6 +33,10 @@ class Catalog:
     model: int
     last_vector: int
     centre: Floats
+
+    @cached_property
+    def postings(self) -> Postings:
+        return Postings()
 
     @property
     def size(self) -> int:
@@ -63,6 +68,11 @@ class Catalog:
     def discussion_lengths(self) -> Floats:
         lengths = np.bincount(self.messages["discussion"], self.messages["length"], len(self.discussions["decision"]))
         return lengths.astype(np.float32)
+
+    @cached_property
+    def under_heading(self) -> Ints:
+        """For each head, how many messages share its heading."""
+        return np.bincount(self.messages["head"], minlength=self.size).astype(np.int32)
 
     @cached_property
     def embedded(self) -> float:

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from kb.search.arrays import Floats, Ints, Mask, distinct
+from kb.search.arrays import Floats, Ints, Mask, distinct, find
 from kb.search.catalog.tables import Catalog
 from kb.search.ranking.keywords import Keywords
 from kb.search.ranking.meaning import Meaning, Nearness
@@ -14,6 +14,8 @@ from kb.search.ranking.weights import Weights
 _BY_WORDS = 400
 # From this many characters on, a message says as much as it needs to.
 _SUBSTANTIAL = 300
+_STRETCH = 0.25
+_ORDINARY_FROM = 150
 _REPEATS_AMONG = 200
 _SAME_TEXT = 0.95
 
@@ -43,21 +45,20 @@ class Evidence:
     def perfect(self) -> float:
         """About the score of a message that is the query itself."""
         weights = self.weights
-        by_words = weights.words + weights.closeness + weights.discussion_words
-        by_meaning = weights.meaning + weights.heading_meaning + weights.parent_meaning
+        by_words, by_meaning = 1 + weights.discussion_words, weights.meaning + weights.best_passage
         return weights.substance + by_words * bool(self.keywords) + by_meaning * bool(self.meaning)
 
     def rank(self, allowed: Mask) -> Ranking:
         messages = self._shortlist(allowed)
-        lengths = self.catalog.messages["length"][messages]
-        scores = self.weights.substance * np.sqrt(np.minimum(lengths / _SUBSTANTIAL, 1))
+        scores = self._prior(messages)
         which, nearness, near = np.full(len(messages), -1), np.zeros(len(messages)), None
         if self.keywords:
             scores += self._by_words(self.keywords, messages)
         if self.meaning:
-            near = self.meaning.measure(messages)
+            near = self.meaning.measure(messages, self.weights.heading_vector)
             scores += self._by_meaning(near)
-            which, nearness = np.where(near.embedded, near.which, -1), near.passage
+            which, nearness = near.which, near.passage
+        scores += self.weights.opening * self._lead_of_opening(messages, scores)
         first = self.catalog.top(messages, scores, _REPEATS_AMONG)
         scores[first] -= self.weights.repeat * self._repeats(messages[first], near and near.vectors[first])
         return ordered(self.catalog, Ranking(messages, scores, which, nearness))
@@ -71,25 +72,41 @@ class Evidence:
             lists.append(self.meaning.shortlist(allowed))
         return distinct(np.concatenate(lists))
 
-    def _by_words(self, keywords: Keywords, messages: Ints) -> Floats:
-        discussions = self.catalog.messages["discussion"][messages]
-        scores: Floats = (
-            self.weights.words * keywords.scores(messages)
-            + self.weights.closeness * keywords.closeness(messages)
-            + self.weights.discussion_words * keywords.discussion_scores()[discussions]
+    def _prior(self, messages: Ints) -> Floats:
+        """What speaks for a message whatever the query. One that opens a subject is never a mere "Done"."""
+        catalog, weights = self.catalog, self.weights
+        heads = catalog.messages["head"][messages]
+        substance = np.where(heads == messages, 1, np.minimum(catalog.messages["length"][messages] / _SUBSTANTIAL, 1))
+        passages = np.bincount(catalog.own_passages(messages)[1], minlength=len(messages))
+        prior: Floats = (
+            weights.substance * np.sqrt(substance)
+            - weights.long_message * np.log(np.maximum(passages, 1))
+            - weights.long_discussion * np.log(catalog.under_heading[heads])
         )
+        return prior
+
+    def _by_words(self, keywords: Keywords, messages: Ints) -> Floats:
+        own = keywords.scores(messages)
+        # Where even the best message has few of the words, differences in words are stretched a little.
+        own /= own.max(initial=1e-9) ** _STRETCH
+        around = keywords.discussion_scores()[self.catalog.messages["discussion"][messages]]
+        scores: Floats = own + self.weights.discussion_words * around
         return scores
 
     def _by_meaning(self, near: Nearness) -> Floats:
-        scores: Floats = (
-            self.weights.meaning * (near.passage + near.whole) / 2
-            + self.weights.heading_meaning * near.heading
-            + self.weights.parent_meaning * near.parent
-        )
+        scores = self.weights.meaning * near.whole + self.weights.best_passage * near.passage
         # A message that is still waiting for its vector must not lose to all that have theirs.
-        if near.embedded.any() and self.catalog.embedded < 1:
-            scores[~near.embedded] = np.quantile(scores[near.embedded], 0.75)
+        if not near.waiting.all():
+            scores[near.waiting] = np.quantile(scores[~near.waiting], 0.75)
         return scores
+
+    def _lead_of_opening(self, messages: Ints, scores: Floats) -> Floats:
+        """For each answer, how far the message that opened its subject stands out."""
+        heads = self.catalog.messages["head"][messages]
+        places, listed = find(messages, heads)
+        ordinary = np.sort(scores)[-_ORDINARY_FROM:][:1]
+        lead: Floats = np.maximum(scores[places] - ordinary, 0) * (listed & (heads != messages))
+        return lead
 
     def _repeats(self, messages: Ints, vectors: Floats | None) -> Mask:
         """Which of these, in order, say again what an earlier one said."""

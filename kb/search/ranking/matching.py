@@ -15,7 +15,7 @@ from kb.search.ranking.fusion import Evidence, Ranking
 _MOST_OF_THE_WORDS = 0.7
 # The best few are matches too, unless they are far behind the first or have nothing of the query.
 _LEADERS = 200
-_SHARE_OF_FIRST = 0.5
+_SHARE_OF_FIRST = 0.6
 _RELATED = 0.2
 _GOOD_NEARNESS = 0.4
 _GOOD_COVERAGE = 0.6

@@ -21,13 +21,12 @@ class Nearness:
     """For each of some messages. 0 is as near as unrelated text, and 1 is the same text."""
 
     passage: Floats
+    # Of all its passages and its heading together.
     whole: Floats
-    heading: Floats
-    parent: Floats
-    # Which of its own passages is nearest, the vector of all of them together, and whether it has any yet.
+    # Which of its passages is nearest or -1, the vector of its own words, and whether that is yet to be made.
     which: Ints
     vectors: Floats
-    embedded: Mask
+    waiting: Mask
 
 
 class Meaning:
@@ -46,7 +45,7 @@ class Meaning:
     def shortlist(self, allowed: Mask) -> Ints:
         """The allowed messages whose passages, and in part whose headings, are nearest by their signs."""
         owners: Ints = self._catalog.passages["message"]
-        distances = 3 * self._distances + self._distances[self._catalog.heading_of_passages]
+        distances = 2 * self._distances + self._distances[self._catalog.heading_of_passages]
         usable = allowed[owners] & (self._distances < self._model.dimensions)
         # A sample shows how near a passage must be, which spares sorting them all.
         step = max(np.count_nonzero(usable) // 50_000, 1)
@@ -54,37 +53,42 @@ class Meaning:
         rows = np.flatnonzero(usable & (distances <= sample.max(initial=0)))
         return owners[rows[self._catalog.top(owners[rows], -distances[rows], _SHORTLIST)]]
 
-    def measure(self, messages: Ints) -> Nearness:
-        """`messages` must be sorted and distinct."""
-        catalog = self._catalog
-        parents = catalog.messages["parent"][messages]
-        involved = distinct(np.concatenate([messages, parents]))
-        rows, places = catalog.own_passages(involved)
-        ids = catalog.passages["vector"][np.concatenate([rows, catalog.heading_passage(messages)])]
+    def measure(self, messages: Ints, heading_share: float) -> Nearness:
+        rows, places = self._catalog.own_passages(messages)
+        ids = self._catalog.passages["vector"][np.concatenate([rows, self._catalog.heading_passage(messages)])]
         wanted = distinct(ids)
-        found = vectors.fetch(self._db, self._model, wanted)
-        slots = np.searchsorted(wanted, ids)
-        cosines = (found @ self._query)[slots]
+        found = vectors.fetch(self._db, self._model, wanted)[np.searchsorted(wanted, ids)]
+        own, headings = found[: len(rows)], found[len(rows) :]
 
-        starts = runs(places)
-        best, which = np.zeros(len(involved)), np.zeros(len(involved), int)
-        sums = np.zeros((len(involved), self._model.dimensions), np.float32)
-        if len(rows):
-            nearest = np.lexsort((-cosines[: len(rows)], places))[starts]
-            best[places[starts]], which[places[starts]] = cosines[nearest], nearest - starts
-            sums[places[starts]] = np.add.reduceat(found[slots[: len(rows)]], starts)
-        own, above = np.searchsorted(involved, messages), np.searchsorted(involved, parents)
-        wholes, heading = unit(sums[own]), cosines[len(rows) :]
-        is_head = catalog.messages["head"][messages] == messages
+        cosines, starts = self._cosines(own), runs(places)
+        nearest = np.lexsort((-cosines, places))[starts]
+        best, which = np.zeros(len(messages)), np.full(len(messages), -1)
+        best[places[starts]], which[places[starts]] = cosines[nearest], nearest - starts
+        wholes = unit(_sums(own, places, len(messages)))
+
+        is_head = self._catalog.messages["head"][messages] == messages
+        waiting = np.zeros(len(messages), bool)
+        waiting[places[ids[: len(rows)] == 0]] = True
         return Nearness(
-            passage=self._scaled(np.where(is_head, np.maximum(best[own], heading), best[own])),
-            whole=self._scaled(wholes @ self._query),
-            heading=self._scaled(heading),
-            parent=self._scaled(best[above]),
-            which=which[own],
+            passage=np.maximum(best, is_head * self._cosines(headings)),
+            whole=self._cosines(unit(wholes + heading_share * headings)),
+            which=np.where(waiting, -1, which),
             vectors=wholes,
-            embedded=wholes.any(axis=1) | (is_head & (ids[len(rows) :] > 0)),
+            waiting=waiting,
         )
 
-    def _scaled(self, cosines: Floats) -> Floats:
-        return np.maximum(cosines - self._model.floor, 0) / (1 - self._model.floor)
+    def _cosines(self, units: Floats) -> Floats:
+        floor = self._model.floor
+        scaled: Floats = np.maximum(np.einsum("ij,j->i", units, self._query) - floor, 0) / (1 - floor)
+        return scaled
+
+
+def _sums(rows: Floats, places: Ints, count: int) -> Floats:
+    """The sum of the rows at each place. `np.add.reduceat` is slow over short runs of long rows."""
+    sums = np.zeros((count, rows.shape[1]), rows.dtype)
+    starts = runs(places)
+    lengths = np.diff(starts, append=len(places))
+    for step in range(lengths.max(initial=0)):
+        longer = starts[lengths > step]
+        sums[places[longer]] += rows[longer + step]
+    return sums

@@ -1,21 +1,25 @@
-"""How much each kind of evidence counts."""
+"""How much each kind of evidence counts. docs/search.md shows what each is worth."""
 
 from dataclasses import dataclass
 
 
 @dataclass(frozen=True)
 class Weights:
-    # What a word counts for outside a message's own text, where each occurrence counts 1.
+    # What a word counts for outside a message's own text, where it counts 1.
     own_heading: float = 2.0
-    heading: float = 1.0
-    quotes: float = 0.6
-    code: float = 0.3
-    # The parts of the score.
-    words: float = 1.0
-    closeness: float = 0.3
-    discussion_words: float = 0.2
-    meaning: float = 1.5
-    heading_meaning: float = 0.4
-    parent_meaning: float = 0.1
-    substance: float = 0.2
-    repeat: float = 0.2
+    heading: float = 1.2
+    quotes: float = 0.2
+    code: float = 0.25
+    parent: float = 0.05
+    # How much of its heading's vector is added to a message's.
+    heading_vector: float = 0.9
+    # The parts of the score, beside the message's words, which count 1.
+    discussion_words: float = 0.1
+    meaning: float = 0.75
+    best_passage: float = 0.25
+    opening: float = 0.15
+    substance: float = 0.25
+    repeat: float = 0.1
+    # A long message or discussion has more chances to match by luck. These are per factor of e.
+    long_message: float = 0.08
+    long_discussion: float = 0.006

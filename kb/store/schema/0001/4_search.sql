@@ -18,12 +18,6 @@ CREATE VIRTUAL TABLE discussions_fts USING fts5 (
     text, content = '', tokenize = 'porter unicode61 remove_diacritics 2'
 );
 
--- Every occurrence of every word, from which ranking is computed.
-CREATE VIRTUAL TABLE messages_fts_words USING fts5vocab (messages_fts, instance);
-CREATE VIRTUAL TABLE search_quotes_words USING fts5vocab (search_quotes, instance);
-CREATE VIRTUAL TABLE search_code_words USING fts5vocab (search_code, instance);
-CREATE VIRTUAL TABLE search_headings_words USING fts5vocab (search_headings, instance);
-
 -- A message that can be found. `head` is the first message under the same title or subject, and
 -- alone carries that heading. `passages` holds 8-byte hashes, the heading's first.
 CREATE TABLE search_documents (
