@@ -88,9 +88,9 @@ class History:
         return next(own, None)
 
     @cached_property
-    def is_signed_off(self) -> bool:
-        """Whether the platform has recorded an approval."""
-        return any(post.said.action == "approved" for post in self.posts)
+    def may_have_merged(self) -> bool:
+        """Whether it was approved and then closed by a notice, which reads the same for a merge."""
+        return {"approved", "closed"} <= {post.said.action for post in self.posts}
 
     def names_in(self, text: str) -> list[str]:
         """The keys and Message-IDs of the other discussions that a text names."""

@@ -48,9 +48,11 @@ PULLS = {
         closed("ana", ("ben", NACK), ("cy", "LGTM"), ("di", "LGTM")), "closed", None,
     ),
     "a lapse is no rejection": (closed("ben", ("ben", "Closing due to inactivity.")), "closed", "inactivity"),
+    "a long wait is no rejection": (closed("ben", ("ben", "Closing, this is taking too long.")), "closed", "too long"),
     "closed in silence": (closed("ana"), "closed", None),
-    "approved and closed may be merged": (
-        closed("ana", ("ben", "", APPROVED), ("ana", "Thanks, the bot failure is fixed in #900.")), "closed", None,
+    "superseded by nothing named": (closed("ben", ("ben", "Superseded.")), "superseded", "Superseded"),
+    "a NACK's citation is its reason": (
+        closed("ben", ("ben", "NACK. This goes against the design implemented in #900.")), "rejected", "design",
     ),
     "a merge that the forge missed": (
         closed("ben", ("ben", "GitHub did not detect the merge, closing.")), "merged", "detect",
@@ -131,6 +133,19 @@ def test_a_mailed_patch_is_decided_with_its_evidence(base, mails, expected, word
     found = decision(base, "p")
     assert found["decision"] == expected
     assert words is None or words in found["evidence"]
+
+
+def test_a_relayed_closing_after_an_approval_may_be_a_merge_and_is_not_explained(base):
+    url = "https://github.com/example/tern/pull/1"
+    bodies = [
+        f"https://github.com/ana created {url}\n\nIt is rebuilt on every call.",
+        f"https://github.com/ben approved this pull request.\n\n{url}",
+        f"ana wrote:\n\nThanks, the bot failure is fixed in #900.\n\n{url}",
+        f"https://github.com/ana closed {url}",
+    ]
+    relay = "Someone via tern-commits"
+    feed(base, *(mail(f"m{n}", "Cache it (PR #1)", body, who=relay, minute=n) for n, body in enumerate(bodies)))
+    assert decision(base, 1)["decision"] == "closed"
 
 
 def test_a_decision_says_who_when_and_on_what_basis(base):

@@ -1,5 +1,6 @@
 """Why a change ended without landing."""
 
+import re
 from datetime import datetime, timedelta
 from typing import NamedTuple
 
@@ -7,12 +8,12 @@ from kb.derive import quoting, standings
 from kb.derive.decisions import cues
 from kb.derive.findings import Finding, from_stance, shown_by
 from kb.derive.history import History, Post
-from kb.derive.verdicts import WEAK
+from kb.derive.verdicts import FIRM, WEAK
 
 _LAST_WORDS = 3
-_SAME_DAY = timedelta(hours=24)
 _SAME_BREATH = timedelta(minutes=30)
-_SHORTEST_REASON = 4
+_SAME_DAY = timedelta(hours=24)
+_LONGEST_POINTER = 15
 
 
 class Successor(NamedTuple):
@@ -81,19 +82,22 @@ def successor(history: History) -> Successor | None:
 
 def _named_in(sentence: str, post: Post, history: History) -> Successor | None:
     names = history.names_in(sentence)
-    if not names or (history.is_signed_off and not cues.SURELY_OVER.search(sentence)):
+    # An objection cites other work as its reason, and thanks after a merge cite the fix for its fallout.
+    doubtful = history.may_have_merged or (post.verdict.label == "reject" and post.verdict.strength == FIRM)
+    if not names or (doubtful and not cues.SURELY_OVER.search(sentence)):
         return None
     cue = cues.REPLACED_BY.search(sentence)
     if cue and (after := history.names_in(sentence[cue.start() :][: cues.REACH])):
-        if history.state is None and not cues.PLAINLY_REPLACED.search(cue[0]):
+        before = sentence[: cue.start()]
+        if cues.PARTLY.search(before) or (history.state is None and not cues.PLAINLY_REPLACED.search(cue[0])):
             return None
-        unsure = cues.UNREAL.search(sentence[: cue.start()]) or sentence.endswith("?")
-        if not cues.PARTLY.search(sentence[: cue.start()]):
-            return Successor(after[0], post, sentence, not unsure or "favo" in cue[0].lower())
+        unsure = cues.UNREAL.search(before) or sentence.endswith("?")
+        return Successor(after[0], post, sentence, not unsure or "favo" in cue[0].lower())
+    real = not cues.UNREAL.search(sentence)
     if cues.REPLACES_THIS.search(sentence):
-        return Successor(names[0], post, sentence, bool(history.state) and not cues.UNREAL.search(sentence))
-    points = cues.ONLY_A_POINTER.search(sentence) or cues.POINTS_ELSEWHERE.search(sentence)
-    if points and not cues.UNREAL.search(sentence) and not cues.NO_SUCCESSOR.search(sentence):
+        return Successor(names[0], post, sentence, real and history.state is not None)
+    points = cues.POINTS_ELSEWHERE.search(sentence) or len(post.said.text.split()) <= _LONGEST_POINTER
+    if points and real and history.state and not cues.NO_SUCCESSOR.search(sentence):
         return Successor(names[0], post, sentence, False)
     return None
 
@@ -102,53 +106,61 @@ def _reason(history: History) -> Finding | None:
     if (next_one := successor(history)) and next_one.certain:
         return shown_by("superseded", next_one.post, next_one.sentence)
     parting = _parting_words(history)
+    if replaced := _said(parting, cues.NAMELESS_SUCCESSOR, "superseded"):
+        return replaced
     if history.author and history.closed_by == history.author:
         return _withdrawal(parting) or _authors_leave(history) or _opposition(history)
     return (
-        _refusal(parting)
+        _refusal(parting, history.closed_by is not None)
         or _authors_leave(history)
-        or _lapse(history, parting)
+        or _said(parting, cues.INACTIVE, "closed")
         or _opposition(history)
         or _remark(history, parting)
     )
 
 
 def _parting_words(history: History) -> list[Post]:
-    """What the closer wrote as they closed it, or about closing it that day, the nearest first."""
-    posts = [post for post in history.posts if post.said.text and post.said.kind != "description"]
-    if history.closed_by:
-        posts = [post for post in posts if post.author == history.closed_by]
+    """What the closer wrote as they closed it, or as the last word that day, the nearest first."""
+    posts = [
+        post
+        for post in history.posts
+        if post.said.text and post is not history.opening and history.closed_by in (None, post.author)
+        if not history.may_have_merged or cues.SURELY_OVER.search(post.said.text)
+    ]
     if not history.closed_at:
         return posts[-1:]
     closed = _moment(history.closed_at)
     apart = sorted((abs(_moment(post.created_at) - closed), at) for at, post in enumerate(posts) if post.created_at)
+    earlier = [post for post in last_words(history) if (post.created_at or "") <= history.closed_at]
     return [
         posts[at]
         for distance, at in apart[:2]
-        # Mail from a forge says "closed" of a merge too, so after an approval only plain words count.
-        if (distance <= _SAME_BREATH and not history.is_signed_off) or (distance <= _SAME_DAY and _is_final(posts[at]))
+        if distance <= _SAME_BREATH
+        or (distance <= _SAME_DAY and (posts[at] in earlier[-1:] or cues.CLOSING.search(posts[at].said.text)))
     ]
-
-
-def _is_final(post: Post) -> bool:
-    return post.verdict.label == "reject" or cues.CLOSING.search(post.said.text) is not None
 
 
 def _moment(time: str) -> datetime:
     return datetime.fromisoformat(time.removesuffix("Z"))
 
 
-def _why(post: Post) -> str | None:
-    """The part of a parting message that gives the reason."""
-    text = post.said.text
-    sentence = quoting.find(cues.CLOSING, text)
-    return quoting.with_reason(sentence, text) if sentence else quoting.gist(text)
+def _said(posts: list[Post], cue: re.Pattern[str], decision: str) -> Finding | None:
+    """The decision, if one of these messages has a sentence with the cue."""
+    for post in posts:
+        if sentence := quoting.find(cue, post.said.text):
+            return shown_by(decision, post, quoting.with_reason(sentence, post.said.text))
+    return None
+
+
+def _in_their_words(posts: list[Post], decision: str) -> Finding | None:
+    """The decision, with the likeliest reason that these messages hold."""
+    found = _said(posts, cues.CLOSING, decision) or _said(posts, cues.TURNING_DOWN, decision)
+    return found or next((shown_by(decision, post, quoting.gist(post.said.text)) for post in posts), None)
 
 
 def _withdrawal(parting: list[Post]) -> Finding | None:
-    spoken = [post for post in parting if quoting.find(cues.CLOSING, post.said.text)]
-    spoken += [post for post in parting if len(post.said.text.split()) >= _SHORTEST_REASON]
-    return next((shown_by("withdrawn", post, _why(post)) for post in spoken), None)
+    spoken = [post for post in parting if len(post.said.text.split()) > 1 or cues.CLOSING.search(post.said.text)]
+    return _in_their_words(spoken, "withdrawn")
 
 
 def _authors_leave(history: History) -> Finding | None:
@@ -161,35 +173,34 @@ def _authors_leave(history: History) -> Finding | None:
     return None
 
 
-def _refusal(parting: list[Post]) -> Finding | None:
+def _refusal(parting: list[Post], closer_known: bool) -> Finding | None:
+    """A reviewer closed it with an objection, and not for want of an answer."""
+    if _said(parting, cues.INACTIVE, "closed"):
+        return None
     for post in parting:
-        text = post.said.text
-        if post.said.role != "reviewer" or quoting.find(cues.INACTIVE, text):
+        if post.said.role != "reviewer" or post.verdict.label == "approve" or post.said.kind == "inline":
             continue
-        firm = post.verdict.label == "reject" and post.verdict.strength > WEAK
-        sentence = (post.verdict.evidence if firm else None) or quoting.find(cues.TURNING_DOWN, text)
-        if sentence or post.verdict.label == "reject":
-            return shown_by("rejected", post, quoting.with_reason(sentence, text) if sentence else _why(post))
-    return None
-
-
-def _lapse(history: History, parting: list[Post]) -> Finding | None:
-    for post in parting:
-        if sentence := quoting.find(cues.INACTIVE, post.said.text):
-            return shown_by("closed", post, quoting.with_reason(sentence, post.said.text))
+        if post.verdict.label == "reject" and post.verdict.strength == FIRM:
+            return from_stance("rejected", post)
+        if found := _said([post], cues.TURNING_DOWN, "rejected"):
+            return found
+        # Without knowing who closed it, a request is just a request.
+        asks = closer_known and post is parting[0] and post.verdict.label == "changes"
+        if (asks and not cues.NOT_FOR_GOOD.search(post.said.text)) or post.verdict.label == "reject":
+            return from_stance("rejected", post)
     return None
 
 
 def _remark(history: History, parting: list[Post]) -> Finding | None:
     """Words that came with the closing, and that no rule understands. The reader may."""
-    own = [post for post in parting if history.closed_by or post.said.role == "reviewer"]
-    return next((shown_by("closed", post, _why(post)) for post in own), None)
+    return _in_their_words([post for post in parting if history.closed_by or post.said.role == "reviewer"], "closed")
 
 
 def _opposition(history: History) -> Finding | None:
     """Closed with more reviewers against it than for it."""
     held = [review.verdict for review in standings.reviews(history.posts) if review.verdict]
-    against = [post for post in held if post.verdict.label == "reject" and post.verdict.strength > WEAK]
+    objections = [post for post in held if post.verdict.label == "reject" and post.said.kind != "inline"]
+    against = [post for post in objections if post.verdict.strength > WEAK or post.author == history.closed_by]
     if len(against) <= sum(post.verdict.label == "approve" for post in held):
         return None
     if 2 * len(against) < sum(post.verdict.label in ("approve", "concept") for post in held):

@@ -28,7 +28,7 @@ MERGED = _any(
     r"(?:(?:rebased|squashed|fixed|tested),? (?:and|&) )?(?:merged|landed|committed|pushed|cherry-?picked|backported)"
     rf"(?: this| it)?(?: manually)?(?: (?:in)?to \S+)?(?: (?:as|in|via|with|at|by|through))?:? {_SHA}",
     rf"^\W*(?:{_THIS} {_HAS_BEEN} |closing\W+)?(?:(?:already|now|manually) )?(?:merged|landed)"
-    r"(?: manually| already| (?:in)?to (?:master|main|trunk)| by \w+)?(?:[.!]*$|, (?:thanks|closing))",
+    r"(?: manually| already| (?:in)?to (?:master|main|trunk)| by \w+)?(?:[.!]*$|, (?:thanks|closing|but git))",
     rf"\bgit(?:hub|lab)\b.{{0,20}}(?:{_NOT}|failed to) (?:detect|notice|pick up|recogni[sz]e).{{0,20}}\bmerge",
 )
 PRIVATE_TREE = _any(r"\b(?:in)?to my\b|\blocally\b")
@@ -81,8 +81,8 @@ REPLACES_THIS = _any(
     r"\b(?:is|seems|looks) (?:like )?(?:a |the |much |to be ){0,3}"
     r"(?:better|preferred|preferable|superior|replacement|way to go)\b",
 )
+NAMELESS_SUCCESSOR = _any(rf"^\W*(?:{_THIS} {_HAS_BEEN} |clos\w+\W+(?:as )?)?(?:now )?sup+er[sc]e+ded\b")
 # These only point elsewhere.
-ONLY_A_POINTER = _any(r"^\W*(?:(?:clos\w+|this|please|ok|now|for|see|opened)\W+){0,5}\S*(?:#|/pull/|D)\d+\W*$")
 POINTS_ELSEWHERE = _any(
     r"\b(?:was|is|been|got|\d+)(?: now| already)? (?:merged|landed)\b",
     r"\b(?:i(?:'ve| have)? (?:opened|created|submitted|made)|go(?:ing)? with)\b",
@@ -124,24 +124,27 @@ NEXT_VERSION = _any(
 # Why someone else closed it.
 INACTIVE = _any(
     r"\binactiv|\b(?:stale|abandoned|up[ -]for[ -]grabs|stalled|dormant|unaddressed|(?:un|non-?)responsive)\b",
+    r"\b(?:(?:taking|open|been) (?:for )?too long|diverged|bit-?rot\w*|not going to maintain)\b",
     r"\b(?:no|any|lack of|without|little|much) (?:\w+ )?"
     r"(?:activity|response|reply|progress|updates?|follow[- ]?up|movement)\b",
     r"\b(?:needs?|needed|needing|requires?) (?:a )?rebase\b|\bnot (?:been )?(?:updated|rebased|addressed)\b",
     r"\b(?:work(?:ing)? on (?:this|it) again|(?:still|continue) working on|pick (?:this|it) (?:back )?up)\b",
 )
+NOT_FOR_GOOD = _any(r"\b(?:for now|re-?open\w*|new (?:pr|pull)|rebas\w+|squash\w*)\b")
 TURNING_DOWN = _any(
     r"\b(?:nac?k(?:s|ed)?|(?<!non-)controvers(?:y|ial)|contentious|disagree(?:ment)?|objections?|won'?t ?fix)\b",
-    r"\b(?:reject(?:ed|ing)? this|declin(?:e|ing)|out of scope|outweighs?|unnecessary|pointless|incorrect)\b",
+    r"\b(?:reject(?:ed|ing)? this|declin(?:e|ing)|out of scope|outweighs?|unnecessary|pointless)\b",
+    r"\b(?:incorrect|questionable)\b",
     r"\b(?:too (?:risky|invasive|much|trivial|minor|small|complicated|complex)|by design|intentional|on purpose)",
     rf"(?:\bno|{_NOT}|\black of|\bwithout|\binsufficient)\b.{{0,30}}"
     r"\b(?:consensus|agreement|support for|appetite|buy-in)\b",
     r"\b(?:consensus|agreement|people|everyone|reviewers|feedback)\b.{0,25}\b(?:against|negative|to not|not to)\b",
     rf"(?:\bno|{_NOT})\b.{{0,30}}\b(?:worth(?:while)?|point|need(?:ed)?|necessary|benefits?|improvement|useful"
     r"|accept(?:able|ed|ing)?|a good idea|belongs?|want|correct|going to (?:happen|do|merge)|be merged"
-    r"|the (?:right|way)|makes? sense|convinced|reason|think we should)\b",
+    r"|the (?:right|way)|makes? sense|convinced|reason|think (?:we should|this))\b",
     r"^\W*(?:thanks?|thank you)\b.{0,60}\b(?:however|but)\b|^\W*(?:however\b|no,)|\b(?:this|that) is wrong\b",
     r"\b(?:wrong|different|another|separate|other) (?:repo(?:sitory)?|place|project)\b",
-    r"\b(?:sen[dt]|submit(?:ted)?|go|made|fixed|report(?:ed)?)\b.{0,50}\bupstream\b",
-    r"\bplease (?:do ?n[o']t|stop)\b|\bwe (?:do ?n[o']t|can ?n?[o']t|won't)\b",
+    r"\b(?:sen[dt]|submit(?:ted)?|go|made|fix(?:ed)?|report(?:ed)?)\b.{0,50}\bupstream\b",
+    r"\bplease (?:do ?n[o']t|stop|no)\b|\bwe (?:do ?n[o']t|can ?n?[o']t|won't)\b",
     r"\b(?:keep(?:ing)?|leav(?:e|ing)) (?:this|it|things)(?: as[- ]is| alone|\W*$)",
 )
