@@ -79,7 +79,7 @@ class Digest:
 
 def digest(db: sqlite3.Connection, key: str) -> Digest:
     """The digest of a stored discussion. Its lists are complete, in the order of the conversation."""
-    ruling = _ruling(db, key)
+    ruling = ruling_of(db, key)
     points = _points(db, key)
     return Digest(
         proposal=_proposal(db, key),
@@ -92,7 +92,8 @@ def digest(db: sqlite3.Connection, key: str) -> Digest:
     )
 
 
-def _quote(db: sqlite3.Connection, ref: str | None, text: str | None) -> Quote | None:
+def quote_of(db: sqlite3.Connection, ref: str | None, text: str | None) -> Quote | None:
+    """These words, with who wrote the message `ref` and when."""
     row = db.execute("SELECT url, author, created_at FROM messages WHERE ref = ?", [ref]).fetchone()
     if row is None:
         return Quote(text=text) if text else None
@@ -109,10 +110,11 @@ def _proposal(db: sqlite3.Connection, key: str) -> Quote | None:
         [key],
     ).fetchone()
     text = row and quoting.gist(row[1], quoting.SUMMARY)
-    return _quote(db, row[0], text) if text else None
+    return quote_of(db, row[0], text) if text else None
 
 
-def _ruling(db: sqlite3.Connection, key: str) -> Ruling:
+def ruling_of(db: sqlite3.Connection, key: str) -> Ruling:
+    """A discussion's decision with its evidence."""
     row = db.execute(
         """SELECT d.decision, coalesce(basis, 'inferred'), decided_by, decided_at, evidence_ref, evidence,
                   (SELECT discussion FROM messages WHERE ref = evidence_ref)
@@ -128,7 +130,7 @@ def _ruling(db: sqlite3.Connection, key: str) -> Ruling:
         basis=basis,
         decided_by=decided_by,
         decided_at=decided_at,
-        evidence=_quote(db, ref, text),
+        evidence=quote_of(db, ref, text),
         evidence_discussion=where,
     )
 
@@ -154,7 +156,7 @@ def _reviewers(db: sqlite3.Connection, key: str) -> tuple[Standing, ...]:
     ).fetchall()
     rows.sort(key=lambda row: (_STANCE_ORDER.index(row[1]), -row[2], row[0]))
     return tuple(
-        Standing(reviewer=reviewer, stance=stance, comments=comments, evidence=_quote(db, ref, text))
+        Standing(reviewer=reviewer, stance=stance, comments=comments, evidence=quote_of(db, ref, text))
         for reviewer, stance, comments, ref, text in rows
     )
 
@@ -173,8 +175,8 @@ def _points(db: sqlite3.Connection, key: str) -> list[tuple[str, Point]]:
         # An author's note, a robot's report and a sign-off wait for no answer.
         if outcome == "open" and (role != "reviewer" or (stance in ("approve", "applied") and not path)):
             continue
-        raised = _quote(db, message, quoting.gist(text or ""))
-        point = Point(raised=raised, answer=_quote(db, answer_ref, answer), thread=thread, path=path)
+        raised = quote_of(db, message, quoting.gist(text or ""))
+        point = Point(raised=raised, answer=quote_of(db, answer_ref, answer), thread=thread, path=path)
         points.append((outcome, replace(point, answer=None) if point.answer == raised else point))
     return points
 
@@ -185,4 +187,4 @@ def _promises(db: sqlite3.Connection, key: str) -> list[Point]:
            WHERE p.discussion = ? ORDER BY m.position""",
         [key],
     )
-    return [Point(raised=None, answer=_quote(db, ref, text)) for ref, text in rows.fetchall()]
+    return [Point(raised=None, answer=quote_of(db, ref, text)) for ref, text in rows.fetchall()]

@@ -174,12 +174,24 @@ def _posts(db: sqlite3.Connection, key: str, on_change: bool) -> list[Post]:
     )
     posts: list[Post] = []
     labels: dict[str, str] = {}
+    replies: set[str] = set()
     last = None
     for ref, parent, author, created_at, subject, stored, text, role, kind, action, quote in rows:
         follows = labels.get(parent, last)
-        said = Said(text=text, role=role, kind=kind, action=action, quote=quote, on_change=on_change, follows=follows)
+        said = Said(
+            text=text,
+            role=role,
+            kind=kind,
+            action=action,
+            quote=quote,
+            on_change=on_change,
+            follows=follows,
+            in_exchange=parent in replies,
+        )
         verdict = stances.judge(said)
         labels[ref] = verdict.label
+        if kind == "inline" or (subject or "")[:3].lower() == "re:":
+            replies.add(ref)
         if role != "bot" and kind != "event":
             last = verdict.label
         posts.append(Post(ref, len(posts), parent, author, created_at, subject, stored, said, verdict))

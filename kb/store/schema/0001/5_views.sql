@@ -41,5 +41,4 @@ FROM (
            (SELECT decided_at FROM decisions
             WHERE discussion = d.key AND thread IS NULL AND +decision != 'undecided') AS decided_at
     FROM discussions d
-)
-ORDER BY created_at DESC;
+);
