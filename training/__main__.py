@@ -42,20 +42,20 @@ def _run(task: Task[Subject], folder: Path, measure: bool) -> None:
 
 
 def _measure(task: Task[Subject], labelled: Sequence[Example[Subject]]) -> None:
-    folds = list(held_out(task, labelled, lambda one: str(zlib.crc32(one.discussion.encode()) % _FOLDS)))
-    strangers = list(held_out(task, labelled, lambda one: one.community))
+    folds = list(_held_out(task, labelled, lambda one: str(zlib.crc32(one.discussion.encode()) % _FOLDS)))
+    strangers = list(_held_out(task, labelled, lambda one: one.community))
     print(f"  {'all':24}{_figures(folds)}   left out: {_figures(strangers)}")
     for community in sorted({one.community for one in labelled}):
         seen, unseen = ([pair for pair in run if pair[0].community == community] for run in (folds, strangers))
         print(f"  {community:18}{len(seen):5} {_figures(seen)}   left out: {_figures(unseen)}")
     for name, run in (("folds", folds), ("left out", strangers)):
-        truth, said = [one.label for one, _ in run], [label for _, label in run]
+        truth, said = _columns(run)
         precision, recall, _, _ = precision_recall_fscore_support(truth, said, zero_division=0)
         rates = zip(sorted({*truth, *said}), precision, recall, strict=True)
         print(f"  {name}, precision/recall:", ", ".join(f"{label} {p:.2f}/{r:.2f}" for label, p, r in rates))
 
 
-def held_out(
+def _held_out(
     task: Task[Subject], labelled: Sequence[Example[Subject]], group: Callable[[Example[Subject]], str]
 ) -> Iterator[tuple[Example[Subject], str]]:
     """Each example, with the label given to it by a model trained on the other groups."""
@@ -64,8 +64,12 @@ def held_out(
         yield from ((one, task.judge(one.subject, model).label) for one in labelled if group(one) == name)
 
 
+def _columns(run: Sequence[tuple[Example[Subject], str]]) -> tuple[list[str], list[str]]:
+    return [one.label for one, _ in run], [label for _, label in run]
+
+
 def _figures(run: Sequence[tuple[Example[Subject], str]]) -> str:
-    truth, said = [one.label for one, _ in run], [label for _, label in run]
+    truth, said = _columns(run)
     accuracy = sum(a == b for a, b in zip(truth, said, strict=True)) / len(run)
     return f"accuracy {accuracy:.3f}, macro-F1 {f1_score(truth, said, average='macro', labels=sorted(set(truth))):.3f}"
 

@@ -3,6 +3,7 @@
 import sqlite3
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import cache
 from typing import Generic
 
 from kb.derive import outcomes, stances
@@ -56,7 +57,7 @@ STANCES = Task(
     "stances",
     examples.messages,
     invented.messages,
-    _of_message,
+    cache(_of_message),
     stances.judge,
     fitting.Recipe(0.3, 0.4, {"changes": 0.25, "reject": 0.4, "concept": 0.6, "approve": 0.8, "applied": 0.8}),
 )
@@ -64,7 +65,7 @@ OUTCOMES = Task(
     "outcomes",
     examples.threads,
     invented.threads,
-    _of_thread,
+    cache(_of_thread),
     outcomes.judge,
     fitting.Recipe(0.17, 0.65, {"accepted": 0.2, "deferred": 0.65}),
 )

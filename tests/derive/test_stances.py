@@ -266,7 +266,7 @@ def test_a_sign_off_in_prose_is_weaker_than_a_set_form():
 
 
 @pytest.mark.parametrize(
-    "piece", ["a", "a ", "ACK ", "not ", "`", '"', "~a", "<!--", "```\n", ". ", "\n", "a@", "a.", "+1 ", ":a"]
+    "piece", ["a", "a ", "ACK, ", "not ", "`", '"', "~a", "<!--", "```\n", ". ", "\n", "a@", "a.", "+1 ", ":a"]
 )
 def test_a_huge_text_is_judged(piece):
     assert stance(piece * (200_000 // len(piece))) != "applied"

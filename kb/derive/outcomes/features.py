@@ -37,6 +37,8 @@ def of(exchange: Exchange, texts: Sequence[Sequence[Sentence]]) -> set[str]:
     found = {f"@turns{min(len(who), 5)}", f"@first{who[0]}", f"@last{who[-1]}", f"@ends{''.join(who[-2:])}"}
     if AUTHOR not in who[1:]:
         found.add("@no-author")
+    if exchange.turns[-1].stance in ("approve", "applied"):
+        found.add("@ends-signed-off")
     found.update(_of_point(exchange.turns[0].text, texts[0]))
     late = decisive(who)
     for index in range(1, len(who)):

@@ -14,11 +14,12 @@ from kb.derive.wording.words import vocabulary
 _SURE = 0.6
 _LIKELY = 0.5
 _NEEDS = {"approve": ("looks-good", "ready"), "applied": ("landed", "landing")}
-_DOUBTS = frozenset(["broken", "opposes", "partial", "rebase", "nack", "insists"])
+_DOUBTS = ("broken", "opposes", "partial", "rebase", "nack", "insists")
 _RESERVATIONS = vocabulary("but if though although however unless long")
 _RESERVING = ("reserved", "partial", "asks-change")
 _REQUESTS = ("asks-change", "suggests", "reserved")
 _OBJECTIONS = ("changes", "reject")
+# Words: "+1 from me, thanks".
 _BARE = 4
 
 
@@ -44,29 +45,28 @@ def _vote(said: Said, text: Sequence[Sentence]) -> Verdict | None:
     """A bare "+1" or "-1" answers what came just before it, which may not be the change."""
     if not text or not (text[0].opens_with("plus") or text[0].opens_with("minus")):
         return None
-    first = text[0]
-    if first.opens_with("minus"):
-        against = said.follows not in _OBJECTIONS and not said.quote
-        return Verdict("reject", "prose", first.text, strength=WEAK) if against and len(text) == 1 else None
-    if sum(len(sentence.words) - 2 for sentence in text) > _BARE:
+    # On a list it is a vote, and reasons may follow. On a forge, which has a button for that, it is a cheer.
+    mailed = said.kind == "mail"
+    if sum(len(sentence.words) - 2 for sentence in (text[:1] if mailed else text)) > _BARE:
         return None
-    if said.follows in _OBJECTIONS or (said.kind != "mail" and (said.quote or said.follows == "approve")):
+    if said.follows in _OBJECTIONS or (not mailed and (said.quote or said.follows == "approve")):
         return Verdict("none")
-    # On a list it is a vote; on a forge, where there is a button for that, it is a cheer.
-    label = "approve" if said.kind == "mail" and said.on_change else "concept"
-    return Verdict(label, "prose", first.text, strength=WEAK)
+    support = "approve" if mailed and said.on_change and len(text) <= 2 else "concept"
+    return Verdict(support if text[0].opens_with("plus") else "reject", "prose", text[0].text, strength=WEAK)
 
 
 def _sign_off(said: Said, text: Sequence[Sentence]) -> Verdict | None:
     """Leave to land, or praise of the code with no more than nits, and no doubt anywhere."""
-    found = _saying(text, ("ready",))
-    if not found and not any(sentence.has(name) for sentence in text for name in _REQUESTS):
-        found = _saying(text, ("code-good",))
-    if not found and _saying(text, ("only-nits",)):
-        found = _saying(text, ("looks-good",)) or (_saying(text, ("reviewed",)) and _saying(text, ("sensible",)))
-    if not found or not said.on_change or (_is_reserved(found) and not _saying(text, ("only-nits",))):
+    raised = {cue.name for sentence in text for cue in sentence.cues if cue.mood != "not"}
+    if not said.on_change or not raised.isdisjoint(_DOUBTS):
         return None
-    if any(cue.name in _DOUBTS and cue.mood != "not" for sentence in text for cue in sentence.cues):
+    enough = ["ready"]
+    if raised.isdisjoint(_REQUESTS):
+        enough.append("code-good")
+    if "only-nits" in raised:
+        enough += ["looks-good", "sensible"] if "reviewed" in raised else ["looks-good"]
+    found = _saying(text, enough)
+    if not found or (_is_reserved(found) and "only-nits" not in raised):
         return None
     return Verdict("approve", "prose", found.text, strength=PLAIN)
 
@@ -75,7 +75,7 @@ def _is_reserved(sentence: Sentence) -> bool:
     return not _RESERVATIONS.isdisjoint(sentence.words) or any(map(sentence.has, _RESERVING))
 
 
-def _saying(text: Sequence[Sentence], names: tuple[str, ...]) -> Sentence | None:
+def _saying(text: Sequence[Sentence], names: Sequence[str]) -> Sentence | None:
     return next((s for s in text for cue in s.cues if cue.name in names and not cue.mood), None)
 
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cache, lru_cache
 from importlib import resources
-from itertools import compress, count, pairwise
+from itertools import compress, count, islice, pairwise
 from typing import Any
 
 from kb.derive import sentences
@@ -22,6 +22,9 @@ _TURNS = vocabulary(f"{STOP} but so though however")
 # where it may hold a set form.
 _HEAD = 5
 _TAIL = 3
+_MIDDLE = 10
+# Characters. More than this without a full stop is a pasted log.
+_LONGEST_SENTENCE = 800
 _SET_FORM = re.compile(r"ACK|NAK|[Aa]ck\b(?<![a-su-z]ack)|LGTM|lgtm|-by:|Applied|Merged|Pushed|bors |/approve")
 _GROUP = re.compile(r"\(([^()]*)\)|(\S+)")
 
@@ -72,7 +75,7 @@ def read(text: str) -> tuple[Sentence, ...]:
     """The sentences of a text's prose that can show a verdict, each with its words and cues."""
     found = sentences.split(text)
     if len(found) > _HEAD + _TAIL:
-        found[_HEAD:-_TAIL] = filter(_SET_FORM.search, found[_HEAD:-_TAIL])
+        found[_HEAD:-_TAIL] = islice(filter(_SET_FORM.search, found[_HEAD:-_TAIL]), _MIDDLE)
     return tuple(filter(None, map(_sentence, found)))
 
 
@@ -113,6 +116,7 @@ def _grow(node: _Node, phrase: str) -> _Node:
 
 
 def _sentence(text: str) -> Sentence | None:
+    text = text[:_LONGEST_SENTENCE]
     said = words.of(text)
     if len(said) < 2:
         return None

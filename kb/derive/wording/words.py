@@ -12,7 +12,6 @@ from operator import itemgetter
 
 STOP = ","
 
-_LONGEST_WORD = 300
 _CODE = re.compile(r"`+[^`]{1,300}`+")
 # Naming a word is not saying it.
 _MENTION = re.compile(r"""["“][^"“”]{1,60}["”]""")
@@ -90,10 +89,7 @@ def of(sentence: str) -> list[str]:
         sentence = _CODE.sub(" a_b ", sentence)
     if '"' in sentence or "“" in sentence:
         sentence = _MENTION.sub(" a_b ", sentence)
-    chunks = sentence.split()
-    if len(sentence) > _LONGEST_WORD:
-        chunks = [chunk[:_LONGEST_WORD] for chunk in chunks]
-    found = chain(STOP, chain.from_iterable(map(_words, chunks)), STOP)
+    found = chain(STOP, chain.from_iterable(map(_words, sentence.split())), STOP)
     return list(map(itemgetter(0), groupby(found)))
 
 
