@@ -19,6 +19,7 @@ from kb.progress import Reporter
 from kb.store.connection import explained, open_reader, writing
 
 if TYPE_CHECKING:
+    from kb.advice.results import Precedents, Reviewers, Why
     from kb.derive.corrections import Correction
     from kb.pipeline.forgetting import Forgotten
     from kb.pipeline.report import Report
@@ -109,6 +110,40 @@ class KnowledgeBase:
 
         with self._reading() as db:
             return show.load(db, names.discussion(db, key))
+
+    def precedents(
+        self, change: str, limit: int = 3, *, until: str | None = None, project: str | None = None
+    ) -> Precedents:
+        """For each hunk of a diff, or of a stored discussion, up to `limit` points raised before on that code.
+
+        `change` is the diff's text or the key, never a file's name. `until` shows history as it stood then.
+        """
+        from kb.advice.precedents.finding import precedents
+
+        with self._reading() as db, self._engine.view(db) as view:
+            return precedents(view, change, limit, until, project)
+
+    def reviewers(
+        self,
+        change: str,
+        limit: int = 5,
+        *,
+        author: str | None = None,
+        until: str | None = None,
+        project: str | None = None,
+    ) -> Reviewers:
+        """Who should look at a change, given as a diff, a key, paths or a description. `author` is left out."""
+        from kb.advice.reviewers.ranking import reviewers
+
+        with self._reading() as db, self._engine.view(db) as view:
+            return reviewers(view, change, limit, author, until, project)
+
+    def why(self, path: PathLike, line: int, limit: int = 5) -> Why:
+        """For a line of a file in a git checkout: its commit, its review, and up to `limit` threads near it."""
+        from kb.advice.why.explaining import why
+
+        with self._reading() as db:
+            return why(db, Path(path).expanduser(), line, limit)
 
     def status(self, *, check: bool = False) -> Status:
         """Contents, sources and failures. `check` also tests the file's integrity, which reads all of it."""

@@ -1,0 +1,1 @@
+"""Past review, brought to someone who is writing or reading a patch."""

@@ -5,13 +5,21 @@ from typing import Any
 
 from kb.derive.digest import Quote, Ruling
 
+# Why a thread is shown, as `Precedent.match` has it and in words.
+MATCHES = {
+    "code": "same code",
+    "moved": "like code in another file",
+    "renamed": "same code with other names",
+    "function": "same function",
+    "file": "same file",
+}
+
 
 @dataclass(frozen=True, kw_only=True)
 class Precedent:
     """A point raised in review. `ref` is the message that raised it, and `hunk` the end of the code that it is about.
 
-    `match` is `code` (the same lines), `moved` (the same lines in another file), `renamed` (the same lines with
-    other names), `function`, or `file`. `answer` is the sentence that shows the `outcome`.
+    `match` is one of `MATCHES`. `answer` is the sentence that shows the `outcome`.
     """
 
     ref: str
@@ -71,12 +79,13 @@ class Precedents:
 
 @dataclass(frozen=True, kw_only=True)
 class PastReview:
-    """A review of related work. `ref` is the reviewer's first message in it; `paths` are the files in common."""
+    """A part in related work, as `reviewer` or `author`. `ref` is their first message; `paths` the files in common."""
 
     discussion: str
     title: str | None
     url: str | None
     ref: str
+    role: str
     created_at: str | None
     comments: int
     paths: tuple[str, ...]
@@ -118,20 +127,24 @@ class Origin:
 
 @dataclass(frozen=True, kw_only=True)
 class Review:
-    """The discussion of a commit. `link` names the way it was found, and `how` says so in a sentence."""
+    """The discussion of a commit.
+
+    `link` is the way that it was found: `commit`, `trailer`, `number`, `merge`, `patch` or `subject`. `how` says so.
+    """
 
     discussion: str
     title: str | None
     url: str | None
     link: str
     how: str
+    proposal: Quote | None
     decision: Ruling
     threads: tuple[Precedent, ...]
 
 
 @dataclass(frozen=True, kw_only=True)
 class Why:
-    """`skipped` are later commits that only moved or reformatted the line. With no `review`, `notices` say what to do."""
+    """`skipped` are later commits that only moved or reformatted the line. With no `review`, `notices` say why."""
 
     path: str
     line: int

@@ -1,0 +1,140 @@
+"""Make sense of what advice is asked about: a diff, a stored discussion, paths or a description."""
+
+import re
+import sqlite3
+from contextlib import suppress
+from dataclasses import dataclass
+
+from ingest import diffs
+from ingest.diffs.unified import HUNK_HEADER
+from ingest.limits import MEGABYTE, in_words
+from ingest.mail import addresses
+from kb.errors import NotFound, UsageError
+from kb.search.query import well_formed
+from kb.store import names
+
+LARGEST = 16 * MEGABYTE
+_LONGEST_NAME = 500
+_PREAMBLE = 20_000
+_COLOUR = re.compile(r"\x1b\[[0-9;]{0,20}m")
+_FIRST_FILE = re.compile(r"^(?:diff --git |Index: |---(?: |$)|@@ -\d)", re.MULTILINE)
+_AUTHOR = re.compile(r"^(?:From|Author): ([^\n]++)", re.MULTILINE)
+_SUBJECT = re.compile(r"^Subject: (?:\[[^\]\n]*+\] ?)*+([^\n]*+(?:\n [^\n]++)*+)", re.MULTILINE)
+_KEY = re.compile(r"(?:[\w./-]*+#)?\d++|https?://\S++|(?:\S*/)?D\d++|[\w.-]++/t/\d++|<\S++|page:\w++")
+_PATH = re.compile(r"[^/]*+/.*+|[\w-]*+(?:\.[\w-]++)++")
+
+
+@dataclass(frozen=True, kw_only=True)
+class Change:
+    """`key` is set if it is a stored discussion. `author` is a stored person."""
+
+    hunks: tuple[diffs.Hunk, ...] = ()
+    paths: tuple[str, ...] = ()
+    title: str = ""
+    description: str = ""
+    key: str | None = None
+    author: str | None = None
+    is_diff: bool = False
+    notices: tuple[str, ...] = ()
+
+
+def read(db: sqlite3.Connection, text: str) -> Change:
+    """The text is never taken for the name of a file to open."""
+    if len(text) > LARGEST:
+        raise UsageError(f"the input is larger than {in_words(LARGEST)}: give a part of it")
+    text = _COLOUR.sub("", well_formed(text)).replace("\r\n", "\n").replace("\0", "").lstrip("\ufeff")
+    words = text.split(maxsplit=2)
+    if not words:
+        raise UsageError("the input is empty (after `git add`, changes show only in `git diff --cached`)")
+    hunks, paths = diffs.hunks(text), diffs.paths(text)
+    if hunks or (paths and "diff --git " in text):
+        return _of_diff(db, text, hunks, paths)
+    if len(words) == 1 and (key := _key(db, words[0])):
+        return _of_discussion(db, key)
+    return _of_words(db, text.strip())
+
+
+def check_limit(limit: int) -> None:
+    if limit < 0:
+        raise UsageError(f"limit must be 0 or more, not {limit}")
+
+
+def _of_diff(db: sqlite3.Connection, text: str, hunks: list[diffs.Hunk], paths: list[str]) -> Change:
+    """`git format-patch` and `git show` put the author and the message before the first file."""
+    preamble = _FIRST_FILE.split(text[:_PREAMBLE], maxsplit=1)[0].lstrip()
+    author = _AUTHOR.search(preamble)
+    subject = _SUBJECT.search(preamble)
+    message = (preamble.partition("\n\n")[2] if author or subject else preamble).strip()
+    title, description = (subject[1], message) if subject else message.partition("\n")[::2]
+    return Change(
+        hunks=tuple(hunks),
+        paths=tuple(paths),
+        title=" ".join(title.split()),
+        description=description.strip(),
+        author=_person(db, author[1]) if author else None,
+        is_diff=True,
+    )
+
+
+def _person(db: sqlite3.Connection, header: str) -> str | None:
+    person = addresses.person(header)
+    for spelling in filter(None, (person.address, person.name) if person else ()):
+        with suppress(NotFound):
+            return names.person(db, spelling)
+    return None
+
+
+def _key(db: sqlite3.Connection, word: str) -> str | None:
+    """An unknown key is an error; any other unknown word is left to be read as a path or a description."""
+    if len(word) > _LONGEST_NAME:
+        return None
+    try:
+        return names.discussion(db, word)
+    except NotFound:
+        if _KEY.fullmatch(word) or ("@" in word[1:] and "/" not in word):
+            raise
+        return None
+
+
+def _of_discussion(db: sqlite3.Connection, key: str) -> Change:
+    def column(sql: str) -> list[str]:
+        return [value for (value,) in db.execute(sql, [key]) if value]
+
+    title, author = db.execute("SELECT title, author FROM discussions WHERE key = ?", [key]).fetchone()
+    hunks, is_whole = stored_hunks(db, key)
+    partial = f"The diff of {key} is not stored, so only the hunks that were commented on are looked at."
+    return Change(
+        hunks=tuple(hunks),
+        paths=tuple(column("SELECT path FROM discussion_files WHERE discussion = ? ORDER BY path")),
+        title=title or "",
+        description="".join(column("SELECT text FROM messages WHERE discussion = ? AND position = 0")),
+        key=key,
+        author=author,
+        notices=(partial,) if hunks and not is_whole else (),
+    )
+
+
+def stored_hunks(db: sqlite3.Connection, key: str) -> tuple[list[diffs.Hunk], bool]:
+    """The hunks of a discussion's patches, and True; without patches, those that were commented on, and False."""
+    sql = "SELECT diff FROM commits WHERE discussion = ? AND diff IS NOT NULL AND subject IS NOT NULL ORDER BY position"
+    if whole := [hunk for (diff,) in db.execute(sql, [key]) for hunk in diffs.hunks(diff)]:
+        return whole, True
+    # Each comment's hunk ends at its line, so of those that start alike the longest has them all.
+    longest: dict[tuple[str, int], diffs.Hunk] = {}
+    sql = "SELECT path, hunk FROM threads WHERE discussion = ? AND hunk IS NOT NULL ORDER BY length(hunk), ref"
+    for path, text in db.execute(sql, [key]):
+        header = HUNK_HEADER.match(text)
+        old, new = (int(header[1]), int(header[3])) if header else (0, 0)
+        longest[path or "", old] = diffs.Hunk(path=path, old_path=path, old_start=old, new_start=new, text=text)
+    return [longest[place] for place in sorted(longest)], False
+
+
+def _of_words(db: sqlite3.Connection, text: str) -> Change:
+    """A list of paths, one a word or one a line; else a description."""
+    sql = "SELECT 1 FROM discussion_files WHERE path = ?"
+    for entries in (text.split(), [line.strip() for line in text.split("\n") if line.strip()]):
+        paths = [entry.replace("\\", "/").removeprefix("./") for entry in entries]
+        if all((" " not in path and _PATH.fullmatch(path)) or db.execute(sql, [path]).fetchone() for path in paths):
+            return Change(paths=tuple(dict.fromkeys(paths)))
+    title, _, description = text.partition("\n")
+    return Change(title=title, description=description.strip())

@@ -1,0 +1,1 @@
+"""For each hunk of a diff, what was said before about that code."""

@@ -1,0 +1,75 @@
+"""The threads that are worth comparing with a hunk."""
+
+import json
+import sqlite3
+from collections import defaultdict
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from kb.advice import threads
+from kb.advice.precedents import lines
+from kb.advice.precedents.likeness import EMPHASIS, Code
+from kb.advice.precedents.lines import Line
+from kb.advice.precedents.vocabulary import Vocabulary
+from kb.advice.threads import Thread
+
+_WINDOW = 8
+_MOST_WINDOWS = 12
+_PER_WINDOW = 25
+# A name that many files use, such as `main` or `run_test`, does not show that a function moved.
+_MOST_FILES = 3
+_OPENED_BY = """t.ref IN (SELECT r.ref FROM messages m JOIN remarks r ON r.message = m.ref
+                          WHERE m.id IN (SELECT value FROM json_each(?)))"""
+
+
+class Place(NamedTuple):
+    """Where a hunk is: the file's names before and after, and the functions that it changes, by short name."""
+
+    paths: frozenset[str]
+    functions: dict[str, str]
+
+    def is_in(self, function: str | None) -> bool:
+        """Whether the hunk changes this function. Either name may lack its class."""
+        mine = self.functions.get(threads.short_name(function))
+        return bool(mine and function and (mine.endswith(function) or function.endswith(mine)))
+
+
+class Candidates:
+    """One for a whole diff, whose hunks often share a file."""
+
+    def __init__(self, db: sqlite3.Connection, vocabulary: Vocabulary) -> None:
+        self._db = db
+        self._vocabulary = vocabulary
+        self._of_file: dict[str, list[tuple[Thread, str, list[Line]]]] = {}
+
+    def find(self, place: Place, code: Code) -> list[Thread]:
+        found = [*self._in_file(place, code), *self._elsewhere(place, code)]
+        return list({thread.ref: thread for thread in found}.values())
+
+    def _in_file(self, place: Place, code: Code) -> Iterator[Thread]:
+        for path in sorted(place.paths):
+            if path not in self._of_file:
+                self._of_file[path] = [
+                    (thread, threads.short_name(thread.function), lines.ending(thread.tail, 1))
+                    for thread in threads.select(self._db, "t.path = ?", [path])
+                ]
+            for thread, function, last in self._of_file[path]:
+                if function in place.functions or (last and code.may_hold(last[0])):
+                    yield thread
+
+    def _elsewhere(self, place: Place, code: Code) -> list[Thread]:
+        """A comment is about a few lines, so a long hunk is looked up a few lines at a time."""
+        width = max(_WINDOW, -(-len(code.lines) // _MOST_WINDOWS))
+        windows = [code.lines[start : start + width + len(EMPHASIS)] for start in range(0, len(code.lines), width)]
+        wanted = [frozenset().union(*(line.names for line in window)) for window in windows]
+        wanted += [frozenset([lines.fold(function)]) for function in sorted(place.functions)[:_MOST_WINDOWS]]
+        ids = {id for names in wanted for id in self._vocabulary.messages_about(names, _PER_WINDOW)}
+        return threads.select(self._db, _OPENED_BY, [json.dumps(sorted(ids))])
+
+
+def own_functions(place: Place, found: list[Thread]) -> frozenset[str]:
+    """Those of the hunk's functions whose name is their own, and so names them in another file too."""
+    files = defaultdict(set)
+    for thread in found:
+        files[threads.short_name(thread.function)].add(thread.path)
+    return frozenset(function for function in place.functions if len(files[function] | place.paths) <= _MOST_FILES)

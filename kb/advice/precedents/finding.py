@@ -1,0 +1,120 @@
+"""Go through a diff, and choose the few things worth showing."""
+
+from collections import Counter
+from dataclasses import dataclass
+
+from ingest import diffs
+from kb.advice import change, threads
+from kb.advice.change import Change
+from kb.advice.horizon import Horizon
+from kb.advice.precedents.candidates import Candidates, Place
+from kb.advice.precedents.likeness import Code
+from kb.advice.precedents.setbacks import Setbacks
+from kb.advice.precedents.vocabulary import Vocabulary
+from kb.advice.precedents.weighing import Finding, weigh
+from kb.advice.results import HunkAdvice, Precedents, Setback
+from kb.errors import UsageError
+from kb.search.view import View
+
+MOST_HUNKS = 500
+_MOST_LINES = 2_000
+_MOST_FUNCTIONS = 20
+_FUNCTION_WITHIN = 200
+_MOST_WARNINGS = 2
+_PER_DISCUSSION = 2
+# Beside a good precedent, one that scores less than this share of it is noise.
+_BESIDE_BEST = 0.4
+
+
+@dataclass
+class _Examined:
+    hunk: diffs.Hunk
+    function: str | None
+    findings: list[Finding]
+    warnings: list[Setback]
+
+
+def precedents(view: View, text: str, limit: int, until: str | None, project: str | None) -> Precedents:
+    change.check_limit(limit)
+    asked = change.read(view.db, text)
+    if not asked.is_diff and not asked.key:
+        raise UsageError("the input is no diff: give the output of `git diff`, a patch, or a stored discussion's key")
+    horizon, allowed = Horizon.of(view, until, project, asked.key)
+    vocabulary = Vocabulary(view, allowed)
+    candidates, setbacks = Candidates(view.db, vocabulary), Setbacks(horizon)
+    examined = []
+    for hunk in asked.hunks[:MOST_HUNKS]:
+        rows = hunk.text.split("\n", _MOST_LINES)[:_MOST_LINES]
+        functions = _functions(rows, hunk.path)
+        place = Place(
+            frozenset(filter(None, (hunk.path, hunk.old_path))),
+            {threads.short_name(function): function for function in functions},
+        )
+        code = Code("\n".join(rows), vocabulary)
+        found = candidates.find(place, code)
+        findings = list(weigh(horizon, vocabulary, place, code, found))
+        examined.append(_Examined(hunk, next(iter(functions), None), findings, setbacks.like_hunk(place, code, found)))
+    if examined:
+        examined[0].warnings += setbacks.like_title(asked.title)
+    return Precedents(hunks=_advice(horizon, examined, limit), examined=len(examined), notices=_notices(asked))
+
+
+def _functions(rows: list[str], path: str | None) -> list[str]:
+    """Those in which each run of changed lines starts and ends."""
+    changed = [False, *(row.startswith(("+", "-")) for row in rows), False]
+    edges = [index for index in range(len(rows)) if changed[index + 1] and not (changed[index] and changed[index + 2])]
+    edges = edges or [len(rows) - 1]
+    starts = (
+        "\n".join([rows[0], *rows[max(edge - _FUNCTION_WITHIN, 1) : edge + 1]]) for edge in edges[:_MOST_FUNCTIONS]
+    )
+    return list(dict.fromkeys(filter(None, (diffs.function_at_end(start, path) for start in starts))))
+
+
+def _advice(horizon: Horizon, examined: list[_Examined], limit: int) -> tuple[HunkAdvice, ...]:
+    """Each thread is shown once, at the hunk that it fits best; each warning at the first that it fits."""
+    chosen = _choose(examined, limit)
+    warned: set[str] = set()
+    advice = []
+    for each, findings in zip(examined, chosen, strict=True):
+        fresh = {warning.discussion: warning for warning in each.warnings if warning.discussion not in warned}
+        warnings = tuple(fresh.values())[:_MOST_WARNINGS]
+        warned.update(warning.discussion for warning in warnings)
+        if findings or warnings:
+            advice.append(
+                HunkAdvice(
+                    path=each.hunk.path,
+                    line=each.hunk.new_start,
+                    function=each.function,
+                    hunk=each.hunk.text,
+                    warnings=warnings,
+                    precedents=tuple(threads.describe(horizon, *finding) for finding in findings),
+                )
+            )
+    return tuple(advice)
+
+
+def _choose(examined: list[_Examined], limit: int) -> list[list[Finding]]:
+    pairs = [(index, finding) for index, each in enumerate(examined) for finding in each.findings]
+    pairs.sort(key=lambda pair: (-pair[1].score, pair[0], pair[1].thread.ref))
+    chosen: list[list[Finding]] = [[] for _ in examined]
+    said: set[str] = set()
+    counts: Counter[tuple[int, str]] = Counter()
+    for index, finding in pairs:
+        shown, source = chosen[index], (index, finding.thread.discussion)
+        is_full = len(shown) >= limit or counts[source] >= _PER_DISCUSSION
+        is_weak = shown and finding.score < _BESIDE_BEST * shown[0].score
+        if not (is_full or is_weak or finding.opening.text in said):
+            shown.append(finding)
+            said.add(finding.opening.text)
+            counts[source] += 1
+    return chosen
+
+
+def _notices(asked: Change) -> tuple[str, ...]:
+    if asked.key and not asked.hunks:
+        return (f"No code of {asked.key} is stored: give its diff instead.",)
+    if not asked.hunks:
+        return ("The diff changes no lines of text: it has only binary files, renames or changes of mode.",)
+    if len(asked.hunks) > MOST_HUNKS:
+        return (*asked.notices, f"Only the first {MOST_HUNKS} of {len(asked.hunks):,} hunks were looked at.")
+    return asked.notices

@@ -1,0 +1,107 @@
+"""Lines of code in a form that can be compared across reformatting and renaming, in any language."""
+
+import re
+from functools import lru_cache
+from typing import NamedTuple
+
+_WIDEST = 300
+_TOKEN = re.compile(r"\w+|[^\w\s]")
+_CODE_SPAN = re.compile(r"`([^`\n]{1,200})`")
+_NAME_IN_PROSE = re.compile(r"\b(?:\w*?[a-z0-9][A-Z_]\w*+|[A-Z0-9]++_\w++|\w++(?=\())")
+_IMPORT = re.compile(r"# (?:include |\w++ \w+_H$)|(?:import|use|using) |from (?:\w++ )?(?:\. (?:\w++ )?)*+import ")
+_LICENCE = re.compile(r"[#/*;-][^\n]*?\b(?:copyright|licen[cs]e[sd]?|spdx)\b|#!", re.IGNORECASE)
+_KEYWORD_TEXT = """
+    and as assert auto bool break case catch char class const constexpr continue def define do double elif else end
+    endif enum except false False float fn for from func function goto if ifdef ifndef import in include inline int is
+    let local long mut namespace new nil None not null NULL nullptr or private pub public raise return self sizeof
+    static std struct switch template then this throw true True try unsigned using var void while with
+"""
+_KEYWORDS = frozenset(_KEYWORD_TEXT.split())
+# Comments and documents are compared as code is, but for the words that any two sentences share.
+_FILLER_TEXT = "an are at be but by can has have it its may of on so that the to was we when which will"
+_FILLER = frozenset(_FILLER_TEXT.split())
+
+
+class Line(NamedTuple):
+    """`names` are folded, so that `max_size` and `maxSize` are one. `shape` has each variable as its number.
+
+    `syntax` counts the tokens that are no names.
+    """
+
+    words: str
+    shape: str
+    names: frozenset[str]
+    syntax: int
+
+
+@lru_cache(maxsize=1 << 16)
+def parse(code: str) -> Line:
+    tokens = [] if _LICENCE.match(code, 0, _WIDEST) else _TOKEN.findall(code[:_WIDEST])
+    variables: dict[str, str] = {}
+    shape, names, syntax = [], set(), 0
+    for token, following in zip(tokens, [*tokens[1:], ""], strict=False):
+        if token in _KEYWORDS or not (token[0].isalpha() or token[0] == "_"):
+            shape.append(token)
+            syntax += 1
+            continue
+        shape.append(token if following == "(" else variables.setdefault(token, f"${len(variables)}"))
+        names.add(fold(token))
+    return Line(" ".join(tokens), " ".join(shape), frozenset(filter(_is_telling, names)), syntax)
+
+
+def fold(name: str) -> str:
+    return name.replace("_", "").lower()
+
+
+def _is_telling(name: str) -> bool:
+    return len(name) > 1 and name not in _FILLER
+
+
+def of_hunk(hunk: str) -> list[tuple[str, Line]]:
+    """The lines that name something, each with its sign: `+`, `-`, or a space."""
+    parsed = map(_signed, hunk.split("\n"))
+    return [(sign, line) for sign, line in parsed if _counts(line)]
+
+
+def ending(hunk: str, count: int) -> list[Line]:
+    """The last lines that name something, going up, on the side of the very last.
+
+    Files begin alike whatever they are about, so an import stands alone.
+    """
+    texts = hunk.rstrip("\n").split("\n")
+    other_side = "+" if texts[-1].startswith("-") else "-"
+    found: list[Line] = []
+    for text in reversed(texts):
+        sign, line = _signed(text)
+        if sign != other_side and _counts(line):
+            if is_import(line):
+                return found or [line]
+            found.append(line)
+            if len(found) == count:
+                break
+    return found
+
+
+def is_import(line: Line) -> bool:
+    return _IMPORT.match(line.words) is not None
+
+
+def _counts(line: Line) -> bool:
+    return bool(line.names) or "$" in line.shape
+
+
+def _signed(text: str) -> tuple[str, Line]:
+    if text.startswith(("@@ ", "\\")):
+        return " ", parse("")
+    return (text[0], parse(text[1:].strip())) if text.startswith(("+", "-")) else (" ", parse(text.strip()))
+
+
+def changes(signed: list[tuple[str, Line]]) -> dict[str, list[Line]]:
+    """The added and the removed lines, by sign, without the imports that come with any change."""
+    return {sign: [line for each, line in signed if each == sign and not is_import(line)] for sign in "+-"}
+
+
+def named_in(prose: str) -> frozenset[str]:
+    """The identifiers that a comment speaks of: those in backticks, and those that look like no word."""
+    spans = (parse(span).names for span in _CODE_SPAN.findall(prose))
+    return frozenset(map(fold, _NAME_IN_PROSE.findall(prose))).union(*spans)

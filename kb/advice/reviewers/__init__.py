@@ -1,0 +1,1 @@
+"""Who should look at a change."""

@@ -1,0 +1,169 @@
+"""Rank people by their part in related work, and by whether they are reviewing these days."""
+
+import json
+import math
+import sqlite3
+from collections import defaultdict
+from collections.abc import Iterator
+from itertools import islice
+from typing import NamedTuple
+
+import numpy as np
+
+from kb.advice import change
+from kb.advice.horizon import Horizon, as_time
+from kb.advice.results import PastReview, Reviewer, Reviewers
+from kb.advice.reviewers import related
+from kb.advice.reviewers.related import Related
+from kb.search.arrays import Mask
+from kb.search.view import View
+from kb.store import names
+
+# Days. Related work counts a quarter at the first age, a recent review half at the second.
+_FADING = 120
+_HALF_LIFE = 10
+_RECENT = 90
+GONE = 365
+_AGE_OF_UNDATED = 180
+_BY_PATHS = 2.0
+# To have commented on the very file is more than to have signed off a change to it.
+_SPOKE = 3.0
+# Activity only tilts the ranking, and someone who is merely on holiday keeps a place in it.
+_ACTIVITY = 0.3
+_LEAST_ACTIVITY = 1e-4
+_MOST_SHOWN = 3
+_ODD_DATES = 10
+
+_PARTS = """
+    SELECT discussion, reviewer, 'reviewer', project, created_at, julianday(?2) - julianday(created_at)
+    FROM reviews WHERE discussion IN (SELECT value FROM json_each(?1))
+    UNION ALL
+    SELECT key, author, 'author', project, created_at, julianday(?2) - julianday(created_at)
+    FROM discussions JOIN people ON name = author WHERE key IN (SELECT value FROM json_each(?1)) AND NOT is_bot
+    ORDER BY 1, 2
+"""
+_LATELY = f"""
+    SELECT discussion, reviewer, project, created_at, julianday(?1) - julianday(created_at)
+    FROM reviews WHERE created_at >= date(?1, '-{_RECENT} days') AND created_at <= ?2
+"""
+
+
+class _Part(NamedTuple):
+    """One person's part in a related discussion."""
+
+    discussion: str
+    person: str
+    role: str
+    freshness: float
+
+
+def reviewers(
+    view: View, text: str, limit: int, author: str | None, until: str | None, project: str | None
+) -> Reviewers:
+    change.check_limit(limit)
+    asked = change.read(view.db, text)
+    author = names.person(view.db, author) if author and author.strip() else asked.author
+    horizon, allowed = Horizon.of(view, until, project, asked.key)
+    now = _present(view, allowed)
+    by_paths = related.by_paths(horizon, asked.paths)
+    # The names of files stand in for a title only if the files themselves have no history.
+    by_words = related.by_words(view, asked, allowed) if asked.title or not by_paths.shared else Related({})
+    credit = _credit(horizon, now, [(1.0, by_words), (_BY_PATHS, by_paths)])
+    activity = _activity(horizon, now)
+    scores = {
+        person: math.fsum(parts.values()) * (activity.get(person, 0) + _LEAST_ACTIVITY) ** _ACTIVITY
+        for person, parts in credit.items()
+        if person != author
+    }
+    present = list(_still_here(horizon, now, sorted(scores, key=lambda person: (-scores[person], person))))
+    total = math.fsum(scores[person] for person, _, _ in present)
+    found = tuple(
+        Reviewer(
+            name=person,
+            display_name=display_name,
+            score=round(scores[person] / total, 3),
+            last_active_at=last,
+            reviews=tuple(islice(_evidence(horizon, credit[person], by_paths.shared), _MOST_SHOWN)),
+        )
+        for person, display_name, last in present[:limit]
+    )
+    return Reviewers(reviewers=found, notices=() if present else (_nobody(bool(scores)),))
+
+
+def _nobody(are_gone: bool) -> str:
+    if are_gone:
+        return f"Everyone who took part in related work has been silent for over {GONE} days."
+    return "Nobody else has reviewed or written anything like it."
+
+
+def _present(view: View, allowed: Mask) -> str | None:
+    """The end of the history, not today: an old archive has its reviewers too. A few wrong clocks do not move it."""
+    times = view.catalog.messages["time"][allowed]
+    times = times[times > 0]
+    place = -1 - min(_ODD_DATES, len(times) // 100)
+    return as_time(int(np.partition(times, place)[place])) if len(times) else None
+
+
+def _credit(horizon: Horizon, now: str | None, sources: list[tuple[float, Related]]) -> dict[str, dict[_Part, float]]:
+    """Each source of related discussions shares out its weight among those who took part in them."""
+    credit: dict[str, dict[_Part, float]] = defaultdict(lambda: defaultdict(float))
+    for weight, source in sources:
+        shares = {
+            part: source.weights[part.discussion] * part.freshness * (_SPOKE if part[:2] in source.spoke else 1)
+            for part in _parts(horizon, now, list(source.weights))
+        }
+        total = math.fsum(shares.values())
+        for part, share in shares.items():
+            credit[part.person][part] += weight * share / total
+    return credit
+
+
+def _parts(horizon: Horizon, now: str | None, keys: list[str]) -> Iterator[_Part]:
+    for key, person, role, project, time, age in horizon.db.execute(_PARTS, [json.dumps(keys), now]):
+        if horizon.holds(key, project, time):
+            days = _AGE_OF_UNDATED if age is None else max(age, 0)
+            yield _Part(key, person, role, (1 + days / _FADING) ** -2)
+
+
+def _activity(horizon: Horizon, now: str | None) -> dict[str, float]:
+    """Each person's share of the latest reviews."""
+    counts = defaultdict(list)
+    for key, person, project, time, age in horizon.db.execute(_LATELY, [now, horizon.until]):
+        if horizon.holds(key, project, time):
+            counts[person].append(0.5 ** (max(age or 0, 0) / _HALF_LIFE))
+    total = math.fsum(map(math.fsum, counts.values()))
+    return {person: math.fsum(each) / total for person, each in counts.items()}
+
+
+def _still_here(horizon: Horizon, now: str | None, people: list[str]) -> Iterator[tuple[str, str | None, str | None]]:
+    """Each with their display name and the time of their last message."""
+    sql = """SELECT display_name, last, julianday(?3) - julianday(last) FROM people,
+             (SELECT max(created_at) AS last FROM messages WHERE author = ?1 AND created_at <= ?2) WHERE name = ?1"""
+    for person in people:
+        display_name, last, silence = horizon.db.execute(sql, [person, horizon.until, now]).fetchone()
+        if silence is None or silence <= GONE:
+            yield person, display_name, last
+
+
+def _evidence(horizon: Horizon, parts: dict[_Part, float], shared: dict[str, set[str]]) -> Iterator[PastReview]:
+    for part in sorted(parts, key=lambda part: (-parts[part], part)):
+        said = [row for row in _messages(horizon.db, part) if horizon.has_passed(row[1])]
+        if said:
+            ref, created_at, url, title, _ = said[0]
+            yield PastReview(
+                discussion=part.discussion,
+                title=title,
+                url=url,
+                ref=ref,
+                role=part.role,
+                created_at=created_at,
+                comments=sum(has_words for *_, has_words in said),
+                paths=tuple(sorted(shared.get(part.discussion, ()))),
+            )
+
+
+def _messages(db: sqlite3.Connection, part: _Part) -> list[tuple[str, str | None, str | None, str | None, int]]:
+    sql = """SELECT ref, m.created_at, coalesce(m.url, d.url), title, text != ''
+             FROM discussions d JOIN messages m ON discussion = key
+             WHERE key = ? AND +m.author = ? AND m.kind != 'event' ORDER BY position"""
+    return db.execute(sql, [part.discussion, part.person]).fetchall()

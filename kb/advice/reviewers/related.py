@@ -1,0 +1,98 @@
+"""Earlier work like a change, by its words and by its files."""
+
+import json
+import math
+import posixpath
+import sqlite3
+from collections import Counter, defaultdict
+from dataclasses import dataclass, field, replace
+
+from ingest import diffs
+from kb.advice.change import Change
+from kb.advice.horizon import Horizon
+from kb.search.arrays import Mask
+from kb.search.ranking import discussions
+from kb.search.view import View
+
+_MOST_ALIKE = 300
+_DESCRIPTION = 600
+# A few close matches say more than many loose ones.
+_SHARPNESS = 3
+_MOST_PATHS = 200
+_MOST_HUNKS = 20
+_SAME_FOLDER = 0.05
+_SPOKE = """SELECT t.discussion, author, created_at FROM threads t JOIN messages m ON m.ref = t.message
+            WHERE path IN (SELECT value FROM json_each(?))"""
+
+
+@dataclass(frozen=True)
+class Related:
+    """Keys with weights; for each key the files in common; and who, in which discussion, spoke of those files."""
+
+    weights: dict[str, float]
+    shared: dict[str, set[str]] = field(default_factory=dict)
+    spoke: set[tuple[str, str]] = field(default_factory=set)
+
+
+def by_words(view: View, asked: Change, allowed: Mask) -> Related:
+    """The title is also asked alone, since a description says much that is beside the point."""
+    title = asked.title or _named_by_code(asked)
+    texts = [title, f"{title}\n{asked.description[:_DESCRIPTION]}"] if asked.description else [title]
+    likeness: dict[int, float] = defaultdict(float)
+    for text in texts:
+        evidence = view.evidence(text, "hybrid")
+        # Only openings are compared: the rest of a discussion may have been written after the horizon.
+        evidence = replace(evidence, weights=replace(evidence.weights, discussion_words=0, substance=0))
+        ids, scores = discussions.rank(evidence, allowed)
+        for id, score in zip(ids[:_MOST_ALIKE].tolist(), scores.tolist(), strict=False):
+            likeness[id] += score / (float(scores[0]) or 1) / len(texts)
+    sql = "SELECT key FROM discussions WHERE id = ?"
+    found = ((view.db.execute(sql, [id]).fetchone()[0], score) for id, score in likeness.items() if score > 0)
+    return Related({key: score**_SHARPNESS for key, score in found})
+
+
+def _named_by_code(asked: Change) -> str:
+    functions = (diffs.function_at_end(hunk.text, hunk.path) for hunk in asked.hunks[:_MOST_HUNKS])
+    files = (posixpath.splitext(posixpath.basename(path.rstrip("/")))[0] for path in asked.paths[:_MOST_PATHS])
+    return " ".join(dict.fromkeys(filter(None, [*files, *functions])))
+
+
+def by_paths(horizon: Horizon, paths: tuple[str, ...]) -> Related:
+    """A file that few have changed counts for more."""
+    db = horizon.db
+    weights: dict[str, float] = defaultdict(float)
+    shared = defaultdict(set)
+    for path in paths[:_MOST_PATHS]:
+        touched = _touching(db, path)
+        keys = {key for key, _ in touched}
+        for key in keys:
+            weights[key] += 1 / math.sqrt(len(keys))
+        for key, file in touched:
+            shared[key].add(file)
+    for folder, count in sorted(Counter(map(posixpath.dirname, paths[:_MOST_PATHS])).items()):
+        keys = {key for key, file in _under(db, folder) if posixpath.dirname(file) == folder}
+        for key in keys:
+            weights[key] += _SAME_FOLDER * count / math.sqrt(len(keys))
+    # Whoever looked at a sweep over a hundred files need not know any one of them.
+    sql = "SELECT count(*) FROM discussion_files WHERE discussion = ?"
+    weights = {key: weight / math.sqrt(db.execute(sql, [key]).fetchone()[0]) for key, weight in weights.items()}
+    files = json.dumps(sorted(set().union(*shared.values())))
+    spoke = {(key, person) for key, person, time in db.execute(_SPOKE, [files]) if horizon.has_passed(time)}
+    return Related(weights, shared, spoke)
+
+
+def _touching(db: sqlite3.Connection, path: str) -> list[tuple[str, str]]:
+    """The discussions and files of a file, else of a folder, else of a glob or the end of a path."""
+    sql = "SELECT discussion, path FROM discussion_files WHERE "
+    pattern = path.replace("[", "[[]")
+    return (
+        db.execute(sql + "path = ?", [path]).fetchall()
+        or _under(db, path.rstrip("/"))
+        or db.execute(sql + "'/' || path GLOB '*/' || ?", [pattern]).fetchall()
+    )
+
+
+def _under(db: sqlite3.Connection, folder: str) -> list[tuple[str, str]]:
+    # "0" is the character after "/".
+    sql = "SELECT discussion, path FROM discussion_files WHERE path > ?1 || '/' AND path < ?1 || '0'"
+    return db.execute(sql, [folder]).fetchall()

@@ -1,0 +1,1 @@
+"""From a line in a git checkout to the review that it went through."""

@@ -1,0 +1,149 @@
+"""`precedents`, `reviewers` and `why`."""
+
+import os
+import re
+import sys
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+
+import click
+
+from ingest.limits import ITEM_BYTES
+from ingest.text import decode
+from kb.advice import markdown, wording
+from kb.base import KnowledgeBase
+from kb.cli.common import db_option, json_option, print_json, reporter, safe
+from kb.errors import KnowledgeBaseError, NotFound, UsageError
+
+_PLACE = re.compile(r"(.+?)(?::|#L)(\d{1,9})(?::\d*)?", re.DOTALL)
+_PATCH_ENDINGS = (".diff", ".patch", ".mbox", ".mbx", ".eml")
+_PATCH_START = re.compile(r"\s*+(?:diff |--- |Index: |From[ :]|commit [0-9a-f]{7}|@@ -)")
+
+until_option = click.option("--until", metavar="DATE", help="Use history only up to this year, month, day or time.")
+project_option = click.option("--project", metavar="NAME", help="Use only this project's or list's history.")
+
+
+@click.command()
+@click.argument("diff", nargs=-1)
+@click.option("-n", "--limit", type=click.IntRange(0), default=3, metavar="N", help="Most for each hunk. Default: 3.")
+@until_option
+@project_option
+@click.option("--markdown", "as_markdown", is_flag=True, help="Print a comment for a pull request, or nothing.")
+@db_option
+@json_option
+def precedents(
+    diff: tuple[str, ...],
+    limit: int,
+    until: str | None,
+    project: str | None,
+    as_markdown: bool,
+    db: Path,
+    as_json: bool,
+) -> None:
+    """Show what reviewers said before about the code that a diff changes.
+
+    DIFF is a patch file, or several, or the key of a stored discussion. Without it the diff is read from standard
+    input, as in `git diff | reviewkb precedents`.
+    """
+    if as_json and as_markdown:
+        raise UsageError("choose one of --json and --markdown")
+    text = "\n".join(_file(each) if each == "-" or os.path.exists(each) else _word(each) for each in diff or ["-"])
+    with reporter() as progress, KnowledgeBase(db, reporter=progress) as base:
+        found = base.precedents(text, limit, until=until, project=project)
+    _notify(found.notices)
+    if as_json:
+        print_json(found.as_dict())
+    elif not as_markdown:
+        _print(wording.precedents(found))
+    elif comment := markdown.comment(found):
+        click.echo(safe(comment))
+    elif found.examined:
+        _notify([wording.summary(found)])
+
+
+@click.command()
+@click.argument("change", nargs=-1)
+@click.option("-n", "--limit", type=click.IntRange(0), default=5, metavar="N", help="How many to name. Default: 5.")
+@click.option("--author", metavar="NAME", help="Leave this person out. A patch's or a stored author always is.")
+@until_option
+@project_option
+@db_option
+@json_option
+def reviewers(
+    change: tuple[str, ...],
+    limit: int,
+    author: str | None,
+    until: str | None,
+    project: str | None,
+    db: Path,
+    as_json: bool,
+) -> None:
+    """Name who should look at a change, and the reviews that show why.
+
+    CHANGE is a patch file, the key of a stored discussion, paths as the repository has them, or a description.
+    Without it any of these is read from standard input, as in `git diff | reviewkb reviewers`.
+    """
+    parts = [_file(each) if _is_patch(each) else _word(each) for each in change or ["-"]]
+    text = ("\n" if any(map(_is_patch, change)) else " ").join(parts)
+    with reporter() as progress, KnowledgeBase(db, reporter=progress) as base:
+        found = base.reviewers(text, limit, author=author, until=until, project=project)
+    _notify(found.notices)
+    if as_json:
+        print_json(found.as_dict())
+    else:
+        _print(wording.reviewers(found))
+
+
+@click.command()
+@click.argument("place", metavar="PATH:LINE")
+@click.option("-n", "--limit", type=click.IntRange(0), default=5, metavar="N", help="Most threads. Default: 5.")
+@db_option
+@json_option
+def why(place: str, limit: int, db: Path, as_json: bool) -> None:
+    """Trace a line in a git checkout to its commit, its review, and what was said there about it."""
+    parts = _PLACE.fullmatch(place)
+    if not parts:
+        raise UsageError(f"{place!r} names no line: write PATH:LINE, such as src/ring.c:42")
+    with KnowledgeBase(db) as base:
+        found = base.why(parts[1], int(parts[2]), limit)
+    if as_json:
+        print_json(found.as_dict())
+    else:
+        _print([*wording.why(found), *found.notices])
+
+
+def _is_patch(argument: str) -> bool:
+    """Any other file that is named is one that the change touches."""
+    if argument == "-" or not os.path.exists(argument) or os.path.isdir(argument):
+        return argument == "-"
+    is_pipe = not os.path.isfile(argument)
+    return is_pipe or argument.endswith(_PATCH_ENDINGS) or bool(_PATCH_START.match(_file(argument, 200)))
+
+
+def _word(argument: str) -> str:
+    if argument.endswith(_PATCH_ENDINGS) and "://" not in argument:
+        raise NotFound(f"there is no file {argument}")
+    return argument
+
+
+def _file(name: str, most: int = ITEM_BYTES) -> str:
+    if name == "-":
+        if sys.stdin is None or sys.stdin.isatty():
+            raise UsageError("there is nothing to read: pipe `git diff` in, or name a patch file")
+        return decode(sys.stdin.buffer.read(most))
+    try:
+        with open(name, "rb") as stream:
+            return decode(stream.read(most))
+    except OSError as error:
+        raise KnowledgeBaseError(f"{name} cannot be read: {error.strerror}") from None
+
+
+def _notify(notices: Sequence[str]) -> None:
+    for notice in notices:
+        click.echo(safe(notice), err=True)
+
+
+def _print(lines: Iterable[str]) -> None:
+    for line in map(safe, lines):
+        colour = "red" if line.startswith("  ! ") else "cyan" if line.startswith("  - ") else None
+        click.echo(click.style(line, fg=colour, bold=not line.startswith(" "), dim=line.lstrip().startswith("http")))
