@@ -109,9 +109,10 @@ def _claims_on(db: sqlite3.Connection, key: str) -> list[_Claim]:
 def _revert(db: sqlite3.Connection, subject: _Subject, claims: list[_Claim]) -> Finding | None:
     """A revert counts once it has landed, and only if it takes out all of the change."""
     whole = {row[0] for row in db.execute("SELECT handle FROM handles WHERE discussion = ? AND whole", [subject.key])}
+    began = subject.created_at or subject.closed_at or ""
     for claim in claims:
         # Only a later change can undo this one, so two cannot undo each other.
-        later = (claim.created_at or "~", claim.claimant) > (subject.created_at or "~", subject.key)
+        later = (claim.created_at or claim.closed_at or "", claim.claimant) > (began, subject.key)
         entire = claim.handle in whole or not handles.is_handle(claim.handle)
         if claim.kind == "reverts" and claim.decision in LANDED and later and entire:
             found = claim.finding._replace(decision="reverted", decided_at=claim.closed_at or claim.created_at)

@@ -63,7 +63,10 @@ def test_an_unknown_discussion_has_no_digest(reviewed):
         ("SELECT discussion, reason FROM dropped_proposals", [(key(2), "NACK. Two maps would drift apart.")]),
         ("SELECT reviewer, objection FROM open_objections WHERE discussion LIKE '%#3'", [("di", "It leaks.")]),
         ("SELECT topic, reviewer, reviews FROM reviewers_by_topic LIMIT 2", [("Map", "ben", 2), ("Map", "cy", 1)]),
-        ("SELECT first_review_at, days_to_decision FROM review_times LIMIT 1", [("2024-01-04T09:01:00Z", 0.0)]),
+        (
+            "SELECT first_review_at, days_to_decision FROM review_times ORDER BY 1 DESC LIMIT 1",
+            [("2024-01-04T09:01:00Z", 0.0)],
+        ),
     ],
 )
 def test_views(reviewed, query, rows):

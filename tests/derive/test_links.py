@@ -1,6 +1,6 @@
 import pytest
 
-from tests.derive.made_up import decision, feed, key, links, mail, patch, pull, reply, series
+from tests.derive.made_up import at, decision, feed, key, links, mail, patch, pull, reply, series
 
 MERGED = {"state": "merged", "closed_by": "ben"}
 CLOSED = {"state": "closed", "closed_by": "ben"}
@@ -60,6 +60,19 @@ def test_a_proposed_or_partial_revert_is_linked_and_changes_no_decision(base, re
     feed(base, pull(1, **MERGED), pull(2, **revert))
     assert decision(base, 1)["decision"] == "merged"
     assert links(base, "reverts") == {(2, 1)}
+
+
+@pytest.mark.parametrize("suffix", ["", " (#2)"], ids=["pushed", "by pull request"])
+def test_a_revert_is_followed_through_commit_mails(base, suffix):
+    def committed(day, sha, log):
+        url = f"https://github.com/example/tern/commit/{sha}"
+        head = f"Author: Cy Dunn\nDate: {at(day).isoformat()}\nNew Revision: {sha}\n\nURL: {url}\nDIFF: {url}.diff"
+        return mail(sha, f"{sha[:7]} - {log.splitlines()[0]}", f"{head}\n\nLOG: {log}\n\nAdded: \n", day=day)
+
+    log = f'Revert "Cache the map"{suffix}\n\nThis reverts commit {SHA}.\n\n{REASON}'
+    feed(base, committed(0, SHA, "Cache the map (#1)"), committed(1, SHA[::-1], log))
+    found = decision(base, 1)
+    assert (found["decision"], found["evidence"]) == ("reverted", REASON)
 
 
 def test_forgetting_the_revert_takes_its_words_and_its_effect_away(base):

@@ -24,7 +24,9 @@ def offered(history: History) -> dict[str, bool]:
     if history.merge_commit:
         found[of_sha(history.merge_commit)] = True
     if history.title:
-        found.setdefault(of_subject(history.title), True)
+        # A series with no cover letter has the title of its first patch.
+        handle = of_subject(history.title)
+        found[handle] = found.get(handle, True) or not history.is_mailed
     if history.is_mailed and history.author and history.created_at:
         found[of_month(history.author, history.created_at)] = False
     return found

@@ -29,19 +29,20 @@ def claimed(history: History) -> Iterator[tuple[str, str, str | None, str | None
     if history.kind == "thread" and history.state is None:
         return
     opening = history.opening
-    text = opening.said.text if opening else ""
     title = (history.title or "")[:_LONGEST_TITLE]
     verb = _VERB.match(title)
     found = list(_in_title(verb, history)) if verb else []
-    texts = [text, *(commit.text or "" for commit in history.patches if verb or len(history.patches) == 1)]
-    for each in texts:
-        found += _in_text(each, history)
+    texts = [(opening.ref, opening.said.text)] if opening else []
+    texts += [(each.message, each.text or "") for each in history.patches if verb or len(history.patches) == 1]
+    for _, text in texts:
+        found += _in_text(text, history)
     if not found:
         return
-    reason = quoting.revert_reason(text)
+    reasons = [(ref, reason) for ref, text in texts if (reason := quoting.revert_reason(text))]
+    ref, reason = min(reasons, key=lambda pair: quoting.is_revert_form(pair[1]), default=(None, None))
     partly = cues.PARTLY.search(f"{_QUOTED.sub('', title)} {reason or ''}") is not None
     for kind, name in found:
-        yield "reverts_part" if partly and kind == "reverts" else kind, name, opening and opening.ref, reason
+        yield "reverts_part" if partly and kind == "reverts" else kind, name, ref, reason
 
 
 def _in_title(verb: re.Match[str], history: History) -> Iterator[tuple[str, str]]:
