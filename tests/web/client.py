@@ -55,7 +55,7 @@ class Site:
 
     def page(self, path, status=200, method="GET", **options):
         response = self.request(method, path, **options)
-        assert response.status_code == status, response.text[-2000:]
+        assert response.status_code == status, LexborHTMLParser(response.text).body.text()[:500]
         return LexborHTMLParser(response.text)
 
     def follow(self, link):

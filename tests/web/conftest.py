@@ -27,6 +27,6 @@ def hostile_db(examples_db, tmp_path_factory):
         "hunk": f"@@ -1 +1 @@ {MARKUP}\n+{MARKUP}",
     }
     fields = {"project": MARKUP, "url": "javascript:alert(1)", "labels": [f"area:{MARKUP}"], "state": "closed"}
-    source = write_discussion(folder / "hostile.jsonl", f"hostile/{MARKUP}", f"payload {MARKUP}", [comment], **fields)
+    source = write_discussion(folder / "hostile.jsonl", f"hostile/{MARKUP}/1", f"payload {MARKUP}", [comment], **fields)
     assert KnowledgeBase(folder / "reviews.db").ingest(source, embed=False).failures == []
     return folder / "reviews.db"

@@ -54,16 +54,15 @@ def test_a_private_table_is_not_listed(examples_db):
 def test_markup_in_any_field_stays_text_on_every_page(hostile_db):
     with KnowledgeBase(hostile_db) as base:
         (row,) = base.sql("select discussion, reviewer, topic from reviews where title like 'payload%'")
+    refused = [f"/reviews/-/search?reviewer={MARKUP}", discussion_path(MARKUP), f"/reviews/-/precedents?text={MARKUP}"]
     paths = [
+        *refused,
         "/",
         "/reviews/-/search?q=payload",
         f"/reviews/-/search?q={MARKUP}",
-        f"/reviews/-/search?reviewer={MARKUP}&path={MARKUP}",
         discussion_path(row["discussion"]),
-        discussion_path(MARKUP),
         f"/reviews/-/person/{tilde_encode(row['reviewer'])}",
         f"/reviews/-/topic/{tilde_encode(row['topic'])}",
-        f"/reviews/-/precedents?text={MARKUP}",
         f"/reviews/-/reviewers?text=payload {MARKUP}",
         *(f"/reviews/{table}?discussion={row['discussion']}" for table in ("reviews", "messages", "threads")),
     ]
@@ -71,7 +70,7 @@ def test_markup_in_any_field_stays_text_on_every_page(hostile_db):
         for path in paths:
             response = site.get(path)
             page = LexborHTMLParser(response.text)
-            assert response.status_code < 500, path
+            assert response.status_code in ((400, 404) if path in refused else (200,)), path
             assert "onerror=alert(1)" in response.text.lower(), path
             assert not page.css("img, [onerror], [href^='javascript']"), path
             assert not [script for script in page.css("script") if script.text() == "alert(1)"], path
