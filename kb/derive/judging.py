@@ -61,7 +61,7 @@ def _judge_talk(rows: Rows, found: History, threads: list[Thread], overrides: Ov
     rows["outcomes"] += [(end.decision, each.ref) for each, end in judged if end.decision != each.stored_outcome]
     rows["decisions"] += [(key, thread.ref, *outcome) for thread, outcome in judged]
     finding = overrides.decisions.get(key) or decisions.decide(found, _dropped(judged))
-    reviews = standings.reviews(found.posts)
+    reviews = standings.reviews(found.posts, _taken_back(judged))
     first_review = min((review.created_at for review in reviews if review.created_at), default=None)
     rows["findings"].append((key, *finding, first_review))
     for reviewer, comments, created_at, post in reviews:
@@ -94,6 +94,16 @@ def _outcome(thread: Thread) -> Finding:
         return Finding(verdict.label, basis=verdict.basis)
     evidence = verdict.evidence and quoting.cut(verdict.evidence)
     return shown_by(verdict.label, thread.posts[verdict.turn], evidence, verdict.basis)
+
+
+def _taken_back(threads: list[tuple[Thread, Finding]]) -> set[str]:
+    """The inline comments whose own writer agreed to leave the code as it is."""
+    return {
+        first.ref
+        for thread, found in threads
+        for first in thread.posts[:1]
+        if first.said.kind == "inline" and found.decision == "declined" and found.decided_by == first.author
+    }
 
 
 def _dropped(threads: list[tuple[Thread, Finding]]) -> set[str]:

@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from typing import NamedTuple
 
 from kb.derive import quoting
@@ -26,8 +26,8 @@ class Review(NamedTuple):
     verdict: Post | None
 
 
-def reviews(posts: Iterable[Post]) -> list[Review]:
-    """A review for each person, other than the author, who said anything."""
+def reviews(posts: Iterable[Post], taken_back: Collection[str] = ()) -> list[Review]:
+    """A review for each person, other than the author, who said anything. `taken_back` holds refs."""
     written = defaultdict(list)
     for post in posts:
         if post.author and is_review(post):
@@ -37,7 +37,7 @@ def reviews(posts: Iterable[Post]) -> list[Review]:
             reviewer,
             sum(1 for post in own if post.said.text),
             min((post.created_at for post in own if post.created_at), default=None),
-            standing(own),
+            standing(post for post in own if post.ref not in taken_back),
         )
         for reviewer, own in written.items()
     ]

@@ -48,6 +48,18 @@ def test_a_digest_names_related_discussions_from_both_ends(reviewed):
     assert [(each.relation, each.key) for (each,) in ends] == [("superseded by", key(3)), ("supersedes", key(2))]
 
 
+def test_a_request_that_was_met_or_taken_back_is_no_open_objection(base):
+    says = [
+        *thread(1, 10, "Please use a vector here.", ("ana", "It must stay sorted."), ("ben", "Never mind, leave it.")),
+        ("cy", "Please add a test for this.", {"path": "lib/map.c", "line": 20}),
+        ("ana", "Done.", {"parent": 4, "path": "lib/map.c", "line": 20}),
+        ("di", "Please take the lock here.", {"path": "lib/map.c", "line": 30}),
+    ]
+    feed(base, pull(1, *says))
+    assert base.sql("SELECT stance FROM reviews WHERE reviewer = 'ben'") == [{"stance": "none"}]
+    assert base.sql("SELECT reviewer FROM open_objections") == [{"reviewer": "di"}]
+
+
 def test_an_unknown_discussion_has_no_digest(reviewed):
     with pytest.raises(NotFound):
         digest(reviewed.connection, key(99))

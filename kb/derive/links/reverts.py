@@ -32,7 +32,7 @@ def claimed(history: History) -> Iterator[tuple[str, str, str | None, str | None
     title = (history.title or "")[:_LONGEST_TITLE]
     verb = _VERB.match(title)
     found = list(_in_title(verb, history)) if verb else []
-    texts = [(opening.ref, opening.said.text)] if opening else []
+    texts: list[tuple[str | None, str]] = [(opening.ref, opening.said.text)] if opening else []
     texts += [(each.message, each.text or "") for each in history.patches if verb or len(history.patches) == 1]
     for _, text in texts:
         found += _in_text(text, history)

@@ -24,6 +24,8 @@ SELECT r.discussion, r.project, r.title, r.topic, r.decision, r.reviewer, r.stan
        r.evidence AS objection, r.evidence_ref, coalesce(m.url, r.url) AS url
 FROM reviews r CROSS JOIN messages m ON m.ref = r.evidence_ref
 WHERE r.stance IN ('changes', 'reject') AND r.decision IN ('undecided', 'changes_requested', 'approved')
+  AND (r.stance = 'reject' OR m.action = 'changes_requested' OR coalesce(
+      (SELECT max(outcome = 'open') FROM threads WHERE discussion = r.discussion AND message = m.ref), 1))
 ORDER BY m.created_at DESC, r.discussion, r.reviewer;
 
 CREATE VIEW reviewers_by_topic AS
