@@ -6,9 +6,9 @@ from collections.abc import Iterable
 from dataclasses import replace
 
 from ingest import serialised
-from ingest.batches import parse_all
 from ingest.items import BadInput, Failure
 from ingest.records import Discussion
+from kb.pipeline.parsing import Parsed, parse_all
 from kb.pipeline.report import Report
 from kb.store import clusters, inputs
 from kb.store.assembly.cluster import assemble
@@ -32,16 +32,13 @@ class Assembler:
         self._cache: OrderedDict[int, bytes] = OrderedDict()
         self._cached_bytes = 0
 
-    def place(self, number: int, records: list[Discussion], cluster: int | None = None) -> None:
+    def place(self, number: int, parsed: Parsed, records: list[Discussion], cluster: int | None = None) -> None:
         """Put an input into the cluster where its records belong."""
-        anchors = clusters.anchors(records)
-        known = clusters.touching(self._db, anchors) | ({cluster} if cluster else set())
-        # Input numbers are never used twice, so one can name a new cluster.
-        joined = clusters.join(self._db, anchors, known or {number})
-        self._db.execute("UPDATE inputs SET cluster = ? WHERE id = ?", [joined, number])
-        self._touched -= known
+        joined, merged = clusters.join(self._db, number, parsed.anchors, cluster)
+        self._touched -= merged
         self._touched.add(joined)
         self._fresh[number] = records
+        self.cache(number, parsed.records)
 
     def touch(self, numbers: Iterable[int | None]) -> None:
         self._touched.update(filter(None, numbers))
@@ -71,7 +68,7 @@ class Assembler:
             return self._fresh[kept.id]
         if kept.id in self._cache:
             return serialised.parse(self._cache[kept.id])
-        (parsed,) = parse_all([(kept.format, inputs.data(self._db, kept.id))])
+        (parsed,) = parse_all([(kept.format, inputs.data(self._db, kept.id))], compress=False)
         if parsed.error:
             self._report.failures.append(Failure(inputs.location(self._db, kept.id), parsed.error))
             raise BadInput(parsed.error)

@@ -6,13 +6,11 @@ from collections.abc import Callable, Iterable
 from contextlib import suppress
 from dataclasses import dataclass
 
-import zstandard
-
-from ingest import serialised
 from ingest.items import BadInput
 from kb.errors import KnowledgeBaseError, NotFound
 from kb.pipeline import sources
 from kb.pipeline.assembler import Assembler
+from kb.pipeline.parsing import as_input
 from kb.pipeline.report import Report
 from kb.pipeline.settling import settle
 from kb.progress import Reporter
@@ -106,9 +104,9 @@ def _redact(db: sqlite3.Connection, assembler: Assembler, clusters: Iterable[int
             if not left:
                 inputs.delete(db, [kept.id])
             elif left != records:
-                data = serialised.dump(left)
-                inputs.overwrite(db, kept.id, "records", zstandard.compress(data), sum(len(r.messages) for r in left))
-                assembler.cache(kept.id, data)
+                parsed = as_input(left)
+                inputs.overwrite(db, kept.id, "records", parsed.compressed, sum(len(r.messages) for r in left))
+                assembler.cache(kept.id, parsed.records)
             if left != records:
                 assembler.touch([kept.cluster])
 

@@ -5,14 +5,12 @@ from collections import deque
 from collections.abc import Callable
 from dataclasses import replace
 
-import zstandard
-
 from ingest import serialised
-from ingest.batches import Parsed, parse_all
 from ingest.items import BadInput, Cursor, Failure, Item
 from ingest.records import Discussion
 from kb.pipeline import sources
 from kb.pipeline.assembler import Assembler
+from kb.pipeline.parsing import Parsed, as_input, parse_all
 from kb.pipeline.report import Report
 from kb.pipeline.sources import Source, printable
 from kb.store import inputs, settings
@@ -145,14 +143,12 @@ class Intake:
             return
         if records != found:
             self._report.ignored += _count(found) - _count(records)
-            item, data = replace(item, format="records"), serialised.dump(records)
-            parsed = Parsed(data, zstandard.compress(data))
+            item, parsed = replace(item, format="records"), as_input(records)
         number = known.id if known else inputs.add(self._db, digest, item, parsed.compressed, wanted, _count(records))
         if known:
             self._db.execute("UPDATE inputs SET wanted = ? WHERE id = ?", [wanted, number])
         self._note_origin(number, item)
-        self._assembler.place(number, records)
-        self._assembler.cache(number, parsed.records)
+        self._assembler.place(number, parsed, records)
         if wanted:
             self._seen += _count(records)
         else:

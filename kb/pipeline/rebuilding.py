@@ -3,11 +3,12 @@
 import sqlite3
 from collections.abc import Iterator
 from contextlib import closing
+from functools import partial
 from itertools import pairwise
 
 from ingest import serialised
-from ingest.batches import Parsed, parse_all
 from kb.pipeline.assembler import Assembler
+from kb.pipeline.parsing import Parsed, parse_all
 from kb.pipeline.report import Report
 from kb.pipeline.settling import settle
 from kb.progress import Reporter
@@ -28,7 +29,7 @@ def rebuild(db: sqlite3.Connection, reporter: Reporter) -> Report:
 
         def start(numbers: list[int]) -> Iterator[tuple[int, Parsed]]:
             tasks = [(_format(db, number), inputs.data(db, number)) for number in numbers]
-            wait = workers.hand_in(parse_all, tasks, worth_a_process=total > BATCH_INPUTS)
+            wait = workers.hand_in(partial(parse_all, compress=False), tasks, worth_a_process=total > BATCH_INPUTS)
             return (pair for _ in tasks[:1] for pair in zip(numbers, wait(), strict=True))
 
         # `pairwise` starts the next batch's parsing before this one is written.
@@ -67,7 +68,7 @@ def _rewrite(db: sqlite3.Connection, assembler: Assembler, batch: list[tuple[int
             if parsed.error:
                 assembler.touch([cluster])  # which reports it, and leaves its rows alone
             else:
-                assembler.place(number, serialised.parse(parsed.records), cluster)
+                assembler.place(number, parsed, serialised.parse(parsed.records), cluster)
         changes = assembler.write(force=True)
     report.added += changes.added
     report.updated += changes.updated

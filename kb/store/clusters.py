@@ -1,10 +1,9 @@
 """Putting inputs that may speak of the same discussion into one cluster."""
 
 import hashlib
-import json
 import re
 import sqlite3
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from ingest.records import Discussion, Envelope
 from ingest.references import key_of_url
@@ -73,20 +72,19 @@ def _periods(time: str | None, length: int, look_back: bool) -> list[int]:
     return [period, period - 1] if look_back else [period]
 
 
-def touching(db: sqlite3.Connection, hashes: list[int]) -> set[int]:
-    """The clusters that have any of these anchors."""
-    sql = "SELECT cluster FROM anchors WHERE anchor IN (SELECT value FROM json_each(?))"
-    return {cluster for (cluster,) in db.execute(sql, [json.dumps(hashes)])}
-
-
-def join(db: sqlite3.Connection, hashes: list[int], known: set[int]) -> int:
-    """Make one cluster of the `known` ones, give it these anchors, and return it."""
+def join(db: sqlite3.Connection, number: int, hashes: Sequence[int], former: int | None) -> tuple[int, set[int]]:
+    """Put an input into one cluster with all that share an anchor. Returns it, and those merged into it."""
+    sql = "SELECT anchor, cluster FROM anchors WHERE anchor IN (SELECT value FROM json_each(?))"
+    stored = dict(db.execute(sql, [f"[{','.join(map(str, hashes))}]"]))
+    # Input numbers are never used twice, so one can name a new cluster.
+    known = {*stored.values(), *filter(None, [former])} or {number}
     cluster = max(known, key=lambda found: _size(db, found)) if len(known) > 1 else next(iter(known))
     for other in known - {cluster}:
         for table in ("anchors", "inputs", "discussions"):
             db.execute(f"UPDATE {table} SET cluster = ? WHERE cluster = ?", [cluster, other])
-    db.executemany("INSERT OR IGNORE INTO anchors VALUES (?, ?)", [(anchor, cluster) for anchor in hashes])
-    return cluster
+    db.executemany("INSERT INTO anchors VALUES (?, ?)", [(each, cluster) for each in hashes if each not in stored])
+    db.execute("UPDATE inputs SET cluster = ? WHERE id = ?", [cluster, number])
+    return cluster, known - {cluster}
 
 
 def _size(db: sqlite3.Connection, cluster: int) -> int:

@@ -67,10 +67,13 @@ def open_writer(path: Path | str) -> sqlite3.Connection:
     with explained(path):
         db, found = _open(path, "mode=rwc")
         try:
+            if not found:
+                # Mails, hunks and kept inputs would overflow the default page, and be slower to write.
+                db.execute("PRAGMA page_size = 16384")
             db.execute("PRAGMA journal_mode = WAL")
             db.execute("PRAGMA synchronous = NORMAL")
             db.execute("PRAGMA cache_size = -98304")
-            db.execute("PRAGMA wal_autocheckpoint = 16384")
+            db.execute("PRAGMA wal_autocheckpoint = 8192")
             if found < VERSION:
                 from kb.store.migrations import migrate  # sqlite-utils is slow to import
 

@@ -46,7 +46,7 @@ def cluster_of(db: sqlite3.Connection, number: int) -> int:
 def add(db: sqlite3.Connection, digest: bytes, item: Item, compressed: bytes, wanted: bool, messages: int) -> int:
     values = [digest, item.format, item.project, item.seen_at, wanted, messages]
     sql = "INSERT INTO inputs (digest, format, project, seen_at, wanted, messages) VALUES (?, ?, ?, ?, ?, ?)"
-    number = int(db.execute(f"{sql} RETURNING id", values).fetchone()[0])
+    number = db.execute(sql, values).lastrowid or 0
     db.execute("INSERT INTO input_data VALUES (?, ?)", [number, compressed])
     return number
 

@@ -25,7 +25,7 @@ _PERSON_LOOKUPS = (
 def discussion(db: sqlite3.Connection, text: str) -> str:
     """The key meant by a key, a former key, a message's ref, a URL, or a number such as `#12` or `D34`."""
     wanted = _storable(text).strip().removeprefix("<").removesuffix(">")
-    for candidate in filter(None, (wanted, key_of_url(wanted))):
+    for candidate in filter(None, (_storable(text), wanted, key_of_url(wanted))):
         for sql in _DISCUSSION_LOOKUPS:
             if row := db.execute(sql, [candidate]).fetchone():
                 return str(row[0])

@@ -1,0 +1,47 @@
+"""All that can be done with an item without the file, in batches that are worth handing to another process."""
+
+from dataclasses import dataclass, replace
+
+import zstandard
+
+from ingest import formats, serialised
+from ingest.items import BadInput
+from ingest.records import Discussion
+from kb.store import clusters
+
+Task = tuple[str, bytes]
+
+
+@dataclass(frozen=True)
+class Parsed:
+    """An item's records, serialised, with their anchors, and its data, compressed; or why it could not be read."""
+
+    records: bytes = b""
+    anchors: tuple[int, ...] = ()
+    compressed: bytes = b""
+    error: str | None = None
+
+
+def parse_all(tasks: list[Task], compress: bool = True) -> list[Parsed]:
+    """Parse each (format, data). One that fails does not stop the rest."""
+    compressor = zstandard.ZstdCompressor(level=3)
+    results = []
+    for format, data in tasks:
+        try:
+            parsed = _of(formats.parse(format, data))
+            results.append(replace(parsed, compressed=compressor.compress(data)) if compress else parsed)
+        except BadInput as error:
+            results.append(Parsed(error=str(error)))
+        except Exception as error:
+            results.append(Parsed(error=f"the {format} parser broke on it ({type(error).__name__}: {error})"))
+    return results
+
+
+def as_input(records: list[Discussion]) -> Parsed:
+    """Records as an item of the format "records", to be kept in place of the one that they were cut from."""
+    parsed = _of(records)
+    return replace(parsed, compressed=zstandard.compress(parsed.records))
+
+
+def _of(records: list[Discussion]) -> Parsed:
+    return Parsed(serialised.dump(records), tuple(clusters.anchors(records)))
