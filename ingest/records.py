@@ -98,6 +98,8 @@ class Envelope:
     is_reply: bool = False
     # The subject without "Re:" and without any leading bracketed tag: equal in all copies of a mail.
     bare_subject: str = ""
+    # Those tags, without their brackets.
+    tags: tuple[str, ...] = ()
     # From "[PATCH v2 3/7]", also in a reply. A cover letter is part 0; a lone patch has neither number.
     version: int | None = None
     part: int | None = None

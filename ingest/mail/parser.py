@@ -89,6 +89,7 @@ def _envelope(mail: Mail, subject: Subject) -> Envelope:
         references=references,
         is_reply=subject.is_reply or (bool(references) and pipermail.hides_reply(mail, subject)),
         bare_subject=subject.bare,
+        tags=subject.tags,
         version=subject.version,
         part=subject.part,
         parts=subject.parts,

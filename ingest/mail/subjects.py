@@ -15,7 +15,7 @@ _PATCH_WORD = re.compile(r"(?<![a-z])(?:rfc)?patch(?:es|set)?(?:v\d|\b|\d|_)", r
 _VERSION = re.compile(r"(?:\b|(?<=patch)|(?<=patchset)|(?<=rfc)|_)v\.?(\d{1,3})(?!\d|\.\d)", re.IGNORECASE)
 _PART = re.compile(r"(?<![\d.])(\d{1,4}) ?(?:/|of) ?(\d{1,4})(?![\d.])")
 # A build robot's "[tree:branch 3/7]" counts commits, not the mails of a series.
-_SERIES_TAG = re.compile(r"(?:[^: ]++ )*(?:v\d{1,3}|\d{1,4} ?(?:/|of) ?\d{1,4})|rft", re.IGNORECASE)
+_SERIES_TAG = re.compile(r"(?:[^:, ]++[, ]++)*(?:v\d{1,3}|\d{1,4} ?(?:/|of) ?\d{1,4})|rft", re.IGNORECASE)
 _RFC = re.compile(r"\brfc(?:v\d++)?\b(?![ -]?\d{3,}(?!/))|\brfcpatch", re.IGNORECASE)
 _RFC_TITLE = re.compile(r"(?:rfc|proposal) ?[:-]|\(rfc\)", re.IGNORECASE)
 _DRAFT = re.compile(r"\b(?:wip|draft|dnm|do not merge|don't merge)\b", re.IGNORECASE)

@@ -13,6 +13,7 @@ ARCHIVE_TITLE = re.compile(rf"(?P<list>\w[\w .+-]{{0,60}}?) [-–—] (?:{MONTH}
 
 _LONGEST_TITLE = 400
 _ROBOTS_SUBJECT = re.compile(r"\[.*(?:\(PR #\d++\)|\] D\d++: .*)")
+_WRAPPED_SUBJECT = re.compile(r"\A(\[[^\n]{1,400}+)\n[ \t]*+([^\n]{0,400}\(PR #\d++\))$", re.MULTILINE)
 _LABEL = re.compile(r"\[@?((?:[^\W\d]|\d\w*?[^\W\d]|\")[^\[\]\n=/]{0,100}+(?:\[bot\])?)\]:?")
 _NO_NAME = re.compile(
     r"(?i:snip(?:ped)?|cut|edit(?:ed)?|update|note|x|wip|nfc|rfc|todo|nit|image|screenshot|quote|code"
@@ -68,7 +69,7 @@ def _tidied(text: str) -> str:
 
 
 def read(text: str) -> Page:
-    text = _tidied(text)
+    text = _WRAPPED_SUBJECT.sub(r"\1 \2", _tidied(text))
     first, _, rest = text.partition("\n")
     title = " ".join(first.split()) if _is_title(first.strip(), rest) else None
     body = rest if title else text

@@ -81,14 +81,14 @@ def read(request: Request) -> Iterator[Event]:
         else:
             category = int(source["category"]) if source["category"] else None
             total = None if source["list"] and category is None else site.count(category)
-            path = f"{source['list']}/l/latest.json" if source["list"] else "/latest.json"
-            yield from _Reader(site, path, request).read(total)
+            yield from _Reader(site, source["list"], request).read(total)
 
 
 class _Reader:
-    def __init__(self, site: Site, path: str, request: Request) -> None:
+    def __init__(self, site: Site, section: str | None, request: Request) -> None:
         self._site = site
-        self._path = path
+        # A category's own address shows its default view, which need not be in order of activity.
+        self._paths = [f"{section}/l/latest.json", f"{section}.json"] if section else ["/latest.json"]
         self._request = request
         self._state = msgspec.convert(request.cursor, State)
 
@@ -108,7 +108,7 @@ class _Reader:
         floor = max(state.latest, self._request.since or "")
         previous: list[Entry] = []
         while True:
-            listing = self._site.get(self._path, Listing, page=walk.page).topic_list
+            listing = self._listing(walk.page)
             # Past the end, Discourse gives the last page again.
             if [each.id for each in listing.topics] in ([], [each.id for each in previous]):
                 break
@@ -126,6 +126,14 @@ class _Reader:
         state.walk = None
         yield Progress(walk.done, walk.done, _UNIT)
         yield Checkpoint(msgspec.to_builtins(state))
+
+    def _listing(self, page: int) -> TopicList:
+        if len(self._paths) > 1:
+            try:
+                return self._site.get(self._paths[0], Listing, page=page).topic_list
+            except Hidden:
+                del self._paths[0]
+        return self._site.get(self._paths[0], Listing, page=page).topic_list
 
     def _take(self, walk: Walk, entries: list[Entry], floor: str, total: int | None) -> Iterator[Event]:
         for entry in entries:
@@ -148,7 +156,7 @@ class _Reader:
             yield Ignored(self._site.location(number), str(error))
         except BadInput as error:
             # If the list fails too, the fault is the server's and ends the run.
-            self._site.get(self._path, Listing, page=0)
+            self._listing(0)
             failed.append(number)
             yield Failure(self._site.location(number), str(error))
         self._state.failed = failed

@@ -50,7 +50,7 @@ class Forum:
         if call.path == "/site.json":
             counts = [each["category_id"] for each in self.topics.values()]
             return Reply(json={"categories": [each | {"topic_count": counts.count(each["id"])} for each in CATEGORIES]})
-        if asked := re.fullmatch(r"(?:/c/.*?(\d+)/l|/tag/(\w+)/l)?/latest\.json", call.path):
+        if asked := re.fullmatch(r"(?:/c/.*?(\d+)(?:/l/latest)?|/tag/(\w+)/l/latest|/latest)\.json", call.path):
             return Reply(json={"topic_list": self._list(asked[1], asked[2], int(call.get("page", 0)))})
         if asked := re.fullmatch(r"/t/(\d+)(/posts)?\.json", call.path):
             return self._topic(int(asked[1]), call)

@@ -45,6 +45,13 @@ def test_a_site_a_category_or_a_tag(forum, path, expected, total):
     assert (forum.fetched, only(Progress, events)[0].total) == (expected, total)
 
 
+def test_a_category_without_a_latest_view_is_read_at_its_own_address(forum):
+    forum.add(topic(1, category_id=1), topic(3, category_id=3))
+    forum.server.fail(Reply(status=404), path="/c/birds/1/l/latest.json")
+    Follower(f"{forum.server.url}/c/birds/1").run()
+    assert forum.fetched == [1]
+
+
 def test_sync_fetches_only_what_is_new_whatever_is_pinned(forum):
     forum.add(topic(1, pinned=True), *map(topic, range(2, 71)))
     follower = Follower(forum.server.url)

@@ -31,7 +31,7 @@ def likeness(one, other):
 def test_mails_and_writers_are_found_again(corpora):
     files = sorted((corpora / "twisted").rglob("*.txt*"))
     counts = Counter()
-    for mails in threads(files if os.environ.get("REVIEWKB_WHOLE") else files[::6]):
+    for mails in threads(files if os.environ.get("REVIEWKB_THOROUGH") else files[::6]):
         page = "some dev - Jan 2010 - Title\n\n" + "\n\n".join(text for text, _ in mails)
         found = [message for message in formats.parse("page", page.encode())[0].messages if message.kind == "mail"]
         for true in (message for _, message in mails if words(message.text)):

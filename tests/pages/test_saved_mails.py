@@ -132,3 +132,8 @@ def test_other_text_is_no_page(text):
 def test_a_page_with_no_message_is_refused():
     with pytest.raises(BadInput, match="no message"):
         parse(b"toy dev - Mar 2021 - [RFC] Slots\n\n-- \nAda\n")
+
+
+def test_a_wrapped_title_is_read_whole():
+    (record,) = read(TITLE.replace(" slots", "\n slots") + LABEL + INLINE)
+    assert (record.key, record.title) == ("llvm/llvm-project#42", "[Tern] Scale slots")

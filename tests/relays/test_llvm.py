@@ -158,3 +158,8 @@ def test_a_direct_reply_joins_the_discussion_that_its_subject_names(subject, bod
     (message,) = record.messages
     assert (record.key, record.title, record.author) == (key, "[Tern][Spill] Scale slots", None)
     assert (message.kind, message.ref, message.text) == ("mail", "m1@example.org", "Speed.")
+
+
+def test_a_body_that_only_the_relay_writes_is_its_own_under_any_reply_mark():
+    record = relayed(f"{'=' * 16}\n{HUNK}\n{'-' * 16}\nbo-l wrote:\n\nOverflow?\n\n{URL}", f"Re: {SUBJECT}")
+    assert (record.title, gist(record)) == ("[Tern][Spill] Scale slots", [("inline", "bo-l", None, "Overflow?")])

@@ -104,3 +104,10 @@ def test_a_person_who_quotes_the_robot_writes_their_own_mail():
     body = f"Agreed.\n\n-----Original Message-----\nFrom: Bo\nSent: today\n\nbo accepted this revision.\n\n{URL}\n"
     record = read("Cy <cy@example.org>", "RE: [PATCH] D77: Scale slots", body)
     assert (record.key, gist(record)) == ("reviews.llvm.org/D77", [("mail", None, None, "Agreed.")])
+
+
+def test_a_mail_cut_before_its_link_is_placed_by_its_sender():
+    record = read(
+        "Bo Lind via Phabricator <reviews@reviews.llvm.org>", "[PATCH] D77: Slots", "bo added a comment.\n\nHm."
+    )
+    assert (record.key, gist(record)) == ("reviews.llvm.org/D77", [("comment", "bo", None, "Hm.")])

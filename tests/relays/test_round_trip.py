@@ -48,9 +48,9 @@ def made_up_backup():
 
 @pytest.fixture
 def secp256k1(corpora):
-    """Every sixtieth pull request, or all of them if REVIEWKB_WHOLE is set."""
+    """Every sixtieth pull request, or all of them if REVIEWKB_THOROUGH is set."""
     files = sorted((corpora / "secp256k1" / "pulls").glob("*.json"))
-    return [json.loads(file.read_bytes()) for file in files[:: 1 if os.environ.get("REVIEWKB_WHOLE") else 60]]
+    return [json.loads(file.read_bytes()) for file in files[:: 1 if os.environ.get("REVIEWKB_THOROUGH") else 60]]
 
 
 def written(path, text):

@@ -40,7 +40,7 @@ def parse(mail: Mail) -> Discussion | None:
     spilled = _SPILLED_HEADER.match(mail.text) if "<llvm.org/" in mail.text else None
     text = mail.text[spilled.end() :] if spilled else mail.text.lstrip()
     head = _HEAD.match(text)
-    if not head or mail.subject.lower().startswith("re:"):
+    if not head or (head["writer"] and mail.subject.lower().startswith("re:")):
         return None
     rest = text[head.end() :]
     if head["verb"]:
@@ -104,7 +104,7 @@ def _change(mail: Mail, head: re.Match[str], rest: str) -> Discussion:
 
 
 def _report(record: Discussion, mail: Mail, message: Message) -> Discussion:
-    title, folders = llvm_lists.untagged(llvm_lists.PULL_NUMBER.sub("", mail.subject))
+    title, folders = llvm_lists.untagged(llvm_lists.PULL_NUMBER.sub("", mail.subject.removeprefix("Re: ")))
     # The folders are a coarse topic, for a title that names none. "llvm" stands for any other folder.
     labels = () if title.startswith("[") else tuple(sorted(set(folders) - {"llvm"}))
     return replace(report(record, mail, title, message), labels=labels)

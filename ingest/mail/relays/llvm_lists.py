@@ -8,7 +8,7 @@ REPO = "llvm/llvm-project"
 PULL_NUMBER = re.compile(r"\(PR #(\d{1,9})\)$")
 
 _LIST = re.compile(
-    r"lists\.llvm\.org"
+    r"(?:lists|reviews)\.llvm\.org"
     r"|\b(?:llvm|llvm-branch|cfe|lldb|mlir|flang|libc|libcxx|openmp|parallel_libs)-commits\b",
     re.IGNORECASE,
 )
