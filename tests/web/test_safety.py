@@ -54,7 +54,7 @@ def test_a_private_table_is_not_listed(examples_db):
 def test_markup_in_any_field_stays_text_on_every_page(hostile_db):
     with KnowledgeBase(hostile_db) as base:
         (row,) = base.sql("select discussion, reviewer, topic from reviews where title like 'payload%'")
-    refused = [f"/reviews/-/search?reviewer={MARKUP}", discussion_path(MARKUP), f"/reviews/-/precedents?text={MARKUP}"]
+    refused = [f"/reviews/-/search?reviewer=x{MARKUP}", discussion_path(MARKUP), f"/reviews/-/precedents?text={MARKUP}"]
     paths = [
         *refused,
         "/",
