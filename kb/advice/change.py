@@ -18,6 +18,7 @@ _LONGEST_NAME = 500
 _PREAMBLE = 20_000
 _COLOUR = re.compile(r"\x1b\[[0-9;]{0,20}m")
 _FIRST_FILE = re.compile(r"^(?:diff --git |Index: |---(?: |$)|@@ -\d)", re.MULTILINE)
+_BINARY = re.compile(r"^Binary files [^\n]++(?<= differ)$", re.MULTILINE)
 _AUTHOR = re.compile(r"^(?:From|Author): ([^\n]++)", re.MULTILINE)
 _SUBJECT = re.compile(r"^Subject: (?:\[[^\]\n]*+\] ?)*+([^\n]*+(?:\n [^\n]++)*+)", re.MULTILINE)
 _KEY = re.compile(r"(?:[\w./-]*+#)?\d++|https?://\S++|(?:\S*/)?D\d++|[\w.-]++/t/\d++|<\S++|page:\w++")
@@ -47,7 +48,7 @@ def read(db: sqlite3.Connection, text: str) -> Change:
     if not words:
         raise UsageError("the input is empty (after `git add`, changes show only in `git diff --cached`)")
     hunks, paths = diffs.hunks(text), diffs.paths(text)
-    if hunks or (paths and "diff --git " in text):
+    if hunks or (paths and "diff --git " in text) or _BINARY.search(text):
         return _of_diff(db, text, hunks, paths)
     if len(words) == 1 and (key := _key(db, words[0])):
         return _of_discussion(db, key)
@@ -131,7 +132,7 @@ def stored_hunks(db: sqlite3.Connection, key: str) -> tuple[list[diffs.Hunk], bo
 
 def _of_words(db: sqlite3.Connection, text: str) -> Change:
     """A list of paths, one a word or one a line; else a description."""
-    sql = "SELECT 1 FROM discussion_files WHERE path = ?"
+    sql = "SELECT 1 FROM discussion_files WHERE path = ?1 OR path > ?1 || '/' AND path < ?1 || '0'"
     for entries in (text.split(), [line.strip() for line in text.split("\n") if line.strip()]):
         paths = [entry.replace("\\", "/").removeprefix("./") for entry in entries]
         if all((" " not in path and _PATH.fullmatch(path)) or db.execute(sql, [path]).fetchone() for path in paths):

@@ -16,9 +16,9 @@ def mcp(db: Path) -> None:
     """Serve search, show, precedents, reviewers and why to a coding assistant, on standard input and output."""
     if not (find_spec("mcp") and find_spec("mcp.server.mcpserver")):
         raise KnowledgeBaseError("this needs version 2 of the MCP SDK: pip install 'reviewkb[mcp]'")
-    from kb.mcp.server import build
-
     with KnowledgeBase(db) as base:
         # A wrong file is told now, in the client's log, and not at each call.
         base.sql("SELECT 1")
+        from kb.mcp.server import build
+
         build(base).run()

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from kb.advice import threads
 from kb.advice.precedents import lines
 from kb.advice.precedents.likeness import EMPHASIS, Code
-from kb.advice.precedents.lines import Line
+from kb.advice.precedents.lines import Sketch
 from kb.advice.precedents.vocabulary import Vocabulary
 from kb.advice.threads import Thread
 
@@ -40,7 +40,7 @@ class Candidates:
     def __init__(self, db: sqlite3.Connection, vocabulary: Vocabulary) -> None:
         self._db = db
         self._vocabulary = vocabulary
-        self._of_file: dict[str, list[tuple[Thread, str, list[Line]]]] = {}
+        self._of_file: dict[str, list[tuple[Thread, str, Sketch]]] = {}
 
     def find(self, place: Place, code: Code) -> list[Thread]:
         found = [*self._in_file(place, code), *self._elsewhere(place, code)]
@@ -50,11 +50,11 @@ class Candidates:
         for path in sorted(place.paths):
             if path not in self._of_file:
                 self._of_file[path] = [
-                    (thread, threads.short_name(thread.function), lines.ending(thread.tail, 1))
+                    (thread, threads.short_name(thread.function), lines.last_sketch(thread.tail))
                     for thread in threads.select(self._db, "t.path = ?", [path])
                 ]
             for thread, function, last in self._of_file[path]:
-                if function in place.functions or (last and code.may_hold(last[0])):
+                if function in place.functions or code.resembles(last):
                     yield thread
 
     def _elsewhere(self, place: Place, code: Code) -> list[Thread]:

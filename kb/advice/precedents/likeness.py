@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from kb.advice.precedents import lines
-from kb.advice.precedents.lines import Line
+from kb.advice.precedents.lines import Line, Sketch
 from kb.advice.precedents.vocabulary import Vocabulary
 
 # What each of the lines that a comment ends on counts for, going up.
@@ -15,6 +15,8 @@ _SYNTAX = 0.04
 _MOST_SYNTAX = 14
 _RENAMED = 0.85
 _EDITED = 0.5
+_IMPORT = 0.5
+_FEWEST_MARKS = 3
 _REACH = 6
 _MOST_PLACES = 8
 # What a line counts for by its distance from the nearest changed line.
@@ -39,6 +41,7 @@ class Code:
         self.changed = lines.changes(signed)
         self.changed_names = frozenset().union(*(line.names for sign, line in signed if sign != " "))
         self._vocabulary = vocabulary
+        self._punctuation = {lines.sketch(line.words).punctuation for line in self.lines}
         self._closeness = _closeness([sign != " " for sign, _ in signed])
         self._by_shape: dict[str, list[int]] = defaultdict(list)
         self._by_name: dict[str, list[int]] = defaultdict(list)
@@ -47,19 +50,21 @@ class Code:
             for name in line.names:
                 self._by_name[name].append(place)
 
+    def resembles(self, sketch: Sketch) -> bool:
+        """A quicker and rougher test than `may_hold`."""
+        has_syntax = len(sketch.punctuation) >= _FEWEST_MARKS and sketch.punctuation in self._punctuation
+        return has_syntax or 2 * len(sketch.names & self.names) >= len(sketch.names) > 0
+
     def may_hold(self, line: Line) -> bool:
         """A quick test that passes every line that `likeness` could find."""
         return line.shape in self._by_shape or 2 * len(line.names & self.names) > len(line.names)
 
     def likeness(self, ending: Sequence[Line]) -> Likeness:
         """For the lines that a comment ends on, going up, the best place that they have in this hunk."""
-        places = self.places(ending[0]) if ending else []
-        return max((self._at(place, ending) for place in places), default=Likeness())
+        return max((self._at(place, ending) for place in self._places(ending[0])), default=Likeness())
 
-    def places(self, line: Line) -> list[int]:
+    def _places(self, line: Line) -> list[int]:
         """Where the lines that are most like this one are."""
-        if not self.may_hold(line):
-            return []
         holding = [self._by_name[name] for name in sorted(line.names & self.names)]
         near = {*self._by_shape.get(line.shape, [])[: 4 * _MOST_PLACES]}
         near.update(place for places in sorted(holding, key=len)[:2] for place in places[: 4 * _MOST_PLACES])
@@ -68,7 +73,7 @@ class Code:
 
     def worth(self, line: Line) -> float:
         """The evidence that it would be to meet this very line again."""
-        return self._vocabulary.weight(line.names) + _SYNTAX * min(line.syntax, _MOST_SYNTAX)
+        return self._worth(line.names, line.syntax)
 
     def shared(self, first: Line, second: Line) -> float:
         """The worth of what two lines have in common, or 0 unless one is a version of the other."""
@@ -76,14 +81,17 @@ class Code:
             return self.worth(first)
         names = first.names & second.names
         if first.shape == second.shape:
-            return _RENAMED * self.worth(first._replace(names=names))
+            return _RENAMED * self._worth(names, first.syntax)
         either = first.names | second.names
         if len(names) < _EDITED * len(either) or not names:
             return 0.0
         common = self._vocabulary.weight(names)
         return common * common / (self._vocabulary.weight(either) or 1)
 
-    def _ceiling(self, line: Line, other: Line) -> float:
+    def _worth(self, names: frozenset[str], syntax: int) -> float:
+        return self._vocabulary.weight(names) + _SYNTAX * min(syntax, _MOST_SYNTAX)
+
+    def ceiling(self, line: Line, other: Line) -> float:
         """The most that `line` could have given. New names for variables take little from a line with much syntax."""
         if line.shape != other.shape:
             return self.worth(line)
@@ -93,12 +101,12 @@ class Code:
     def _at(self, place: int, ending: Sequence[Line]) -> Likeness:
         here = self.lines[place]
         found = [self.shared(ending[0], here)]
-        ceilings = [self._ceiling(ending[0], here)]
+        ceilings = [self.ceiling(ending[0], here)]
         above = self.lines[max(place - _REACH, 0) : place]
         for line in ending[1:]:
             score, other = max(((self.shared(line, other), other) for other in above), default=(0.0, here))
             found.append(score)
-            ceilings.append(self._ceiling(line, other))
+            ceilings.append(self.ceiling(line, other))
             if score:
                 above.remove(other)
         evidence = sum(weight * score for weight, score in zip(EMPHASIS, found, strict=False))
@@ -106,7 +114,8 @@ class Code:
         comparable = EMPHASIS[: place + 1]
         possible = sum(each * worth for each, worth in zip(comparable, ceilings, strict=False))
         is_renamed = ending[0].shape == here.shape and ending[0].words != here.words
-        return Likeness(evidence * self._closeness[place], min(evidence / (possible or 1), 1), is_renamed)
+        weight = self._closeness[place] * (_IMPORT if lines.is_import(here) else 1)
+        return Likeness(evidence * weight, min(evidence / (possible or 1), 1), is_renamed)
 
 
 def _closeness(changed: list[bool]) -> list[float]:

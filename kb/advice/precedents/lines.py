@@ -1,6 +1,7 @@
 """Lines of code in a form that can be compared across reformatting and renaming, in any language."""
 
 import re
+import string
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -19,7 +20,9 @@ _KEYWORD_TEXT = """
 _KEYWORDS = frozenset(_KEYWORD_TEXT.split())
 # Comments and documents are compared as code is, but for the words that any two sentences share.
 _FILLER_TEXT = "an are at be but by can has have it its may of on so that the to was we when which will"
-_FILLER = frozenset(_FILLER_TEXT.split())
+_UNTELLING = frozenset(["", *string.ascii_lowercase, *_FILLER_TEXT.split()])
+_TO_SPACES = str.maketrans(dict.fromkeys(string.punctuation, " "))
+_TO_PUNCTUATION = str.maketrans(dict.fromkeys(string.ascii_letters + string.digits + string.whitespace + "_"))
 
 
 class Line(NamedTuple):
@@ -34,27 +37,46 @@ class Line(NamedTuple):
     syntax: int
 
 
+class Sketch(NamedTuple):
+    """A line's words and its punctuation. It takes a tenth of the time of a `Line`, and rules out most lines."""
+
+    names: frozenset[str]
+    punctuation: str
+
+
 @lru_cache(maxsize=1 << 16)
 def parse(code: str) -> Line:
-    tokens = [] if _LICENCE.match(code, 0, _WIDEST) else _TOKEN.findall(code[:_WIDEST])
+    tokens = [] if _LICENCE.match(code, 0, _WIDEST) else _TOKEN.findall(code, 0, _WIDEST)
     variables: dict[str, str] = {}
-    shape, names, syntax = [], set(), 0
-    for token, following in zip(tokens, [*tokens[1:], ""], strict=False):
-        if token in _KEYWORDS or not (token[0].isalpha() or token[0] == "_"):
-            shape.append(token)
+    shape, names, syntax = tokens.copy(), set(), 0
+    for index, name in enumerate(map(_name, tokens)):
+        if name is None:
             syntax += 1
             continue
-        shape.append(token if following == "(" else variables.setdefault(token, f"${len(variables)}"))
-        names.add(fold(token))
-    return Line(" ".join(tokens), " ".join(shape), frozenset(filter(_is_telling, names)), syntax)
+        names.add(name)
+        if tokens[index + 1 : index + 2] != ["("]:
+            shape[index] = variables.setdefault(tokens[index], f"${len(variables)}")
+    return Line(" ".join(tokens), " ".join(shape), frozenset(names - _UNTELLING), syntax)
+
+
+@lru_cache(maxsize=1 << 16)
+def _name(token: str) -> str | None:
+    return None if token in _KEYWORDS or not (token[0].isalpha() or token[0] == "_") else fold(token)
 
 
 def fold(name: str) -> str:
     return name.replace("_", "").lower()
 
 
-def _is_telling(name: str) -> bool:
-    return len(name) > 1 and name not in _FILLER
+def sketch(code: str) -> Sketch:
+    words = fold(code).translate(_TO_SPACES).split()
+    return Sketch(frozenset(words) - _UNTELLING - _KEYWORDS, code.translate(_TO_PUNCTUATION))
+
+
+def last_sketch(hunk: str) -> Sketch:
+    """Of the last line that has a name."""
+    sketches = (sketch(text[1:_WIDEST]) for text in reversed(hunk.split("\n")))
+    return next((each for each in sketches if each.names), sketch(""))
 
 
 def of_hunk(hunk: str) -> list[tuple[str, Line]]:

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable
-from functools import cached_property
+from functools import cached_property, partial
 
 from kb.advice import change
 from kb.advice.horizon import Horizon
@@ -89,10 +89,11 @@ def _is_alike(code: Code, theirs: dict[str, list[Line]], in_file: bool) -> bool:
     likely = [line for line in theirs[sign] if code.may_hold(line)][:_MOST_LINES]
     if not mine or not likely or len(likely) < _SHARE * min(len(mine), len(theirs[sign])):
         return False
-    shared = sum(max(code.shared(line, other) for other in likely) for line in mine)
+    pairs = [(line, max(likely, key=partial(code.shared, line))) for line in mine]
+    shared = sum(code.shared(*pair) for pair in pairs)
     if shared < _EVIDENCE * (1 if in_file else 2):
         return False
-    return shared >= _SHARE * sum(map(code.worth, mine))
+    return shared >= _SHARE * sum(code.ceiling(*pair) for pair in pairs)
 
 
 def _terms(title: str) -> frozenset[str]:

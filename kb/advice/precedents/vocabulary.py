@@ -7,7 +7,6 @@ import numpy as np
 
 from kb.search.arrays import Ints, Mask
 from kb.search.index import CODE
-from kb.search.postings import Postings
 from kb.search.view import View
 
 # In a small history every name is rare. Measuring against at least this many threads keeps one scale.
@@ -21,7 +20,6 @@ class Vocabulary:
     def __init__(self, view: View, allowed: Mask) -> None:
         self._view = view
         self._allowed = allowed
-        self._postings = Postings()
         threads = int(np.count_nonzero(allowed[view.catalog.spots["message"]]))
         self._scale = math.log(max(threads, _FEWEST_THREADS))
         self._found: dict[str, tuple[Ints, float]] = {}
@@ -42,7 +40,7 @@ class Vocabulary:
 
     def _look_up(self, name: str) -> tuple[Ints, float]:
         if name not in self._found:
-            ids = self._postings.having(self._view.db, CODE, name)
+            ids = self._view.catalog.postings.having(self._view.db, CODE, name)
             ids = ids[self._allowed[ids]]
             self._found[name] = ids, max(1 - math.log(max(len(ids), 1)) / self._scale, 0) ** 2
         return self._found[name]

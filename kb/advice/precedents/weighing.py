@@ -56,14 +56,14 @@ def weigh(horizon: Horizon, vocabulary: Vocabulary, place: Place, code: Code, fo
 def _nearby(horizon: Horizon, place: Place, code: Code, found: list[Thread]) -> Iterator[_Nearby]:
     own = own_functions(place, found)
     for thread in found:
-        ending = lines.ending(thread.tail, len(EMPHASIS))
-        likeness = code.likeness(ending)
+        is_held = any(map(code.may_hold, lines.ending(thread.tail, 1)))
+        likeness = code.likeness(lines.ending(thread.tail, len(EMPHASIS))) if is_held else Likeness()
         in_file, name = thread.path in place.paths, threads.short_name(thread.function)
         is_alike = likeness.evidence > _FAINT
         # Classes are renamed, and methods of two classes share names: the lines tell which this is.
         in_function = name in (place.functions if in_file else own) and (is_alike or place.is_in(thread.function))
         if (in_function or is_alike) and (opening := threads.opening(horizon, thread)):
-            names = frozenset().union(*(line.names for line in ending[:2]))
+            names = frozenset().union(*(line.names for line in lines.ending(thread.tail, 2)))
             yield _Nearby(thread, opening, in_file, name if in_function else None, likeness, names)
 
 

@@ -1,0 +1,3 @@
+from tests.advice.checkouts import repository
+
+__all__ = ["repository"]
