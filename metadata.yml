@@ -235,6 +235,7 @@ databases:
           last_review_at: When they last began a review of it.
       review_times:
         description: How long each discussion waited for its first review, and for its decision.
+        sort_desc: created_at
         size: 50
         columns:
           discussion: The discussion.

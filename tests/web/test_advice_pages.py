@@ -10,9 +10,9 @@ def post(site, path, status=200, **form):
     return site.page(path, status, "POST", data=form, actor="anyone with a cookie")
 
 
-@pytest.mark.parametrize("line_end", ["\n", "\r\n"])
-def test_a_pasted_diff_gets_the_warnings_and_precedents_that_python_gives(site, examples, line_end):
-    page = post(site, PRECEDENTS, text=DIFF.replace("\n", line_end))
+@pytest.mark.parametrize("respelling", [("\n", "\r\n"), ("\n", "\r"), (" ", "\xa0")])
+def test_a_pasted_diff_gets_the_warnings_and_precedents_that_python_gives(site, examples, respelling):
+    page = post(site, PRECEDENTS, text=DIFF.replace(*respelling))
     (hunk,) = examples.precedents(DIFF).hunks
     assert "was reverted" in texts(page, ".setback")[0]
     assert texts(page, ".precedent .meta .who") == [precedent.author for precedent in hunk.precedents] != []

@@ -1,5 +1,6 @@
 """The two pages where a diff is pasted."""
 
+import re
 from collections.abc import Callable
 
 from kb.advice.results import MATCHES
@@ -18,8 +19,8 @@ def reviewers(visit: Visit) -> Page:
 
 
 def _page(visit: Visit, name: str, advise: Callable[[str, str | None], object]) -> Page:
-    # A browser sends every line of a text area with CRLF.
-    text = visit.text("text").replace("\r\n", "\n")
+    # A browser sends every line of a text area with CRLF, and a diff copied from a web page has no-break spaces.
+    text = re.sub("\r\n?", "\n", visit.text("text")).replace("\xa0", " ")
     advice, error, status = None, None, 200
     try:
         if text.strip():

@@ -2,3 +2,6 @@
 
 -- A person's page: the points that they raised, without reading the hunks.
 CREATE INDEX threads_message ON threads (message, outcome, path);
+
+-- The reviews with one decision, newest first, without sorting most of the table.
+CREATE INDEX reviews_newest ON reviews (decision, created_at);
