@@ -6,7 +6,7 @@ from functools import cache
 from itertools import islice
 from typing import Any
 
-from kb.errors import KnowledgeBaseError, ModelUnavailable
+from kb.errors import KnowledgeBaseError, ModelUnavailable, UsageError
 from kb.search import models
 from kb.search.arrays import Floats
 from kb.search.models import probes
@@ -26,7 +26,8 @@ def encode(address: str, model: Model, batches: Iterator[dict[int, str]]) -> Ite
     """Each batch with its vectors, as they are finished. Ray gives a dead worker's batch to another."""
     with _connected(address) as ray:
         gpu = ray.cluster_resources().get("GPU", 0) >= 1
-        task = ray.remote(_work).options(num_gpus=int(gpu), max_retries=_RETRIES, max_calls=0)
+        # `max_calls=0` lets a GPU worker live on with its model loaded.
+        task = ray.remote(num_gpus=int(gpu), max_retries=_RETRIES, max_calls=0)(_work)
         running: dict[Any, dict[int, str]] = {}
         while True:
             # Asked each time, since a cluster may grow. Two batches each keep the workers from idling.
@@ -41,6 +42,8 @@ def encode(address: str, model: Model, batches: Iterator[dict[int, str]]) -> Ite
 
 @contextmanager
 def _connected(address: str) -> Iterator[Any]:
+    if address == "local":
+        raise UsageError("--ray takes the address of a running cluster; without it, all of this machine is used")
     try:
         import ray
     except ImportError:

@@ -106,7 +106,7 @@ def _discussions(db: sqlite3.Connection, catalog: Catalog, name: str, values: li
         return np.isin(ids, [db.execute(sql, [key]).fetchone()[0] for key in wanted])
     if name == "topic":
         having = (catalog.topics["topic"] == catalog.code("topic", topic) for topic in wanted)
-        return np.logical_and.reduce([np.isin(ids, catalog.topics["discussion"][rows]) for rows in having])
+        return np.asarray(np.all([np.isin(ids, catalog.topics["discussion"][rows]) for rows in having], axis=0))
     column = "person" if name == "author" else name
     mask: Mask = _among(catalog, column, wanted)[catalog.discussions[column]]
     return mask

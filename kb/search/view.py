@@ -70,8 +70,8 @@ class View:
             self.notices.append(f"Keyword search only: {error}. Run `reviewkb embed` once that is mended.")
             return None
 
-    def allowed(self, *, bots: bool = False, **given: object) -> Mask:
-        return filters.select(self.db, self.catalog, filters.gather({}, given), bots=bots).messages
+    def allowed(self, *, bots: object = False, **given: object) -> Mask:
+        return filters.select(self.db, self.catalog, filters.gather({}, given), bots=bool(bots)).messages
 
     def evidence(self, text: str, mode: Mode) -> Evidence:
         """Words stand in for meaning where that cannot be had."""

@@ -9,8 +9,6 @@ from kb.search import cluster, embedding
 from tests.fakes import FakeEncoder
 from tests.search.archive import crowd, ingest
 
-ray = pytest.importorskip("ray")
-
 VECTORS = "SELECT passage, vector FROM search_vectors ORDER BY passage"
 
 
@@ -38,13 +36,16 @@ class Mortal(FakeEncoder):
 
 @pytest.fixture(scope="module")
 def address():
+    """A cluster that keeps to loopback."""
     with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER", "0")
         patch.setenv("RAY_USAGE_STATS_ENABLED", "0")
         patch.setenv("PYTHONPATH", str(Path(__file__).parents[2]), prepend=os.pathsep)
-        started = ray.init(
-            "local", num_cpus=2, include_dashboard=False, object_store_memory=80 << 20, _node_ip_address="127.0.0.1"
-        )
-    yield started["gcs_address"]
+        ray = pytest.importorskip("ray")
+        # Even with statistics off, this server asks the clouds' metadata services where it is running.
+        patch.setattr("ray._private.node.Node.start_api_server", lambda *_, **__: None)
+        started = ray.init("local", num_cpus=2, include_dashboard=False, object_store_memory=80 << 20)
+    yield started.address_info["gcs_address"]
     ray.shutdown()
 
 
@@ -64,3 +65,9 @@ def test_a_worker_with_another_model_is_refused(address, base, fake_models, monk
     with pytest.raises(KnowledgeBaseError, match="not the same model"):
         base.embed(ray=address)
     assert base.sql(VECTORS) == []
+
+
+def test_ray_is_never_asked_to_start_a_cluster(base, fake_models):
+    ingest(base, *crowd(1), embed=False)
+    with pytest.raises(KnowledgeBaseError, match="running cluster"):
+        base.embed(ray="local")

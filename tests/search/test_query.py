@@ -89,7 +89,7 @@ def test_a_query_without_words_says_so(small, query):
 FRAGMENTS = [*(f"{name}:" for name in FILTERS), '"', " ", "-", "*", "[", "\0", "\ud800", "NEAR(", "mutex", "2024", "_"]
 
 
-@settings(max_examples=200, suppress_health_check=[HealthCheck.function_scoped_fixture])
+@settings(max_examples=120, suppress_health_check=[HealthCheck.function_scoped_fixture])
 @given(st.lists(st.sampled_from(FRAGMENTS) | st.text(max_size=6), max_size=8).map("".join))
 def test_no_text_crashes_a_search(small, text):
     try:

@@ -51,17 +51,19 @@ class Evidence:
     def rank(self, allowed: Mask) -> Ranking:
         messages = self._shortlist(allowed)
         scores = self._prior(messages)
-        which, nearness, near = np.full(len(messages), -1), np.zeros(len(messages)), None
+        ranking, vectors = unscored(messages), None
         if self.keywords:
             scores += self._by_words(self.keywords, messages)
         if self.meaning:
             near = self.meaning.measure(messages, self.weights.heading_vector)
             scores += self._by_meaning(near)
-            which, nearness = near.which, near.passage
+            ranking, vectors = ranking._replace(which=near.which, nearness=near.passage), near.vectors
         scores += self.weights.opening * self._lead_of_opening(messages, scores)
         first = self.catalog.top(messages, scores, _REPEATS_AMONG)
-        scores[first] -= self.weights.repeat * self._repeats(messages[first], near and near.vectors[first])
-        return ordered(self.catalog, Ranking(messages, scores, which, nearness))
+        scores[first] -= self.weights.repeat * self._repeats(
+            messages[first], None if vectors is None else vectors[first]
+        )
+        return ordered(self.catalog, ranking, scores)
 
     def _shortlist(self, allowed: Mask) -> Ints:
         lists: list[Ints] = [np.zeros(0, int)]
@@ -120,8 +122,10 @@ class Evidence:
         return repeats
 
 
-def ordered(catalog: Catalog, ranking: Ranking, scores: Floats | None = None) -> Ranking:
-    """By its own scores, or by new ones."""
-    if scores is not None:
-        ranking = ranking._replace(scores=scores)
-    return ranking.take(catalog.top(ranking.messages, ranking.scores, len(ranking.messages)))
+def unscored(messages: Ints) -> Ranking:
+    return Ranking(messages, np.zeros(len(messages)), np.full(len(messages), -1), np.zeros(len(messages)))
+
+
+def ordered(catalog: Catalog, ranking: Ranking, scores: Floats) -> Ranking:
+    """The same messages, by new scores."""
+    return ranking._replace(scores=scores).take(catalog.top(ranking.messages, scores, len(scores)))

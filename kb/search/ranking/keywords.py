@@ -83,7 +83,7 @@ class Keywords:
         # Ids of the postings' own type, or numpy would convert each list to search it.
         messages = messages.astype(np.int32)
         heads, parents = columns["head"][messages], columns["parent"][messages]
-        sources = [
+        sources: list[tuple[str, Ints, Floats | float]] = [
             (TEXT, messages, 1 / self._stretch(messages)),
             (HEADINGS, heads, np.where(heads == messages, weights.own_heading, weights.heading)),
             (QUOTES, messages, weights.quotes),

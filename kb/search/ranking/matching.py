@@ -8,9 +8,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from kb.search.arrays import Floats, Ints, Mask
+from kb.search.arrays import Floats, Mask
 from kb.search.catalog.tables import Catalog
-from kb.search.ranking.fusion import Evidence, Ranking
+from kb.search.ranking.fusion import Evidence, Ranking, unscored
 
 _MOST_OF_THE_WORDS = 0.7
 # The best few are matches too, unless they are far behind the first or have nothing of the query.
@@ -41,11 +41,11 @@ class Matches:
         rest = np.flatnonzero(unranked)
         keys = catalog.messages["time"] if self.rough is None else self.rough
         rest = rest[catalog.top(rest, keys[rest], beyond)][max(beyond - limit, 0) :]
-        return Ranking(*map(np.concatenate, zip(ranked, _unscored(rest), strict=True)))
+        return Ranking._make(map(np.concatenate, zip(ranked, unscored(rest), strict=True)))
 
 
 def browse(allowed: Mask) -> Matches:
-    return Matches(allowed, _unscored(np.zeros(0, int)), None, good=True)
+    return Matches(allowed, unscored(np.zeros(0, int)), None, good=True)
 
 
 def match(evidence: Evidence, searched: Mask, allowed: Mask, *, exact: bool) -> Matches:
@@ -58,7 +58,7 @@ def match(evidence: Evidence, searched: Mask, allowed: Mask, *, exact: bool) -> 
         ranked = ranked.take(matching[ranked.messages])
         good = exact or _is_good(evidence, ranked)
     elif unfiltered:
-        ranked, good = _unscored(np.zeros(0, int)), False
+        ranked, good = unscored(np.zeros(0, int)), False
     else:
         # The filters are all that the user knows for sure, so what they allow is worth a look.
         ranked, good = evidence.rank(allowed), False
@@ -84,7 +84,3 @@ def _is_good(evidence: Evidence, ranked: Ranking) -> bool:
     keywords = evidence.keywords
     coverage = keywords.coverage[ranked.messages[:10]].max(initial=0) * keywords.known if keywords else 0
     return bool(coverage >= _GOOD_COVERAGE or ranked.nearness[:10].max(initial=0) >= _GOOD_NEARNESS)
-
-
-def _unscored(messages: Ints) -> Ranking:
-    return Ranking(messages, np.zeros(len(messages)), np.full(len(messages), -1), np.zeros(len(messages)))

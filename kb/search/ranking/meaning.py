@@ -48,7 +48,7 @@ class Meaning:
         distances = 2 * self._distances + self._distances[self._catalog.heading_of_passages]
         usable = allowed[owners] & (self._distances < self._model.dimensions)
         # A sample shows how near a passage must be, which spares sorting them all.
-        step = max(np.count_nonzero(usable) // 50_000, 1)
+        step = max(int(np.count_nonzero(usable)) // 50_000, 1)
         sample = np.sort(distances[::step][usable[::step]])[: 2 * _SHORTLIST // step + 10]
         rows = np.flatnonzero(usable & (distances <= sample.max(initial=0)))
         return owners[rows[self._catalog.top(owners[rows], -distances[rows], _SHORTLIST)]]
