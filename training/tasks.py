@@ -59,7 +59,7 @@ STANCES = Task(
     invented.messages,
     cache(_of_message),
     stances.judge,
-    fitting.Recipe(0.3, 0.4, {"changes": 0.25, "reject": 0.4, "concept": 0.6, "approve": 0.8, "applied": 0.8}),
+    fitting.Recipe(0.3, 0.4, {"changes": 0.3, "reject": 0.25, "concept": 0.5, "approve": 0.8, "applied": 0.8}),
 )
 OUTCOMES = Task(
     "outcomes",

@@ -36,6 +36,7 @@ def stance(text, **context):
         "Ship it!",
         ":shipit:",
         "Approved.",
+        "Marked as reviewed by quill (Reviewer).",
         "Looks good to me.",
         "Looks good, thanks!",
         "Looks good, just two minor nits.",
@@ -109,6 +110,7 @@ def test_what_only_resembles_a_sign_off(text):
         ("changes", "Please squash the two commits."),
         ("changes", "Could you add a test for the empty case?"),
         ("changes", "/hold"),
+        ("changes", "Changes requested by quill (Reviewer)."),
         ("changes", "Patch Set 2: Code-Review-1"),
         ("none", "This is not a NACK, only a question."),
         ("none", "I withdraw my NACK."),
@@ -197,6 +199,7 @@ def test_an_author_may_report_the_landing():
         "Hello:\n\nThis series was applied to example/net-next.git (main)\nby Ada Quill:",
         "Pull request successfully merged into master.",
         f"Pushed as commit {SHA}.",
+        f"Closed by commit rG{SHA}: Shrink the table.",
     ],
 )
 def test_a_robot_may_report_the_landing(text):

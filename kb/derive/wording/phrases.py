@@ -1,4 +1,4 @@
-"""Finds the phrases of `phrases.txt` in sentences, in one pass whatever their number."""
+"""Finds the phrases listed under `cues/` in sentences, in one pass whatever their number."""
 
 import re
 from collections.abc import Iterator
@@ -12,6 +12,7 @@ from kb.derive import sentences
 from kb.derive.wording import words
 from kb.derive.wording.words import STOP, vocabulary
 
+_FILES = ("verdicts.txt", "points.txt", "replies.txt")
 # How far back a word can deny a phrase or make it conditional.
 _REACH = 8
 _DENIALS = vocabulary("not no never nothing neither nor without hardly none")
@@ -19,13 +20,16 @@ _CONDITIONS = vocabulary("if once when unless until before after whether assumin
 _ASKING = vocabulary("is do did was can could would will should have why what how any maybe")
 _TURNS = vocabulary(f"{STOP} but so though however")
 # People give their verdict first or last. The middle of a long text is argument, and is read only
-# where it may hold a set form.
+# where it may hold a set form or a request.
 _HEAD = 5
 _TAIL = 3
 _MIDDLE = 10
 # Characters. More than this without a full stop is a pasted log.
 _LONGEST_SENTENCE = 800
-_SET_FORM = re.compile(r"ACK|NAK|[Aa]ck\b(?<![a-su-z]ack)|LGTM|lgtm|-by:|Applied|Merged|Pushed|bors |/approve")
+_TELLING = re.compile(
+    r"ACK|NAK|[Aa]ck\b(?<![a-su-z]ack)|LGTM|lgtm|-by:|Applied|Merged|Pushed|bors |/approve"
+    r"|[Pp]lease|[Ss]hould|[Cc](?:an|ould) you|[Nn]it\b|[Nn]eeds"
+)
 _GROUP = re.compile(r"\(([^()]*)\)|(\S+)")
 
 # A node of the tree of phrases: what follows each word and, under "", the cues that end here.
@@ -75,7 +79,7 @@ def read(text: str) -> tuple[Sentence, ...]:
     """The sentences of a text's prose that can show a verdict, each with its words and cues."""
     found = sentences.split(text)
     if len(found) > _HEAD + _TAIL:
-        found[_HEAD:-_TAIL] = islice(filter(_SET_FORM.search, found[_HEAD:-_TAIL]), _MIDDLE)
+        found[_HEAD:-_TAIL] = islice(filter(_TELLING.search, found[_HEAD:-_TAIL]), _MIDDLE)
     return tuple(filter(None, map(_sentence, found)))
 
 
@@ -83,7 +87,8 @@ def table() -> Iterator[tuple[str, list[list[str]]]]:
     """Each line of the table as its cue's name and, for each place in the phrase, the choices there."""
     name = ""
     macros: dict[str, str] = {}
-    for line in resources.files(__package__).joinpath("phrases.txt").read_text("utf-8").splitlines():
+    folder = resources.files(__package__) / "cues"
+    for line in "".join((folder / file).read_text("utf-8") for file in _FILES).splitlines():
         if line.startswith("["):
             name = line.strip("[]")
         elif line.startswith("<") and " = " in line:
