@@ -48,11 +48,8 @@ def _measure(task: Task[Subject], labelled: Sequence[Example[Subject]]) -> None:
     for community in sorted({one.community for one in labelled}):
         seen, unseen = ([pair for pair in run if pair[0].community == community] for run in (folds, strangers))
         print(f"  {community:18}{len(seen):5} {_figures(seen)}   left out: {_figures(unseen)}")
-    for name, run in (("folds", folds), ("left out", strangers)):
-        truth, said = _columns(run)
-        precision, recall, _, _ = precision_recall_fscore_support(truth, said, zero_division=0)
-        rates = zip(sorted({*truth, *said}), precision, recall, strict=True)
-        print(f"  {name}, precision/recall:", ", ".join(f"{label} {p:.2f}/{r:.2f}" for label, p, r in rates))
+    print(f"  precision/recall, folds: {_rates(folds)}")
+    print(f"  precision/recall, left out: {_rates(strangers)}")
 
 
 def _held_out(
@@ -66,6 +63,13 @@ def _held_out(
 
 def _columns(run: Sequence[tuple[Example[Subject], str]]) -> tuple[list[str], list[str]]:
     return [one.label for one, _ in run], [label for _, label in run]
+
+
+def _rates(run: Sequence[tuple[Example[Subject], str]]) -> str:
+    truth, said = _columns(run)
+    labels = sorted(set(truth))
+    precision, recall, _, _ = precision_recall_fscore_support(truth, said, labels=labels, zero_division=0)
+    return ", ".join(f"{label} {p:.2f}/{r:.2f}" for label, p, r in zip(labels, precision, recall, strict=True))
 
 
 def _figures(run: Sequence[tuple[Example[Subject], str]]) -> str:
