@@ -53,6 +53,8 @@ class Commit:
     subject: str | None = None
     text: str | None = None
     diff: str | None = None
+    # `diffs.patch_id(diff)`. A parser may leave it to the store; plain mail has it ready, to spare the one writer.
+    patch_id: str | None = None
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -67,6 +67,7 @@ def _commit(mail: Mail, subject: Subject, found: zones.Zones, diff: str) -> Comm
         subject=subject.title or None,
         text=patches.log(found.body) or None,
         diff=diff,
+        patch_id=diffs.patch_id(diff),
     )
 
 

@@ -3,7 +3,7 @@
 import sqlite3
 from collections import OrderedDict
 from collections.abc import Iterable
-from dataclasses import replace
+from contextlib import suppress
 
 from ingest import serialised
 from ingest.items import BadInput, Failure
@@ -12,7 +12,7 @@ from kb.pipeline.parsing import Parsed, parse_all
 from kb.pipeline.report import Report
 from kb.store import clusters, inputs
 from kb.store.assembly.cluster import assemble
-from kb.store.assembly.model import Sighting
+from kb.store.assembly.model import Assembled, Sighting
 from kb.store.inputs import Input
 from kb.store.writer import Changes, Writer
 
@@ -31,6 +31,8 @@ class Assembler:
         self._fresh: dict[int, list[Discussion]] = {}
         self._cache: OrderedDict[int, bytes] = OrderedDict()
         self._cached_bytes = 0
+        # How many inputs the largest cluster of the last `write` had.
+        self.largest = 0
 
     def place(self, number: int, parsed: Parsed, records: list[Discussion], cluster: int | None = None) -> None:
         """Put an input into the cluster where its records belong."""
@@ -39,6 +41,12 @@ class Assembler:
         self._touched.add(joined)
         self._fresh[number] = records
         self.cache(number, parsed.records)
+
+    def rename(self, kept: Input) -> None:
+        """Place an input again, after it was given another project and so perhaps another key."""
+        with suppress(BadInput):
+            parsed = self._parsed(kept)
+            self.place(kept.id, parsed, serialised.parse(parsed.records), kept.cluster)
 
     def touch(self, numbers: Iterable[int | None]) -> None:
         self._touched.update(filter(None, numbers))
@@ -51,14 +59,13 @@ class Assembler:
 
     def write(self, force: bool = False) -> Changes:
         assembled = {}
+        self.largest = 0
         for cluster in sorted(self._touched):
             members = inputs.in_cluster(self._db, cluster)
-            try:
-                wanted = members if any(member.wanted for member in members) else []
-                sightings = [sighting for member in wanted for sighting in self._sightings(member)]
-            except BadInput:
-                continue  # its rows stay as they are, rather than lose what that input gave
-            assembled[cluster] = assemble(sightings)
+            self.largest = max(self.largest, len(members))
+            # After a failure its rows stay as they are, rather than lose what one input gave.
+            with suppress(BadInput):
+                assembled[cluster] = self._assembled(members if any(member.wanted for member in members) else [])
         self._touched, self._fresh = set(), {}
         return self._writer.replace(assembled, force)
 
@@ -66,17 +73,24 @@ class Assembler:
         """What an input parses to. If it no longer does, that is reported, and BadInput raised."""
         if kept.id in self._fresh:
             return self._fresh[kept.id]
-        if kept.id in self._cache:
-            return serialised.parse(self._cache[kept.id])
-        (parsed,) = parse_all([(kept.format, inputs.data(self._db, kept.id))], compress=False)
-        if parsed.error:
-            self._report.failures.append(Failure(inputs.location(self._db, kept.id), parsed.error))
-            raise BadInput(parsed.error)
-        self.cache(kept.id, parsed.records)
-        return serialised.parse(parsed.records)
+        return serialised.parse(self._cache.get(kept.id) or self._parsed(kept).records)
 
-    def _sightings(self, kept: Input) -> list[Sighting]:
-        return [
-            Sighting(record if record.project else replace(record, project=kept.project), kept.digest, kept.seen_at)
-            for record in self.records(kept)
-        ]
+    def _parsed(self, kept: Input) -> Parsed:
+        (parsed,) = parse_all([(kept.format, inputs.data(self._db, kept.id), kept.project)], compress=False)
+        if parsed.error:
+            raise self._reported(kept, parsed.error)
+        self.cache(kept.id, parsed.records)
+        return parsed
+
+    def _assembled(self, members: list[Input]) -> list[Assembled]:
+        sightings = [Sighting(record, kept.digest, kept.seen_at) for kept in members for record in self.records(kept)]
+        try:
+            return assemble(sightings)
+        except Exception as error:
+            # Else one odd thread would stop every later run at the same place.
+            cause = f"its discussion could not be put together ({type(error).__name__}: {error})"
+            raise self._reported(members[-1], cause) from error
+
+    def _reported(self, kept: Input, cause: str) -> BadInput:
+        self._report.failures.append(Failure(inputs.location(self._db, kept.id), cause))
+        return BadInput(cause)

@@ -7,9 +7,10 @@ import zstandard
 from ingest import formats, serialised
 from ingest.items import BadInput
 from ingest.records import Discussion
+from kb.pipeline.projects import in_project
 from kb.store import clusters
 
-Task = tuple[str, bytes]
+Task = tuple[str, bytes, str | None]
 
 
 @dataclass(frozen=True)
@@ -23,12 +24,12 @@ class Parsed:
 
 
 def parse_all(tasks: list[Task], compress: bool = True) -> list[Parsed]:
-    """Parse each (format, data). One that fails does not stop the rest."""
+    """Parse each (format, data, project). One that fails does not stop the rest."""
     compressor = zstandard.ZstdCompressor(level=3)
     results = []
-    for format, data in tasks:
+    for format, data, project in tasks:
         try:
-            parsed = _of(formats.parse(format, data))
+            parsed = _of(in_project(formats.parse(format, data), project))
             results.append(replace(parsed, compressed=compressor.compress(data)) if compress else parsed)
         except BadInput as error:
             results.append(Parsed(error=str(error)))

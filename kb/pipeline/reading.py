@@ -17,9 +17,9 @@ from kb.pipeline.intake import Intake
 from kb.pipeline.report import Report
 from kb.pipeline.scope import Scope, widest
 from kb.pipeline.settling import settle
-from kb.pipeline.sources import Source, printable
+from kb.pipeline.sources import Source
 from kb.progress import Reporter
-from kb.store.connection import transaction
+from kb.store.names import storable
 from kb.workers import Workers
 
 # During a backfill, decisions and topics are derived this often, so that the file is useful meanwhile.
@@ -42,17 +42,16 @@ def all_missing(addresses: Sequence[str]) -> Report | None:
     for address in addresses:
         if address == sources.STDIN or is_remote(address) or os.path.lexists(os.path.expanduser(address)):
             return None
-    return Report(failures=[Failure(printable(address), "no such file or folder") for address in addresses])
+    return Report(failures=[Failure(storable(address), "no such file or folder") for address in addresses])
 
 
 def _read_all(db: sqlite3.Connection, wanted: Iterable[Source], reporter: Reporter) -> Report:
     report = Report()
     with closing(Workers()) as workers:
+        intake = Intake(db, workers, report)
         for source in wanted:
-            earlier = len(report.failures)
-            complete = _read(db, source, Intake(db, source, workers, report), report, reporter)
-            with transaction(db):
-                sources.finish(db, source, report.failures[earlier:], complete)
+            intake.end(source, complete=_read(db, source, intake, report, reporter))
+        intake.close()
     settle(db, reporter)
     return report
 
@@ -62,14 +61,13 @@ def _read(db: sqlite3.Connection, source: Source, intake: Intake, report: Report
     forecast = Forecast(db)
     task = f"Reading {source.name if is_remote(source.name) else PurePath(source.name).name}"
     derive_at = time.monotonic() + DERIVE_EVERY_SECONDS
-    complete = True
     try:
         for event in _events(source, reporter):
             match event:
                 case Item():
-                    intake.take(event)
+                    intake.take(source, event)
                 case Failure(location, cause):
-                    report.failures.append(Failure(printable(location), printable(cause)))
+                    intake.fail(source, location, cause)
                 case Ignored():
                     report.ignored += 1
                 case Progress(done, total, unit):
@@ -77,15 +75,14 @@ def _read(db: sqlite3.Connection, source: Source, intake: Intake, report: Report
                     if line := forecast.line(event):
                         reporter.notice(line)
                 case Checkpoint(cursor):
-                    intake.commit(cursor)
+                    intake.checkpoint(replace(source, cursor=cursor))
                     if (began := time.monotonic()) > derive_at:
                         derive.refresh(db, Reporter())
                         derive_at = time.monotonic() + max(DERIVE_EVERY_SECONDS, 10 * (time.monotonic() - began))
     except BadInput as error:
-        report.failures.append(Failure(source.name, printable(str(error))))
-        complete = False
-    intake.close(complete)
-    return complete
+        intake.fail(source, source.name, str(error))
+        return False
+    return True
 
 
 def _events(source: Source, reporter: Reporter) -> Iterator[Event]:

@@ -28,7 +28,8 @@ def rebuild(db: sqlite3.Connection, reporter: Reporter) -> Report:
     with closing(Workers()) as workers:
 
         def start(numbers: list[int]) -> Iterator[tuple[int, Parsed]]:
-            tasks = [(_format(db, number), inputs.data(db, number)) for number in numbers]
+            batch = [inputs.get(db, number) for number in numbers]
+            tasks = [(kept.format, inputs.data(db, kept.id), kept.project) for kept in batch]
             wait = workers.hand_in(partial(parse_all, compress=False), tasks, worth_a_process=total > BATCH_INPUTS)
             return (pair for _ in tasks[:1] for pair in zip(numbers, wait(), strict=True))
 
@@ -57,18 +58,14 @@ def _batches(db: sqlite3.Connection) -> Iterator[list[int]]:
     yield batch
 
 
-def _format(db: sqlite3.Connection, number: int) -> str:
-    return str(db.execute("SELECT format FROM inputs WHERE id = ?", [number]).fetchone()[0])
-
-
 def _rewrite(db: sqlite3.Connection, assembler: Assembler, batch: list[tuple[int, Parsed]], report: Report) -> None:
     with transaction(db):
         for number, parsed in batch:
-            cluster = inputs.cluster_of(db, number)
+            kept = inputs.get(db, number)
             if parsed.error:
-                assembler.touch([cluster])  # which reports it, and leaves its rows alone
+                assembler.touch([kept.cluster])  # which reports it, and leaves its rows alone
             else:
-                assembler.place(number, parsed, serialised.parse(parsed.records), cluster)
+                assembler.place(number, parsed, serialised.parse(parsed.records), kept.cluster)
         changes = assembler.write(force=True)
     report.added += changes.added
     report.updated += changes.updated

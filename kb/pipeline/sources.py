@@ -13,6 +13,7 @@ from ingest.items import Cursor, Failure
 from ingest.sources import is_remote
 from ingest.times import utc
 from kb.pipeline.scope import Scope
+from kb.store.names import storable
 
 STDIN = "-"
 
@@ -37,7 +38,7 @@ class Source:
 def name_of(address: str) -> str:
     if is_remote(address):
         return re.sub(r"(?<=://)[^/]*@", "", address, count=1).rstrip("/")
-    return STDIN if _is_pipe(address) else printable(_absolute(address))
+    return STDIN if _is_pipe(address) else storable(_absolute(address))
 
 
 def _is_pipe(address: str) -> bool:
@@ -50,18 +51,15 @@ def _absolute(address: str) -> str:
     return os.path.abspath(os.path.expanduser(address))
 
 
-def printable(text: str) -> str:
-    """File names need not be valid Unicode, but what is stored must be."""
-    return text.encode(errors="replace").decode()
-
-
 def prepare(db: sqlite3.Connection, address: str, project: str | None, scope: Scope) -> Source:
     """The source at this address, widened by what was asked of it before."""
-    name = name_of(address)
+    name, project = name_of(address), project and storable(project)
+    scope = Scope(scope.since, tuple(map(storable, scope.topics)), tuple(map(storable, scope.paths)))
     address = address if is_remote(address) or name == STDIN else _absolute(address)
-    before = next((source for source in remembered(db) if source.name == name), None)
-    if not before:
+    row = db.execute("SELECT name, options, cursor FROM sources WHERE name = ?", [name]).fetchone()
+    if not row or name == STDIN:
         return Source(name, address, Options(project, (scope,)))
+    before = _stored(*row)
     scopes = tuple(dict.fromkeys((*before.options.scopes, scope)))
     options = Options(project or before.options.project, (Scope(),) if Scope() in scopes else scopes)
     return Source(name, address, options, before.cursor if options == before.options else {})
@@ -70,17 +68,18 @@ def prepare(db: sqlite3.Connection, address: str, project: str | None, scope: Sc
 def remembered(db: sqlite3.Connection) -> list[Source]:
     """Those that can be read again, which standard input cannot."""
     rows = db.execute("SELECT name, options, cursor FROM sources WHERE name != ? ORDER BY rowid", [STDIN])
-    return [
-        Source(name, name, msgspec.json.decode(options, type=Options), json.loads(cursor or "{}"))
-        for name, options, cursor in rows
-    ]
+    return [_stored(*row) for row in rows]
 
 
-def save(db: sqlite3.Connection, source: Source, cursor: Cursor) -> None:
+def _stored(name: str, options: str, cursor: str | None) -> Source:
+    return Source(name, name, msgspec.json.decode(options, type=Options), json.loads(cursor or "{}"))
+
+
+def save(db: sqlite3.Connection, source: Source) -> None:
     db.execute(
         """INSERT INTO sources (name, options, cursor) VALUES (?, ?, ?)
            ON CONFLICT DO UPDATE SET options = excluded.options, cursor = excluded.cursor""",
-        [source.name, msgspec.json.encode(source.options).decode(), json.dumps(cursor)],
+        [source.name, msgspec.json.encode(source.options).decode(), json.dumps(source.cursor)],
     )
 
 

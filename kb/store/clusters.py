@@ -40,7 +40,7 @@ def _ref_names(record: Discussion) -> Iterator[str]:
         if message.ref and not (own and message.ref.startswith(own)):
             yield message.ref
             yield from (f"{message.ref}#{number + 1}" for number in range(1, len(message.remarks)))
-            if message.kind != "mail" and (key := key_of_url(message.ref)):
+            if "://" in message.ref and (key := key_of_url(message.ref)):
                 yield key
 
 

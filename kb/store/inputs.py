@@ -39,8 +39,8 @@ def in_cluster(db: sqlite3.Connection, cluster: int) -> list[Input]:
     return [Input(*row) for row in db.execute(f"{_SELECT} WHERE cluster = ?", [cluster])]
 
 
-def cluster_of(db: sqlite3.Connection, number: int) -> int:
-    return int(db.execute("SELECT cluster FROM inputs WHERE id = ?", [number]).fetchone()[0] or 0)
+def get(db: sqlite3.Connection, number: int) -> Input:
+    return Input(*db.execute(f"{_SELECT} WHERE id = ?", [number]).fetchone())
 
 
 def add(db: sqlite3.Connection, digest: bytes, item: Item, compressed: bytes, wanted: bool, messages: int) -> int:

@@ -1,7 +1,6 @@
 """From what a user typed to the key or name that the file uses."""
 
 import difflib
-import re
 import sqlite3
 
 from ingest.references import key_of_url
@@ -24,8 +23,8 @@ _PERSON_LOOKUPS = (
 
 def discussion(db: sqlite3.Connection, text: str) -> str:
     """The key meant by a key, a former key, a message's ref, a URL, or a number such as `#12` or `D34`."""
-    wanted = _storable(text).strip().removeprefix("<").removesuffix(">")
-    for candidate in filter(None, (_storable(text), wanted, key_of_url(wanted))):
+    wanted = storable(text).strip().removeprefix("<").removesuffix(">")
+    for candidate in filter(None, (storable(text), wanted, key_of_url(wanted))):
         for sql in _DISCUSSION_LOOKUPS:
             if row := db.execute(sql, [candidate]).fetchone():
                 return str(row[0])
@@ -49,7 +48,7 @@ def _no_discussion(wanted: str) -> str:
 
 def person(db: sqlite3.Connection, text: str) -> str:
     """The name meant by a name, a former name, a login, a display name or an address."""
-    wanted = _storable(text).strip().removeprefix("@")
+    wanted = storable(text).strip().removeprefix("@")
     for sql in _PERSON_LOOKUPS if wanted else ():
         if name := _only([name for (name,) in db.execute(sql, [wanted])], wanted):
             return name
@@ -72,6 +71,6 @@ def _only(found: list[str], wanted: str) -> str | None:
     return found[0] if found else None
 
 
-def _storable(text: str) -> str:
-    # Bytes that a terminal could not decode arrive as lone surrogates, which SQLite refuses.
-    return re.sub("[\ud800-\udfff]", "\ufffd", text)
+def storable(text: str) -> str:
+    """Bytes of an argument or a file name that are no Unicode arrive as lone surrogates, which SQLite refuses."""
+    return text.encode(errors="replace").decode()

@@ -72,7 +72,7 @@ def _files(found: Assembled) -> Iterator[Sequence[object]]:
 
 def _commits(found: Assembled) -> Iterator[Sequence[object]]:
     for position, (ref, commit) in enumerate(found.commits):
-        patch_id = diffs.patch_id(commit.diff) if commit.diff else None
+        patch_id = commit.patch_id or (diffs.patch_id(commit.diff) if commit.diff else None)
         yield found.key, position, ref, commit.sha, commit.subject, patch_id, commit.text, commit.diff
 
 

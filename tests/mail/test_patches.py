@@ -22,7 +22,8 @@ def test_format_patch_output():
     found = record(f"From {SHA} Mon Sep 17 00:00:00 2001\n".encode() + mail(body, Subject="[PATCH v2] ring: wrap"))
     assert (found.kind, found.files) == ("patch", ("src/ring.c",))
     assert found.messages[0].text == f"{LOG}\nv2: use a mask"
-    assert found.messages[0].commit == Commit(sha=SHA, subject="ring: wrap", text=LOG, diff=DIFF)
+    commit = Commit(sha=SHA, subject="ring: wrap", text=LOG, diff=DIFF, patch_id=diffs.patch_id(DIFF))
+    assert found.messages[0].commit == commit
     assert "@@" not in found.messages[0].body
 
 

@@ -57,3 +57,29 @@ def test_project_names_only_what_does_not_name_itself(base):
 def test_a_date_that_is_none_is_refused(base):
     with pytest.raises(UsageError, match="no date"):
         feed(base, LIST, since="last week")
+
+
+def test_a_reply_in_one_file_is_kept_for_a_patch_in_a_later_one(base):
+    feed(base, mail("reply", "Re: other words", sender=BEN, minute=5, refs=["ring"]), patch("ring"), paths="ring.c")
+    assert refs(base) == ["reply", "ring"]
+
+
+@pytest.mark.parametrize("named_at_once", [True, False])
+def test_project_and_number_make_a_pull_requests_key(base, tmp_path, named_at_once):
+    page = tmp_path / "page"
+    page.write_text(
+        "[Ring] Grow the queue (#7)\n\n[aquill]\n\nIt is too small.\n\n[cmarsh]\n\nWhy not make it a list?\n"
+    )
+    feed(base, pull([comment(1, "bokoro", "Still wanted?")]))
+    if not named_at_once:
+        base.ingest(page, embed=False)
+    base.ingest(page, project="example/wren", embed=False)
+    for _ in range(2):
+        assert column(base, "SELECT key FROM discussions") == ["example/wren#7"]
+        assert column(base, "SELECT author FROM messages ORDER BY 1") == ["aquill", "bokoro", "cmarsh"]
+        base.rebuild(embed=False)
+
+
+def test_options_that_are_no_unicode_are_stored_all_the_same(base):
+    feed(base, patch("ring"), project="caf\udce9", topics=["ring", "\udcff"], paths=["ring.c", "\udcff"])
+    assert column(base, "SELECT project FROM discussions") == ["caf?"]

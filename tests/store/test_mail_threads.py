@@ -1,7 +1,7 @@
 from itertools import permutations
 
 from kb import KnowledgeBase
-from tests.made_up import ADA, BEN, CY, column, feed, mail, patch, records, rows
+from tests.made_up import ADA, BEN, CY, column, comment, feed, mail, patch, pull, records, rows, url
 
 
 def homes(base):
@@ -140,3 +140,20 @@ def test_an_interleaved_review_makes_a_thread_for_each_point(base):
         ("r@x#2", "src/ring.c", "ring_init"),
     ]
     assert column(base, "SELECT ref FROM remarks WHERE thread = 'r@x#2' ORDER BY ref") == ["r@x#2", "s@x"]
+
+
+def test_a_mail_sent_with_a_series_is_its_cover_letter_even_without_a_tag(base):
+    parts = [patch(f"p{part}", f"PATCH v2 {part}/2", f"ring: step {part}", minute=1, refs=["cover"]) for part in (1, 2)]
+    fix = patch("fix", "PATCH 1/1", "net: mend", minute=600, refs=["report"])
+    feed(base, mail("cover", "ring fixes v2"), *parts, mail("report", "net is broken"), fix)
+    assert rows(base, "SELECT key, kind, title, version FROM discussions ORDER BY key") == [
+        ("cover@x", "patch", "ring fixes v2", 2),
+        ("fix@x", "patch", "net: mend", None),
+        ("report@x", "thread", "net is broken", None),
+    ]
+
+
+def test_a_message_id_that_is_a_comments_url_clashes_harmlessly(base):
+    comment_url = f"{url()}#issuecomment-1"
+    feed(base, pull([comment(1, "bokoro", "Why?")]), mail(None, minute=9, headers=f"Message-ID: <{comment_url}>\n"))
+    assert column(base, "SELECT ref FROM messages WHERE kind = 'mail'") == [f"{comment_url}~2"]

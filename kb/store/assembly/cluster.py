@@ -1,6 +1,6 @@
 """The steps of assembly, in order."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from dataclasses import replace
 
 from ingest.records import Discussion
@@ -39,8 +39,9 @@ def _discussion(key: str, group: Group, parents: dict[str, str]) -> Assembled:
         named = sorted(named, key=lambda pair: heads.recency(pair[0]), reverse=True)
     records = [sighting.record for sighting, _ in named]
     copies = []
+    mailed = Counter[object]()
     for index, (sighting, mail) in enumerate(named):
-        found = list(copies_in(key, sighting.record, index))
+        found = list(copies_in(key, sighting.record, index, mailed))
         if mail and found and sighting is mail.sightings[0] and found[0].entry.ref != mail.id:
             found[0].entry.aliases.append(mail.id)
         if mail and found and found[0].road == Road.MAIL:
@@ -67,8 +68,10 @@ def _head_of_mails(key: str, group: Group, parents: dict[str, str]) -> tuple[Dis
     opening = [mail for mail in tops if key in (mail.id, f"page:{mail.id}")]
     first = (opening or sorted(submissions, key=lambda mail: mail.envelope.part or 0) or tops)[0]
     is_start = first in submissions or (bool(opening) and not first.envelope.is_reply)
-    changing = [mail.record for mail in submissions or opening]
-    return heads.head_of_thread(first.record, changing, is_start), first.envelope.version
+    head = heads.head_of_thread(first.record, [mail.record for mail in submissions or opening], is_start)
+    if submissions and head.kind == "thread":  # the cover letter has no tag
+        return replace(head, kind="patch"), submissions[0].envelope.version
+    return head, first.envelope.version
 
 
 def _completed(head: Discussion, entries: list[Entry]) -> Discussion:

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from enum import IntEnum
 
 from ingest.records import Code, Discussion, Message
-from kb.store.assembly.likeness import handle, merged_person, short_hash, squeezed_ascii
+from kb.store.assembly.likeness import code_of, gist, merged_person, short_hash, squeezed_ascii
 from kb.store.assembly.model import Entry
 
 
@@ -30,9 +30,12 @@ class Copy:
     newest: int
 
 
-def copies_in(key: str, record: Discussion, index: int) -> Iterator[Copy]:
-    """The messages of one sighting, each with a ref."""
-    refs = list(_refs(key, record.messages))
+def copies_in(key: str, record: Discussion, index: int, mailed: Counter[object]) -> Iterator[Copy]:
+    """The messages of one sighting, each with a ref.
+
+    Two pages may show one comment, but two distinct mails report two: `mailed` counts across those.
+    """
+    refs = list(_refs(key, record.messages, mailed if record.envelope else Counter()))
     time = "" if any(message.created_at for message in record.messages) else "~"
     for position, (ref, message) in enumerate(zip(refs, record.messages, strict=True)):
         time = message.created_at or time
@@ -42,15 +45,14 @@ def copies_in(key: str, record: Discussion, index: int) -> Iterator[Copy]:
         yield Copy(entry, road, (time, position if not message.created_at or not message.ref else 0), index)
 
 
-def _refs(key: str, messages: tuple[Message, ...]) -> Iterator[str]:
-    seen = Counter[tuple[object, ...]]()
+def _refs(key: str, messages: tuple[Message, ...], seen: Counter[object]) -> Iterator[str]:
     for message in messages:
         if message.ref:
             yield message.ref
             continue
-        what = handle(message.author), squeezed_ascii(message.text), message.action, last_code_line(message)
+        what = *gist(message), message.created_at
         seen[what] += 1
-        yield short_hash(key, *what, message.created_at, seen[what])
+        yield short_hash(key, *what, seen[what])
 
 
 def _parent(message: Message, refs: list[str]) -> str | None:
@@ -66,12 +68,6 @@ def _road(record: Discussion, message: Message) -> Road:
     if message.ref:
         return Road.WEB if message.ref.startswith(("https://", "http://")) else Road.ID
     return Road.RELAY if message.created_at else Road.PAGE
-
-
-def code_of(message: Message) -> Code | None:
-    if message.code or message.kind != "inline":
-        return message.code
-    return next((remark.code for remark in message.remarks if remark.code), None)
 
 
 def last_code_line(message: Message) -> bytes:

@@ -4,7 +4,7 @@ import hashlib
 from dataclasses import replace
 from datetime import UTC, datetime
 
-from ingest.records import Person
+from ingest.records import Code, Message, Person
 
 MINUTE = 60
 HOUR = 60 * MINUTE
@@ -45,6 +45,25 @@ def short_hash(*parts: object) -> str:
 def handle(person: Person | None) -> str:
     """The firmest thing known of who someone is."""
     return (person.login or person.address or person.name or "").casefold() if person else ""
+
+
+def code_of(message: Message) -> Code | None:
+    if message.code or message.kind != "inline":
+        return message.code
+    return next((remark.code for remark in message.remarks if remark.code), None)
+
+
+def gist(message: Message) -> tuple[object, ...]:
+    """Who said what on which code: all that tells apart the comments of one review, mailed in one second."""
+    code = code_of(message) or Code()
+    return (
+        handle(message.author),
+        squeezed_ascii(message.text),
+        message.action,
+        code.path,
+        code.line,
+        squeezed_ascii(code.hunk or ""),
+    )
 
 
 def merged_person(best: Person | None, other: Person | None) -> Person | None:

@@ -1,11 +1,14 @@
 """Which sightings are copies of one mail, and which mails only share a Message-ID."""
 
 from collections import defaultdict
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 from ingest.records import Discussion, Envelope, Message, Person
-from kb.store.assembly.likeness import DAY, MINUTE, gap, handle, merged_person, short_hash, squeezed_ascii
+from kb.store.assembly.likeness import DAY, MINUTE, gap, gist, handle, merged_person, short_hash, squeezed_ascii
 from kb.store.assembly.model import Sighting
+
+REPEAT_WINDOW = 2 * MINUTE
 
 
 @dataclass(eq=False)
@@ -40,7 +43,8 @@ def identifier(record: Discussion, envelope: Envelope) -> str:
         return envelope.message_id
     first = record.messages[0] if record.messages else Message(kind="mail")
     subject = squeezed_ascii(envelope.bare_subject)
-    return short_hash(subject, handle(first.author), sent_at(record), _opening(record))
+    said = [gist(message) for message in record.messages] if record.key else _opening(record)
+    return short_hash(subject, handle(first.author), sent_at(record), said)
 
 
 def distinct_mails(sightings: list[Sighting]) -> list[Mail]:
@@ -53,7 +57,23 @@ def distinct_mails(sightings: list[Sighting]) -> list[Mail]:
     for message_id, same_id in by_id.items():
         for index, copies in enumerate(_variants(same_id)):
             mails.append(_best(copies, f"{message_id}~{index + 1}" if index else message_id))
-    return sorted(mails, key=lambda mail: (mail.sent_at or "~", mail.envelope.part or 0, mail.id))
+    mails.sort(key=lambda mail: (mail.sent_at or "~", mail.envelope.part or 0, mail.id))
+    return list(_without_repeats(mails))
+
+
+def _without_repeats(mails: list[Mail]) -> Iterator[Mail]:
+    """LLVM's robots have sent one event once for each folder, each time with its tag and a new Message-ID."""
+    latest: dict[object, tuple[Mail, set[frozenset[str]]]] = {}
+    for mail in mails:
+        if mail.record.key and mail.record.messages and mail.record.messages[0].kind != "mail":
+            news, tags = (mail.record.key, *map(gist, mail.record.messages)), frozenset(mail.envelope.tags)
+            first, used = latest.get(news, (mail, {tags}))
+            apart = gap(first.sent_at, mail.sent_at)
+            if tags not in used and apart is not None and apart <= REPEAT_WINDOW:
+                used.add(tags)
+                continue
+            latest[news] = mail, {tags}
+        yield mail
 
 
 def _variants(same_id: list[Sighting]) -> list[list[Sighting]]:

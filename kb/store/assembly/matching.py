@@ -60,7 +60,9 @@ def _time(copy: Copy) -> float:
 
 
 def _fits(firm: Message, loose: Message, test: Test) -> bool:
-    return not logins_differ(firm.author, loose.author) and test(firm, loose)
+    # Without words, an event and an empty description would look alike.
+    alike = firm.kind == loose.kind or bool(firm.text and loose.text)
+    return alike and not logins_differ(firm.author, loose.author) and test(firm, loose)
 
 
 def _near_enough(firm: Message, loose: Message) -> bool:

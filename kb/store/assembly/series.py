@@ -32,6 +32,8 @@ def keys(mails: list[Mail], ancestry: Ancestry) -> dict[str, str]:
         key = _key(first)
         if missing and missing not in stored and missing not in found:
             key = found[missing] = missing
+        elif (cover := stored.get(ancestry.parents.get(first.id, ""))) and _is_bare_cover(cover, first):
+            key = found.setdefault(cover.id, _key(cover))
         found.update({mail.id: key for mail in series.members})
     for node in ancestry.top_down:
         if node not in found:
@@ -42,6 +44,17 @@ def keys(mails: list[Mail], ancestry: Ancestry) -> dict[str, str]:
 
 def _key(mail: Mail) -> str:
     return mail.id if mail.envelope.message_id else f"page:{mail.id}"
+
+
+def _is_bare_cover(mail: Mail, first: Mail) -> bool:
+    """Whether the mail that a series answers was sent with it, as its cover letter, without a tag."""
+    if not first.envelope.part or mail.envelope.is_reply or is_submission(mail.record, mail.envelope):
+        return False
+    return _sent_together(mail, first)
+
+
+def _sent_together(mail: Mail, other: Mail) -> bool:
+    return handle(mail.sender) == handle(other.sender) and _within(mail, other, SENT_TOGETHER)
 
 
 def _missing_first_mail(series: _Series, first: Mail, ancestry: Ancestry) -> str | None:
@@ -96,7 +109,7 @@ def _joined(mail: Mail, above: _Series | None, alike: list[_Series]) -> _Series:
             first.envelope.version or 1,
             first.envelope.parts,
         )
-        together = handle(mail.sender) == handle(first.sender) and _within(mail, first, SENT_TOGETHER)
+        together = _sent_together(mail, first)
         if envelope.part is None:
             if together and envelope.version == first.envelope.version and not _repeats(mail, above):
                 return above

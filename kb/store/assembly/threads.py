@@ -7,14 +7,15 @@ from functools import cached_property
 
 from ingest import diffs
 from ingest.records import Code, Remark
-from kb.store.assembly.copies import code_of, merged_code
-from kb.store.assembly.likeness import squeezed
+from kb.store.assembly.copies import merged_code
+from kb.store.assembly.likeness import code_of, squeezed
 from kb.store.assembly.model import Assembled, Entry, Point, Thread
 
 # How many remarks back a quote on a forge is looked for, and how much of its end must match.
 LOOK_BACK = 60
 QUOTE_END = 50
 SHORTEST_QUOTE = 6
+SHORTEST_HUNK = 20
 
 _TRAILER = re.compile(r"^[\w-]{1,30}-by: ", re.MULTILINE)
 
@@ -62,7 +63,8 @@ class Threader:
 
     def _thread_inline(self, entry: Entry, points: list[Point]) -> None:
         parent = self._entries.get(entry.parent or "")
-        places = _places(points[0].code)
+        code = points[0].code or Code()
+        places = _places(code)
         thread = None
         if parent and parent.message.kind == "inline" and parent.ref in self._points:
             thread = self._points[parent.ref][0].thread
@@ -73,7 +75,8 @@ class Threader:
             thread = self._places.setdefault(entry.parent, entry.ref)
         for point in points:
             point.thread = thread or entry.ref
-        self._places.update(dict.fromkeys(places, thread or entry.ref))
+        # A reply by mail may not know the path that its thread has from the platform.
+        self._places.update(dict.fromkeys(places + _places(replace(code, path=None)), thread or entry.ref))
 
     def _thread_prose(self, entry: Entry, point: Point) -> None:
         if self._is_proposal(entry) or _is_bot(entry) or _only_signs(point.text):
@@ -139,13 +142,15 @@ class Threader:
         return diffs.Locator([commit.diff for _, commit in self._discussion.commits if commit.diff])
 
 
-def _places(code: Code | None) -> list[Hashable]:
+def _places(code: Code) -> list[Hashable]:
     """Ways to tell that two relayed comments stand at the same spot: a reply repeats the hunk."""
     places: list[Hashable] = []
-    if code and code.hunk:
-        places.append(squeezed(code.hunk[-1000:])[-200:])
-    if code and code.path and code.line:
+    end = squeezed(code.hunk[-1000:])[-200:] if code.hunk else None
+    if code.path and code.line:
         places.append((code.path, code.line))
+    # Lines move between versions, but a scrap such as a closing brace stands in many places.
+    if end is not None and (not places or len(end) >= SHORTEST_HUNK):
+        places.append((code.path, end))
     return places
 
 

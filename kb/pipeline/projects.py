@@ -1,0 +1,20 @@
+"""What `--project` adds to records that do not name their own."""
+
+import re
+from dataclasses import replace
+
+from ingest.records import Discussion
+
+_REPOSITORY = re.compile(r"(?:[\w.:-]++/){1,2}[\w.-]++")
+
+
+def in_project(records: list[Discussion], project: str | None) -> list[Discussion]:
+    return [record if record.project or not project else _named(record, project) for record in records]
+
+
+def _named(record: Discussion, project: str) -> Discussion:
+    """A repository and a number make a pull request's key, under which it meets its other copies."""
+    lacks_key = record.kind == "pull_request" and (record.key or "").startswith("page:")
+    if lacks_key and record.number and _REPOSITORY.fullmatch(project):
+        return replace(record, project=project, key=f"{project}#{record.number}")
+    return replace(record, project=project)
