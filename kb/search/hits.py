@@ -7,7 +7,7 @@ from collections.abc import Callable
 from kb.search import passages
 from kb.search.ranking.fusion import Ranking
 from kb.search.results import Hit, Similar
-from kb.search.snippets import Marker
+from kb.search.snippets import LENGTH, Marker
 
 # Whether a thread with this outcome, path and function satisfies the filters.
 Fits = Callable[[str | None, str | None, str | None], bool]
@@ -38,9 +38,10 @@ def _hit(db: sqlite3.Connection, id: int, score: float, which: int, marker: Mark
     cursor = db.execute(_MESSAGE, [id])
     text, main, topics, *values = cursor.fetchone()
     fields = dict(zip([column[0] for column in cursor.description[3:]], values, strict=True))
-    passage = next(iter(passages.split(text)[which:]), None) if which >= 0 else None
     remarks = db.execute(_REMARKS, [fields["ref"]]).fetchall()
     remarks = [each for each in remarks if fits(*each[3:])] or [(text or fields["title"] or "", *[None] * 5)]
+    has_choice = which >= 0 and (len(remarks) > 1 or len(text) > LENGTH)
+    passage = next(iter(passages.split(text)[which:]), None) if has_choice else None
     excerpts = [marker.excerpt(each[0], passage) for each in remarks]
 
     def worth(at: int) -> float:

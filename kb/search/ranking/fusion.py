@@ -66,6 +66,8 @@ class Evidence:
         return ordered(self.catalog, ranking, scores)
 
     def _shortlist(self, allowed: Mask) -> Ints:
+        if self.meaning and np.count_nonzero(allowed) <= _BY_WORDS:
+            return np.flatnonzero(allowed)
         lists: list[Ints] = [np.zeros(0, int)]
         if self.keywords:
             having = np.flatnonzero(allowed & (self.keywords.rough > 0))
@@ -91,8 +93,7 @@ class Evidence:
         own = keywords.scores(messages)
         # Where even the best message has few of the words, differences in words are stretched a little.
         own /= own.max(initial=1e-9) ** _STRETCH
-        around = keywords.discussion_scores()[self.catalog.messages["discussion"][messages]]
-        scores: Floats = own + self.weights.discussion_words * around
+        scores: Floats = own + self.weights.discussion_words * keywords.discussion_scores(messages)
         return scores
 
     def _by_meaning(self, near: Nearness) -> Floats:

@@ -96,14 +96,15 @@ class Keywords:
             total += term.weight * _saturated(np.sum(counts, axis=0))
         return total / self._total
 
-    def discussion_scores(self) -> Floats:
-        """BM25 of each whole discussion by id, counting the messages that have a term."""
+    def discussion_scores(self, messages: Ints) -> Floats:
+        """BM25 of each message's whole discussion, counting the messages in it that have a term."""
         discussions, lengths = self._catalog.messages["discussion"], self._catalog.discussion_lengths
-        stretch = 0.25 + 0.75 * lengths / max(lengths.sum() / max(np.count_nonzero(lengths), 1), 1)
-        total = np.zeros(len(lengths))
+        wanted = discussions[messages]
+        stretch = 0.25 + 0.75 * lengths[wanted] / max(lengths.sum() / max(np.count_nonzero(lengths), 1), 1)
+        total = np.zeros(len(messages))
         for term in self.terms:
-            count = np.bincount(discussions.take(term.fields[TEXT]), minlength=len(lengths)) / stretch
-            count[discussions[term.fields[HEADINGS]]] += self._weights.own_heading
+            count = np.bincount(discussions.take(term.fields[TEXT]), minlength=len(lengths))[wanted] / stretch
+            count += self._weights.own_heading * find(np.sort(discussions[term.fields[HEADINGS]]), wanted)[1]
             total += term.weight * _saturated(count, _DISCUSSION_SATURATION)
         return total / self._total
 

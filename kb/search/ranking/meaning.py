@@ -45,8 +45,8 @@ class Meaning:
     def shortlist(self, allowed: Mask) -> Ints:
         """The allowed messages whose passages, and in part whose headings, are nearest by their signs."""
         owners: Ints = self._catalog.passages["message"]
-        distances = 2 * self._distances + self._distances[self._catalog.heading_of_passages]
-        usable = allowed[owners] & (self._distances < self._model.dimensions)
+        distances = 2 * self._distances + self._distances.take(self._catalog.heading_of_passages)
+        usable = allowed.take(owners) & (self._distances < self._model.dimensions)
         # A sample shows how near a passage must be, which spares sorting them all.
         step = max(int(np.count_nonzero(usable)) // 50_000, 1)
         sample = np.sort(distances[::step][usable[::step]])[: 2 * _SHORTLIST // step + 10]
