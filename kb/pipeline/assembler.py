@@ -14,6 +14,7 @@ from kb.store import clusters, inputs
 from kb.store.assembly.cluster import assemble
 from kb.store.assembly.model import Assembled, Sighting
 from kb.store.inputs import Input
+from kb.store.tombstones import Tombstones
 from kb.store.writer import Changes, Writer
 
 # Threads straddle batches. Holding the latest records spares parsing their earlier mails again.
@@ -27,6 +28,7 @@ class Assembler:
         self._db = db
         self._report = report
         self._writer = Writer(db)
+        self._tombstones = Tombstones(db)
         self._touched: set[int] = set()
         self._fresh: dict[int, list[Discussion]] = {}
         self._cache: OrderedDict[int, bytes] = OrderedDict()
@@ -85,11 +87,13 @@ class Assembler:
     def _assembled(self, members: list[Input]) -> list[Assembled]:
         sightings = [Sighting(record, kept.digest, kept.seen_at) for kept in members for record in self.records(kept)]
         try:
-            return assemble(sightings)
+            discussions = assemble(sightings)
         except Exception as error:
             # Else one odd thread would stop every later run at the same place.
             cause = f"its discussion could not be put together ({type(error).__name__}: {error})"
             raise self._reported(members[-1], cause) from error
+        # A reply whose own parent is missing shows only now that it belongs to what was forgotten.
+        return [found for found in discussions if found.head.files or not self._tombstones.covers_discussion(found.key)]
 
     def _reported(self, kept: Input, cause: str) -> BadInput:
         self._report.failures.append(Failure(inputs.location(self._db, kept.id), cause))

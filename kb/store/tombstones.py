@@ -31,6 +31,9 @@ class Tombstones:
         """Whether this place, or a file or folder that it lies in, was forgotten."""
         return bool(self._digests) and any(self._has(f"location {place}") for place in places(location))
 
+    def covers_discussion(self, key_or_message_id: str) -> bool:
+        return bool(self._digests) and self._has(f"discussion {key_or_message_id}")
+
     def redacted(self, records: list[Discussion]) -> list[Discussion]:
         """These records without what was forgotten."""
         if not self._digests:
@@ -50,7 +53,7 @@ class Tombstones:
         )
 
     def _is_buried(self, record: Discussion) -> bool:
-        if record.key and self._has(f"discussion {record.key}"):
+        if record.key and self.covers_discussion(record.key):
             return True
         envelope = record.envelope
         if not envelope:
@@ -58,9 +61,9 @@ class Tombstones:
         own = identifier(record, envelope)
         # A new version, sent in reply to a forgotten one, is a discussion of its own.
         follows = not record.key and not (is_submission(record, envelope) and (envelope.part or 0) <= 1)
-        if follows and any(self._has(f"discussion {parent}") for parent in envelope.references[-1:]):
+        if follows and any(map(self.covers_discussion, envelope.references[-1:])):
             self.bury_discussion([own])  # so that the replies to this reply are known too
-        return self._has(f"discussion {own}")
+        return self.covers_discussion(own)
 
     def _without_forgotten(self, messages: tuple[Message, ...]) -> tuple[Message, ...]:
         kept = [(old, message) for old, message in enumerate(messages) if not self._covers(message.author)]

@@ -5,7 +5,7 @@ import pytest
 import zstandard
 
 from kb import KnowledgeBase, NotFound, UsageError
-from tests.made_up import BEN, column, comment, mail, patch, pull, records
+from tests.made_up import BEN, column, comment, feed, mail, patch, pull, records
 
 SECRET = "xyzzyplugh"
 
@@ -93,3 +93,10 @@ def test_what_is_not_there_cannot_be_forgotten(examples):
     with pytest.raises(UsageError):
         examples.forget()
     assert records(examples.path) == before
+
+
+def test_a_reply_whose_parent_is_missing_does_not_bring_a_forgotten_thread_back(base):
+    feed(base, mail("a"), mail("other", "Caches"))
+    base.forget(discussion="a@x")
+    feed(base, mail("late", "Re: Ring sizes", minute=9, refs=["a", "lost"]))
+    assert column(base, "SELECT key FROM discussions") == ["other@x"]

@@ -1,6 +1,6 @@
 import pytest
 
-from tests.made_up import column, feed, mail, rows, url
+from tests.made_up import column, comment, feed, mail, pull, rows, url
 
 FIRST = "@@ -1,1 +1,3 @@\n int size;\n+grow(ring);\n+}"
 SECOND = "@@ -9,1 +11,3 @@\n int tail;\n+shrink(ring);\n+}"
@@ -47,3 +47,8 @@ def test_a_wordless_event_is_not_taken_for_an_empty_description(base):
     events = [f"https://github.com/aquill {verb} {url()}" for verb in ("created", "locked")]
     feed(base, *(mail(f"m{at}", "Grow the queue (PR #7)", event, minute=at) for at, event in enumerate(events)))
     assert column(base, "SELECT kind FROM messages ORDER BY position") == ["description", "event"]
+
+
+def test_an_emoji_that_the_archive_lost_is_still_the_same_comment(base):
+    feed(base, pull([comment(1, "bokoro", "👍")]), relayed("a", "bokoro wrote:\n\n?", minute=1))
+    assert column(base, "SELECT text FROM messages WHERE kind = 'comment'") == ["👍"]

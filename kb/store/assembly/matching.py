@@ -37,6 +37,12 @@ def _opening(message: Message) -> bytes:
     return squeezed_ascii(message.text[:1000])[:120]
 
 
+def _ascii_opening(message: Message) -> bytes:
+    """Of an emoji, or of Chinese, an archive may have left only question marks."""
+    opening = _opening(message)
+    return opening if opening.isascii() else b""
+
+
 def _fold(loose: list[Copy], firm: list[Copy], key: Key, test: Test) -> tuple[list[Copy], list[Copy]]:
     """Fold each loose copy into the nearest firm one that fits. Returns what is left of both."""
     candidates: dict[Hashable, list[Copy]] = defaultdict(list)
@@ -91,7 +97,7 @@ _PASSES: tuple[tuple[Key, Test], ...] = (
     ),
     (lambda message: (shared_words(message), last_code_line(message)), _near_enough),
     (shared_words, _one_lacks_code),
-    (lambda message: (_opening(message), message.action), _same_moment),
+    (lambda message: (_ascii_opening(message), message.action), _same_moment),
     (lambda message: (handle(message.author), message.kind, last_code_line(message)), _edited_since),
 )
 
