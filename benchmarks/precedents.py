@@ -49,9 +49,10 @@ def shuffled(ref: str) -> bytes:
 
 
 def cases(db: sqlite3.Connection) -> list[Case]:
+    """The third hundred. The first two went into choosing how sure `precedents` must be before it speaks."""
     sql = f"""SELECT t.ref, t.path, t.hunk, d.created_at {_INLINE}
               AND m.created_at >= (SELECT date(max(created_at), '-1 year') FROM discussions)"""
-    return sorted((Case(*row) for row in db.execute(sql)), key=lambda case: shuffled(case.ref))[:_CASES]
+    return sorted((Case(*row) for row in db.execute(sql)), key=lambda case: shuffled(case.ref))[2 * _CASES : 3 * _CASES]
 
 
 def shown(base: KnowledgeBase, case: Case) -> dict[str, list[str]]:

@@ -16,23 +16,30 @@ _TRIFLE = re.compile(
     r"|unrelated change|rebase\w*|squash\w*|unused (?:import|include|variable))\b|\bs/\S[^/\n]*+/",
     re.IGNORECASE,
 )
+# How a change is cut into commits matters only while it is under review.
+_PROCEDURE = re.compile(
+    r"\b(?:(?:separate|previous|last|next|wrong|subsequent|second|later|own) commit\b(?!:)|commit (?:message|description))",
+    re.IGNORECASE,
+)
 _POINTS_ELSEWHERE = re.compile(
-    r"\W*+(?:ditto|idem|same|likewise|(?:and |also )?here|as above|see (?:above|below)|done|fixed|thanks|ack|lgtm)\b",
+    r"\W*+(?:ditto|idem|same|likewise|th(?:is|at) one|(?:and |also )?here|as above|see (?:above|below)"
+    r"|done|fixed|thanks|ack|lgtm)\b",
     re.IGNORECASE,
 )
 _SHORT = 12
 _LABEL_WITHIN = 120
-NIT = 0.35
+_NIT = 0.35
 # A point that was argued over or put off is the likeliest to come up again.
 _BY_OUTCOME = {"declined": 1.0, "deferred": 1.0, "answered": 0.95, "accepted": 0.9, "open": 0.85}
 
 
 def substance(text: str, outcome: str) -> float:
-    """0 for what means nothing alone, such as "same here"; at most `NIT` for a nit; up to 1 for an argued point."""
+    """0 for what means nothing alone, such as "same here"; a third for a nit; up to 1 for an argued point."""
     prose = sentences.prose(text[:_READ])
     words = len(_WORD.findall(prose))
     if words < _FEWEST_WORDS or (words < _SHORT and _POINTS_ELSEWHERE.match(prose)):
         return 0.0
     fullness = (0.5 + 0.5 * min(words / _ENOUGH_WORDS, 1)) * _BY_OUTCOME[outcome]
     is_nit = _LABELLED_NIT.search(prose, 0, _LABEL_WITHIN) or (words < _ENOUGH_WORDS and _TRIFLE.search(prose))
-    return fullness * NIT if is_nit else fullness
+    is_procedure = words < 2 * _ENOUGH_WORDS and _PROCEDURE.search(prose)
+    return fullness * _NIT if is_nit or is_procedure else fullness

@@ -52,7 +52,7 @@ def precedents(view: View, text: str, limit: int, until: str | None, project: st
         )
         code = Code("\n".join(rows), vocabulary)
         found = candidates.find(place, code)
-        findings = list(weigh(horizon, vocabulary, place, code, found))
+        findings = weigh(horizon, vocabulary, place, code, found)
         examined.append(_Examined(hunk, next(iter(functions), None), findings, setbacks.like_hunk(place, code, found)))
     if examined:
         examined[0].warnings += setbacks.like_title(asked.title)

@@ -13,6 +13,7 @@ EMPHASIS = (1.0, 0.5, 0.35, 0.25)
 # What a token of syntax is worth, beside a name that occurs nowhere else.
 _SYNTAX = 0.04
 _MOST_SYNTAX = 14
+_MUCH_SYNTAX = 7
 _RENAMED = 0.85
 _EDITED = 0.5
 _IMPORT = 0.5
@@ -20,14 +21,18 @@ _FEWEST_MARKS = 3
 _REACH = 6
 _MOST_PLACES = 8
 # What a line counts for by its distance from the nearest changed line.
-_CLOSENESS = (1.0, 0.8, 0.65, 0.5)
+_CLOSENESS = (1.0, 0.5, 0.35, 0.25)
 
 
 class Likeness(NamedTuple):
-    """`evidence` grows with how unusual the shared lines are; `share` is how much of the comment's lines they are."""
+    """`evidence` grows with how unusual the shared lines are; `share` is how much of the comment's lines they are.
+
+    `closeness` is 1 if the hunk changes them, and less if it only shows them.
+    """
 
     evidence: float = 0.0
     share: float = 0.0
+    closeness: float = 0.0
     is_renamed: bool = False
 
 
@@ -93,29 +98,28 @@ class Code:
 
     def ceiling(self, line: Line, other: Line) -> float:
         """The most that `line` could have given. New names for variables take little from a line with much syntax."""
-        if line.shape != other.shape:
+        if line.shape != other.shape or line.words == other.words:
             return self.worth(line)
         lost = self._vocabulary.weight(line.names - other.names)
-        return self.worth(line) - lost * min(line.syntax / _MOST_SYNTAX, 1)
+        return _RENAMED * (self.worth(line) - lost * min(line.syntax / _MUCH_SYNTAX, 1))
 
     def _at(self, place: int, ending: Sequence[Line]) -> Likeness:
+        """Lines above the start of the hunk could not have been found, so they do not lower the share."""
+        evidence = near = possible = 0.0
+        choices, above = [place], list(range(max(place - _REACH, 0), place))
+        for emphasis, line in zip(EMPHASIS[: place + 1], ending, strict=False):
+            score, best = max((self.shared(line, self.lines[each]), each) for each in choices)
+            evidence += emphasis * score
+            near += emphasis * score * self._closeness[best]
+            possible += emphasis * self.ceiling(line, self.lines[best])
+            choices = above = [each for each in above if each != best or not score]
         here = self.lines[place]
-        found = [self.shared(ending[0], here)]
-        ceilings = [self.ceiling(ending[0], here)]
-        above = self.lines[max(place - _REACH, 0) : place]
-        for line in ending[1:]:
-            score, other = max(((self.shared(line, other), other) for other in above), default=(0.0, here))
-            found.append(score)
-            ceilings.append(self.ceiling(line, other))
-            if score:
-                above.remove(other)
-        evidence = sum(weight * score for weight, score in zip(EMPHASIS, found, strict=False))
-        # Lines above the start of the hunk could not have been found.
-        comparable = EMPHASIS[: place + 1]
-        possible = sum(each * worth for each, worth in zip(comparable, ceilings, strict=False))
-        is_renamed = ending[0].shape == here.shape and ending[0].words != here.words
-        weight = self._closeness[place] * (_IMPORT if lines.is_import(here) else 1)
-        return Likeness(evidence * weight, min(evidence / (possible or 1), 1), is_renamed)
+        return Likeness(
+            evidence=evidence * (_IMPORT if lines.is_import(here) else 1),
+            share=min(evidence / (possible or 1), 1),
+            closeness=near / evidence,
+            is_renamed=ending[0].shape == here.shape and ending[0].words != here.words,
+        )
 
 
 def _closeness(changed: list[bool]) -> list[float]:

@@ -38,6 +38,12 @@ class Vocabulary:
         best: list[int] = messages[self._view.catalog.top(messages, scores, count)].tolist()
         return best
 
+    def comments_on(self, paths: Iterable[str]) -> int:
+        """How many messages there are in the threads on these files."""
+        catalog = self._view.catalog
+        on_them = np.isin(catalog.spots["path"], [catalog.code("path", path) for path in paths])
+        return int(np.count_nonzero(self._allowed[catalog.spots["message"][on_them]]))
+
     def _look_up(self, name: str) -> tuple[Ints, float]:
         if name not in self._found:
             ids = self._view.catalog.postings.having(self._view.db, CODE, name)

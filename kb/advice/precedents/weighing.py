@@ -15,8 +15,11 @@ from kb.advice.threads import Opening, Thread
 from kb.derive import sentences
 
 # What is shown has this much relevance, and this much of relevance times substance: a nit needs the very lines.
-_RELEVANT = 0.75
+_RELEVANT = 1.2
 _WORTH_SHOWING = 0.5
+# Failing that, one with this much is shown, but only in a file with so few comments that it is all there is.
+_PLAUSIBLE = 0.7
+_QUIET = 15
 _CERTAIN = 2.0
 _FAINT = 0.2
 _SAME_LINES = 0.4
@@ -41,16 +44,22 @@ class _Nearby(NamedTuple):
     names: frozenset[str]
 
 
-def weigh(horizon: Horizon, vocabulary: Vocabulary, place: Place, code: Code, found: list[Thread]) -> Iterator[Finding]:
+def weigh(horizon: Horizon, vocabulary: Vocabulary, place: Place, code: Code, found: list[Thread]) -> list[Finding]:
     """The threads that are worth showing, each with a score from 0 to 1."""
     nearby = list(_nearby(horizon, place, code, found))
     crowds = Counter(each.function for each in nearby)
+    is_quiet = vocabulary.comments_on(place.paths) <= _QUIET
+    sure: list[Finding] = []
+    plausible: list[Finding] = []
     for each in nearby:
         relevance = _relevance(vocabulary, code, each, crowds[each.function])
-        if relevance >= _RELEVANT:
+        is_sure = relevance >= _RELEVANT and each.likeness.evidence > _FAINT
+        if is_sure or (is_quiet and each.in_file and relevance >= _PLAUSIBLE):
             worth = substance(each.opening.text, horizon.outcome(each.thread.discussion, each.thread.ref)[0])
             if worth * relevance >= _WORTH_SHOWING:
-                yield Finding(each.thread, each.opening, _match(each), min(relevance / _CERTAIN, 1) * worth)
+                finding = Finding(each.thread, each.opening, _match(each), min(relevance / _CERTAIN, 1) * worth)
+                (sure if is_sure else plausible).append(finding)
+    return sure or sorted(plausible, key=lambda finding: (-finding.score, finding.thread.ref))[:1]
 
 
 def _nearby(horizon: Horizon, place: Place, code: Code, found: list[Thread]) -> Iterator[_Nearby]:
@@ -69,8 +78,8 @@ def _nearby(horizon: Horizon, place: Place, code: Code, found: list[Thread]) -> 
 
 def _relevance(vocabulary: Vocabulary, code: Code, each: _Nearby, crowd: int) -> float:
     """The weights were set by reading what they give on one project's history; docs/advice.md has the result."""
-    by_place = 1.5 if each.function else 1.0 if each.in_file else 0.7
-    relevance = by_place * min(each.likeness.evidence, _CERTAIN) * each.likeness.share
+    by_place = 1.5 if each.function else 1.0 if each.in_file else each.likeness.share
+    relevance = by_place * min(each.likeness.evidence, _CERTAIN) * each.likeness.share * each.likeness.closeness
     spoken_of = lines.named_in(sentences.prose(each.opening.text[:_READ]))
     relevance += 0.5 * min(vocabulary.weight(spoken_of & code.changed_names), 1)
     if each.function:

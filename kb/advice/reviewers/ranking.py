@@ -67,7 +67,7 @@ def reviewers(
     now = _present(view, allowed)
     by_paths = related.by_paths(horizon, asked.paths)
     # The names of files stand in for a title only if the files themselves have no history.
-    by_words = related.by_words(view, asked, allowed) if asked.title or not by_paths.shared else Related({})
+    by_words = related.by_words(view, asked, allowed, now) if asked.title or not by_paths.shared else Related({})
     credit = _credit(horizon, now, [(1.0, by_words), (_BY_PATHS, by_paths)])
     activity = _activity(horizon, now)
     scores = {

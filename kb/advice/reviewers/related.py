@@ -34,18 +34,24 @@ class Related:
     spoke: set[tuple[str, str]] = field(default_factory=set)
 
 
-def by_words(view: View, asked: Change, allowed: Mask) -> Related:
+def by_words(view: View, asked: Change, allowed: Mask, now: str | None) -> Related:
     """The title is also asked alone, since a description says much that is beside the point."""
     title = asked.title or _named_by_code(asked)
     texts = [title, f"{title}\n{asked.description[:_DESCRIPTION]}"] if asked.description else [title]
     likeness: dict[int, float] = defaultdict(float)
+    # In a long history old work alone could fill the list, though it counts for little.
+    recent = allowed & view.allowed(since=now and f"{int(now[:4]) - 1:04}{now[4:7]}")
     for text in texts:
         evidence = view.evidence(text, "hybrid")
         # Only openings are compared: the rest of a discussion may have been written after the horizon.
-        evidence = replace(evidence, weights=replace(evidence.weights, discussion_words=0, substance=0))
-        ids, scores = discussions.rank(evidence, allowed)
-        for id, score in zip(ids[:_MOST_ALIKE].tolist(), scores.tolist(), strict=False):
-            likeness[id] += score / (float(scores[0]) or 1) / len(texts)
+        weights = replace(evidence.weights, discussion_words=0, long_discussion=0, substance=0)
+        scores: dict[int, float] = {}
+        for part in (allowed, recent):
+            ids, values = discussions.rank(replace(evidence, weights=weights), part)
+            scores.update(zip(ids[:_MOST_ALIKE].tolist(), values.tolist(), strict=False))
+        best = max(scores.values(), default=0) or 1
+        for id, score in scores.items():
+            likeness[id] += score / best / len(texts)
     sql = "SELECT key FROM discussions WHERE id = ?"
     found = ((view.db.execute(sql, [id]).fetchone()[0], score) for id, score in likeness.items() if score > 0)
     return Related({key: score**_SHARPNESS for key, score in found})
