@@ -7,14 +7,17 @@ from datasette.filters import FilterArguments
 from datasette.utils import escape_fts, to_css_class
 from jinja2 import ChoiceLoader, DictLoader, FileSystemLoader
 
-from kb.profiles import full_text
+from kb.profiles import full_text, sizes
 from kb.web import legacy, metadata
 from kb.web.databases import knowledge_bases
 from kb.web.frame import TEMPLATES
 
 
 async def prepare(datasette: Datasette, database: str) -> None:
-    described = metadata.for_tables(await datasette.get_database(database).table_names())
+    served = datasette.get_database(database)
+    described = metadata.for_tables(await served.table_names())
+    # To list the tables Datasette would count them all, and so read the kept inputs and the indexes whole.
+    served.table_counts = lambda limit=None: served.execute_fn(sizes.row_counts)
     if legacy.IN_USE:
         legacy.describe(datasette, database, described)
     else:

@@ -6,6 +6,7 @@ from pathlib import Path
 import pytest
 import yaml
 
+from kb.profiles import sizes
 from kb.web import metadata
 from tests.web.client import Site, discussion_path, find, texts, write_discussion
 
@@ -46,6 +47,13 @@ def test_the_site_is_the_same_with_or_without_metadata_under_any_name(examples_d
         listed = texts(site.follow(find(home, ".sections a", "Tables")), ".catalogue li > a")
         assert listed[: len(TABLES)] == list(TABLES)
         assert "Search by meaning" in listed
+
+
+def test_the_list_of_all_tables_counts_only_the_small_ones(site, monkeypatch):
+    monkeypatch.setattr(sizes, "MANY", 50)
+    listed = site.page("/reviews?_show_hidden=1").css(".db-table")
+    counts = {table.css_first("a").text(): texts(table, "p")[-1] for table in listed}
+    assert (counts["people"], counts["messages"]) == ("8 rows", "Many rows")
 
 
 def test_the_owners_metadata_wins(examples_db):
