@@ -32,7 +32,11 @@ class Correction:
 def correct(db: sqlite3.Connection, kind: str, subject: str, value: str, reason: str | None = None) -> Correction:
     """Record a correction, in place of any of that kind on that subject, and apply it."""
     kind = _checked("kind of correction", kind, KINDS)
-    subject, value, reason = _storable(subject), _storable(value), reason and _storable(reason)
+    subject, value, reason = (
+        names.storable(subject).strip(),
+        names.storable(value).strip(),
+        reason and names.storable(reason).strip(),
+    )
     with transaction(db):
         subject = _subject(db, kind, subject)
         value = _value(db, kind, subject, value)
@@ -52,7 +56,7 @@ def correct(db: sqlite3.Connection, kind: str, subject: str, value: str, reason:
 def undo(db: sqlite3.Connection, kind: str, subject: str) -> Correction:
     """Remove a correction, so that the rules decide again. Returns what was removed."""
     kind = _checked("kind of correction", kind, KINDS)
-    subject = _storable(subject)
+    subject = names.storable(subject).strip()
     with transaction(db):
         found = _about(db, kind, subject) or _about(db, kind, _subject(db, kind, subject))
         if not found:
@@ -121,10 +125,6 @@ def _checked(what: str, text: str, allowed: tuple[str, ...]) -> str:
     if value not in allowed:
         raise UsageError(f"{text!r} is no {what}; choose from {', '.join(allowed)}")
     return value
-
-
-def _storable(text: str) -> str:
-    return text.encode(errors="replace").decode().strip()
 
 
 def _topic_list(text: str) -> list[str]:

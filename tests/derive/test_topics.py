@@ -22,6 +22,7 @@ def stated(title=None, labels=(), files=(), project="llvm/llvm-project"):
         ("refactor: net: Split it", ["net", "refactor"]),
         ('Revert "[X86] Fold loads"', ["X86"]),
         ("[0.18 backport] bip324: Rekey", ["bip324"]),
+        ("release/19.x: [AMDGPU] Keep the lane mask", ["AMDGPU"]),
         ("[RFC][NFC][PATCH v3 2/7] Tidy", []),
         ("[tern-dev] [DO NOT MERGE] [TERN-1234] Try", []),
         ("Value::get is slow", []),

@@ -28,6 +28,7 @@ _EMPTY = COMMON | words.folds("""
     announcement request pull bump count number
 """)
 _TOKEN = re.compile(r"[^\W\d][\w+#]*(?:[.-]\w+)*|\S")
+_ADVERB_ENDINGS = ("dly", "ely", "gly", "lly", "rly", "sly", "tly")
 _READ = 8_000
 _MESSAGES = 20
 _LONGEST_TITLE = 300
@@ -57,4 +58,6 @@ def key_phrase(found: History) -> str | None:
 
 def _has_content(token: str, own_names: frozenset[str]) -> bool:
     folded = words.fold(token)
+    if token.islower() and token.endswith(_ADVERB_ENDINGS):
+        return False
     return len(token) > 2 and words.is_topic(token) and folded not in _EMPTY and folded not in own_names

@@ -10,6 +10,8 @@ _BRACKET = re.compile(r"[\s:–-]{0,4}\[([^\[\]]{0,80})\]")
 # `wallet:`, `rpc, test:`, `io_uring/net:` and `fix(lsp)!:`, but neither `A::b` nor a URL.
 _PREFIX = re.compile(r"[\s–-]{0,4}([\w.+#&/, {}-]{1,60}?) ?(?:\(([^()]{1,80})\))?!? ?:(?=\s|$)")
 _WRAPPER = re.compile(r"\s{0,4}(?:revert|re-?land|re-?apply|re-?commit)s?:? ?[\"'“]?(?=[\[\"'“]|\S+:)[\"'“]?", re.I)
+# A backport's prefix names its branch: `release/19.x`, `stable-6.1`.
+_BRANCH = re.compile(r"\b(?:release|stable|branch|backport)[/ _-]v?\d[\w.]{0,20}", re.I)
 _SEPARATOR = re.compile(r"[,/&|{}:]|\s\+\s|\sand\s")
 _FILE_ENDING = re.compile(r"\.(?:c|cc|cpp|h|hpp|py|rs|go|js|ts|lua|sh|md|txt|rst|ya?ml|in|ac|am|td|[1-8])$")
 _NO_TOPIC_FOLDERS = words.folds("src source include")
@@ -77,7 +79,7 @@ def _is_prefix(text: str) -> bool:
 
 
 def _parts(text: str) -> list[str]:
-    parts = (_FILE_ENDING.sub("", part.strip(" .-`*")) for part in _SEPARATOR.split(text))
+    parts = (_FILE_ENDING.sub("", part.strip(" .-`*")) for part in _SEPARATOR.split(_BRANCH.sub("", text)))
     return [
         part
         for part in parts
