@@ -28,7 +28,9 @@ def _is_conversation(page: Page) -> bool:
     """An INI or TOML file has the same brackets, with settings below them."""
     texts = [_COMMENT.sub("", section.text).strip() for section in page.sections]
     settings = sum(bool(_SETTING.match(text)) for text in texts)
-    prose = sum(len(text.split()) >= 3 and not _SETTING.match(text) for text in texts)
+    # Under a title of several words, an "ACK" is conversation enough.
+    fewest_words = 1 if len(texts) > 1 and " " in (page.title or "").lstrip("#; ") else 3
+    prose = sum(len(text.split()) >= fewest_words and not _SETTING.match(text) for text in texts)
     return prose > settings and (page.title is not None or len(texts) > 1)
 
 

@@ -16,6 +16,10 @@ _PULL_URL = re.compile(PULL_URL)
 # As a browser names the tab, and as GitHub heads the page.
 _TAB_TITLE = re.compile(r"(?: by [\w-]++)? · Pull Request #(\d{1,9}) · ([\w.-]++/[\w.-]++)(?: · GitHub)?$")
 _NUMBER = re.compile(r" (?:\((?:PR )?#(\d{1,9})\)|#(\d{1,9}))$")
+_POINTS_ELSEWHERE = re.compile(
+    r"\b(?:for|of|from|in|to|on|by|after|and|see|fix(?:es)?|close|closes|issue|revert|reland|backport) #\d++$",
+    re.IGNORECASE,
+)
 # Two people can write the same short sentence, and "Looks good to me, thanks" is no quote.
 _SHORTEST_QUOTE = 8
 _SHORTEST_UNANSWERED_QUOTE = 20
@@ -58,7 +62,7 @@ def _identified(page: Page) -> tuple[Discussion, str | None]:
     title = (page.title or "").removeprefix("# ")
     if tab := _TAB_TITLE.search(title):
         return Pull(tab[2], int(tab[1])).record(), title[: tab.start()]
-    number = _NUMBER.search(title)
+    number = None if _POINTS_ELSEWHERE.search(title) else _NUMBER.search(title)
     bare = (title[: number.start()] if number else title) or None
     if link := _PULL_URL.match(page.preamble):
         return Pull.of(link).record(), bare

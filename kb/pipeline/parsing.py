@@ -29,7 +29,7 @@ def parse_all(tasks: list[Task], compress: bool = True) -> list[Parsed]:
     results = []
     for format, data, project in tasks:
         try:
-            parsed = _of(in_project(formats.parse(format, data), project))
+            parsed = _of(in_project(formats.parse(format, data), format, project))
             results.append(replace(parsed, compressed=compressor.compress(data)) if compress else parsed)
         except BadInput as error:
             results.append(Parsed(error=str(error)))

@@ -5,6 +5,7 @@ import re
 import sqlite3
 from collections.abc import Iterator, Sequence
 
+from ingest.mail import subjects
 from ingest.records import Discussion, Envelope
 from ingest.references import key_of_url
 from kb.store.assembly.ancestry import SUBJECT_WINDOW, is_stray_reply, is_submission
@@ -30,7 +31,7 @@ def _names(record: Discussion) -> Iterator[str]:
     if record.envelope:
         yield from _mail_names(record, record.envelope)
     elif record.kind in ("rfc", "thread"):
-        yield from _title_names(record.title, record.created_at, look_back=True)
+        yield from _title_names(subjects.parse(record.title or "").bare, record.created_at, look_back=True)
 
 
 def _ref_names(record: Discussion) -> Iterator[str]:
@@ -51,15 +52,15 @@ def _mail_names(record: Discussion, envelope: Envelope) -> Iterator[str]:
         return
     time = sent_at(record)
     if record.kind != "patch" or not envelope.references:
-        yield from _title_names(record.title, time, look_back=is_stray_reply(record, envelope))
+        yield from _title_names(envelope.bare_subject, time, look_back=is_stray_reply(record, envelope))
     if not envelope.references and envelope.parts and is_submission(record, envelope) and record.messages:
         sender = handle(record.messages[0].author)
         for period in _periods(time, SERIES_WINDOW, look_back=True):
             yield f"series {sender} {envelope.version or 1} {envelope.parts} {period}"
 
 
-def _title_names(title: str | None, time: str | None, look_back: bool) -> Iterator[str]:
-    if words := squeezed_ascii(title or ""):
+def _title_names(title: str, time: str | None, look_back: bool) -> Iterator[str]:
+    if words := squeezed_ascii(title):
         for period in _periods(time, SUBJECT_WINDOW, look_back):
             yield f"title {words!r} {period}"
 

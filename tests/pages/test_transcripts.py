@@ -79,3 +79,13 @@ def test_full_names_may_stand_for_logins():
         ["Ada Byron", "Emil van Dijk"],
         True,
     )
+
+
+def test_a_transcript_of_nothing_but_a_sign_off_is_known_by_its_title():
+    assert is_page("Fix two typos\n\n[ada]\n\n[bo]\n\nACK\n")
+    assert not is_page("click\n\n[dev]\npytest\n\n[web]\njinja2\n")
+
+
+def test_a_number_that_the_title_speaks_of_is_not_its_own():
+    (record,) = parse(b"Add a test for #12\n\n[ada]\n\nIt had none before.\n")
+    assert (record.title, record.number) == ("Add a test for #12", None)

@@ -1,3 +1,5 @@
+import json
+
 import pytest
 
 from kb import UsageError
@@ -66,14 +68,13 @@ def test_a_reply_in_one_file_is_kept_for_a_patch_in_a_later_one(base):
 
 @pytest.mark.parametrize("named_at_once", [True, False])
 def test_project_and_number_make_a_pull_requests_key(base, tmp_path, named_at_once):
-    page = tmp_path / "page"
-    page.write_text(
-        "[Ring] Grow the queue (#7)\n\n[aquill]\n\nIt is too small.\n\n[cmarsh]\n\nWhy not make it a list?\n"
-    )
+    dump = tmp_path / "dump"
+    review = {"id": "PRR_1", "author": {"login": "cmarsh"}, "state": "APPROVED", "submittedAt": "2024-04-01T09:00:00Z"}
+    dump.write_text(json.dumps({"number": 7, "title": "Grow the queue", "reviews": [review]}))
     feed(base, pull([comment(1, "bokoro", "Still wanted?")]))
     if not named_at_once:
-        base.ingest(page, embed=False)
-    base.ingest(page, project="example/wren", embed=False)
+        base.ingest(dump, embed=False)
+    base.ingest(dump, project="example/wren", embed=False)
     for _ in range(2):
         assert column(base, "SELECT key FROM discussions") == ["example/wren#7"]
         assert column(base, "SELECT author FROM messages ORDER BY 1") == ["aquill", "bokoro", "cmarsh"]

@@ -1,7 +1,8 @@
+import json
 from itertools import permutations
 
 from kb import KnowledgeBase
-from tests.made_up import ADA, BEN, CY, column, comment, feed, mail, patch, pull, records, rows, url
+from tests.made_up import ADA, BEN, CY, at, column, comment, feed, mail, patch, pull, records, rows, url
 
 
 def homes(base):
@@ -157,3 +158,12 @@ def test_a_message_id_that_is_a_comments_url_clashes_harmlessly(base):
     comment_url = f"{url()}#issuecomment-1"
     feed(base, pull([comment(1, "bokoro", "Why?")]), mail(None, minute=9, headers=f"Message-ID: <{comment_url}>\n"))
     assert column(base, "SELECT ref FROM messages WHERE kind = 'mail'") == [f"{comment_url}~2"]
+
+
+def test_a_thread_imported_into_a_forum_is_one_discussion_whatever_tags_each_kept(base):
+    words = "We would like to remove the ring, because nobody maintains it any longer."
+    avatar = "/user_avatar/forum.example.org/ada/{size}/1.png"
+    first = {"id": 1, "post_number": 1, "username": "ada", "avatar_template": avatar, "raw": words, "created_at": at(0)}
+    topic = {"id": 9, "title": "[RFC] Remove the ring", "created_at": at(0), "post_stream": {"posts": [first]}}
+    feed(base, mail("a", "[wren-dev] [RFC] Remove the ring", words), json.dumps(topic))
+    assert rows(base, "SELECT discussion, text FROM messages") == [("forum.example.org/t/9", words)]

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field
 
+from ingest.mail import subjects
 from kb.store.assembly import series
 from kb.store.assembly.ancestry import Ancestry
 from kb.store.assembly.likeness import squeezed_ascii
@@ -43,12 +44,12 @@ def grouped(sightings: list[Sighting]) -> tuple[dict[str, Group], dict[str, str]
 
 
 def _take_in_imported(forum: Group, groups: dict[str, Group]) -> None:
-    """A list that was imported into a forum has its threads there again, under the same titles."""
+    """A list that was imported into a forum has its threads there again, under the same titles, tags aside."""
     records = [sighting.record for sighting, _ in forum.named]
-    titles = {squeezed_ascii(record.title or "") for record in records}
+    titles = {squeezed_ascii(subjects.parse(record.title or "").bare) for record in records}
     posts = {shared_words(message) for record in records for message in record.messages}
     for key, group in sorted(groups.items()):
-        same_title = not group.named and squeezed_ascii(group.mails[0].record.title or "") in titles
+        same_title = not group.named and squeezed_ascii(group.mails[0].envelope.bare_subject) in titles
         if same_title and any(shared_words(m) in posts for mail in group.mails for m in mail.record.messages):
             forum.mails += groups.pop(key).mails
             forum.former_keys.append(key)
