@@ -44,6 +44,8 @@ def read(db: sqlite3.Connection, text: str) -> Change:
     if len(text) > LARGEST:
         raise UsageError(f"the input is larger than {in_words(LARGEST)}: give a part of it")
     text = _COLOUR.sub("", well_formed(text)).replace("\r\n", "\n").replace("\0", "").lstrip("\ufeff")
+    # A diff copied from a web page or a mail has no-break spaces.
+    text = text.replace("\xa0", " ")
     words = text.split(maxsplit=2)
     if not words:
         raise UsageError("the input is empty (after `git add`, changes show only in `git diff --cached`)")

@@ -18,7 +18,8 @@ _TRIFLE = re.compile(
 )
 # How a change is cut into commits matters only while it is under review.
 _PROCEDURE = re.compile(
-    r"\b(?:(?:separate|previous|last|next|wrong|subsequent|second|later|own) commit\b(?!:)|commit (?:message|description))",
+    r"\b(?:(?:separate|previous|last|next|wrong|subsequent|second|later|own) commit\b(?!:)"
+    r"|commit (?:message|description))",
     re.IGNORECASE,
 )
 _POINTS_ELSEWHERE = re.compile(

@@ -103,7 +103,7 @@ def why(found: Why) -> Iterator[str]:
         yield ""
         yield facts(review.title, review.discussion)
         yield from _indented(review.url, f"Found so: {clip(review.how, REMARK)}", indent="  ")
-        yield from _indented(review.proposal and f"Proposal: {said(review.proposal)}", indent="  ")
+        yield from _indented(f"Proposal: {said(review.proposal)}" if review.proposal else None, indent="  ")
         yield f"  Decision: {ruling(review.decision)}. {said(review.decision.evidence)}".rstrip()
         yield ""
         yield "Threads nearest the line" if review.threads else "No thread there is about this file."

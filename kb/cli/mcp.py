@@ -15,7 +15,7 @@ from kb.errors import KnowledgeBaseError
 def mcp(db: Path) -> None:
     """Serve search, show, precedents, reviewers and why to a coding assistant, on standard input and output."""
     if not (find_spec("mcp") and find_spec("mcp.server.mcpserver")):
-        raise KnowledgeBaseError("this needs version 2 of the MCP SDK: pip install 'reviewkb[mcp]'")
+        raise KnowledgeBaseError("this needs version 2 of the MCP SDK: pip install --upgrade mcp")
     with KnowledgeBase(db) as base:
         # A wrong file is told now, in the client's log, and not at each call.
         base.sql("SELECT 1")

@@ -10,7 +10,7 @@ from kb.show import DiscussionView, MessageView, ThreadView
 
 LONGEST = 12_000
 _LISTED = 5
-_MESSAGE = 900
+_MESSAGE = 800
 _PAGE = 10
 
 
@@ -61,11 +61,12 @@ def _digest(view: DiscussionView) -> Iterator[str]:
     if digest.proposal:
         yield f"Proposal: {said(digest.proposal)}"
     evidence = digest.decision.evidence
-    yield f"Decision: {wording.ruling(digest.decision)}. {said(evidence)} {clip(evidence and evidence.url)}".strip()
+    link = clip(evidence.url) if evidence else ""
+    yield f"Decision: {wording.ruling(digest.decision)}. {said(evidence)} {link}".strip()
     related = [facts(f"{each.relation} {each.key}", each.title, each.decision) for each in digest.related]
     yield from _section("Related", related)
     standings = [
-        f"{clip(each.reviewer)} ({each.stance}) {clip(each.evidence and each.evidence.text)}"
+        f"{clip(each.reviewer)} ({each.stance}) {clip(each.evidence.text if each.evidence else None)}"
         for each in digest.reviewers
     ]
     yield from _section("Reviewers", standings, 2 * _LISTED)
@@ -81,7 +82,9 @@ def _section(title: str, entries: list[str], most: int = _LISTED) -> Iterator[st
 
 
 def _message(message: MessageView, thread: ThreadView | None) -> Iterator[str]:
-    where = thread and thread.path and f"{wording.place(thread.path, thread.line, thread.function)} ({thread.outcome})"
+    where = None
+    if thread and thread.path:
+        where = f"{wording.place(thread.path, thread.line, thread.function)} ({thread.outcome})"
     stance = message.stance if message.stance != "none" else None
     yield "- " + facts(message.author, message.role, day(message.created_at), stance, where, message.url)
     yield f'  "{clip(message.text, _MESSAGE)}"'

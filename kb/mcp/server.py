@@ -4,7 +4,7 @@ import inspect
 from collections.abc import Callable
 from functools import wraps
 from importlib.metadata import version
-from typing import Annotated, ParamSpec
+from typing import Annotated
 
 from mcp.server.mcpserver import MCPServer
 from mcp.server.mcpserver.exceptions import ToolError
@@ -25,7 +25,6 @@ _READ_ONLY = ToolAnnotations(read_only_hint=True, destructive_hint=False, idempo
 Limit = Annotated[int, Field(ge=1, le=15)]
 Place = Annotated[int, Field(ge=0, le=1_000_000)]
 Until = Annotated[str | None, Field(description="Use history only up to this date, such as 2024-03-31.")]
-_Arguments = ParamSpec("_Arguments")
 
 
 class Tools:
@@ -85,13 +84,13 @@ def build(base: KnowledgeBase) -> MCPServer:
     return server
 
 
-def _explained(tool: Callable[_Arguments, str]) -> Callable[_Arguments, str]:
+def _explained(tool: Callable[..., str]) -> Callable[..., str]:
     """The SDK hides the message of any error but its own."""
 
     @wraps(tool)
-    def call(*args: _Arguments.args, **kwargs: _Arguments.kwargs) -> str:
+    def call(**arguments: object) -> str:
         try:
-            return tool(*args, **kwargs)
+            return tool(**arguments)
         except KnowledgeBaseError as error:
             raise ToolError(answers.bounded([], [str(error)])) from error
 

@@ -60,6 +60,13 @@ def test_silence_where_there_is_no_real_precedent(ring, path):
     assert (found.hunks, found.examined) == ((), 1)
 
 
+def test_in_a_much_reviewed_file_sharing_a_function_is_not_enough(ring):
+    elsewhere = [inline(n, code=hunk(f"+\tstep{n}();", f"void part{n}(void)"), number=8) for n in range(10, 30)]
+    feed(ring, pull(elsewhere, 8))
+    assert shown(ring.precedents(diff(" \tassert_locked(ring);\n+\ttrace_growth(ring);"))) == []
+    assert len(shown(ring.precedents(diff()))) == 1
+
+
 def test_boilerplate_is_no_precedent(base):
     top = "+// Copyright the Wren authors. Licensed under the terms in the file COPYING.\n+#include <stdio.h>"
     feed(base, pull([inline(1, code=hunk(top, "", 1))]))
@@ -71,8 +78,8 @@ def test_substance_comes_before_nits_and_bots_and_pointers_never_come(base):
     robot = inline(9, number=9) | {"user": {"login": "lint[bot]", "type": "Bot"}, "body": "A robot fears: " + POINT}
     pulls = [pull([inline(number, text, number=number)], number) for number, text in enumerate(texts, 1)]
     feed(base, *pulls, pull([robot], 9))
-    found = [each.text for each in shown(base.precedents(diff(), 10))]
-    assert found in ([POINT], [POINT, texts[0]])
+    assert [each.text for each in shown(base.precedents(diff(), 10))] == [POINT]
+    assert [each.text for each in shown(base.precedents(diff(), until=at(2)))] == texts[:1]
 
 
 def test_a_thread_is_shown_once_at_the_hunk_that_it_fits_best(ring):
@@ -149,6 +156,7 @@ def test_a_stored_discussion_without_code_says_so(base):
         "".join(f"\x1b[32m{line}\x1b[m\n" for line in diff().splitlines()),
         "commit 1234567\nAuthor: Cy <cy@example.org>\n\n    Grow\n\n" + diff(),
         diff().partition("\n")[2],
+        diff().replace(" ", "\xa0"),
     ],
 )
 def test_the_form_of_a_diff_does_not_matter(ring, variant):

@@ -3,8 +3,8 @@ import json
 import pytest
 
 from kb.errors import NotFound
-from tests.advice.history import DAY, diff, reviewed
-from tests.made_up import ADA, BEN, at, feed, mail, patch, url
+from tests.advice.history import DAY, diff, merged, reviewed
+from tests.made_up import ADA, BEN, at, comment, feed, mail, patch, pull, url
 
 RING = "Grow the ring buffer without locking"
 
@@ -23,7 +23,8 @@ def team(base):
 
 
 @pytest.mark.parametrize(
-    "change", [RING, diff(), "src/ring.c", "./src/ring.c src/other.c", "src/", "ring.c", "src/*.c"]
+    "change",
+    [RING, diff(), "src/ring.c", "./src/ring.c src/other.c", "src/", "ring.c", "src/*.c", "/home/ada/wren/src/ring.c"],
 )
 def test_the_one_who_knows_the_area_comes_first(team, change):
     assert named(team.reviewers(change, author="aquill"))[0] == "bokoro"
@@ -42,6 +43,13 @@ def test_who_wrote_related_work_is_named_as_its_author(team):
     assert {each.role for each in people["aquill"].reviews} == {"author"}
 
 
+def test_the_file_s_own_history_outweighs_newer_work_beside_it(base):
+    beside = [reviewed(day, "Log more", "cmarsh", day, "src/log.c") for day in range(700, 710)]
+    active = [reviewed(day, "Reword a chapter", "bokoro", day) for day in range(690, 700)]
+    feed(base, *beside, *active, reviewed(1, RING, "bokoro", 1, "src/ring.c"))
+    assert named(base.reviewers("src/ring.c", author="aquill")) == ["bokoro", "cmarsh"]
+
+
 def test_a_new_file_goes_to_those_who_know_its_folder(team):
     assert named(team.reviewers(diff(path="doc/faq.md", function=""), author="aquill")) == ["cmarsh"]
 
@@ -58,6 +66,18 @@ def test_those_long_gone_are_left_out_by_the_history_s_own_clock(base):
     found = base.reviewers(RING, author="aquill")
     assert (named(found), "silent for over 365 days" in found.notices[0]) == ([], True)
     assert named(base.reviewers(RING, author="aquill", until=at(400 * DAY))) == ["bokoro"]
+
+
+def test_a_comment_long_after_the_end_is_no_review(base):
+    talk = [comment(1, "bokoro", "Why so large?"), comment(2, "passerby", "Nice ring buffer, friend.", 200 * DAY)]
+    feed(base, pull(talk, updated=200 * DAY, title=RING, **merged()))
+    assert named(base.reviewers(RING, author="aquill")) == ["bokoro"]
+
+
+def test_one_fresh_comment_does_not_outweigh_a_regular(base):
+    regular = [reviewed(day, "Reword a chapter", "bokoro", day) for day in range(3, 20)]
+    feed(base, *regular, reviewed(1, RING, "bokoro", 1), reviewed(2, RING, "passerby", 25))
+    assert named(base.reviewers(RING, author="aquill")) == ["bokoro", "passerby"]
 
 
 def test_bots_are_left_out_as_reviewers_and_as_authors(base):

@@ -48,6 +48,11 @@ def test_a_change_of_meaning_is_not(wren, repository, written, subject, new):
     assert trail(wren.why(repository.ring, LINE)) == [changed]
 
 
+def test_commenting_a_line_out_is_no_formatting(wren, repository, written):
+    changed = repository.commit("Not yet", GROWN.replace("\tslots =", "// slots ="))
+    assert trail(wren.why(repository.ring, LINE)) == [changed]
+
+
 @pytest.mark.parametrize("name", [".git-blame-ignore-revs", "tools/ignored"])
 def test_listed_revisions_are_ignored(wren, repository, written, name):
     renamed = repository.commit("Rename", GROWN.replace("wanted", "new_size"))

@@ -85,6 +85,24 @@ def test_a_commit_pushed_directly_belongs_to_no_later_merge(wren, repository):
     assert "No stored discussion has this commit" in found.notices[0]
 
 
+def test_the_number_of_an_issue_does_not_hide_the_merge(wren, repository):
+    repository.branch("grow")
+    repository.commit("Make room (#55)")
+    repository.merge("grow", "Merge pull request #7 from aquill/grow")
+    found = wren.why(repository.ring, LINE)
+    assert (found.review.link, '"(#55)", which is not stored' in found.notices[0]) == ("merge", True)
+
+
+def test_a_missing_pull_request_is_not_replaced_by_the_release_that_carried_it(wren, repository):
+    repository.branch("next")
+    repository.branch("grow")
+    repository.commit("Make room")
+    repository.merge("grow", "Merge pull request #55 from aquill/grow", into="next")
+    repository.merge("next", "Merge pull request #7 from example/next")
+    found = wren.why(repository.ring, LINE)
+    assert (found.review, "/pull/55" in found.notices[0]) == (None, True)
+
+
 def test_a_revert_names_its_own_number_last(wren, repository):
     feed(wren, pull(number=9))
     repository.commit('Reland "Make room (#7)" (#9)')

@@ -19,33 +19,53 @@ from kb.search.arrays import Mask
 from kb.search.view import View
 from kb.store import names
 
-# Days. Related work counts a quarter at the first age, a recent review half at the second.
-_FADING = 120
+# Related work counts a quarter once this many discussions have been opened since, within these numbers of days.
+_FADED_AFTER = 500
+_FADING = (120, 365)
+# Days.
 _HALF_LIFE = 10
 _RECENT = 90
-GONE = 365
+_GONE = 365
 _AGE_OF_UNDATED = 180
 _BY_PATHS = 2.0
+_BY_FOLDERS = 0.2
 # To have commented on the very file is more than to have signed off a change to it.
 _SPOKE = 3.0
 # Activity only tilts the ranking, and someone who is merely on holiday keeps a place in it.
 _ACTIVITY = 0.3
 _LEAST_ACTIVITY = 1e-4
+# With fewer messages than this in the whole history, one is a passer-by.
+_REGULAR = 30
 _MOST_SHOWN = 3
 _ODD_DATES = 10
 
-_PARTS = """
-    SELECT discussion, reviewer, 'reviewer', project, created_at, julianday(?2) - julianday(created_at)
-    FROM reviews WHERE discussion IN (SELECT value FROM json_each(?1))
+# A comment long after a discussion ended is no review of it, and is often spam.
+_REVIEWS = """reviews r CROSS JOIN discussions d ON d.key = r.discussion
+              AND coalesce(julianday(r.created_at) - julianday(d.closed_at), 0) < 7"""
+_PARTS = f"""
+    SELECT key, reviewer, 'reviewer', d.project, r.created_at, julianday(?2) - julianday(r.created_at)
+    FROM {_REVIEWS} WHERE r.discussion IN (SELECT value FROM json_each(?1))
     UNION ALL
     SELECT key, author, 'author', project, created_at, julianday(?2) - julianday(created_at)
     FROM discussions JOIN people ON name = author WHERE key IN (SELECT value FROM json_each(?1)) AND NOT is_bot
     ORDER BY 1, 2
 """
 _LATELY = f"""
-    SELECT discussion, reviewer, project, created_at, julianday(?1) - julianday(created_at)
-    FROM reviews WHERE created_at >= date(?1, '-{_RECENT} days') AND created_at <= ?2
+    SELECT key, reviewer, d.project, r.created_at, julianday(?1) - julianday(r.created_at)
+    FROM {_REVIEWS} WHERE r.created_at >= date(?1, '-{_RECENT} days') AND r.created_at <= ?2
 """
+_PERSON = f"""
+    SELECT display_name, last, julianday(?3) - julianday(last),
+           (SELECT count(*) FROM (SELECT 1 FROM messages WHERE author = ?1 AND created_at <= ?2 LIMIT {_REGULAR}))
+    FROM people, (SELECT max(created_at) AS last FROM messages WHERE author = ?1 AND created_at <= ?2) WHERE name = ?1
+"""
+
+
+class _Candidate(NamedTuple):
+    name: str
+    display_name: str | None
+    last_active_at: str | None
+    weight: float
 
 
 class _Part(NamedTuple):
@@ -68,31 +88,32 @@ def reviewers(
     by_paths = related.by_paths(horizon, asked.paths)
     # The names of files stand in for a title only if the files themselves have no history.
     by_words = related.by_words(view, asked, allowed, now) if asked.title or not by_paths.shared else Related({})
-    credit = _credit(horizon, now, [(1.0, by_words), (_BY_PATHS, by_paths)])
+    by_folders = related.by_folders(view.db, asked.paths)
+    credit = _credit(horizon, now, [(1.0, by_words), (_BY_PATHS, by_paths), (_BY_FOLDERS, by_folders)])
     activity = _activity(horizon, now)
     scores = {
         person: math.fsum(parts.values()) * (activity.get(person, 0) + _LEAST_ACTIVITY) ** _ACTIVITY
         for person, parts in credit.items()
         if person != author
     }
-    present = list(_still_here(horizon, now, sorted(scores, key=lambda person: (-scores[person], person))))
-    total = math.fsum(scores[person] for person, _, _ in present)
+    present = sorted(_still_here(horizon, now, scores), key=lambda each: (-each.weight, each.name))
+    total = math.fsum(each.weight for each in present)
     found = tuple(
         Reviewer(
-            name=person,
-            display_name=display_name,
-            score=round(scores[person] / total, 3),
-            last_active_at=last,
-            reviews=tuple(islice(_evidence(horizon, credit[person], by_paths.shared), _MOST_SHOWN)),
+            name=each.name,
+            display_name=each.display_name,
+            score=round(each.weight / total, 3),
+            last_active_at=each.last_active_at,
+            reviews=tuple(islice(_evidence(horizon, credit[each.name], by_paths.shared), _MOST_SHOWN)),
         )
-        for person, display_name, last in present[:limit]
+        for each in present[:limit]
     )
     return Reviewers(reviewers=found, notices=() if present else (_nobody(bool(scores)),))
 
 
 def _nobody(are_gone: bool) -> str:
     if are_gone:
-        return f"Everyone who took part in related work has been silent for over {GONE} days."
+        return f"Everyone who took part in related work has been silent for over {_GONE} days."
     return "Nobody else has reviewed or written anything like it."
 
 
@@ -119,10 +140,19 @@ def _credit(horizon: Horizon, now: str | None, sources: list[tuple[float, Relate
 
 
 def _parts(horizon: Horizon, now: str | None, keys: list[str]) -> Iterator[_Part]:
+    fading = _fading(horizon.db, now)
     for key, person, role, project, time, age in horizon.db.execute(_PARTS, [json.dumps(keys), now]):
         if horizon.holds(key, project, time):
             days = _AGE_OF_UNDATED if age is None else max(age, 0)
-            yield _Part(key, person, role, (1 + days / _FADING) ** -2)
+            yield _Part(key, person, role, (1 + days / fading) ** -2)
+
+
+def _fading(db: sqlite3.Connection, now: str | None) -> float:
+    """What people know goes stale more slowly in a quiet project."""
+    sql = """SELECT julianday(?1) - julianday(created_at) FROM discussions WHERE created_at <= ?1
+             ORDER BY created_at DESC LIMIT 1 OFFSET ?2"""
+    (days,) = db.execute(sql, [now, _FADED_AFTER]).fetchone() or [None]
+    return float(np.clip(math.inf if days is None else days, *_FADING))
 
 
 def _activity(horizon: Horizon, now: str | None) -> dict[str, float]:
@@ -135,14 +165,12 @@ def _activity(horizon: Horizon, now: str | None) -> dict[str, float]:
     return {person: math.fsum(each) / total for person, each in counts.items()}
 
 
-def _still_here(horizon: Horizon, now: str | None, people: list[str]) -> Iterator[tuple[str, str | None, str | None]]:
-    """Each with their display name and the time of their last message."""
-    sql = """SELECT display_name, last, julianday(?3) - julianday(last) FROM people,
-             (SELECT max(created_at) AS last FROM messages WHERE author = ?1 AND created_at <= ?2) WHERE name = ?1"""
-    for person in people:
-        display_name, last, silence = horizon.db.execute(sql, [person, horizon.until, now]).fetchone()
-        if silence is None or silence <= GONE:
-            yield person, display_name, last
+def _still_here(horizon: Horizon, now: str | None, scores: dict[str, float]) -> Iterator[_Candidate]:
+    """Those who are not gone, each weighed down if they have hardly ever written."""
+    for person, score in scores.items():
+        display_name, last, silence, messages = horizon.db.execute(_PERSON, [person, horizon.until, now]).fetchone()
+        if silence is None or silence <= _GONE:
+            yield _Candidate(person, display_name, last, score * math.sqrt(max(messages, 1) / _REGULAR))
 
 
 def _evidence(horizon: Horizon, parts: dict[_Part, float], shared: dict[str, set[str]]) -> Iterator[PastReview]:

@@ -20,7 +20,8 @@ _DESCRIPTION = 600
 _SHARPNESS = 3
 _MOST_PATHS = 200
 _MOST_HUNKS = 20
-_SAME_FOLDER = 0.05
+_DEEPEST = 30
+_LONGEST_PATTERN = 500
 _SPOKE = """SELECT t.discussion, author, created_at FROM threads t JOIN messages m ON m.ref = t.message
             WHERE path IN (SELECT value FROM json_each(?))"""
 
@@ -75,22 +76,36 @@ def by_paths(horizon: Horizon, paths: tuple[str, ...]) -> Related:
             weights[key] += 1 / math.sqrt(len(keys))
         for key, file in touched:
             shared[key].add(file)
+    files = json.dumps(sorted(set().union(*shared.values())))
+    spoke = {(key, person) for key, person, time in db.execute(_SPOKE, [files]) if horizon.has_passed(time)}
+    return Related(_per_file(db, weights), shared, spoke)
+
+
+def by_folders(db: sqlite3.Connection, paths: tuple[str, ...]) -> Related:
+    """Work on the files beside these, which is all that a new file has."""
+    weights: dict[str, float] = defaultdict(float)
     for folder, count in sorted(Counter(map(posixpath.dirname, paths[:_MOST_PATHS])).items()):
         keys = {key for key, file in _under(db, folder) if posixpath.dirname(file) == folder}
         for key in keys:
-            weights[key] += _SAME_FOLDER * count / math.sqrt(len(keys))
-    # Whoever looked at a sweep over a hundred files need not know any one of them.
+            weights[key] += count / math.sqrt(len(keys))
+    return Related(_per_file(db, weights))
+
+
+def _per_file(db: sqlite3.Connection, weights: dict[str, float]) -> dict[str, float]:
+    """Whoever looked at a sweep over a hundred files need not know any one of them."""
     sql = "SELECT count(*) FROM discussion_files WHERE discussion = ?"
-    weights = {key: weight / math.sqrt(db.execute(sql, [key]).fetchone()[0]) for key, weight in weights.items()}
-    files = json.dumps(sorted(set().union(*shared.values())))
-    spoke = {(key, person) for key, person, time in db.execute(_SPOKE, [files]) if horizon.has_passed(time)}
-    return Related(weights, shared, spoke)
+    return {key: weight / math.sqrt(db.execute(sql, [key]).fetchone()[0]) for key, weight in weights.items()}
 
 
 def _touching(db: sqlite3.Connection, path: str) -> list[tuple[str, str]]:
     """The discussions and files of a file, else of a folder, else of a glob or the end of a path."""
     sql = "SELECT discussion, path FROM discussion_files WHERE "
-    pattern = path.replace("[", "[[]")
+    if path.startswith(("/", "../")) or path[1:3] == ":/":
+        # Where the checkout lies is no part of a stored path.
+        parts = path.split("/")[-_DEEPEST:]
+        endings = (db.execute(sql + "path = ?", ["/".join(parts[cut:])]).fetchall() for cut in range(len(parts)))
+        return next(filter(None, endings), [])
+    pattern = path[:_LONGEST_PATTERN].replace("[", "[[]")
     return (
         db.execute(sql + "path = ?", [path]).fetchall()
         or _under(db, path.rstrip("/"))

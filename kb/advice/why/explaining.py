@@ -63,7 +63,7 @@ def _why(db: sqlite3.Connection, file: Path, line: int, limit: int) -> Why:
         commit=_origin(checkout, source),
         skipped=tuple(_origin(checkout, each) for each in skipped),
         review=link and _review(db, link, _nearest(db, link.key, source, path, now[:line])[:limit]),
-        notices=() if link else (shallow if is_cut_off else linker.advice(),),
+        notices=(shallow,) if is_cut_off else linker.advice(link),
     )
 
 

@@ -51,10 +51,14 @@ class Linker:
         )
         return next(ways, None)
 
-    def advice(self) -> str:
-        """What to ingest, when nothing was found."""
-        for mention in self.missing:
-            return f"The history names its review ({mention.words}), which is not stored: {self._command(mention)}."
+    def advice(self, found: Link | None) -> tuple[str, ...]:
+        """What to ingest, if nothing was found or something surer is missing."""
+        for mention in sorted(self.missing, key=lambda mention: not mention.is_certain):
+            if not found or (mention.is_certain and found.link in ("merge", "patch", "subject")):
+                return (f'The history says "{mention.words}", which is not stored: {self._command(mention)}.',)
+        return () if found else (self._guess(),)
+
+    def _guess(self) -> str:
         home = next((each for each in self._repositories if each.count("/") == 1), None)
         where = f"run `reviewkb ingest github:{home}`, or ingest" if home else "ingest the pull requests or"
         return (
@@ -87,9 +91,10 @@ class Linker:
             yield Link(key, "commit", f"The commit is one of those of {key}.")
 
     def _by_merge(self) -> Iterator[Link]:
+        missed = len(self.missing)
         for sha in self._checkout.merges(self._commit.sha)[:_MOST_MERGES]:
             # Later merges carry a whole branch along, and their discussions are not this commit's.
-            if any(mention.is_certain for mention in self.missing):
+            if any(mention.is_certain for mention in self.missing[missed:]):
                 return
             named = self._named_by(self._checkout.commit(sha), f"The merge that brought it in, {sha[:12]},")
             yield from (link._replace(link="merge") for link, is_certain in named if is_certain)
@@ -145,7 +150,7 @@ class Linker:
         said = " ".join(handles.words(commit.message))
         found = chain(
             (key for ending in endings for key in stored if ending in f"/{key}".lower()),
-            (key for key, title in stored.items() if title and " ".join(handles.words(title)) in said),
+            (key for key, title in stored.items() if " " in title and " ".join(handles.words(title)) in said),
             stored if len(stored) == 1 and not homes else (),
         )
         return next(found, None)

@@ -8,7 +8,8 @@ from kb.advice.why.git import Blamed, Checkout, Commit
 
 _AROUND = 15
 _MOST_SKIPPED = 20
-_LAYOUT = re.compile(r"\s++|\\$|^[ \t]*+(?://++|#(?= )|\*(?= ))|,(?=\s*+[)\]}])", re.MULTILINE)
+_LAYOUT = re.compile(r"\s++|\\$|,(?=\s*+[)\]}])", re.MULTILINE)
+_COMMENT_LEADER = re.compile(r"^[ \t]*+(?://++|\*(?= ))", re.MULTILINE)
 _SAYS_FORMATTING = re.compile(
     r"\b(?:(?:re-?)?format(?:ting|ted|ter)?|(?:go|rust)?fmt|black|prettier|isort|yapf|stylua|white ?space|style)\b",
     re.IGNORECASE,
@@ -67,6 +68,6 @@ def _bare(code: str) -> str:
 
 
 def _is_restyled(commit: Commit, before: str, after: str) -> bool:
-    """Formatters also add brackets and sort imports. Those can change meaning, so the commit must say what it is."""
-    words = [sorted(_WORD_OR_OPERATOR.findall(_LAYOUT.sub(" ", code))) for code in (before, after)]
+    """Formatters also add brackets, sort imports and refill comments. As that can change meaning, they must say so."""
+    words = [sorted(_WORD_OR_OPERATOR.findall(_COMMENT_LEADER.sub("", code))) for code in (before, after)]
     return words[0] == words[1] and _SAYS_FORMATTING.search(commit.subject) is not None
