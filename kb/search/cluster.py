@@ -47,7 +47,7 @@ def _connected(address: str) -> Iterator[Any]:
     try:
         import ray
     except ImportError:
-        raise KnowledgeBaseError("--ray needs Ray: pip install 'reviewkb[ray]'") from None
+        raise KnowledgeBaseError("--ray needs Ray: pip install ray") from None
     ours = not ray.is_initialized()
     try:
         if ours:

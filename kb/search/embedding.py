@@ -11,6 +11,7 @@ from kb.errors import KnowledgeBaseError
 from kb.progress import Reporter
 from kb.search import changes, documents, models, passages, vectors
 from kb.search.arrays import Floats, Ints, distinct, find
+from kb.search.catalog import cache
 from kb.search.models import probes
 from kb.search.vectors import Model
 from kb.store.connection import transaction
@@ -93,7 +94,18 @@ def embed(
         vectors.promote(db, target)
         vectors.prune(db, _UNUSED_SHARE)
         changes.trim(db)
+    if added and len(keys) >= cache.SMALLEST:
+        _spare_first_search(db)
     return EmbedReport(name, added, len(distinct(keys)))
+
+
+def _spare_first_search(db: sqlite3.Connection) -> None:
+    """Bring the cached catalog up to date."""
+    db.execute("BEGIN")
+    try:
+        cache.current(db)
+    finally:
+        db.rollback()
 
 
 def _wanted(db: sqlite3.Connection) -> tuple[Ints, Ints]:

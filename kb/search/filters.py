@@ -85,11 +85,11 @@ def _mask(db: sqlite3.Connection, catalog: Catalog, name: str, values: list[str]
     mask: Mask
     match name:
         case "since":
-            mask = time >= max(_period(name, value)[0] for value in values)
+            mask = time >= max(period(name, value)[0] for value in values)
         case "until":
-            mask = (time > 0) & (time <= min(_period(name, value)[1] for value in values))
+            mask = (time > 0) & (time <= min(period(name, value)[1] for value in values))
         case "year":
-            mask = np.isin(time // YEAR, [_period(name, value)[0] // YEAR for value in values])
+            mask = np.isin(time // YEAR, [period(name, value)[0] // YEAR for value in values])
         case "reviewer" | "kind" | "role":
             column = "person" if name == "reviewer" else name
             mask = _among(catalog, column, _names(db, catalog, name, values))[catalog.messages[column]]
@@ -157,16 +157,19 @@ def _matching(catalog: Catalog, name: str, value: str) -> list[str]:
     return found
 
 
-def _period(name: str, value: str) -> tuple[int, int]:
+def period(name: str, value: str) -> tuple[int, int]:
     """The first and last moment of a year, month, day or instant, as the catalog writes times."""
     try:
-        if period := _PERIOD.fullmatch(value):
-            year, month, day = (int(part or 1) for part in period.groups())
+        if found := _PERIOD.fullmatch(value):
+            year, month, day = (int(part or 1) for part in found.groups())
             date(year, month, day)
-            digits = "".join(part.zfill(2) for part in period.groups() if part)
+            digits = "".join(part.zfill(2) for part in found.groups() if part)
             return int(digits.ljust(14, "0")), int(digits.ljust(14, "9"))
         moment = datetime.fromisoformat(value)
         instant = int((moment.astimezone(UTC) if moment.tzinfo else moment).strftime("%Y%m%d%H%M%S"))
     except (ValueError, OverflowError):
         raise UsageError(f"{name} takes a date such as 2024, 2024-03 or 2024-03-31, not {value!r}") from None
     return instant, instant
+
+
+_period = period

@@ -6,7 +6,7 @@ from kb.search.results import Similar
 from kb.search.view import View
 from kb.store import names
 
-_LEAST_ALIKE = 0.2
+_LEAST_ALIKE = 0.3
 
 
 def similar(view: View, name: str, limit: int, filters: dict[str, object]) -> list[Similar]:

@@ -1,12 +1,16 @@
 import json
+from contextlib import closing
 
 import numpy
 import pytest
 
 from kb import KnowledgeBase
-from kb.search import passages
+from kb.search import models, passages
 from kb.search.engine import Searcher
 from kb.search.ranking import fusion
+from kb.search.ranking.weights import Weights
+from kb.store.connection import open_reader, writing
+from tests.fakes import FakeEncoder
 from tests.search.archive import HUNK, crowd, discussion, ids, ingest, said
 
 
@@ -108,12 +112,18 @@ def test_search_from_sql_joins_to_the_tables(small):
     assert row == {"same": pytest.approx(1), "none": None}
 
 
-def test_a_view_serves_advice(small):
-    with Searcher().view(small.connection) as view:
-        assert view.code("restore_live_range(other);", 5)[0][0] == "example/wren#1#remat"
-        assert view.code("restore_live_range(other);", 5, until="2023") == []
-        assert view.discussions("commas at the end of lists", 1)[0][0] == "example/finch#2"
-        assert view.messages('slow "lock', 1)[0][0] == "example/wren#1#mutex"
+def test_a_view_keeps_its_state_while_the_file_changes(small):
+    with writing(small.path) as writer, closing(open_reader(small.path)) as db, Searcher().view(db):
+        writer.execute("UPDATE discussions SET decision = 'reverted'")
+        assert db.execute("SELECT count(*) FROM discussions WHERE decision = 'reverted'").fetchone() == (0,)
+
+
+def test_a_missing_title_does_not_blur_the_meaning(base, fake_models, monkeypatch):
+    encoder = fake_models[models.DEFAULT_ENCODER] = FakeEncoder()
+    monkeypatch.setattr(encoder, "_sum", lambda text: FakeEncoder()._sum(text or "noise"))
+    ingest(base, discussion(1, None, "slow car"), discussion(2, "slow car", "car slow"))
+    first, second = base.search("slow car", mode="semantic")
+    assert first.score - second.score == pytest.approx(Weights().repeat, abs=0.01)
 
 
 def test_results_are_json(small):

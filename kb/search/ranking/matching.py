@@ -19,6 +19,7 @@ _SHARE_OF_FIRST = 0.6
 _RELATED = 0.2
 _GOOD_NEARNESS = 0.4
 _GOOD_COVERAGE = 0.6
+_TELLING_LENGTH = 30
 _CLOSEST = 20
 
 
@@ -83,4 +84,7 @@ def _matching(evidence: Evidence, overall: Ranking) -> Mask:
 def _is_good(evidence: Evidence, ranked: Ranking) -> bool:
     keywords = evidence.keywords
     coverage = keywords.coverage[ranked.messages[:10]].max(initial=0) * keywords.known if keywords else 0
-    return bool(coverage >= _GOOD_COVERAGE or ranked.nearness[:10].max(initial=0) >= _GOOD_NEARNESS)
+    # To a model, a few letters are near any nonsense.
+    columns, first = evidence.catalog.messages, ranked.messages[:10]
+    telling = (columns["length"][first] >= _TELLING_LENGTH) | (columns["head"][first] == first)
+    return bool(coverage >= _GOOD_COVERAGE or ranked.nearness[:10][telling].max(initial=0) >= _GOOD_NEARNESS)

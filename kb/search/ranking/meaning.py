@@ -5,12 +5,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from kb.search import vectors
+from kb.search import passages, vectors
 from kb.search.arrays import Floats, Ints, Mask, distinct, runs, unit
 from kb.search.catalog import signs
 from kb.search.catalog.tables import Catalog
 from kb.search.vectors import Model
 
+_NO_HEADING = passages.key("")
 _SHORTLIST = 800
 # A passage that differs in at most this share of its signs is on the query's subject.
 _RADIUS = 0.36
@@ -55,7 +56,8 @@ class Meaning:
 
     def measure(self, messages: Ints, heading_share: float) -> Nearness:
         rows, places = self._catalog.own_passages(messages)
-        ids = self._catalog.passages["vector"][np.concatenate([rows, self._catalog.heading_passage(messages)])]
+        both = np.concatenate([rows, self._catalog.heading_passage(messages)])
+        ids = self._catalog.passages["vector"][both] * (self._catalog.passages["key"][both] != _NO_HEADING)
         wanted = distinct(ids)
         found = vectors.fetch(self._db, self._model, wanted)[np.searchsorted(wanted, ids)]
         own, headings = found[: len(rows)], found[len(rows) :]

@@ -10,8 +10,8 @@ from kb.search.models import Reranker
 from kb.search.ranking.fusion import Ranking, ordered
 from kb.search.snippets import Marker
 
-DEPTH = 40
-_WEIGHT = 0.1
+DEPTH = 30
+_WEIGHT = 0.025
 _READ = 1000
 _LONGEST_QUERY = 400
 
