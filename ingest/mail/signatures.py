@@ -106,6 +106,8 @@ def _below_rule(lines: list[str]) -> int | None:
     underlines = index > 0 and len(rule) > 4 and abs(len(lines[index - 1].strip()) - len(rule)) <= 2
     if underlines or len(below) > 2 * _LONGEST_SIGNATURE:
         return None
+    if not below:
+        return index
     if _FOOTER.search(f"{rule}\n{text[:400]}".lower()) and (len(below) <= 4 or _CONTACT.search(text)):
         return index
     if _FOOTER_LINE.search(f"\n{text.lower()}\n") or _is_disclaimer(text.lower()):

@@ -151,3 +151,8 @@ def test_a_long_quote_is_cut_to_its_end():
 def test_the_body_is_kept_as_written():
     text = f"Bo wrote:\n> {OLD}\n\n{OWN}\n-- \nAda"
     assert zones.split(text).body == text
+
+
+@pytest.mark.parametrize("rule", ["___", "---", "***", "~~~", "===", "_ _ _"])
+def test_a_rule_with_nothing_below_it_costs_no_words(rule):
+    assert zones.split(f"The ring wraps too early.\n\n{rule}\n").remarks[0].text.startswith("The ring wraps too early.")
