@@ -6,7 +6,7 @@ from typing import Self
 
 from kb.derive.digest import Quote, Ruling, quote_of, ruling_of
 from kb.search.arrays import Mask
-from kb.search.filters import _period as period
+from kb.search.filters import period
 from kb.search.view import View
 
 # Sorts after every time, and stands for "no limit".
