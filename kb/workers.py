@@ -15,7 +15,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, Generic, TypeVar
 
 # The one writer cannot keep more than this busy.
 MOST_WORKERS = 3
@@ -24,14 +24,15 @@ T = TypeVar("T")
 
 
 class Workers:
-    """Results must be collected in the order in which their calls were handed in."""
+    """This process is one of them: rather than wait for a result, it takes back calls that none has begun."""
 
     def __init__(self) -> None:
         self._workers: list[_Worker] = []
+        self._queued: list[_Job[Any]] = []
         self._handed_in = 0
 
     def hand_in(self, function: Callable[..., T], *arguments: Any, worth_a_process: bool = True) -> Callable[[], T]:
-        """Start a call of a module's function that has no side effects. The result waits for its value.
+        """Start a call of a module's function that has no side effects. Call the result, once, for its value.
 
         If there is no spare core, or the worker fails for any reason, the call is made here instead.
         """
@@ -41,17 +42,57 @@ class Workers:
                 self._workers.append(_Worker())
             if self._workers:
                 self._handed_in += 1
-                return self._workers[self._handed_in % len(self._workers)].hand_in(call, self._handed_in)
+                job = self._workers[self._handed_in % len(self._workers)].hand_in(call, self._handed_in)
+                self._queued.append(job)
+                return partial(self._collect, job)
         return call
 
     def close(self) -> None:
         for worker in self._workers:
             worker.close()
 
+    def _collect(self, job: "_Job[T]") -> T:
+        if job in self._queued:
+            self._queued.remove(job)
+            job.take_back()
+        while self._queued and not job.is_done():
+            self._queued.pop().take_back()
+        return job.result()
+
+
+class _Job(Generic[T]):
+    """Data goes through files in a private folder, since a pipe would hold up whichever side is ahead."""
+
+    def __init__(self, call: Callable[[], T], path: Path, wait: Callable[[], bool]) -> None:
+        self._call, self._path, self._wait = call, path, wait
+        self._answer = path.with_suffix(".answer")
+        self._made_here: list[T] = []
+
+    def take_back(self) -> None:
+        """Make the call here, unless the worker has claimed its file."""
+        try:
+            self._path.unlink()
+        except OSError:
+            return
+        self._made_here.append(self._call())
+
+    def is_done(self) -> bool:
+        return bool(self._made_here) or self._answer.exists()
+
+    def result(self) -> T:
+        if self._made_here:
+            return self._made_here[0]
+        if not self._wait():
+            return self._call()
+        result: T = pickle.loads(self._answer.read_bytes())
+        self._answer.unlink()
+        return result
+
 
 class _Worker:
     def __init__(self) -> None:
         self._folder = tempfile.TemporaryDirectory(prefix="reviewkb-", ignore_cleanup_errors=True)
+        self._answered = 0
         search_path = [str(Path(__file__).parent.parent), *filter(None, [os.environ.get("PYTHONPATH")])]
         self._process = subprocess.Popen(
             # -P: a folder named `kb` where the user stands must not be taken for ours.
@@ -63,21 +104,19 @@ class _Worker:
             env={**os.environ, "PYTHONPATH": os.pathsep.join(search_path)},
         )
 
-    def hand_in(self, call: Callable[[], T], number: int) -> Callable[[], T]:
-        # Data goes through files in a private folder, since a pipe would hold up whichever side is ahead.
+    def hand_in(self, call: Callable[[], T], number: int) -> _Job[T]:
         path = Path(self._folder.name, str(number))
         path.write_bytes(pickle.dumps(call))
         assert self._process.stdin
         self._process.stdin.write(f"{number}\n".encode())
-        return lambda: self._collect(path, call)
+        return _Job(call, path, partial(self._wait, number))
 
-    def _collect(self, path: Path, call: Callable[[], T]) -> T:
+    def _wait(self, number: int) -> bool:
+        """For a call that it has claimed, in the order of their numbers. False if it died first."""
         assert self._process.stdout
-        if not self._process.stdout.readline():
-            return call()
-        result: T = pickle.loads(path.read_bytes())
-        path.unlink()
-        return result
+        while self._answered < number and (line := self._process.stdout.readline()):
+            self._answered = int(line)
+        return self._answered >= number
 
     def close(self) -> None:
         self._process.kill()
@@ -86,15 +125,19 @@ class _Worker:
 
 
 def _serve(folder: Path) -> None:
-    """Answer each file that standard input names with the result of the call in it."""
+    """Answer each file that standard input names, and that is still there, with the result of the call in it."""
     # Ctrl-C is for the parent to handle; we end when it closes the pipe, or dies.
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     gc.set_threshold(100_000)
+    answers, sys.stdout = sys.stdout, sys.stderr
     try:
-        for line in sys.stdin:
-            path = folder / line.strip()
-            path.write_bytes(pickle.dumps(pickle.loads(path.read_bytes())()))
-            print(flush=True)
+        for number in map(str.strip, sys.stdin):
+            try:
+                claimed = (folder / number).replace(folder / "claimed")
+            except FileNotFoundError:
+                continue
+            (folder / f"{number}.answer").write_bytes(pickle.dumps(pickle.loads(claimed.read_bytes())()))
+            print(number, file=answers, flush=True)
     finally:
         shutil.rmtree(folder, ignore_errors=True)
 

@@ -6,7 +6,6 @@ and the later steps work that off. Every transaction both does some work and str
 
 import json
 import sqlite3
-import time
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing
@@ -23,7 +22,6 @@ _JUDGED_AT_ONCE = 50
 _BATCHES_A_COMMIT = 16
 _WORTH_SHARING = 500
 _HANDED_AHEAD = 6
-_LAG_SECONDS = 0.01
 _SETTLED_AT_ONCE = 4_000
 _OWN_ROWS = ("reviews", "decisions", "discussion_topics", "findings", "promises")
 
@@ -81,26 +79,18 @@ def _judge_stale(db: sqlite3.Connection, reporter: Reporter) -> None:
 
 
 def _judged(db: sqlite3.Connection, stale: list[str], workers: Workers) -> Iterator[tuple[list[str], judging.Rows]]:
-    """Each batch with its rows. Other processes judge what they can, and this one whenever they lag."""
+    """Each batch with its rows."""
     overrides = corrections.overrides(db)
     path = db.execute("PRAGMA database_list").fetchone()[2]
-    waiting = deque(stale[at : at + _JUDGED_AT_ONCE] for at in range(0, len(stale), _JUDGED_AT_ONCE))
-    shared = bool(path) and len(stale) >= _WORTH_SHARING
-    handed: deque[tuple[list[str], Callable[[], judging.Rows]]] = deque()
-    lagging = True
-    while waiting or handed:
-        while shared and len(handed) < min(_HANDED_AHEAD, len(waiting)):
-            keys = waiting.popleft()
-            handed.append((keys, workers.hand_in(judging.judge_file, path, keys, overrides)))
-        if waiting and (lagging or not handed):
-            keys, lagging = waiting.popleft(), False
-            yield keys, judging.judge(db, keys, overrides)
-        else:
-            keys, collect = handed.popleft()
-            asked = time.monotonic()
-            rows = collect()
-            lagging = time.monotonic() - asked > _LAG_SECONDS
-            yield keys, rows
+    batches = [stale[at : at + _JUDGED_AT_ONCE] for at in range(0, len(stale), _JUDGED_AT_ONCE)]
+    if not path or len(stale) < _WORTH_SHARING:
+        yield from ((keys, judging.judge(db, keys, overrides)) for keys in batches)
+        return
+    started = (workers.hand_in(judging.judge_file, path, keys, overrides) for keys in batches)
+    handed = deque(islice(started, _HANDED_AHEAD))
+    for keys in batches:
+        handed.extend(islice(started, 1))
+        yield keys, handed.popleft()()
 
 
 def _work_off(

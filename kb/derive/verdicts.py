@@ -1,7 +1,9 @@
 """What the judges of stances and outcomes are given, and what they answer."""
 
-from dataclasses import dataclass
 from typing import Literal
+
+# Several are made for each message, and a frozen dataclass is slow to make.
+from msgspec import Struct
 
 Basis = Literal["platform", "trailer", "prose", "inferred"]
 
@@ -11,8 +13,7 @@ PLAIN = 2
 WEAK = 1
 
 
-@dataclass(frozen=True, slots=True, kw_only=True)
-class Said:
+class Said(Struct, frozen=True, kw_only=True):
     """One message, with the columns of `messages` of the same names."""
 
     text: str
@@ -29,8 +30,7 @@ class Said:
     in_exchange: bool = False
 
 
-@dataclass(frozen=True, slots=True, kw_only=True)
-class Turn:
+class Turn(Struct, frozen=True, kw_only=True):
     """One remark of a thread. `speaker` only tells people apart, and `stance` is its message's."""
 
     text: str
@@ -39,8 +39,7 @@ class Turn:
     stance: str = "none"
 
 
-@dataclass(frozen=True, slots=True, kw_only=True)
-class Exchange:
+class Exchange(Struct, frozen=True, kw_only=True):
     """A thread: its remarks, oldest first, and whether the platform has it as resolved."""
 
     turns: tuple[Turn, ...]
@@ -49,8 +48,7 @@ class Exchange:
     author_known: bool = True
 
 
-@dataclass(frozen=True, slots=True)
-class Verdict:
+class Verdict(Struct, frozen=True):
     """A stance or an outcome. `evidence` is a sentence of the text, and `turn` the index of its turn."""
 
     label: str

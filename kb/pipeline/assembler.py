@@ -16,6 +16,7 @@ from kb.store.assembly.model import Assembled, Sighting
 from kb.store.inputs import Input
 from kb.store.tombstones import Tombstones
 from kb.store.writer import Changes, Writer
+from kb.workers import Workers
 
 # Threads straddle batches. Holding the latest records spares parsing their earlier mails again.
 CACHE_BYTES = 48 << 20
@@ -24,10 +25,10 @@ CACHE_BYTES = 48 << 20
 class Assembler:
     """Collects the inputs that have changed, and rewrites their clusters in the caller's transaction."""
 
-    def __init__(self, db: sqlite3.Connection, report: Report) -> None:
+    def __init__(self, db: sqlite3.Connection, report: Report, workers: Workers | None = None) -> None:
         self._db = db
         self._report = report
-        self._writer = Writer(db)
+        self._writer = Writer(db, workers)
         self._tombstones = Tombstones(db)
         self._touched: set[int] = set()
         self._fresh: dict[int, list[Discussion]] = {}

@@ -39,7 +39,7 @@ class Intake:
         self._db = db
         self._workers = workers
         self._report = report
-        self._assembler = Assembler(db, report)
+        self._assembler = Assembler(db, report, workers)
         self._tombstones = Tombstones(db)
         self._chunk: Chunk = []
         self._chunk_bytes = 0

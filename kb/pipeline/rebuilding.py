@@ -22,10 +22,10 @@ BATCH_INPUTS = 400
 def rebuild(db: sqlite3.Connection, reporter: Reporter) -> Report:
     """Cluster by cluster, in place: readers see each discussion either as it was or as it will be."""
     report = Report()
-    assembler = Assembler(db, report)
     total = db.execute("SELECT count(*) FROM inputs WHERE cluster IS NOT NULL").fetchone()[0]
     done = 0
     with closing(Workers()) as workers:
+        assembler = Assembler(db, report, workers)
 
         def start(numbers: list[int]) -> Iterator[tuple[int, Parsed]]:
             batch = [inputs.get(db, number) for number in numbers]

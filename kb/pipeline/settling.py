@@ -29,6 +29,8 @@ def _sweep(db: sqlite3.Connection) -> None:
     """After `forget`: deleted text lingers in old index segments, in vectors and in free pages."""
     with transaction(db):
         index.purge(db)
+    # It makes a temporary copy of the whole file.
+    db.execute("PRAGMA temp_store = FILE")
     db.execute("VACUUM")
     with transaction(db):
         settings.put(db, "unswept", 0)

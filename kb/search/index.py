@@ -3,7 +3,9 @@
 import json
 import sqlite3
 import zlib
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
+from typing import NamedTuple
 
 from kb.search import changes, documents, passages, places
 from kb.search.documents import Document
@@ -20,18 +22,33 @@ _BATCH = 500
 _Entries = dict[str, list[tuple[int, str]]]
 
 
-def add(db: sqlite3.Connection, keys: Sequence[str]) -> None:
-    """Index these discussions, whose rows have just been inserted."""
-    titles = _titles(db, keys)
-    found = sorted(documents.load(db, keys))
+class Indexed(NamedTuple):
+    """What the index is to hold of some discussions."""
+
+    discussions: list[int]
+    entries: _Entries
+    documents: list[tuple[object, ...]]
+
+
+def to_index(db: sqlite3.Connection, keys: Sequence[str]) -> Callable[[], Indexed]:
+    """Read discussions whose rows have just been inserted. The slow rest of the work needs no file."""
+    return partial(_indexed, sorted(documents.load(db, keys)), _titles(db, keys))
+
+
+def _indexed(found: list[Document], titles: dict[int, str | None]) -> Indexed:
     entries, checksums = full_text_rows(found, titles)
-    for table, rows in entries.items():
+    rows = [(*each[:4], len(each.text), checksums[each.message], _digests(each)) for each in found]
+    return Indexed(list(titles), entries, list(rows))
+
+
+def add(db: sqlite3.Connection, parts: Sequence[Indexed]) -> None:
+    # Other statements in between would make the full-text tables write out many small segments.
+    for table in _TABLES:
+        rows = (row for part in parts for row in part.entries[table])
         db.executemany(f"INSERT INTO {table} (rowid, text) VALUES (?, ?)", rows)
-    db.executemany(
-        "INSERT OR REPLACE INTO search_documents VALUES (?, ?, ?, ?, ?, ?, ?)",
-        [(*each[:4], len(each.text), checksums[each.message], _digests(each)) for each in found],
-    )
-    changes.record(db, titles)
+    found = (row for part in parts for row in part.documents)
+    db.executemany("INSERT OR REPLACE INTO search_documents VALUES (?, ?, ?, ?, ?, ?, ?)", found)
+    changes.record(db, [id for part in parts for id in part.discussions])
 
 
 def remove(db: sqlite3.Connection, keys: Sequence[str]) -> None:
@@ -65,7 +82,7 @@ def rebuild(db: sqlite3.Connection) -> None:
             db.execute(f"INSERT INTO {table} ({table}) VALUES ('delete-all')")
         db.execute("DELETE FROM search_documents")
         for keys in _batches(db):
-            add(db, keys)
+            add(db, [to_index(db, keys)()])
         settings.put(db, _OUT_OF_STEP, 0)
         changes.restart(db)
 

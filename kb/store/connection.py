@@ -74,6 +74,8 @@ def open_writer(path: Path | str) -> sqlite3.Connection:
             db.execute("PRAGMA synchronous = NORMAL")
             db.execute("PRAGMA cache_size = -98304")
             db.execute("PRAGMA wal_autocheckpoint = 8192")
+            # A statement with a trigger copies each page that it changes, and would do so to a temporary file.
+            db.execute("PRAGMA temp_store = MEMORY")
             if found < VERSION:
                 from kb.store.migrations import migrate  # sqlite-utils is slow to import
 

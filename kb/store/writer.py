@@ -2,7 +2,7 @@
 
 import hashlib
 import sqlite3
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
 import msgspec
@@ -13,6 +13,9 @@ from kb.search import index
 from kb.store import aliases, rows, settings
 from kb.store.assembly.model import Assembled
 from kb.store.people import Directory
+from kb.workers import Workers
+
+_INDEXED_AT_ONCE = 50
 
 
 @dataclass
@@ -34,8 +37,9 @@ class _Former:
 class Writer:
     """Writes inside the caller's transaction. Not to be used again once that has been rolled back."""
 
-    def __init__(self, db: sqlite3.Connection) -> None:
+    def __init__(self, db: sqlite3.Connection, workers: Workers | None) -> None:
         self._db = db
+        self._workers = workers
         self._people = Directory(db)
 
     def replace(self, clusters: dict[int, list[Assembled]], force: bool = False) -> Changes:
@@ -50,14 +54,20 @@ class Writer:
         rows.delete(db, outdated)
         discussions = [found for found, _, _ in fresh]
         self._people.meet(_people_in(discussions))
-        for found, cluster, digest in fresh:
-            rows.insert(db, found, cluster, digest, self._people)
+        indexed = [self._insert(fresh[at : at + _INDEXED_AT_ONCE]) for at in range(0, len(fresh), _INDEXED_AT_ONCE)]
         keys = [found.key for found in discussions]
         self._redirect(discussions, former, set(outdated) - set(keys))
-        index.add(db, keys)
+        index.add(db, [wait() for wait in indexed])
         db.executemany("INSERT OR IGNORE INTO stale VALUES (?)", [(key,) for key in outdated + keys])
         settings.put(db, "unsettled", 1)
         return _changes(discussions, former)
+
+    def _insert(self, fresh: list[tuple[Assembled, int, bytes]]) -> Callable[[], index.Indexed]:
+        """Write rows. While the next are written, a worker that is idle prepares these for the index."""
+        for found, cluster, digest in fresh:
+            rows.insert(self._db, found, cluster, digest, self._people)
+        prepare = index.to_index(self._db, [found.key for found, _, _ in fresh])
+        return self._workers.hand_in(prepare, worth_a_process=False) if self._workers else prepare
 
     def _differences(
         self, clusters: dict[int, list[Assembled]], force: bool
