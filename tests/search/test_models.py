@@ -1,6 +1,7 @@
 """With the real libraries. The default model is downloaded once; the others are tiny, and made here."""
 
 import json
+import socket
 import subprocess
 import sys
 
@@ -79,6 +80,16 @@ def test_with_no_cache_to_write_it_runs_through_torch(tiny, own_cache):
 def test_a_folder_that_is_no_model_gets_one_line(own_cache, tmp_path, name):
     with pytest.raises(ModelUnavailable, match=r"^the model .* cannot be loaded \(.*\)$"):
         models.load_encoder(str(tmp_path / name), print)
+
+
+def test_a_hub_that_cannot_be_reached_is_given_up_at_once(own_cache, monkeypatch):
+    with socket.socket() as closed:
+        closed.bind(("127.0.0.1", 0))
+        hub = f"http://127.0.0.1:{closed.getsockname()[1]}"
+        monkeypatch.setattr("huggingface_hub.constants.ENDPOINT", hub)
+        monkeypatch.setattr("huggingface_hub.hf_hub_url", lambda name, file: f"{hub}/{name}/{file}")
+        with pytest.raises(ModelUnavailable, match=f"{hub} cannot be reached"):
+            models.load_encoder("example/absent", print)
 
 
 @pytest.mark.parametrize(("cuda", "mps", "device"), [(True, True, "cuda"), (False, True, "mps"), (False, False, None)])

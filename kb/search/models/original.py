@@ -14,6 +14,7 @@ from kb.errors import ModelUnavailable
 from kb.search.arrays import Floats, unit
 
 _CPU_BATCH, _GPU_BATCH = 16, 512
+_HUB_SECONDS = 30
 
 
 def accelerator() -> str | None:
@@ -94,8 +95,24 @@ def _load(kind: str, name: str, device: str) -> Any:
             model_class = getattr(sentence_transformers, kind)
             with suppress(Exception):
                 return model_class(name, device=device, local_files_only=True)
+            if not Path(name).is_dir():
+                _reach_hub(name)
             return model_class(name, device=device)
         # The hub's client, the file formats and the model's own code each fail in their own way.
         except Exception as error:
             cause = str(error).strip().partition("\n")[0] or type(error).__name__
             raise ModelUnavailable(f"the model {name} cannot be loaded ({cause.rstrip('.')})") from error
+
+
+def _reach_hub(name: str) -> None:
+    """Fail at once without a network. Loading would try each of a dozen files for half a minute."""
+    from huggingface_hub import constants, get_hf_file_metadata, hf_hub_url
+    from huggingface_hub.errors import HfHubHTTPError
+
+    url = hf_hub_url(name, "config.json")
+    try:
+        # If the hub answers at all, loading will tell better what is wrong.
+        with suppress(HfHubHTTPError):
+            get_hf_file_metadata(url, timeout=_HUB_SECONDS)
+    except Exception as error:
+        raise ConnectionError(f"{constants.ENDPOINT} cannot be reached: {error}") from error

@@ -99,8 +99,8 @@ class Evidence:
     def _by_meaning(self, near: Nearness) -> Floats:
         scores = self.weights.meaning * near.whole + self.weights.best_passage * near.passage
         # A message that is still waiting for its vector must not lose to all that have theirs.
-        if not near.waiting.all():
-            scores[near.waiting] = np.quantile(scores[~near.waiting], 0.75)
+        if len(known := np.sort(scores[~near.waiting])):
+            scores[near.waiting] = known[len(known) * 3 // 4]
         return scores
 
     def _lead_of_opening(self, messages: Ints, scores: Floats) -> Floats:
