@@ -3,8 +3,9 @@
 Times are `YYYY-MM-DDTHH:MM:SSZ`, or `YYYY-MM-DD` where the zone is unknown.
 """
 
-from dataclasses import dataclass
 from typing import Literal
+
+from msgspec import Struct
 
 DiscussionKind = Literal["pull_request", "revision", "patch", "rfc", "thread"]
 MessageKind = Literal["description", "comment", "review", "inline", "mail", "recovered", "event"]
@@ -16,8 +17,7 @@ Action = Literal[
 ]  # fmt: skip
 
 
-@dataclass(frozen=True, kw_only=True)
-class Person:
+class Person(Struct, frozen=True, kw_only=True):
     """One sighting of someone. `address` is in lower case, and never a list's or a robot's."""
 
     login: str | None = None
@@ -26,8 +26,7 @@ class Person:
     is_bot: bool = False
 
 
-@dataclass(frozen=True, kw_only=True)
-class Code:
+class Code(Struct, frozen=True, kw_only=True):
     """The code that a remark is about. The line commented on is the hunk's last."""
 
     path: str | None = None
@@ -36,8 +35,7 @@ class Code:
     hunk: str | None = None
 
 
-@dataclass(frozen=True, kw_only=True)
-class Remark:
+class Remark(Struct, frozen=True, kw_only=True):
     """One point in the writer's own words, with the quoted prose or the code that it answers."""
 
     text: str
@@ -45,8 +43,7 @@ class Remark:
     code: Code | None = None
 
 
-@dataclass(frozen=True, kw_only=True)
-class Commit:
+class Commit(Struct, frozen=True, kw_only=True):
     """A commit of a pull request, or a mailed patch. `text` is its message after the subject."""
 
     sha: str | None = None
@@ -57,8 +54,7 @@ class Commit:
     patch_id: str | None = None
 
 
-@dataclass(frozen=True, kw_only=True)
-class Message:
+class Message(Struct, frozen=True, kw_only=True):
     """One mail, post or comment.
 
     `ref` is the forge's web URL, else its id, else the Message-ID. It is None for a comment that a
@@ -90,8 +86,7 @@ class Message:
         return "\n\n".join(remark.text for remark in self.remarks)
 
 
-@dataclass(frozen=True, kw_only=True)
-class Envelope:
+class Envelope(Struct, frozen=True, kw_only=True):
     """What threading needs of a mail. Ids are without their brackets."""
 
     message_id: str | None = None
@@ -109,8 +104,7 @@ class Envelope:
     resend: bool = False
 
 
-@dataclass(frozen=True, kw_only=True)
-class Discussion:
+class Discussion(Struct, frozen=True, kw_only=True):
     """What one input shows of one discussion: all of a pull request, or a single mail of a thread.
 
     `key` is None for plain mail, which is threaded by its `envelope`; such a record holds that one

@@ -25,7 +25,7 @@ if TYPE_CHECKING:
     from kb.pipeline.report import Report
     from kb.search.embedding import EmbedReport
     from kb.search.engine import Searcher
-    from kb.search.results import Results, Similar
+    from kb.search.results import Mode, Results, Similar
     from kb.show import DiscussionView
     from kb.status import Status
 
@@ -87,7 +87,7 @@ class KnowledgeBase:
         limit: int = 10,
         *,
         offset: int = 0,
-        mode: str = "hybrid",
+        mode: Mode = "hybrid",
         rerank: bool = False,
         facets: bool = False,
         **filters: Any,

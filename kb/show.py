@@ -107,8 +107,9 @@ def load(db: sqlite3.Connection, key: str) -> DiscussionView:
         key,
     )
     messages = _messages(db, key)
+    fields.update(draft=bool(fields["draft"]), labels=json.loads(fields["labels"]))
     return DiscussionView(
-        **fields | {"draft": bool(fields["draft"]), "labels": json.loads(fields["labels"])},
+        **fields,
         topics=column(
             """SELECT t.topic FROM discussion_topics t JOIN discussions d ON d.key = t.discussion
                WHERE d.key = ? ORDER BY t.topic IS NOT d.topic, t.topic"""
@@ -146,14 +147,9 @@ def _messages(db: sqlite3.Connection, key: str) -> list[MessageView]:
            FROM messages LEFT JOIN people ON name = author WHERE discussion = ? ORDER BY position""",
         key,
     )
-    return [
-        MessageView(
-            **row | {"markdown": bool(row["markdown"])},
-            diff=diffs.get(row["ref"]),
-            remarks=remarks[row["ref"]],
-        )
-        for row in rows
-    ]
+    for row in rows:
+        row["markdown"] = bool(row["markdown"])
+    return [MessageView(**row, diff=diffs.get(row["ref"]), remarks=remarks[row["ref"]]) for row in rows]
 
 
 def _threads(db: sqlite3.Connection, key: str, messages: list[MessageView]) -> list[ThreadView]:

@@ -1,6 +1,6 @@
 """A webhook's payload, or an event of GH Archive: a pull request at one moment, and one thing said."""
 
-from dataclasses import replace
+from msgspec.structs import replace
 
 from ingest.forge import github_rest, pulls
 from ingest.forge.decoding import Shape, decode, present

@@ -1,9 +1,9 @@
 """Our own JSON Lines form, for feeding in any other system: one discussion a line."""
 
-from dataclasses import replace
 from typing import Annotated, Literal
 
 import msgspec
+from msgspec.structs import replace
 
 from ingest import markdown, times
 from ingest.forge import pulls

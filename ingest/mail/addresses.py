@@ -1,8 +1,9 @@
 """Who wrote a mail. A list's or a robot's address never stands for a person."""
 
 import re
-from dataclasses import replace
 from functools import lru_cache
+
+from msgspec.structs import replace
 
 from ingest.mail.headers import Headers, decode_words
 from ingest.records import Person

@@ -1,7 +1,8 @@
 """One mail from its bytes: who wrote it and when, its text, and the patches attached to it."""
 
 import re
-from dataclasses import dataclass
+
+from msgspec import Struct
 
 from ingest import limits
 from ingest.items import BadInput
@@ -17,8 +18,7 @@ _PATCH_TYPE = re.compile(r"(?:text|application)/(?:x-)?(?:patch|diff)")
 _DIFF = re.compile(rb"\n(?:diff --git |@@ -\d)")
 
 
-@dataclass(frozen=True, kw_only=True)
-class Mail:
+class Mail(Struct, frozen=True, kw_only=True):
     headers: Headers
     # The mbox line that came before the header, if any.
     separator: str | None

@@ -1,7 +1,9 @@
 """A mail's text, zone by zone: the writer's own words apart from all that surrounds them."""
 
 import re
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
+
+from msgspec.structs import replace
 
 from ingest.mail import attributions, patches, quotes, signatures, unmarked
 from ingest.mail.quoted_code import QuotedPatch

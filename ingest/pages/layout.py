@@ -4,6 +4,8 @@ import re
 import unicodedata
 from dataclasses import dataclass
 
+from msgspec import Struct
+
 from ingest.mail import dates, signatures
 from ingest.mail.relays.damage import without_trailing_spaces
 
@@ -53,8 +55,7 @@ class Section:
         return _is_via(self.label) or self.date is not None
 
 
-@dataclass(frozen=True)
-class Page:
+class Page(Struct, frozen=True):
     title: str | None
     # All that follows the title, and the part of it that comes before the first section.
     body: str

@@ -1,7 +1,8 @@
 """A saved page as records: a robot's mail, a list thread or a pull request's transcript."""
 
 import hashlib
-from dataclasses import replace
+
+from msgspec.structs import replace
 
 from ingest.items import BadInput
 from ingest.mail import relays

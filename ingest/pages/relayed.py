@@ -1,6 +1,6 @@
 """A robot's mail saved as a page: its subject, a line that names the sender, and its body."""
 
-from dataclasses import replace
+from msgspec.structs import replace
 
 from ingest.mail import addresses, headers, relays
 from ingest.mail.mime import Mail

@@ -1,8 +1,9 @@
 """A pull request's conversation, copied as text with `[login]` above each comment."""
 
 import re
-from dataclasses import replace
 from itertools import groupby
+
+from msgspec.structs import replace
 
 from ingest import markdown
 from ingest.forge import accounts

@@ -1,7 +1,8 @@
 """What `--project` adds to records that do not name their own."""
 
 import re
-from dataclasses import replace
+
+from msgspec.structs import replace
 
 from ingest.records import Discussion
 

@@ -4,8 +4,10 @@ import re
 import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass, replace
 from functools import lru_cache
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from ingest.records import Person
 
@@ -17,8 +19,7 @@ _NOREPLY = re.compile(r"(?:\d+\+)?([\w-]+)@users\.noreply\.github\.com")
 Mailmap = list[tuple[Person, Person]]
 
 
-@dataclass(frozen=True)
-class Someone:
+class Someone(Struct, frozen=True):
     name: str
     display_name: str | None
     login: str | None

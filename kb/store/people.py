@@ -3,8 +3,9 @@
 import json
 import sqlite3
 from collections.abc import Iterable
-from dataclasses import astuple, replace
 from datetime import UTC, datetime
+
+from msgspec.structs import astuple, replace
 
 from ingest import mailmap
 from ingest.records import Person

@@ -3,7 +3,8 @@
 import hashlib
 import sqlite3
 from collections.abc import Iterable
-from dataclasses import replace
+
+from msgspec.structs import replace
 
 from ingest.records import Discussion, Message, Person
 from kb.store.assembly.ancestry import is_submission

@@ -3,6 +3,8 @@
 import json
 from dataclasses import replace
 
+from msgspec import structs
+
 from ingest import sources
 from ingest.items import Checkpoint, Request
 from tests.forge.dumps import parsed
@@ -31,5 +33,5 @@ class Follower:
 
 def as_in_a_dump(record):
     """Without what a dump cannot show."""
-    messages = tuple(replace(each, resolved=None) for each in record.messages)
-    return replace(record, messages=tuple(sorted(messages, key=lambda each: each.ref)), complete=())
+    messages = tuple(structs.replace(each, resolved=None) for each in record.messages)
+    return structs.replace(record, messages=tuple(sorted(messages, key=lambda each: each.ref)), complete=())

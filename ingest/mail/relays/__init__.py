@@ -3,7 +3,7 @@
 Each robot has a module whose `parse(mail)` gives one record, or None, quickly, for other mail.
 """
 
-from dataclasses import replace
+from msgspec.structs import replace
 
 from ingest.mail.mime import Mail
 from ingest.mail.relays import commits, gitbox, github, llvm, phabricator, skara

@@ -1,7 +1,9 @@
 """Mail that announces a commit, from git or Subversion. It tells a merged change from an abandoned one."""
 
 import re
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
+
+from msgspec.structs import replace
 
 from ingest import diffs
 from ingest.forge import pulls

@@ -1,8 +1,9 @@
 """Apache's relay of GitHub pull requests: GitBox, and the older robot that it replaced in 2017."""
 
 import re
-from dataclasses import replace
 from textwrap import dedent
+
+from msgspec.structs import replace
 
 from ingest import diffs
 from ingest.mail import patches

@@ -1,7 +1,8 @@
 """GitHub's own notification mail about a pull request."""
 
 import re
-from dataclasses import replace
+
+from msgspec.structs import replace
 
 from ingest.mail.mime import Mail
 from ingest.mail.relays.parts import LOGIN, PULL_URL, Pull, code_of, display_name, event, report, said, user

@@ -1,7 +1,8 @@
 """LLVM's relay of GitHub pull requests: one mail an event, the login in the body, the name in From."""
 
 import re
-from dataclasses import replace
+
+from msgspec.structs import replace
 
 from ingest import diffs
 from ingest.mail.mime import Mail

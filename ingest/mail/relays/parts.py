@@ -1,7 +1,9 @@
 """The people, messages and pull requests that all relays make."""
 
 import re
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
+
+from msgspec.structs import replace
 
 from ingest import diffs, markdown
 from ingest.forge import accounts

@@ -1,8 +1,10 @@
 """Phabricator's mail about a revision: what was done, a comment, and any number of inline comments."""
 
 import re
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from textwrap import dedent
+
+from msgspec.structs import replace
 
 from ingest import diffs, references
 from ingest.mail import patches

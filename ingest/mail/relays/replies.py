@@ -1,7 +1,8 @@
 """A person's own reply to a robot's mail belongs to the same pull request or revision."""
 
 import re
-from dataclasses import replace
+
+from msgspec.structs import replace
 
 from ingest.mail.mime import Mail
 from ingest.mail.relays import llvm_lists, phabricator

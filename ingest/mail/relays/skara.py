@@ -1,7 +1,8 @@
 """Skara, OpenJDK's relay of GitHub pull requests. One mail may hold a review and its inline comments."""
 
 import re
-from dataclasses import replace
+
+from msgspec.structs import replace
 
 from ingest.mail.mime import Mail
 from ingest.mail.relays.parts import Pull, event, report, said

@@ -1,8 +1,10 @@
 """Who wrote a quoted mail and when, from "On …, Ada wrote:" or from Outlook's header block."""
 
 import re
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from datetime import date
+
+from msgspec.structs import replace
 
 from ingest.mail import addresses
 from ingest.pages.layout import MONTH

@@ -1,7 +1,8 @@
 """The steps of assembly, in order."""
 
 from collections import Counter, defaultdict
-from dataclasses import replace
+
+from msgspec.structs import replace
 
 from ingest.records import Discussion
 from kb.store.assembly import heads

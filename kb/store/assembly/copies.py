@@ -2,8 +2,10 @@
 
 from collections import Counter
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from enum import IntEnum
+
+from msgspec.structs import replace
 
 from ingest.records import Code, Discussion, Message
 from kb.store.assembly.likeness import code_of, gist, merged_person, short_hash, squeezed_ascii

@@ -1,9 +1,10 @@
 """A discussion's own fields, from sightings that may disagree."""
 
 from collections.abc import Iterable
-from dataclasses import replace
 from functools import reduce
 from typing import Any
+
+from msgspec.structs import replace
 
 from ingest.records import Commit, Discussion
 from kb.store.assembly.likeness import merged_person

@@ -1,8 +1,9 @@
 """Comparing texts, times and people that have passed through different archivers."""
 
 import hashlib
-from dataclasses import replace
 from datetime import UTC, datetime
+
+from msgspec.structs import replace
 
 from ingest.records import Code, Message, Person
 

@@ -2,7 +2,9 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
+
+from msgspec.structs import replace
 
 from ingest.records import Discussion, Envelope, Message, Person
 from kb.store.assembly.likeness import DAY, MINUTE, gap, gist, handle, merged_person, short_hash, squeezed_ascii

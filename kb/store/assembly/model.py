@@ -1,12 +1,11 @@
 """What goes into assembly, and what comes out."""
 
-from dataclasses import dataclass, field
+from msgspec import Struct, field
 
 from ingest.records import Code, Commit, Discussion, Message
 
 
-@dataclass(frozen=True)
-class Sighting:
+class Sighting(Struct, frozen=True):
     """A record, and the input that it came from."""
 
     record: Discussion
@@ -14,8 +13,7 @@ class Sighting:
     seen_at: str | None = None
 
 
-@dataclass
-class Entry:
+class Entry(Struct):
     """One message, made of all its copies. `ref` and `parent` overrule those in `message`."""
 
     ref: str
@@ -26,16 +24,14 @@ class Entry:
     threaded: bool = True
 
 
-@dataclass(frozen=True)
-class Thread:
+class Thread(Struct, frozen=True):
     ref: str
     message: str
     code: Code
     resolved: bool | None
 
 
-@dataclass
-class Point:
+class Point(Struct):
     """A remark in its place."""
 
     ref: str
@@ -47,8 +43,7 @@ class Point:
     thread: str | None = None
 
 
-@dataclass
-class Assembled:
+class Assembled(Struct):
     """A discussion ready to be written. `head` holds its own fields, and no messages."""
 
     key: str

@@ -2,8 +2,9 @@
 
 import re
 from collections.abc import Callable, Hashable
-from dataclasses import replace
 from functools import cached_property
+
+from msgspec.structs import replace
 
 from ingest import diffs
 from ingest.records import Code, Remark

@@ -1,7 +1,7 @@
 """The search page and its JSON. All of its state is in the address."""
 
 from dataclasses import dataclass, field, replace
-from typing import Any, NamedTuple, Self, get_args
+from typing import Any, NamedTuple, Self, cast, get_args
 
 from kb.errors import NotFound, UsageError
 from kb.search.query import FILTERS, parse
@@ -21,7 +21,7 @@ class State:
     urls: Urls
     query: str = ""
     filters: dict[str, list[str]] = field(default_factory=dict)
-    mode: str = MODES[0]
+    mode: Mode = MODES[0]
     rerank: bool = False
     limit: int = PAGE_SIZE
     page: int = 1
@@ -32,7 +32,8 @@ class State:
             visit.urls,
             query=visit.text("q"),
             filters={name: visit.arguments[name] for name in FILTERS if name in visit.arguments},
-            mode=visit.text("mode") or MODES[0],
+            # The search refuses one that it does not know.
+            mode=cast(Mode, visit.text("mode") or MODES[0]),
             rerank=visit.text("rerank").lower() not in ("", "0", "false", "off"),
             limit=visit.number("limit", PAGE_SIZE, 100),
             page=visit.number("page", 1, 1_000_000),
