@@ -36,7 +36,8 @@ def judge(said: Said, text: Sequence[Sentence], model: Model) -> Verdict:
         if label not in _NEEDS:
             return Verdict(label, "prose", _weightiest(text, model, label), strength=strength)
         found = _saying(text, _NEEDS[label]) if chances[label] >= _LIKELY and said.kind != "inline" else None
-        if found and not (label == "approve" and _is_reserved(found)):
+        # "Applied it, and it still hangs" is a tester's report.
+        if found and not (_is_reserved(found) if label == "approve" else found.affirms("broken")):
             return Verdict(label, "prose", found.text, strength=strength)
     return Verdict("none")
 

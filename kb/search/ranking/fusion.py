@@ -27,9 +27,11 @@ class Ranking(NamedTuple):
     scores: Floats
     which: Ints
     nearness: Floats
+    # The part of each score that is for the query's words.
+    by_words: Floats
 
     def take(self, places: Ints | Mask) -> "Ranking":
-        return Ranking(self.messages[places], self.scores[places], self.which[places], self.nearness[places])
+        return Ranking._make(column[places] for column in self)
 
 
 @dataclass(frozen=True)
@@ -53,7 +55,8 @@ class Evidence:
         scores = self._prior(messages)
         ranking, vectors = unscored(messages), None
         if self.keywords:
-            scores += self._by_words(self.keywords, messages)
+            ranking = ranking._replace(by_words=self._by_words(self.keywords, messages))
+            scores += ranking.by_words
         if self.meaning:
             near = self.meaning.measure(messages, self.weights.heading_vector)
             scores += self._by_meaning(near)
@@ -124,7 +127,8 @@ class Evidence:
 
 
 def unscored(messages: Ints) -> Ranking:
-    return Ranking(messages, np.zeros(len(messages)), np.full(len(messages), -1), np.zeros(len(messages)))
+    count = len(messages)
+    return Ranking(messages, np.zeros(count), np.full(count, -1), np.zeros(count), np.zeros(count))
 
 
 def ordered(catalog: Catalog, ranking: Ranking, scores: Floats) -> Ranking:

@@ -11,7 +11,11 @@ from kb.search.ranking.fusion import Ranking, ordered
 from kb.search.snippets import Marker
 
 DEPTH = 30
-_WEIGHT = 0.025
+# For a logit, and for being the model's first choice or close to it.
+_PER_LOGIT = 0.012
+_FAVOURITE = 0.15
+# The model goes largely by shared words, which would otherwise count twice.
+_WORDS_DISCOUNT = 0.35
 _READ = 1000
 _LONGEST_QUERY = 400
 
@@ -31,7 +35,9 @@ def rerank(
         return ranking
     logits = reranker.score(query[:_LONGEST_QUERY], texts)
     scores = ranking.scores.copy()
-    scores[: len(texts)] += _WEIGHT * (logits - logits.min())
+    gains = _PER_LOGIT * logits + _FAVOURITE * np.exp((logits - logits.max()) / 2)
+    gains -= _WORDS_DISCOUNT * ranking.by_words[: len(texts)]
+    scores[: len(texts)] += gains - gains.min()
     return ordered(catalog, ranking, scores)
 
 
