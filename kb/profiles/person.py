@@ -1,5 +1,6 @@
 """What one person reviews and proposes, and how it ended."""
 
+import json
 import sqlite3
 from collections import Counter
 from collections.abc import Iterable
@@ -29,6 +30,9 @@ class PersonProfile:
 
 _TOPICS = "SELECT topic, reviews FROM reviewers_by_topic WHERE reviewer = ? ORDER BY reviews DESC, topic LIMIT 12"
 _RAISED = "SELECT t.path, t.outcome FROM messages AS m JOIN threads AS t ON t.message = m.ref WHERE m.author = ?"
+_REVIEWS = "SELECT stance, discussion FROM reviews WHERE reviewer = ? ORDER BY created_at DESC, discussion"
+_REVIEWED = """SELECT discussion AS key, created_at AS date FROM reviews
+               WHERE discussion IN (SELECT value FROM json_each(?)) AND reviewer = ?"""
 
 
 def person(db: sqlite3.Connection, text: str) -> PersonProfile:
@@ -36,6 +40,8 @@ def person(db: sqlite3.Connection, text: str) -> PersonProfile:
     name = names.person(db, text)
     display_name, is_bot = db.execute("SELECT display_name, is_bot FROM people WHERE name = ?", (name,)).fetchone()
     raised = db.execute(_RAISED, (name,)).fetchall()
+    reviews = db.execute(_REVIEWS, (name,)).fetchall()
+    newest = json.dumps([key for _, key in reviews[:8]])
     return PersonProfile(
         name=name,
         display_name=display_name,
@@ -44,11 +50,11 @@ def person(db: sqlite3.Connection, text: str) -> PersonProfile:
         activity=activity(db, "SELECT created_at AS date FROM messages WHERE author = ?", name),
         topics=[Tally(*row) for row in db.execute(_TOPICS, (name,))],
         files=_commonest(path for path, _ in raised),
-        stances=tallies(db, "SELECT stance AS value FROM reviews WHERE reviewer = ?", name),
+        stances=_commonest(stance for stance, _ in reviews),
         reviewed_decisions=tallies(db, "SELECT decision AS value FROM reviews WHERE reviewer = ?", name),
         opened_decisions=tallies(db, "SELECT decision AS value FROM discussions WHERE author = ?", name),
         outcomes=_commonest(outcome for _, outcome in raised),
-        reviewed=entries(db, "SELECT discussion AS key, created_at AS date FROM reviews WHERE reviewer = ?", name),
+        reviewed=entries(db, _REVIEWED, newest, name),
         opened=entries(db, "SELECT key, created_at AS date FROM discussions WHERE author = ?", name, limit=5),
     )
 

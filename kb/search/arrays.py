@@ -37,3 +37,8 @@ def distinct(values: Ints) -> Ints:
     """Sorted, each once. Several times faster than `np.unique`, which hashes."""
     ordered = np.sort(values)
     return ordered[runs(ordered)]
+
+
+def keep_freed_memory() -> None:
+    """glibc holds on to twice the largest block yet freed. Else each search pays for thousands of fresh pages."""
+    np.empty(30 << 20, np.uint8)

@@ -8,6 +8,7 @@ from typing import Any, TypeVar
 
 from kb.errors import ModelUnavailable
 from kb.search import models
+from kb.search.arrays import keep_freed_memory
 from kb.search.models import Encoder, Notify, Reranker, probes
 from kb.search.vectors import Model
 
@@ -21,6 +22,7 @@ class Loaded:
     """Loads each model once. Both methods raise ModelUnavailable."""
 
     def __init__(self, notify: Notify) -> None:
+        keep_freed_memory()
         self._notify = notify
         self._locks = {"encoder": threading.Lock(), "reranker": threading.Lock()}
         self._held: dict[str, tuple[object, Any, float]] = {}

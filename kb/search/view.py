@@ -2,13 +2,14 @@
 
 import sqlite3
 from collections.abc import Sequence
-from dataclasses import replace
+from concurrent.futures import ThreadPoolExecutor
 
 from kb.errors import ModelUnavailable
 from kb.search import filters, query, vectors
 from kb.search.arrays import Floats, Mask
 from kb.search.catalog.tables import Catalog
 from kb.search.loaded import Loaded
+from kb.search.models import Encoder
 from kb.search.ranking.fusion import Evidence
 from kb.search.ranking.keywords import Keywords
 from kb.search.ranking.meaning import Meaning
@@ -29,14 +30,8 @@ class View:
 
     def encode(self, texts: Sequence[str]) -> Floats | None:
         """Unit vectors of at least one query. None, with a notice, if there is no model to use."""
-        if self._model is None or not self.catalog.last_vector:
-            self.notices.append("Keyword search only: nothing is embedded yet. Run `reviewkb embed`.")
-            return None
-        try:
-            return self.loaded.encoder(self._model).encode(list(map(_bounded, texts)), query=True)
-        except ModelUnavailable as error:
-            self.notices.append(f"Keyword search only: {error}. Run `reviewkb embed` once that is mended.")
-            return None
+        encoder = self._encoder()
+        return encoder.encode(list(map(_bounded, texts)), query=True) if encoder else None
 
     def allowed(self, *, bots: object = False, **given: object) -> Mask:
         return filters.select(self.db, self.catalog, filters.gather({}, given), bots=bool(bots)).messages
@@ -44,17 +39,35 @@ class View:
     def evidence(self, text: str, mode: Mode) -> Evidence:
         """Words stand in for meaning where that cannot be had."""
         text = _bounded(text)
-        evidence = Evidence(self.catalog, None, None, self._weights)
-        if mode != "keyword" and (encoded := self.encode([text])) is not None and self._model:
-            evidence = replace(evidence, meaning=Meaning(self.db, self.catalog, self._model, encoded[0]))
-            if self.catalog.embedded < 1:
-                self.notices.append(
-                    f"{int(self.catalog.embedded * 100)}% of the text is embedded; the rest cannot be found"
-                    " by meaning yet. `reviewkb embed` finishes it."
-                )
-        if mode != "semantic" or not evidence.meaning:
-            evidence = replace(evidence, keywords=Keywords(self.db, self.catalog, text, self._weights))
-        return evidence
+        encoder = self._encoder() if mode != "keyword" else None
+        if encoder is None or self._model is None:
+            return Evidence(self.catalog, self._keywords(text), None, self._weights)
+        if self.catalog.embedded < 1:
+            self.notices.append(
+                f"{int(self.catalog.embedded * 100)}% of the text is embedded; the rest cannot be found"
+                " by meaning yet. `reviewkb embed` finishes it."
+            )
+        # The model and the scan leave Python, so they run beside the reading of the index.
+        with ThreadPoolExecutor(1) as pool:
+            meaning = pool.submit(self._meaning, encoder, self._model, text)
+            keywords = self._keywords(text) if mode == "hybrid" else None
+        return Evidence(self.catalog, keywords, meaning.result(), self._weights)
+
+    def _keywords(self, text: str) -> Keywords:
+        return Keywords(self.db, self.catalog, text, self._weights)
+
+    def _meaning(self, encoder: Encoder, model: vectors.Model, text: str) -> Meaning:
+        return Meaning(self.db, self.catalog, model, encoder.encode([text], query=True)[0])
+
+    def _encoder(self) -> Encoder | None:
+        if self._model is None or not self.catalog.last_vector:
+            self.notices.append("Keyword search only: nothing is embedded yet. Run `reviewkb embed`.")
+            return None
+        try:
+            return self.loaded.encoder(self._model)
+        except ModelUnavailable as error:
+            self.notices.append(f"Keyword search only: {error}. Run `reviewkb embed` once that is mended.")
+            return None
 
 
 def _bounded(text: str) -> str:

@@ -39,10 +39,13 @@ def listen(host: str, port: int) -> socket.socket:
     """Binds before the server starts, so that a taken port is one clear line."""
     try:
         family = socket.AF_INET6 if ":" in host else socket.AF_INET
-        return socket.create_server((host, port), family=family)
+        listener = socket.create_server((host, port), family=family)
     except OSError as error:
         cause = error.strerror.partition(" (")[0] if error.strerror else error
         raise KnowledgeBaseError(f"cannot listen on {host}:{port}: {cause}; try another --port or --host") from error
+    # asyncio does this only for sockets that it made. Without it each answer waits 40 ms for an acknowledgement.
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    return listener
 
 
 def address(listener: socket.socket) -> str:

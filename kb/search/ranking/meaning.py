@@ -37,6 +37,7 @@ class Meaning:
         self._model = model
         self._query = query
         self._distances = signs.distances(catalog.passages, catalog.centre, query)
+        self._with_heading = 2 * self._distances + self._distances.take(catalog.heading_of_passages)
 
     def nearby(self) -> Ints:
         """The messages that have a passage on the query's subject, some of them more than once."""
@@ -46,7 +47,7 @@ class Meaning:
     def shortlist(self, allowed: Mask) -> Ints:
         """The allowed messages whose passages, and in part whose headings, are nearest by their signs."""
         owners: Ints = self._catalog.passages["message"]
-        distances = 2 * self._distances + self._distances.take(self._catalog.heading_of_passages)
+        distances = self._with_heading
         usable = allowed.take(owners) & (self._distances < self._model.dimensions)
         # A sample shows how near a passage must be, which spares sorting them all.
         step = max(int(np.count_nonzero(usable)) // 50_000, 1)
@@ -59,38 +60,46 @@ class Meaning:
         both = np.concatenate([rows, self._catalog.heading_passage(messages)])
         ids = self._catalog.passages["vector"][both] * (self._catalog.passages["key"][both] != _NO_HEADING)
         wanted = distinct(ids)
-        found = vectors.fetch(self._db, self._model, wanted)[np.searchsorted(wanted, ids)]
-        own, headings = found[: len(rows)], found[len(rows) :]
+        found, at = vectors.fetch(self._db, self._model, wanted), np.searchsorted(wanted, ids)
+        own, headings = at[: len(rows)], at[len(rows) :]
+        products = np.einsum("ij,j->i", found, self._query)
 
-        cosines, starts = self._cosines(own), runs(places)
+        cosines, starts = self._scaled(products[own]), runs(places)
         nearest = np.lexsort((-cosines, places))[starts]
         best, which = np.zeros(len(messages)), np.full(len(messages), -1)
         best[places[starts]], which[places[starts]] = cosines[nearest], nearest - starts
-        wholes = unit(_sums(own, places, len(messages)))
+        wholes = _unit_sums(found, own, places, len(messages))
+        blend = found[headings]
+        blend *= heading_share
+        blend += wholes
+        lengths = np.sqrt(np.einsum("ij,ij->i", blend, blend))
 
         is_head = self._catalog.messages["head"][messages] == messages
         waiting = np.zeros(len(messages), bool)
         waiting[places[ids[: len(rows)] == 0]] = True
         return Nearness(
-            passage=np.maximum(best, is_head * self._cosines(headings)),
-            whole=self._cosines(unit(wholes + heading_share * headings)),
+            passage=np.maximum(best, is_head * self._scaled(products[headings])),
+            whole=self._scaled(np.einsum("ij,j->i", blend, self._query) / np.maximum(lengths, 1e-12)),
             which=np.where(waiting, -1, which),
             vectors=wholes,
             waiting=waiting,
         )
 
-    def _cosines(self, units: Floats) -> Floats:
+    def _scaled(self, cosines: Floats) -> Floats:
         floor = self._model.floor
-        scaled: Floats = np.maximum(np.einsum("ij,j->i", units, self._query) - floor, 0) / (1 - floor)
+        scaled: Floats = np.maximum(cosines - floor, 0) / (1 - floor)
         return scaled
 
 
-def _sums(rows: Floats, places: Ints, count: int) -> Floats:
-    """The sum of the rows at each place. `np.add.reduceat` is slow over short runs of long rows."""
-    sums = np.zeros((count, rows.shape[1]), rows.dtype)
+def _unit_sums(units: Floats, rows: Ints, places: Ints, count: int) -> Floats:
+    """The direction of the rows at each place together. `np.add.reduceat` is slow over short runs of long rows."""
+    sums = np.zeros((count, units.shape[1]), units.dtype)
     starts = runs(places)
     lengths = np.diff(starts, append=len(places))
-    for step in range(lengths.max(initial=0)):
+    sums[places[starts]] = units[rows[starts]]
+    for step in range(1, lengths.max(initial=0)):
         longer = starts[lengths > step]
-        sums[places[longer]] += rows[longer + step]
+        sums[places[longer]] += units[rows[longer + step]]
+    several = places[starts[lengths > 1]]
+    sums[several] = unit(sums[several])
     return sums
