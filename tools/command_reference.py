@@ -24,7 +24,7 @@ This page is made from `--help` by `make docs`.
 
 
 def reference() -> str:
-    root = click.Context(cli, info_name="reviewkb", terminal_width=100)
+    root = click.Context(cli, info_name="reviewkb", terminal_width=100, **cli.context_settings)
     sections = [INTRODUCTION]
     for name in cli.list_commands(root):
         command = cli.get_command(root, name)
