@@ -23,7 +23,7 @@ def cost(command: list[str], env: dict[str, str] | None = None) -> Cost:
     while True:
         try:
             peak = max(peak, sum(each.memory_info().rss for each in (process, *process.children(recursive=True))))
-            code = process.wait(0.1)
+            code = process.wait(0.25)
             break
         except (psutil.TimeoutExpired, psutil.NoSuchProcess):
             continue

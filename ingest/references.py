@@ -13,7 +13,7 @@ _MENTION = re.compile(
     r"|(?<![\w/.#-])(?P<revision>D[1-9]\d{3,6}+)(?![\w-])",
     re.ASCII,
 )
-_HINT = re.compile(r"#\d|://|D\d{4}")
+_HINTED = re.compile(r"(?:#\d|://|D\d{4})\S*+", re.ASCII)
 # Stack frames, assembly and colours are full of numbers that name nothing.
 _CODE = re.compile(r"^[ \t]*+```(?:.*+\n)+?[ \t]*+```|^[ \t]*+#\d++ ++0x|`[^`\n]*+`", re.MULTILINE)
 _ORDINAL = re.compile(
@@ -45,7 +45,7 @@ def find(text: str, key: str | None, project: str | None) -> list[str]:
 
     Each is a key or a Message-ID; for a pipermail page, whose URL holds neither, it is the URL.
     """
-    if not _HINT.search(text):
+    if not _HINTED.search(text):
         return []
     found = dict.fromkeys(_targets(text, key or "", project or ""))
     return [target for target in found if target and target != key]
@@ -79,7 +79,7 @@ def _targets(text: str, key: str, project: str) -> Iterator[str | None]:
     pull = _PROJECT_OF_PULL.fullmatch(key)
     home = pull[1] if pull else project if _REPOSITORY.fullmatch(project) else None
     prose = _CODE.sub(lambda code: " ".join(["", *re.findall(_URL, code[0]), ""]), text)
-    for match in _MENTION.finditer(prose):
+    for match in _mentions(prose):
         if match["url"]:
             yield key_of_url(match["url"].rstrip(".,;:!?*_"))
         elif match["revision"]:
@@ -93,6 +93,15 @@ def _targets(text: str, key: str, project: str) -> Iterator[str | None]:
             yield f"{home}#{match['number']}"
         elif _LLVM.search(project) and len(match["number"]) >= _LLVM_DIGITS:
             yield f"{_LLVM_REPOSITORY}#{match['number']}"
+
+
+def _mentions(prose: str) -> Iterator[re.Match[str]]:
+    """The full pattern is slow, so it is tried only on the words that have a hint of one."""
+    end = 0
+    while hint := _HINTED.search(prose, end):
+        start = max(prose.rfind(" ", end, hint.start()), prose.rfind("\n", end, hint.start()), end)
+        end = hint.end()
+        yield from _MENTION.finditer(prose, start, end)
 
 
 def _revision_key(revision: str, key: str, project: str) -> str | None:

@@ -1,5 +1,6 @@
 """The `reviewkb` command."""
 
+import atexit
 import gc
 import os
 import sys
@@ -74,4 +75,6 @@ def main() -> None:
             stream.reconfigure(errors="replace")
     # Records are made by the million and form no cycles; the default would keep searching them for some.
     gc.set_threshold(100_000)
+    # Nor need the interpreter search them all once more as it ends.
+    atexit.register(gc.freeze)
     cli(prog_name="reviewkb")
