@@ -82,14 +82,16 @@ def test_a_folder_that_is_no_model_gets_one_line(own_cache, tmp_path, name):
         models.load_encoder(str(tmp_path / name), print)
 
 
-def test_a_hub_that_cannot_be_reached_is_given_up_at_once(own_cache, monkeypatch):
+def test_a_hub_that_cannot_be_reached_is_given_up_at_once(own_cache, small, monkeypatch):
+    """In a process of its own, since the hub's client keeps the address that it was imported with."""
     with socket.socket() as closed:
         closed.bind(("127.0.0.1", 0))
         hub = f"http://127.0.0.1:{closed.getsockname()[1]}"
-        monkeypatch.setattr("huggingface_hub.constants.ENDPOINT", hub)
-        monkeypatch.setattr("huggingface_hub.hf_hub_url", lambda name, file: f"{hub}/{name}/{file}")
-        with pytest.raises(ModelUnavailable, match=f"{hub} cannot be reached"):
-            models.load_encoder("example/absent", print)
+        monkeypatch.setenv("HF_ENDPOINT", hub)
+        monkeypatch.setenv("NO_PROXY", "127.0.0.1")
+        command = [sys.executable, "-m", "kb", "embed", "--model", "example/absent", "-d", small.path]
+        done = subprocess.run(command, capture_output=True, text=True)
+    assert done.returncode == 1 and f"{hub} cannot be reached" in done.stderr
 
 
 @pytest.mark.parametrize(("cuda", "mps", "device"), [(True, True, "cuda"), (False, True, "mps"), (False, False, None)])
