@@ -25,7 +25,7 @@ CACHE_BYTES = 48 << 20
 class Assembler:
     """Collects the inputs that have changed, and rewrites their clusters in the caller's transaction."""
 
-    def __init__(self, db: sqlite3.Connection, report: Report, workers: Workers | None = None) -> None:
+    def __init__(self, db: sqlite3.Connection, report: Report, workers: Workers) -> None:
         self._db = db
         self._report = report
         self._writer = Writer(db, workers)

@@ -17,6 +17,7 @@ from kb.progress import Reporter
 from kb.store import inputs, names, people, settings
 from kb.store.connection import transaction
 from kb.store.tombstones import Tombstones, places
+from kb.workers import Workers
 
 
 @dataclass(frozen=True)
@@ -35,7 +36,8 @@ def forget(
     db.execute("PRAGMA secure_delete = ON")
     report = Report()
     with transaction(db):
-        assembler = Assembler(db, report)
+        # The assembler starts no process of its own, so there is none to close.
+        assembler = Assembler(db, report, Workers())
         corrected = _corrected(db)
         what(db, assembler)
         assembler.write()

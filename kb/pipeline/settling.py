@@ -27,10 +27,10 @@ def settle(db: sqlite3.Connection, reporter: Reporter) -> None:
 
 def _sweep(db: sqlite3.Connection) -> None:
     """After `forget`: deleted text lingers in old index segments, in vectors and in free pages."""
+    # Both steps make temporary copies that grow with the file.
+    db.execute("PRAGMA temp_store = FILE")
     with transaction(db):
         index.purge(db)
-    # It makes a temporary copy of the whole file.
-    db.execute("PRAGMA temp_store = FILE")
     db.execute("VACUUM")
     with transaction(db):
         settings.put(db, "unswept", 0)

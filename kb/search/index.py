@@ -27,7 +27,7 @@ class Indexed(NamedTuple):
 
     discussions: list[int]
     entries: _Entries
-    documents: list[tuple[object, ...]]
+    documents: Sequence[tuple[object, ...]]
 
 
 def to_index(db: sqlite3.Connection, keys: Sequence[str]) -> Callable[[], Indexed]:
@@ -38,7 +38,7 @@ def to_index(db: sqlite3.Connection, keys: Sequence[str]) -> Callable[[], Indexe
 def _indexed(found: list[Document], titles: dict[int, str | None]) -> Indexed:
     entries, checksums = full_text_rows(found, titles)
     rows = [(*each[:4], len(each.text), checksums[each.message], _digests(each)) for each in found]
-    return Indexed(list(titles), entries, list(rows))
+    return Indexed(list(titles), entries, rows)
 
 
 def add(db: sqlite3.Connection, parts: Sequence[Indexed]) -> None:

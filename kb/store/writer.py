@@ -37,7 +37,7 @@ class _Former:
 class Writer:
     """Writes inside the caller's transaction. Not to be used again once that has been rolled back."""
 
-    def __init__(self, db: sqlite3.Connection, workers: Workers | None) -> None:
+    def __init__(self, db: sqlite3.Connection, workers: Workers) -> None:
         self._db = db
         self._workers = workers
         self._people = Directory(db)
@@ -67,7 +67,7 @@ class Writer:
         for found, cluster, digest in fresh:
             rows.insert(self._db, found, cluster, digest, self._people)
         prepare = index.to_index(self._db, [found.key for found, _, _ in fresh])
-        return self._workers.hand_in(prepare, worth_a_process=False) if self._workers else prepare
+        return self._workers.hand_in(prepare, worth_a_process=False)
 
     def _differences(
         self, clusters: dict[int, list[Assembled]], force: bool

@@ -69,17 +69,14 @@ class Meaning:
         best, which = np.zeros(len(messages)), np.full(len(messages), -1)
         best[places[starts]], which[places[starts]] = cosines[nearest], nearest - starts
         wholes = _unit_sums(found, own, places, len(messages))
-        blend = found[headings]
-        blend *= heading_share
-        blend += wholes
-        lengths = np.sqrt(np.einsum("ij,ij->i", blend, blend))
+        blend = unit(wholes + heading_share * found[headings])
 
         is_head = self._catalog.messages["head"][messages] == messages
         waiting = np.zeros(len(messages), bool)
         waiting[places[ids[: len(rows)] == 0]] = True
         return Nearness(
             passage=np.maximum(best, is_head * self._scaled(products[headings])),
-            whole=self._scaled(np.einsum("ij,j->i", blend, self._query) / np.maximum(lengths, 1e-12)),
+            whole=self._scaled(np.einsum("ij,j->i", blend, self._query)),
             which=np.where(waiting, -1, which),
             vectors=wholes,
             waiting=waiting,
