@@ -112,9 +112,9 @@ class _Worker:
         return _Job(call, path, partial(self._wait, number))
 
     def _wait(self, number: int) -> bool:
-        """For a call that it has claimed, in the order of their numbers. False if it died first."""
+        """For a call that it has claimed, in the order of their numbers. False if it died or said something else."""
         assert self._process.stdout
-        while self._answered < number and (line := self._process.stdout.readline()):
+        while self._answered < number and (line := self._process.stdout.readline().strip()).isdigit():
             self._answered = int(line)
         return self._answered >= number
 

@@ -37,3 +37,13 @@ def test_a_fault_in_the_worker_is_raised_here_and_later_calls_are_still_made(wor
     with pytest.raises(ValueError, match="no number"):
         faulty()
     assert workers.hand_in(pow, 3, 2)() == 9
+
+
+def test_a_start_up_script_that_prints_loses_no_result(tmp_path, monkeypatch):
+    (tmp_path / "sitecustomize.py").write_text("print('Welcome', flush=True)")
+    monkeypatch.setenv("PYTHONPATH", str(tmp_path))
+    monkeypatch.setattr(os, "cpu_count", lambda: 2)
+    with closing(Workers()) as workers:
+        wait = workers.hand_in(pow, 3, 2)
+        time.sleep(1)
+        assert wait() == 9
