@@ -3,7 +3,7 @@
 import re
 
 from ingest.records import Discussion, Person
-from ingest.text import decode
+from ingest.text.decoding import decode
 
 _ENTRY = re.compile(r"([^<>#]*+)<([^<>]*+)>(?:([^<>#]*+)<([^<>]*+)>)?")
 

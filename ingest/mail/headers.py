@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from urllib.parse import unquote
 
 from ingest.mail.encodings import from_base64
-from ingest.text import decode
+from ingest.text.decoding import decode
 
 _FIELD_NAME = re.compile(rb"[!-9;-~]++:")
 _FIELDS = re.compile(rb"(?:%b[^\n]*+(?:\n[ \t][^\n]*+)*+\n?)*+" % _FIELD_NAME.pattern)

@@ -6,12 +6,13 @@ from msgspec import Struct
 
 from ingest import limits
 from ingest.items import BadInput
-from ingest.mail import addresses, dates, headers
+from ingest.mail import addresses, headers
 from ingest.mail.encodings import from_transfer, unflow
 from ingest.mail.headers import Headers, with_parameters
-from ingest.mail.html_text import to_plain_text, without_tags
 from ingest.records import Person
-from ingest.text import decode, marked_encoding
+from ingest.text import dates
+from ingest.text.decoding import decode, marked_encoding
+from ingest.text.html_text import to_plain_text, without_tags
 
 _MAIL_FIELDS = ("From", "Subject", "Message-ID", "Date", "Received", "To", "List-Id")
 _PATCH_TYPE = re.compile(r"(?:text|application)/(?:x-)?(?:patch|diff)")

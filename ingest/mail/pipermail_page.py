@@ -4,11 +4,12 @@ import re
 from urllib.parse import unquote
 
 from ingest.items import BadInput
-from ingest.mail import addresses, dates, headers, parser
-from ingest.mail.html_text import plain, without_tags
+from ingest.mail import addresses, headers, parser
 from ingest.mail.mime import Mail
 from ingest.records import Discussion
-from ingest.text import decode
+from ingest.text import dates
+from ingest.text.decoding import decode
+from ingest.text.html_text import plain, without_tags
 
 _BEGIN, _END = "<!--beginarticle-->", "<!--endarticle-->"
 _CHARSET = re.compile(rb"charset=[\"']?([\w-]++)", re.IGNORECASE)

@@ -3,7 +3,8 @@
 import re
 from dataclasses import dataclass, field
 
-from ingest.mail import attributions, signatures
+from ingest.mail import signatures
+from ingest.text import attributions
 
 LONGEST_EXCERPT = 600
 _ENOUGH = 120

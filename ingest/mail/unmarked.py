@@ -2,8 +2,8 @@
 
 import re
 
-from ingest.mail import attributions
-from ingest.mail.attributions import Introduction
+from ingest.text import attributions
+from ingest.text.attributions import Introduction
 
 _OTHER_MARKS = re.compile(
     # Indented marks, and Supercite's "Ada> ": one such line alone is more often code or a prompt.

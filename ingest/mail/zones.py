@@ -5,10 +5,11 @@ from dataclasses import dataclass
 
 from msgspec.structs import replace
 
-from ingest.mail import attributions, patches, quotes, signatures, unmarked
+from ingest.mail import patches, quotes, signatures, unmarked
 from ingest.mail.quoted_code import QuotedPatch
 from ingest.mail.quotes import Turn
 from ingest.records import Remark
+from ingest.text import attributions
 
 _NEXT_PART = re.compile(r"\n-------------- next part --------------(?=\n)")
 # Pipermail's notice in place of an attachment. Its URL may be wrapped onto a line of its own.

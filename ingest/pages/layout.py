@@ -6,8 +6,9 @@ from dataclasses import dataclass
 
 from msgspec import Struct
 
-from ingest.mail import dates, signatures
+from ingest.mail import signatures
 from ingest.mail.relays.damage import without_trailing_spaces
+from ingest.text import dates
 
 MONTH = "Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec"
 # "llvm dev - Jul 2020 - TITLE", as archives that show a whole thread name their pages.

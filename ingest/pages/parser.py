@@ -10,7 +10,7 @@ from ingest.pages import layout, relayed, transcript
 from ingest.pages.layout import Page
 from ingest.pages.threads import thread
 from ingest.records import Discussion
-from ingest.text import decode
+from ingest.text.decoding import decode
 
 
 def parse(data: bytes) -> list[Discussion]:

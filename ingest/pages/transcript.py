@@ -5,13 +5,13 @@ from itertools import groupby
 
 from msgspec.structs import replace
 
-from ingest import markdown
-from ingest.forge import accounts
+from ingest.forges import accounts
 from ingest.mail import subjects
 from ingest.mail.relays.parts import PULL_URL, Pull
 from ingest.pages.layout import Page, Section
 from ingest.pages.repeats import RUN, Seen, words
 from ingest.records import Discussion, Message, Person
+from ingest.text import markdown
 
 _PULL_URL = re.compile(PULL_URL)
 # As a browser names the tab, and as GitHub heads the page.

@@ -4,10 +4,11 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
-from ingest import limits, text
+from ingest import limits
 from ingest.items import BadInput, Event, Failure, Ignored, Item
 from ingest.sources import archives, chunks, detect, mbox
 from ingest.sources.chunks import Chunks
+from ingest.text import decoding
 
 UNKNOWN = "not in a known format"
 DATABASE = "a SQLite database, not review data"
@@ -73,7 +74,7 @@ def _members(members: Iterator[tuple[str, Chunks]], place: _Place) -> Iterator[E
 
 
 def _split(head: bytes, data: Chunks, place: _Place) -> Iterator[Event]:
-    if encoding := text.marked_encoding(head):
+    if encoding := decoding.marked_encoding(head):
         head, data = chunks.peek(chunks.as_utf8(data, encoding))
     head, data = chunks.peek(chunks.without_leading_space(chunks.with_newlines(data, head)))
     kind = "mailmap" if _MAILMAP_NAME.search(place.location) else detect.text_kind(head)
@@ -99,7 +100,7 @@ def _is_headless_mbox(kind: str | None, head: bytes, place: _Place) -> bool:
 
 
 def _json(data: Chunks, place: _Place) -> Iterator[Event]:
-    from ingest.forge import split
+    from ingest.forges import split
 
     with chunks.as_file(data) as file:
         for event in split.items(file, place.location):

@@ -3,8 +3,8 @@
 import re
 from collections.abc import Callable
 
-from ingest import text
 from ingest.sources import mbox
+from ingest.text import decoding
 
 # Tried on the bytes as they are.
 _MAGIC = {
@@ -45,7 +45,7 @@ def _is_mailmap(head: bytes) -> bool:
 def _is_page(head: bytes) -> bool:
     from ingest.pages.detect import is_page
 
-    return b"\0" not in head[:1024] and is_page(text.decode(head))
+    return b"\0" not in head[:1024] and is_page(decoding.decode(head))
 
 
 # Tried in order, on UTF-8 or 8-bit text from its first character that is not white space.

@@ -11,8 +11,8 @@ from dataclasses import dataclass
 from datetime import UTC, date, datetime, timedelta
 
 from ingest.items import Checkpoint, Event, Item, Progress, Request
-from ingest.mail import dates
 from ingest.sources import downloads
+from ingest.text import dates
 
 # The first day, and the day after the last.
 Span = tuple[date, date]

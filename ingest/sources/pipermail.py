@@ -8,9 +8,10 @@ from datetime import date, timedelta
 
 import httpx
 
-from ingest import limits, text
+from ingest import limits
 from ingest.items import BadInput, Checkpoint, Event, Progress, Request
 from ingest.sources import downloads, http, periods
+from ingest.text import decoding
 
 _MONTHS = "January February March April May June July August September October November December".split()  # noqa: SIM905
 _NAMED_VOLUME = rf"\d{{4}}-(?:{'|'.join(_MONTHS)})|\d{{4}}q[1-4]|Week-of-Mon-\d{{8}}"
@@ -34,7 +35,7 @@ def is_volume(url: httpx.URL) -> bool:
 
 
 def is_index(page: bytes) -> bool:
-    html = text.decode(page)
+    html = decoding.decode(page)
     return bool(_volumes(html)) or _EMPTY_INDEX in html or "<td>Downloadable version</td>" in html
 
 
@@ -57,7 +58,7 @@ def read_list(request: Request, client: http.Client, index: downloads.Download) 
     """Newest first. The cursor holds the size that the index gave for each volume when it was read."""
     url = index.response.url
     folder = url.join(".") if url.path.endswith(("/", ".html")) else url.copy_with(path=url.path + "/")
-    sizes = _volumes(text.decode(index.head(limits.ITEM_BYTES)))
+    sizes = _volumes(decoding.decode(index.head(limits.ITEM_BYTES)))
     if not sizes:
         raise BadInput("the archive lists no volumes")
     known: dict[str, downloads.Stamp] = dict(request.cursor.get("volumes", {}))

@@ -6,9 +6,9 @@ from dataclasses import replace
 
 import httpx
 
-from ingest import text
 from ingest.items import BadInput, Checkpoint, Event, Request
 from ingest.sources import detect, downloads, http, hyperkitty, pipermail, public_inbox
+from ingest.text import decoding
 
 Reader = Callable[[Request], Iterator[Event]]
 
@@ -46,15 +46,15 @@ def _parsed(source: str) -> httpx.URL:
 
 
 def _github(request: Request) -> Iterator[Event]:
-    from ingest.sources import github
+    from ingest.forges.github import client
 
-    return github.read(request)
+    return client.read(request)
 
 
 def _discourse(request: Request) -> Iterator[Event]:
-    from ingest.sources import discourse
+    from ingest.forges.discourse import client
 
-    return discourse.read(request)
+    return client.read(request)
 
 
 def _remembering(service: str, request: Request) -> Iterator[Event]:
@@ -113,7 +113,7 @@ def _is_file(download: downloads.Download) -> bool:
         return True
     if download.is_web_page:
         return False
-    if text.marked_encoding(head):
+    if decoding.marked_encoding(head):
         return True
     # What is no known format may still be the front page of a service, unless its name says otherwise.
     return bool(detect.container(head) or detect.text_kind(head.lstrip())) or _names_file(download.response.url)

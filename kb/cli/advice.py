@@ -9,7 +9,7 @@ from pathlib import Path
 import click
 
 from ingest.limits import ITEM_BYTES
-from ingest.text import decode
+from ingest.text.decoding import decode
 from kb.advice import markdown, wording
 from kb.base import KnowledgeBase
 from kb.cli.common import db_option, json_option, print_json, reporter, safe

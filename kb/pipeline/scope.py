@@ -6,7 +6,7 @@ from datetime import UTC, datetime
 from fnmatch import fnmatchcase
 
 from ingest.records import Discussion
-from ingest.times import utc
+from ingest.text.times import utc
 from kb.derive import topics
 from kb.errors import UsageError
 

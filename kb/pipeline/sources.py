@@ -11,7 +11,7 @@ import msgspec
 
 from ingest.items import Cursor, Failure
 from ingest.sources import is_remote
-from ingest.times import utc
+from ingest.text.times import utc
 from kb.pipeline.scope import Scope
 from kb.store.names import storable
 

@@ -9,7 +9,7 @@ from msgspec.structs import astuple, replace
 
 from ingest import mailmap
 from ingest.records import Person
-from ingest.times import utc
+from ingest.text.times import utc
 from kb import derive
 from kb.errors import NotFound, UsageError
 from kb.store import aliases, bots, identities, inputs, names, settings

@@ -4,7 +4,7 @@ import io
 import json
 
 from ingest import formats
-from ingest.forge import split
+from ingest.forges import split
 from ingest.items import Item
 
 REPOSITORY = "example/heron"

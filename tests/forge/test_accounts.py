@@ -1,6 +1,6 @@
 import pytest
 
-from ingest.forge.accounts import github_person
+from ingest.forges.accounts import github_person
 from ingest.records import Person
 
 

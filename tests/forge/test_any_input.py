@@ -7,8 +7,9 @@ import msgspec
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from ingest import formats, markdown, references
+from ingest import formats, references
 from ingest.items import BadInput, Item
+from ingest.text import markdown
 from tests.forge import dumps
 from tests.forge.discourse_server import post, topic
 

@@ -1,6 +1,6 @@
 import pytest
 
-from ingest.forge import cooked
+from ingest.forges.discourse import cooked
 from ingest.records import Person
 from tests.forge.discourse_server import post, topic
 from tests.forge.dumps import at, record

@@ -3,8 +3,8 @@ import sys
 
 import pytest
 
+from ingest.forges.github.client import hosts
 from ingest.items import BadInput
-from ingest.sources.github import hosts
 from tests.forge import dumps
 from tests.forge.github_server import TOKEN
 from tests.forge.live import Follower

@@ -4,7 +4,7 @@ from pathlib import Path
 import graphql
 import pytest
 
-from ingest.sources.github import details, queries
+from ingest.forges.github.client import details, queries
 
 
 @pytest.fixture(scope="module")

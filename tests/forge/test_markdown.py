@@ -1,7 +1,7 @@
 import pytest
 
-from ingest import markdown
 from ingest.records import Code
+from ingest.text import markdown
 
 
 def pairs(body):

@@ -2,7 +2,8 @@ from datetime import UTC, datetime
 
 import pytest
 
-from ingest import references, times
+from ingest import references
+from ingest.text import times
 
 
 @pytest.mark.parametrize(

@@ -3,7 +3,7 @@ import json
 
 import pytest
 
-from ingest.forge import scan, split
+from ingest.forges import scan, split
 from ingest.items import Failure, Ignored, Item
 from tests.forge import dumps
 from tests.forge.dumps import events, lines, only, parsed, pull

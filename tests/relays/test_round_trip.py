@@ -6,8 +6,8 @@ from collections import Counter
 
 import pytest
 
-from ingest import markdown
-from ingest.forge.accounts import github_person
+from ingest.forges.accounts import github_person
+from ingest.text import markdown
 from kb import KnowledgeBase
 from tests.relays import render
 

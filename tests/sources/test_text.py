@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from ingest.text import decode
+from ingest.text.decoding import decode
 
 
 @pytest.mark.parametrize(

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from msgspec.structs import replace
 
 from ingest import diffs
-from ingest.forge import pulls
+from ingest.forges.github import pulls
 from ingest.mail import addresses, lists, patches
 from ingest.mail.mime import Mail
 from ingest.mail.relays import llvm_lists, phabricator

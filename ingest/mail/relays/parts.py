@@ -5,12 +5,13 @@ from dataclasses import dataclass
 
 from msgspec.structs import replace
 
-from ingest import diffs, markdown
-from ingest.forge import accounts
+from ingest import diffs
+from ingest.forges import accounts
 from ingest.mail import addresses, subjects
 from ingest.mail.mime import Mail
 from ingest.mail.relays.damage import mended_diff, mended_prose
 from ingest.records import Action, Code, Discussion, Message, MessageKind, Person, State
+from ingest.text import markdown
 
 LOGIN = r"[\w.-]{1,100}+(?:\[bot\])?"
 PULL_URL = r"https?://(?P<host>[\w.:-]++)/(?P<repo>[\w.-]++/[\w.-]++)/pull/(?P<number>\d{1,9})(?!\d)"

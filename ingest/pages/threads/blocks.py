@@ -4,10 +4,11 @@ import re
 from dataclasses import dataclass, field
 from typing import Literal
 
-from ingest.mail import attributions, quotes, signatures
+from ingest.mail import quotes, signatures
 from ingest.pages.threads import heads, signoffs, wrapping
 from ingest.pages.threads.heads import Head
 from ingest.pages.threads.wrapping import Line
+from ingest.text import attributions
 
 _LONGEST_ATTRIBUTION = 3
 _LONGEST_HEADER = 10

@@ -2,9 +2,9 @@
 
 from msgspec.structs import replace
 
-from ingest.forge import github_rest, pulls
-from ingest.forge.decoding import Shape, decode, present
-from ingest.forge.rest_shapes import Comment, Pull, User
+from ingest.forges.github import pulls, rest
+from ingest.forges.github.rest_shapes import Comment, Pull, User
+from ingest.forges.shapes import Shape, decode, present
 from ingest.records import Discussion
 
 
@@ -34,9 +34,9 @@ def parse(data: bytes) -> list[Discussion]:
     pull = payload.pull_request or payload.issue
     if pull is None:
         return []
-    gathered = github_rest.Gathered(pull)
+    gathered = rest.Gathered(pull)
     if payload.comment:
-        gathered.said[github_rest.kind_of(payload.comment)] = [payload.comment]
+        gathered.said[rest.kind_of(payload.comment)] = [payload.comment]
     if payload.review:
         gathered.said["review"] = [payload.review]
     if payload.thread:
@@ -44,7 +44,7 @@ def parse(data: bytes) -> list[Discussion]:
         gathered.resolved = payload.action == "resolved"
     if payload.action in ("closed", "merged") and payload.pull_request:
         _note_ending(pull, payload.action, payload.sender or event.actor, event.created_at)
-    record = github_rest.discussion(gathered)
+    record = rest.discussion(gathered)
     record = replace(record, updated_at=record.updated_at or pulls.time(event.created_at))
     return [_without_comment(record) if payload.action == "deleted" else record]
 

@@ -7,9 +7,9 @@ from io import BytesIO
 from itertools import chain, islice
 from typing import BinaryIO
 
-from ingest.forge import scan
-from ingest.forge.decoding import Fields, decode
-from ingest.forge.sniff import UNKNOWN, sniff
+from ingest.forges import scan
+from ingest.forges.shapes import Fields, decode
+from ingest.forges.sniff import UNKNOWN, sniff
 from ingest.items import BadInput, Event, Failure, Ignored, Item
 from ingest.limits import MEGABYTE
 

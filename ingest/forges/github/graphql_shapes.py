@@ -4,7 +4,7 @@ from typing import Generic, TypeVar
 
 from msgspec import field
 
-from ingest.forge.decoding import Shape
+from ingest.forges.shapes import Shape
 
 T = TypeVar("T")
 

@@ -3,7 +3,7 @@
 import re
 from functools import lru_cache
 
-from ingest.forge.decoding import one_line
+from ingest.forges.shapes import one_line
 from ingest.records import Person
 
 # GitHub apps. REST and mail add "[bot]" to their logins; GraphQL does not.

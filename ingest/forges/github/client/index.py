@@ -5,12 +5,12 @@ from typing import Literal
 
 import msgspec
 
-from ingest.forge.decoding import present
-from ingest.forge.graphql_shapes import Connection, File, Label, Node
+from ingest.forges.github.client import queries
+from ingest.forges.github.client.api import Api, Overloaded, Refused
+from ingest.forges.github.client.shrinking import persist
+from ingest.forges.github.graphql_shapes import Connection, File, Label, Node
+from ingest.forges.shapes import present
 from ingest.items import Request
-from ingest.sources.github import queries
-from ingest.sources.github.api import Api, Overloaded, Refused
-from ingest.sources.github.shrinking import persist
 
 Order = Literal["CREATED_AT", "UPDATED_AT"]
 

@@ -3,19 +3,10 @@
 from collections.abc import Iterator
 from typing import TypeVar
 
-from ingest.forge import node_ids, pulls
-from ingest.forge.accounts import github_person
-from ingest.forge.decoding import decode, one_line, page_key, present, small
-from ingest.forge.graphql_shapes import (
-    Actor,
-    Comment,
-    Connection,
-    Pull,
-    PullCommit,
-    Reference,
-    Review,
-    Thread,
-)
+from ingest.forges.accounts import github_person
+from ingest.forges.github import node_ids, pulls
+from ingest.forges.github.graphql_shapes import Actor, Comment, Connection, Pull, PullCommit, Reference, Review, Thread
+from ingest.forges.shapes import decode, one_line, page_key, present, small
 from ingest.records import Commit, Discussion, Message, MessageKind, Person
 
 T = TypeVar("T")

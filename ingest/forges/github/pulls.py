@@ -4,10 +4,10 @@ import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from ingest import markdown, times
-from ingest.forge.decoding import clean, one_line, small
+from ingest.forges.shapes import clean, one_line, small
 from ingest.records import Action, Code, Commit, Message, MessageKind, Person, State
 from ingest.references import key_of_url
+from ingest.text import markdown, times
 
 _WEB_URL = re.compile(r"(https?://[^/]++/[^/]++/[^/]++)/pull/(\d{1,9})(?!\d)")
 _API_URL = re.compile(r"(https?://)(?:api\.)?([^/]++)(?:/api/v3)?/repos(/[^/]++/[^/]++)/pulls/(\d{1,9})(?!\d)")

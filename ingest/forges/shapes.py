@@ -8,7 +8,7 @@ from typing import TypeVar
 import msgspec
 
 from ingest.items import BadInput
-from ingest.text import decode as decode_text
+from ingest.text.decoding import decode as decode_text
 
 T = TypeVar("T")
 # An object whose values are still bytes: cheap to get, and enough to tell its format.

@@ -5,12 +5,12 @@ from collections.abc import Iterator
 
 import msgspec
 
-from ingest import times
-from ingest.forge.decoding import Shape
-from ingest.forge.discourse import Tag, tag_names
+from ingest.forges.discourse.parser import Tag, tag_names
+from ingest.forges.discourse.site import Hidden, Site
+from ingest.forges.shapes import Shape
 from ingest.items import BadInput, Checkpoint, Event, Failure, Ignored, Progress, Request
 from ingest.sources import http
-from ingest.sources.discourse_site import Hidden, Site
+from ingest.text import times
 
 _SOURCE = re.compile(
     r"(?P<root>https?://[^/]++(?:/[^/]++)*?)"

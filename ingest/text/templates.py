@@ -2,7 +2,7 @@
 
 import re
 
-from ingest.forge.markdown_lines import Line
+from ingest.text.markdown_lines import Line
 
 _HEADING = re.compile(r" {0,3}+(?:(#{1,6})[ \t].*+|\*\*[^*]++\*\*:?\s*+)")
 _BOLD_LEVEL = 7

@@ -8,10 +8,10 @@ from typing import Any
 
 import httpx
 
-from ingest.forge.decoding import decode, one_line
+from ingest.forges.github.client import hosts
+from ingest.forges.shapes import decode, one_line
 from ingest.items import BadInput
 from ingest.sources import http
-from ingest.sources.github import hosts
 
 Json = dict[str, Any]
 

@@ -9,8 +9,8 @@ from typing import TypeVar
 
 from msgspec.structs import replace
 
-from ingest.forge.decoding import Shape, decode, present
-from ingest.forge.discourse import Post, Stream, Topic
+from ingest.forges.discourse.parser import Post, Stream, Topic
+from ingest.forges.shapes import Shape, decode, present
 from ingest.items import BadInput, Item
 from ingest.sources import http
 from ingest.sources.snapshots import snapshot

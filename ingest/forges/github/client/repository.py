@@ -5,11 +5,11 @@ from datetime import datetime, timedelta
 
 import msgspec
 
-from ingest import times
+from ingest.forges.github.client import index, queries, rest
+from ingest.forges.github.client.api import Api
+from ingest.forges.github.client.details import Details
 from ingest.items import Checkpoint, Event, Failure, Progress, Request
-from ingest.sources.github import index, queries, rest
-from ingest.sources.github.api import Api
-from ingest.sources.github.details import Details
+from ingest.text import times
 
 # GitHub's lists lag a little behind its writes.
 _OVERLAP = timedelta(minutes=10)

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from msgspec import Raw
 from msgspec.json import encode
 
-from ingest.forge.decoding import Fields, Shape, decode, one_line
+from ingest.forges.shapes import Fields, Shape, decode, one_line
 from ingest.items import Failure, Ignored, Item
 
 UNKNOWN = "JSON in no known format"

@@ -2,9 +2,9 @@
 
 from collections.abc import Callable
 
-from ingest.forge import pulls
+from ingest.forges.github import pulls
+from ingest.forges.github.client.api import Api, Refused
 from ingest.items import Item
-from ingest.sources.github.api import Api, Refused
 from ingest.sources.snapshots import snapshot
 
 

@@ -1,6 +1,6 @@
 """The parts of GitHub's REST objects that we read."""
 
-from ingest.forge.decoding import Shape
+from ingest.forges.shapes import Shape
 
 
 class User(Shape):

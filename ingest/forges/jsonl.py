@@ -5,12 +5,12 @@ from typing import Annotated, Literal
 import msgspec
 from msgspec.structs import replace
 
-from ingest import markdown, times
-from ingest.forge import pulls
-from ingest.forge.accounts import person
-from ingest.forge.decoding import clean, decode, one_line
+from ingest.forges.accounts import person
+from ingest.forges.github import pulls
+from ingest.forges.shapes import clean, decode, one_line
 from ingest.items import BadInput
 from ingest.records import Discussion, DiscussionKind, Message, Person, Remark, State
+from ingest.text import markdown, times
 
 _Name = Annotated[str, msgspec.Meta(pattern=r"[^\s\x00]", max_length=1000)]
 _Number = Annotated[int, msgspec.Meta(ge=1, lt=2**31)]

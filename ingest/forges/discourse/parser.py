@@ -4,12 +4,13 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 
-from ingest import markdown, times
-from ingest.forge import cooked, pulls
-from ingest.forge.accounts import person
-from ingest.forge.decoding import Fields, Shape, clean, decode, one_line, page_key, present, small
+from ingest.forges.accounts import person
+from ingest.forges.discourse import cooked
+from ingest.forges.github import pulls
+from ingest.forges.shapes import Fields, Shape, clean, decode, one_line, page_key, present, small
 from ingest.items import BadInput
 from ingest.records import Discussion, Message, Person
+from ingest.text import markdown, times
 
 # Other posts are notes such as "closed this topic", and whispers among staff.
 _PUBLIC_TYPES = (None, 1, 2)

@@ -3,11 +3,11 @@
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 
+from ingest.forges.github.client import index, queries
+from ingest.forges.github.client.api import Answer, Api, Fault, Json, Overloaded
+from ingest.forges.github.client.shrinking import persist
 from ingest.items import BadInput, Failure, Ignored, Item
 from ingest.sources import http
-from ingest.sources.github import index, queries
-from ingest.sources.github.api import Answer, Api, Fault, Json, Overloaded
-from ingest.sources.github.shrinking import persist
 from ingest.sources.snapshots import snapshot
 
 BATCH = 25

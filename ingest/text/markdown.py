@@ -6,9 +6,9 @@ Prose stays as written. Code stays too, always between two lines of backticks.
 import re
 from itertools import groupby
 
-from ingest.forge.markdown_lines import Line, classify
-from ingest.forge.templates import without_unfilled
 from ingest.records import Code, Remark
+from ingest.text.markdown_lines import Line, classify
+from ingest.text.templates import without_unfilled
 
 _MARKUP = re.compile(r"\n(?:[ ]{0,3}+(?:[>#]|[-*+] \[|--|\[!)|[ ]{4}|\t)")
 _MARKS = ("<!--", "```", "~~~", "_No response_", "Sent from my ")

@@ -3,10 +3,10 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
-from ingest.forge import pulls
-from ingest.forge.accounts import github_person
-from ingest.forge.decoding import Fields, decode, one_line, present
-from ingest.forge.rest_shapes import Backup, Comment, Pull, PullCommit, TimelineEvent, User
+from ingest.forges.accounts import github_person
+from ingest.forges.github import pulls
+from ingest.forges.github.rest_shapes import Backup, Comment, Pull, PullCommit, TimelineEvent, User
+from ingest.forges.shapes import Fields, decode, one_line, present
 from ingest.items import BadInput
 from ingest.records import Commit, Discussion, Message, MessageKind, Person
 
