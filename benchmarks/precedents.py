@@ -22,7 +22,7 @@ from typing import NamedTuple
 from benchmarks.measure import REVIEWKB, cost
 from benchmarks.reviewers import just_before
 from kb import KnowledgeBase
-from kb.advice.wording import clip
+from kb.render.text import clip
 
 _JUDGED = Path(__file__).with_name("precedents_judged.tsv")
 _CASES = 100

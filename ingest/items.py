@@ -71,6 +71,9 @@ class Request:
     paths: tuple[str, ...] = ()
     # Whether a discussion with this title, these labels and these files is wanted. None if all are.
     wants: Callable[[str | None, Sequence[str], Sequence[str]], bool] | None = None
+    issues: bool = True
+    # Whether to take what only a project's members may see, such as internal notes and confidential issues.
+    internal: bool = False
     # The last checkpoint of this source. Empty for a first run, and for a full refresh.
     cursor: Cursor = field(default_factory=dict)
     # Tells the user one line, such as how long a wait will take.

@@ -7,7 +7,7 @@ from typing import Literal
 
 from msgspec import Struct
 
-DiscussionKind = Literal["pull_request", "revision", "patch", "rfc", "thread"]
+DiscussionKind = Literal["pull_request", "merge_request", "change", "revision", "patch", "rfc", "thread", "issue"]
 MessageKind = Literal["description", "comment", "review", "inline", "mail", "recovered", "event"]
 State = Literal["open", "closed", "merged", "abandoned"]
 # What the platform itself recorded with a message, as opposed to what its words say.
@@ -15,6 +15,10 @@ Action = Literal[
     "approved", "changes_requested", "dismissed", "opened", "pushed", "edited",
     "closed", "reopened", "merged", "abandoned", "reverted", "draft", "ready",
 ]  # fmt: skip
+# A writer's place in the project, as the platform gave it when it was asked.
+Association = Literal["owner", "member", "collaborator", "contributor", "first_time", "none"]
+StateReason = Literal["completed", "not_planned", "duplicate"]
+LinkKind = Literal["fixes", "fixed_by", "duplicates", "reverts", "cherry_picks", "supersedes", "mentions"]
 
 
 class Person(Struct, frozen=True, kw_only=True):
@@ -24,6 +28,8 @@ class Person(Struct, frozen=True, kw_only=True):
     name: str | None = None
     address: str | None = None
     is_bot: bool = False
+    # The server that `login` belongs to. A parser may leave it out where it is the discussion's own.
+    host: str | None = None
 
 
 class Code(Struct, frozen=True, kw_only=True):
@@ -33,6 +39,8 @@ class Code(Struct, frozen=True, kw_only=True):
     line: int | None = None
     function: str | None = None
     hunk: str | None = None
+    # Whether `line` counts in the file as it was before the change, or after it.
+    side: Literal["old", "new"] | None = None
 
 
 class Remark(Struct, frozen=True, kw_only=True):
@@ -52,6 +60,29 @@ class Commit(Struct, frozen=True, kw_only=True):
     diff: str | None = None
     # `diffs.patch_id(diff)`. A parser may leave it to the store; plain mail has it ready, to spare the one writer.
     patch_id: str | None = None
+
+
+class Revision(Struct, frozen=True, kw_only=True):
+    """One push, force-push or patch set. `number` is given only where the platform numbers them."""
+
+    number: int | None = None
+    sha: str | None = None
+    created_at: str | None = None
+    forced: bool = False
+
+
+class Vote(Struct, frozen=True):
+    """A score under a label, such as Gerrit's Code-Review +2. The value 0 takes an earlier one back."""
+
+    label: str
+    value: int
+
+
+class Link(Struct, frozen=True):
+    """A tie that the platform recorded, from this discussion to another's key."""
+
+    kind: LinkKind
+    target: str
 
 
 class Message(Struct, frozen=True, kw_only=True):
@@ -79,6 +110,15 @@ class Message(Struct, frozen=True, kw_only=True):
     action: Action | None = None
     commit: Commit | None = None
     deleted: bool = False
+    association: Association | None = None
+    # The revision that it was written on, by number or by commit: whichever the platform gives.
+    revision: int | None = None
+    sha: str | None = None
+    # For an inline comment: whether a later revision changed the lines that it is about.
+    outdated: bool | None = None
+    # Why the platform hides it, such as `spam`, `abuse`, `off_topic`, `outdated`, `resolved` or `duplicate`.
+    hidden: str | None = None
+    votes: tuple[Vote, ...] = ()
 
     @property
     def text(self) -> str:
@@ -135,3 +175,11 @@ class Discussion(Struct, frozen=True, kw_only=True):
     messages: tuple[Message, ...] = ()
     # The kinds of message that this snapshot lists in full: one that it lacks has been deleted.
     complete: tuple[MessageKind, ...] = ()
+    # The platform's own ids, which outlast a rename or a transfer. Each is unique on its host.
+    platform_id: str | None = None
+    repository_id: str | None = None
+    state_reason: StateReason | None = None
+    # Gerrit's `Change-Id`, which cherry-picks of a change share.
+    change_id: str | None = None
+    revisions: tuple[Revision, ...] = ()
+    links: tuple[Link, ...] = ()

@@ -6,7 +6,7 @@ from kb.errors import KnowledgeBaseError, ModelUnavailable, NotFound, UsageError
 from kb.progress import Reporter
 
 if TYPE_CHECKING:
-    from kb.base import KnowledgeBase
+    from kb.api import KnowledgeBase
 
 __all__ = ["KnowledgeBase", "KnowledgeBaseError", "ModelUnavailable", "NotFound", "Reporter", "UsageError"]
 
@@ -14,7 +14,7 @@ __all__ = ["KnowledgeBase", "KnowledgeBaseError", "ModelUnavailable", "NotFound"
 def __getattr__(name: str) -> Any:
     # Datasette imports our plugin at every start, also for people who never open a knowledge base.
     if name == "KnowledgeBase":
-        from kb.base import KnowledgeBase
+        from kb.api import KnowledgeBase
 
         return KnowledgeBase
     raise AttributeError(f"module 'kb' has no attribute {name!r}")

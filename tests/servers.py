@@ -14,7 +14,7 @@ from urllib.parse import parse_qs, unquote, urlsplit
 
 import pytest
 
-from ingest.sources import http
+from ingest import http
 
 
 @dataclass

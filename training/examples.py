@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Generic, TypeVar
 
-from kb.derive import history
+from kb.derive import timeline
 from kb.derive.verdicts import Exchange, Said
 
 LABELS = Path(__file__).with_name("labels")
@@ -38,7 +38,7 @@ def threads(db: sqlite3.Connection, community: str) -> Iterator[Example[Exchange
     """The community's threads that have a labelled outcome."""
     labels = _labels("outcomes", community)
     for found in _discussions(db, "threads", labels):
-        for thread in history.threads(db, found):
+        for thread in timeline.threads(db, found):
             if thread.ref in labels:
                 yield Example(thread.exchange, *labels[thread.ref], thread.ref, found.key, community)
 
@@ -52,7 +52,7 @@ def _labels(task: str, community: str) -> dict[str, tuple[str, bool]]:
         return {row["ref"]: (row["label"], row["call"] == "clear") for row in rows}
 
 
-def _discussions(db: sqlite3.Connection, table: str, refs: dict[str, tuple[str, bool]]) -> Iterator[history.History]:
+def _discussions(db: sqlite3.Connection, table: str, refs: dict[str, tuple[str, bool]]) -> Iterator[timeline.Timeline]:
     query = f"SELECT discussion FROM {table} WHERE ref = ?"
     keys = {key for ref in refs for (key,) in db.execute(query, [ref])}
-    return filter(None, (history.load(db, key) for key in sorted(keys)))
+    return filter(None, (timeline.load(db, key) for key in sorted(keys)))

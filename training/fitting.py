@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from sklearn.feature_extraction import DictVectorizer
 from sklearn.linear_model import LogisticRegression
 
-from kb.derive.wording.linear import ALWAYS, SCALE, Model
+from kb.text.classifier import ALWAYS, SCALE, Model
 
 # A word seen this seldom says more about its writer or its topic than about the label.
 _FEWEST = 3

@@ -11,8 +11,8 @@ from kb.derive.outcomes import features as thread_features
 from kb.derive.stances import features as message_features
 from kb.derive.stances import forms
 from kb.derive.verdicts import Exchange, Said, Verdict
-from kb.derive.wording import phrases
-from kb.derive.wording.linear import Model
+from kb.text import phrases
+from kb.text.classifier import Model
 from training import examples, fitting, invented
 from training.examples import Example, Subject
 

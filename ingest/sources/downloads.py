@@ -10,9 +10,9 @@ from typing import IO, Any
 
 import httpx
 
-from ingest import limits
+from ingest import http, limits
 from ingest.items import BadInput, Checkpoint, Event, Failure, Item, Progress
-from ingest.sources import chunks, content, http
+from ingest.sources import chunks, content
 from ingest.sources.chunks import Chunks
 
 # How a file is known again: its digest, and the validators that its server gave.

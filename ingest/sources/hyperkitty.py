@@ -8,9 +8,10 @@ from datetime import date
 
 import httpx
 
+from ingest import http
 from ingest.items import BadInput, Event, Request
 from ingest.mail import lists
-from ingest.sources import downloads, http, periods
+from ingest.sources import downloads, periods
 
 _PATH = re.compile(
     r"(?P<root>.*/list/(?P<name>[^/@]+)@(?P<host>[^/@]+))"

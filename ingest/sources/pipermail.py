@@ -8,9 +8,9 @@ from datetime import date, timedelta
 
 import httpx
 
-from ingest import limits
+from ingest import http, limits
 from ingest.items import BadInput, Checkpoint, Event, Progress, Request
-from ingest.sources import downloads, http, periods
+from ingest.sources import downloads, periods
 from ingest.text import decoding
 
 _MONTHS = "January February March April May June July August September October November December".split()  # noqa: SIM905

@@ -8,8 +8,9 @@ from functools import partial
 
 import httpx
 
+from ingest import http
 from ingest.items import BadInput, Event, Request
-from ingest.sources import downloads, http, periods
+from ingest.sources import downloads, periods
 
 _HOSTS = re.compile(r"lore\.kernel\.org|public-inbox\.org|yhbt\.net|inbox\..+")
 # Matched on the path as it was typed, in which a slash inside a Message-ID is escaped.

@@ -6,8 +6,9 @@ from dataclasses import replace
 
 import httpx
 
+from ingest import http
 from ingest.items import BadInput, Checkpoint, Event, Request
-from ingest.sources import detect, downloads, http, hyperkitty, pipermail, public_inbox
+from ingest.sources import detect, downloads, hyperkitty, pipermail, public_inbox
 from ingest.text import decoding
 
 Reader = Callable[[Request], Iterator[Event]]

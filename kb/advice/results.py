@@ -3,7 +3,7 @@
 from dataclasses import asdict, dataclass
 from typing import Any
 
-from kb.derive.digest import Quote, Ruling
+from kb.model import Quote, Ruling
 
 # Why a thread is shown, as `Precedent.match` has it and in words.
 MATCHES = {

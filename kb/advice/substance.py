@@ -2,7 +2,7 @@
 
 import re
 
-from kb.derive import sentences
+from kb.text import sentences
 
 _READ = 3_000
 # From this many words on, a remark has room for a point and its reason.

@@ -5,7 +5,7 @@ import sqlite3
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from kb.advice.horizon import Horizon
+from kb.advice.as_of import AsOf
 from kb.advice.results import Precedent
 
 _TAIL = 600
@@ -56,11 +56,11 @@ def select(db: sqlite3.Connection, condition: str, parameters: Sequence[object])
     ]
 
 
-def opening(horizon: Horizon, thread: Thread) -> Opening | None:
+def opening(as_of: AsOf, thread: Thread) -> Opening | None:
     """None if a bot wrote it, or if it lies beyond the horizon."""
-    row = horizon.db.execute(_OPENING, [thread.ref]).fetchone()
+    row = as_of.db.execute(_OPENING, [thread.ref]).fetchone()
     found = Opening(*row) if row else None
-    usable = found and found.role != "bot" and horizon.holds(thread.discussion, found.project, found.created_at)
+    usable = found and found.role != "bot" and as_of.holds(thread.discussion, found.project, found.created_at)
     return found if usable else None
 
 
@@ -69,8 +69,8 @@ def short_name(function: str | None) -> str:
     return _SCOPE.split(function or "")[-1]
 
 
-def describe(horizon: Horizon, thread: Thread, first: Opening, match: str, score: float) -> Precedent:
-    outcome, answer = horizon.outcome(thread.discussion, thread.ref)
+def describe(as_of: AsOf, thread: Thread, first: Opening, match: str, score: float) -> Precedent:
+    outcome, answer = as_of.outcome(thread.discussion, thread.ref)
     return Precedent(
         ref=first.message,
         thread=thread.ref,
@@ -86,7 +86,7 @@ def describe(horizon: Horizon, thread: Thread, first: Opening, match: str, score
         hunk="\n".join(thread.tail.rstrip().split("\n")[-_LINES_SHOWN:]) or None,
         outcome=outcome,
         answer=answer if answer and answer.ref != first.message else None,
-        decision=horizon.decision(thread.discussion),
+        decision=as_of.decision(thread.discussion),
         match=match,
         score=round(score, 3),
     )

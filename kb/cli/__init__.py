@@ -9,8 +9,8 @@ from typing import Any
 
 import click
 
-from kb.cli.common import safe
 from kb.errors import KnowledgeBaseError, UsageError
+from kb.render.text import safe
 
 # Each command, in the order of the help, and the module of `kb.cli` that has it. Only the one that
 # is run is imported.

@@ -10,10 +10,11 @@ import click
 
 from ingest.limits import ITEM_BYTES
 from ingest.text.decoding import decode
-from kb.advice import markdown, wording
-from kb.base import KnowledgeBase
-from kb.cli.common import db_option, json_option, print_json, reporter, safe
+from kb.api import KnowledgeBase
+from kb.cli.common import db_option, json_option, print_json, reporter
 from kb.errors import KnowledgeBaseError, NotFound, UsageError
+from kb.render import advice, advice_markdown
+from kb.render.text import safe
 
 _PLACE = re.compile(r"(.+?)(?::|#L)(\d{1,9})(?::\d*)?", re.DOTALL)
 _PATCH_ENDINGS = (".diff", ".patch", ".mbox", ".mbx", ".eml")
@@ -54,11 +55,11 @@ def precedents(
     if as_json:
         print_json(found.as_dict())
     elif not as_markdown:
-        _print(wording.precedents(found))
-    elif comment := markdown.comment(found):
+        _print(advice.precedents(found))
+    elif comment := advice_markdown.comment(found):
         click.echo(safe(comment))
     elif found.examined:
-        _notify([wording.summary(found)])
+        _notify([advice.summary(found)])
 
 
 @click.command()
@@ -91,7 +92,7 @@ def reviewers(
     if as_json:
         print_json(found.as_dict())
     else:
-        _print(wording.reviewers(found))
+        _print(advice.reviewers(found))
 
 
 @click.command()
@@ -109,7 +110,7 @@ def why(place: str, limit: int, db: Path, as_json: bool) -> None:
     if as_json:
         print_json(found.as_dict())
     else:
-        _print([*wording.why(found), *found.notices])
+        _print([*advice.why(found), *found.notices])
 
 
 def _is_patch(argument: str) -> bool:

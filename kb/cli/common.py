@@ -1,7 +1,6 @@
 """The options and the ways of printing that all commands share."""
 
 import json
-import re
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -26,15 +25,6 @@ db_option = click.option(
     help="The knowledge base. Default: $REVIEWKB_DB, else reviews.db.",
 )
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
-
-_ESCAPE_SEQUENCE = re.compile(r"\x1b\[[0-?]{0,40}[ -/]{0,4}[@-~]")
-# Control characters but tab and newline, and the marks that reorder text on the screen.
-_CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
-
-
-def safe(text: str | None) -> str:
-    """Text from a discussion, without what a terminal would act on."""
-    return _CONTROL.sub("", _ESCAPE_SEQUENCE.sub("", text or ""))
 
 
 def print_json(value: Any) -> None:

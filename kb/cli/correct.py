@@ -5,11 +5,12 @@ from pathlib import Path
 
 import click
 
-from kb.base import KnowledgeBase
-from kb.cli.common import db_option, json_option, print_json, reporter, safe
-from kb.derive.corrections import KINDS, Correction
+from kb.api import KnowledgeBase
+from kb.cli.common import db_option, json_option, print_json, reporter
+from kb.model import CORRECTION_KINDS, Correction
+from kb.render.text import safe
 
-_KIND = click.Choice([kind.replace("_", "-") for kind in KINDS])
+_KIND = click.Choice([kind.replace("_", "-") for kind in CORRECTION_KINDS])
 
 
 @click.command()

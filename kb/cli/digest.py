@@ -4,9 +4,10 @@ from collections.abc import Iterator, Sequence
 
 from rich.text import Text
 
-from kb.cli.common import safe
-from kb.derive.digest import Point, Quote, Ruling
-from kb.show import DiscussionView, Mention
+from kb.model import Quote, Ruling
+from kb.queries.digest import Point
+from kb.queries.show import DiscussionView, Mention
+from kb.render.text import safe
 
 LISTED = 8
 

@@ -5,8 +5,9 @@ from typing import TYPE_CHECKING
 
 import click
 
-from kb.base import KnowledgeBase
-from kb.cli.common import db_option, json_option, print_json, reporter, safe
+from kb.api import KnowledgeBase
+from kb.cli.common import db_option, json_option, print_json, reporter
+from kb.render.text import safe
 
 if TYPE_CHECKING:
     from kb.pipeline.report import Report

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import click
 
-from kb.base import KnowledgeBase
+from kb.api import KnowledgeBase
 from kb.cli.common import db_option
 from kb.errors import KnowledgeBaseError
 

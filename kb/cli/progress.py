@@ -5,8 +5,9 @@ from datetime import timedelta
 
 import click
 
-from kb.cli.common import console, safe
+from kb.cli.common import console
 from kb.progress import Reporter
+from kb.render.text import safe
 
 
 class _Meter(Reporter):

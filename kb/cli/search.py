@@ -8,8 +8,9 @@ from typing import Any, get_args
 
 import click
 
-from kb.base import KnowledgeBase
-from kb.cli.common import db_option, json_option, print_json, reporter, safe
+from kb.api import KnowledgeBase
+from kb.cli.common import db_option, json_option, print_json, reporter
+from kb.render.text import safe
 from kb.search.results import Hit, Mode, Results
 
 _FILTERS = {

@@ -4,7 +4,8 @@ from pathlib import Path
 
 import click
 
-from kb.cli.common import db_option, safe
+from kb.cli.common import db_option
+from kb.render.text import safe
 
 
 @click.command()

@@ -6,10 +6,11 @@ from pathlib import Path
 import click
 from rich.text import Text
 
-from kb.base import KnowledgeBase
-from kb.cli.common import console, db_option, json_option, print_json, safe
+from kb.api import KnowledgeBase
+from kb.cli.common import console, db_option, json_option, print_json
 from kb.cli.digest import digest_lines
-from kb.show import DiscussionView, MessageView, RemarkView, ThreadView
+from kb.queries.show import DiscussionView, MessageView, RemarkView, ThreadView
+from kb.render.text import safe
 
 QUOTE_LINES = 3
 HUNK_LINES = 6

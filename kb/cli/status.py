@@ -6,11 +6,12 @@ from typing import TYPE_CHECKING
 
 import click
 
-from kb.base import KnowledgeBase
-from kb.cli.common import db_option, json_option, print_json, safe
+from kb.api import KnowledgeBase
+from kb.cli.common import db_option, json_option, print_json
+from kb.render.text import safe
 
 if TYPE_CHECKING:
-    from kb.status import SourceStatus, Status
+    from kb.queries.status import SourceStatus, Status
 
 LISTED = 10
 

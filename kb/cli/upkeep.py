@@ -5,8 +5,9 @@ from pathlib import Path
 
 import click
 
-from kb.base import KnowledgeBase
-from kb.cli.common import db_option, json_option, print_json, reporter, safe
+from kb.api import KnowledgeBase
+from kb.cli.common import db_option, json_option, print_json, reporter
+from kb.render.text import safe
 
 
 @click.command()

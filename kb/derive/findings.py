@@ -1,28 +1,10 @@
 """A decision or an outcome, with its evidence."""
 
 from dataclasses import dataclass, field
-from typing import NamedTuple
 
 from kb.derive import standings
-from kb.derive.history import Post
-
-DECISIONS = (
-    "merged", "reverted", "approved", "changes_requested", "rejected",
-    "withdrawn", "superseded", "closed", "undecided",
-)  # fmt: skip
-OUTCOMES = ("accepted", "declined", "deferred", "answered", "open")
-LANDED = ("merged", "reverted")
-
-
-class Finding(NamedTuple):
-    """The columns of `decisions` that follow `discussion` and `thread`."""
-
-    decision: str
-    decided_by: str | None = None
-    decided_at: str | None = None
-    basis: str = "inferred"
-    evidence_ref: str | None = None
-    evidence: str | None = None
+from kb.derive.timeline import Post
+from kb.model import Finding
 
 
 @dataclass(frozen=True, slots=True)

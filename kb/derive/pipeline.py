@@ -11,8 +11,9 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing
 from itertools import islice
 
-from kb.derive import agenda, corrections, judging, publishing
+from kb.derive import corrections, judging, publishing, queue, review
 from kb.derive.links import resolving
+from kb.derive.rows import Rows
 from kb.derive.topics import inference, naming, sightings
 from kb.progress import Reporter
 from kb.store.connection import transaction
@@ -23,14 +24,13 @@ _BATCHES_A_COMMIT = 16
 _WORTH_SHARING = 500
 _HANDED_AHEAD = 6
 _SETTLED_AT_ONCE = 4_000
-_OWN_ROWS = ("reviews", "decisions", "discussion_topics", "findings", "promises")
 
 
 def refresh(db: sqlite3.Connection, reporter: Reporter) -> None:
     """Judge what is stale, then settle what follows from it."""
     _judge_stale(db, reporter)
     _work_off(db, "links", resolving.resolve, reporter, "Linking")
-    if agenda.size(db, "infer"):
+    if queue.size(db, "infer"):
         inference.infer(db, reporter)
     _work_off(db, "name", naming.name, reporter, None)
     _work_off(db, "publish", publishing.publish, reporter, "Settling")
@@ -57,8 +57,7 @@ def clear(db: sqlite3.Connection, keys: Sequence[str]) -> None:
     for key in keys:
         resolving.retract(db, key)
     sightings.retract(db, listed)
-    db.execute(f"INSERT OR IGNORE INTO pending SELECT 'tally', topic FROM discussion_topics WHERE {among}", [listed])
-    for table in _OWN_ROWS:
+    for table in review.TABLES:
         db.execute(f"DELETE FROM {table} WHERE {among}", [listed])
 
 
@@ -71,14 +70,14 @@ def _judge_stale(db: sqlite3.Connection, reporter: Reporter) -> None:
             with transaction(db):
                 for keys, rows in islice(batches, _BATCHES_A_COMMIT):
                     clear(db, keys)
-                    judging.write(db, rows)
+                    rows.write(db)
                     resolving.alert(db, json.dumps(keys))
                     db.executemany("DELETE FROM stale WHERE discussion = ?", [(key,) for key in keys])
                     done += len(keys)
             reporter.progress("Deriving", done, len(stale), "discussions")
 
 
-def _judged(db: sqlite3.Connection, stale: list[str], workers: Workers) -> Iterator[tuple[list[str], judging.Rows]]:
+def _judged(db: sqlite3.Connection, stale: list[str], workers: Workers) -> Iterator[tuple[list[str], Rows]]:
     """Each batch with its rows."""
     overrides = corrections.overrides(db)
     path = db.execute("PRAGMA database_list").fetchone()[2]
@@ -95,15 +94,15 @@ def _judged(db: sqlite3.Connection, stale: list[str], workers: Workers) -> Itera
 
 def _work_off(
     db: sqlite3.Connection,
-    step: agenda.Step,
+    step: queue.Step,
     work: Callable[[sqlite3.Connection, str], None],
     reporter: Reporter,
     task: str | None,
 ) -> None:
     done = 0
-    while left := agenda.size(db, step):
+    while left := queue.size(db, step):
         with transaction(db):
-            subjects = agenda.take(db, step, _SETTLED_AT_ONCE)
+            subjects = queue.take(db, step, _SETTLED_AT_ONCE)
             for subject in subjects:
                 work(db, subject)
         if task and done + left > _SETTLED_AT_ONCE:

@@ -3,8 +3,8 @@
 import re
 from collections.abc import Collection, Iterator
 
-from kb.derive import quoting
-from kb.derive.history import History, Post
+from kb.derive.timeline import Post, Timeline
+from kb.text import quoting
 
 # A pattern that starts with a plain character is found far faster than the full one.
 _HINT = re.compile(
@@ -27,9 +27,9 @@ _PROMISE = re.compile(
 _NO_PROMISE = re.compile(r"\b(?:if|unless|not|never|maybe|perhaps)\b|n['’]t\b", re.I)
 
 
-def find(history: History, deferring: Collection[str]) -> Iterator[tuple[Post, str]]:
+def find(timeline: Timeline, deferring: Collection[str]) -> Iterator[tuple[Post, str]]:
     """Each message that promises later work, with the sentence, apart from those in `deferring`."""
-    for post in history.posts:
+    for post in timeline.posts:
         text = post.said.text
         if post.said.role == "bot" or post.ref in deferring or not _HINT.search(text.replace("\n", " ")):
             continue

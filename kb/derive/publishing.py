@@ -4,9 +4,12 @@ import json
 import sqlite3
 from typing import NamedTuple
 
-from kb.derive import agenda, quoting
-from kb.derive.findings import LANDED, Finding
+from kb.derive import queue
 from kb.derive.links import handles
+from kb.derive.topics import naming
+from kb.model import LANDED, Finding
+from kb.store.insert import insert
+from kb.text import quoting
 
 
 class _Subject(NamedTuple):
@@ -40,8 +43,8 @@ def publish(db: sqlite3.Connection, key: str) -> None:
         return
     finding = _settle(db, _Subject(*row[:4]), Finding(*row[5:]))
     db.execute("DELETE FROM decisions WHERE discussion = ? AND thread IS NULL", [key])
-    db.execute("INSERT INTO decisions VALUES (?, NULL, ?, ?, ?, ?, ?, ?)", [key, *finding])
-    topics = _publish_topics(db, key)
+    insert(db, "decisions", [{"discussion": key, **finding._asdict()}])
+    topics = naming.publish(db, key)
     values = {"key": key, "decision": finding.decision, "topic": topics[0] if topics else None}
     db.execute(
         """UPDATE discussions SET decision = :decision, topic = :topic
@@ -55,23 +58,7 @@ def publish(db: sqlite3.Connection, key: str) -> None:
     )
     if (row[4] in LANDED) != (finding.decision in LANDED):
         undone = db.execute("SELECT other FROM claims WHERE discussion = ? AND kind = 'reverts'", [key])
-        agenda.add(db, "publish", [other for (other,) in undone if other])
-
-
-def _publish_topics(db: sqlite3.Connection, key: str) -> list[str]:
-    topics: dict[str, str] = {}
-    for name, basis in db.execute(
-        """SELECT name, basis FROM topic_sightings JOIN topic_names USING (fold)
-           WHERE discussion = ? ORDER BY position""",
-        [key],
-    ):
-        topics.setdefault(name, basis)
-    before = dict(db.execute("SELECT topic, basis FROM discussion_topics WHERE discussion = ?", [key]))
-    if topics != before:
-        db.execute("DELETE FROM discussion_topics WHERE discussion = ?", [key])
-        db.executemany("INSERT INTO discussion_topics VALUES (?, ?, ?)", [(key, *each) for each in topics.items()])
-        agenda.add(db, "tally", [*before, *topics])
-    return list(topics)
+        queue.add(db, "publish", [other for (other,) in undone if other])
 
 
 def _settle(db: sqlite3.Connection, subject: _Subject, own: Finding) -> Finding:

@@ -5,9 +5,9 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable
 from typing import NamedTuple
 
-from kb.derive import quoting
-from kb.derive.history import Post
+from kb.derive.timeline import Post
 from kb.derive.verdicts import WEAK
+from kb.text import quoting
 
 _NIT = re.compile(
     r"\b(?:[µu]?nits?|nitpicks?|minor|typos?|optional|non-?blocking|cosmetic|rebased?|squash|follow-?up|"

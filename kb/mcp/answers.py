@@ -2,11 +2,9 @@
 
 from collections.abc import Iterable, Iterator
 
-from kb.advice import wording
-from kb.advice.wording import REMARK, clip, day, facts, said
-from kb.cli.common import safe
+from kb.queries.show import DiscussionView, MessageView, ThreadView
+from kb.render.text import REMARK, clip, day, facts, place, ruling, safe, said
 from kb.search.results import Results
-from kb.show import DiscussionView, MessageView, ThreadView
 
 LONGEST = 12_000
 _LISTED = 5
@@ -31,7 +29,7 @@ def bounded(lines: Iterable[str], notices: Iterable[str] = ()) -> str:
 def hits(results: Results) -> Iterator[str]:
     for number, hit in enumerate(results, results.offset + 1):
         yield f"{number}. " + facts(hit.title, f"{hit.discussion} ({hit.decision})")
-        where = hit.path and wording.place(hit.path, hit.line, hit.function)
+        where = hit.path and place(hit.path, hit.line, hit.function)
         yield "  " + facts(hit.author, day(hit.created_at), where, hit.outcome and f"thread {hit.outcome}")
         yield f'  "{clip(hit.snippet, REMARK)}"'
         yield "  " + clip(hit.url or hit.ref, REMARK)
@@ -62,7 +60,7 @@ def _digest(view: DiscussionView) -> Iterator[str]:
         yield f"Proposal: {said(digest.proposal)}"
     evidence = digest.decision.evidence
     link = clip(evidence.url) if evidence else ""
-    yield f"Decision: {wording.ruling(digest.decision)}. {said(evidence)} {link}".strip()
+    yield f"Decision: {ruling(digest.decision)}. {said(evidence)} {link}".strip()
     related = [facts(f"{each.relation} {each.key}", each.title, each.decision) for each in digest.related]
     yield from _section("Related", related)
     standings = [
@@ -84,7 +82,7 @@ def _section(title: str, entries: list[str], most: int = _LISTED) -> Iterator[st
 def _message(message: MessageView, thread: ThreadView | None) -> Iterator[str]:
     where = None
     if thread and thread.path:
-        where = f"{wording.place(thread.path, thread.line, thread.function)} ({thread.outcome})"
+        where = f"{place(thread.path, thread.line, thread.function)} ({thread.outcome})"
     stance = message.stance if message.stance != "none" else None
     yield "- " + facts(message.author, message.role, day(message.created_at), stance, where, message.url)
     yield f'  "{clip(message.text, _MESSAGE)}"'

@@ -8,14 +8,14 @@ from contextlib import suppress
 from ingest import serialised
 from ingest.items import BadInput, Failure
 from ingest.records import Discussion
+from kb.merge.assembly import assemble
+from kb.merge.model import Assembled, Sighting
 from kb.pipeline.parsing import Parsed, parse_all
 from kb.pipeline.report import Report
+from kb.pipeline.tombstones import Tombstones
+from kb.pipeline.writer import Changes, Writer
 from kb.store import clusters, inputs
-from kb.store.assembly.cluster import assemble
-from kb.store.assembly.model import Assembled, Sighting
 from kb.store.inputs import Input
-from kb.store.tombstones import Tombstones
-from kb.store.writer import Changes, Writer
 from kb.workers import Workers
 
 # Threads straddle batches. Holding the latest records spares parsing their earlier mails again.

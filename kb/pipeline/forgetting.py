@@ -8,15 +8,15 @@ from dataclasses import dataclass
 
 from ingest.items import BadInput
 from kb.errors import KnowledgeBaseError, NotFound
-from kb.pipeline import sources
+from kb.pipeline import people, sources
 from kb.pipeline.assembler import Assembler
+from kb.pipeline.finalize import settle
 from kb.pipeline.parsing import as_input
 from kb.pipeline.report import Report
-from kb.pipeline.settling import settle
+from kb.pipeline.tombstones import Tombstones, places
 from kb.progress import Reporter
-from kb.store import inputs, names, people, settings
+from kb.store import inputs, names, settings
 from kb.store.connection import transaction
-from kb.store.tombstones import Tombstones, places
 from kb.workers import Workers
 
 

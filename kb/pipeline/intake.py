@@ -14,11 +14,11 @@ from kb.pipeline.assembler import Assembler
 from kb.pipeline.parsing import Parsed, as_input, parse_all
 from kb.pipeline.report import Report
 from kb.pipeline.sources import Source
+from kb.pipeline.tombstones import Tombstones
 from kb.store import inputs, settings
 from kb.store.connection import transaction
 from kb.store.inputs import Input
 from kb.store.names import storable
-from kb.store.tombstones import Tombstones
 from kb.workers import Workers
 
 # A chunk is what a worker parses at once. While one batch is written, the next is being parsed.
@@ -207,7 +207,10 @@ class Intake:
         return not record.complete or stored is not None
 
     def _note_origin(self, source: Source, number: int, item: Item) -> None:
-        self._db.execute("INSERT OR IGNORE INTO origins VALUES (?, ?, ?)", [number, source.name, item.location])
+        self._db.execute(
+            "INSERT OR IGNORE INTO origins (input, source, location) VALUES (?, ?, ?)",
+            [number, source.name, item.location],
+        )
 
 
 def _records(parsed: Parsed) -> list[Discussion]:

@@ -12,11 +12,11 @@ from ingest.items import BadInput, Checkpoint, Event, Failure, Ignored, Item, Pr
 from ingest.sources import is_remote, read
 from kb import derive
 from kb.pipeline import sources
+from kb.pipeline.finalize import settle
 from kb.pipeline.forecast import Forecast
 from kb.pipeline.intake import Intake
 from kb.pipeline.report import Report
 from kb.pipeline.scope import Scope, widest
-from kb.pipeline.settling import settle
 from kb.pipeline.sources import Source
 from kb.progress import Reporter
 from kb.store.names import storable

@@ -8,15 +8,25 @@ from itertools import pairwise
 
 from ingest import serialised
 from kb.pipeline.assembler import Assembler
+from kb.pipeline.finalize import settle
 from kb.pipeline.parsing import Parsed, parse_all
 from kb.pipeline.report import Report
-from kb.pipeline.settling import settle
 from kb.progress import Reporter
 from kb.store import inputs, settings
 from kb.store.connection import transaction
+from kb.store.format import OUTDATED, VERSION
 from kb.workers import Workers
 
 BATCH_INPUTS = 400
+
+
+def upgrade(db: sqlite3.Connection, reporter: Reporter) -> None:
+    """Fill what a migration added from the kept inputs. A run that is cut short starts again."""
+    reporter.notice(f"Upgrading the file to format {VERSION}. This is done once, and takes as long as `rebuild`.")
+    for failure in rebuild(db, reporter).failures:
+        reporter.notice(f"Left as it was: {failure.location}: {failure.cause}")
+    with transaction(db):
+        settings.put(db, OUTDATED, 0)
 
 
 def rebuild(db: sqlite3.Connection, reporter: Reporter) -> Report:

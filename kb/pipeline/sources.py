@@ -89,6 +89,6 @@ def finish(db: sqlite3.Connection, source: Source, failures: list[Failure], comp
         return
     db.execute("DELETE FROM failures WHERE source = ?", [source.name])
     rows = [(source.name, failure.location, failure.cause) for failure in failures]
-    db.executemany("INSERT OR IGNORE INTO failures VALUES (?, ?, ?)", rows)
+    db.executemany("INSERT OR IGNORE INTO failures (source, location, cause) VALUES (?, ?, ?)", rows)
     if complete:
         db.execute("UPDATE sources SET synced_at = ? WHERE name = ?", [utc(datetime.now(UTC)), source.name])

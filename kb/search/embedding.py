@@ -149,9 +149,9 @@ def _encoded(
         return
     reporter.progress("Embedding", 0, count, "passages")
     if ray:
-        from kb.search import cluster
+        from kb.search import ray_backend
 
-        yield from cluster.encode(ray, model, _batches(texts, BATCH))
+        yield from ray_backend.encode(ray, model, _batches(texts, BATCH))
         return
     size = BATCH
     if count >= _WORTH_A_GPU and (faster := models.load_accelerated(model.name)):

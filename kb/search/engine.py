@@ -17,8 +17,8 @@ from kb.search.results import Hit, Mode, Results, Similar
 
 if TYPE_CHECKING:
     from kb.search.catalog.tables import Catalog
-    from kb.search.loaded import Loaded
-    from kb.search.view import View
+    from kb.search.model_cache import ModelCache
+    from kb.search.reader import Reader
 
 __all__ = ["Hit", "Mode", "Results", "Searcher", "Similar"]
 
@@ -33,14 +33,14 @@ class Searcher:
         self._weights = weights or Weights()
         self._lock = threading.Lock()
         self._catalog: Catalog | None = None
-        self._loaded: Loaded | None = None
+        self._loaded: ModelCache | None = None
 
     @contextmanager
-    def view(self, db: sqlite3.Connection) -> Iterator[View]:
+    def reader(self, db: sqlite3.Connection) -> Iterator[Reader]:
         """The file as it is now. Within the block `db` goes on reading that state, whatever is written."""
         from kb.search.catalog.cache import current
-        from kb.search.loaded import Loaded
-        from kb.search.view import View
+        from kb.search.model_cache import ModelCache
+        from kb.search.reader import Reader
 
         with closing(db.cursor()) as pin:
             # An unfinished statement holds a read transaction, which also works inside an SQL function.
@@ -48,8 +48,8 @@ class Searcher:
             with self._lock:
                 pin.execute("SELECT 1 FROM search_changes UNION ALL SELECT 2")
                 catalog = self._catalog = current(db, self._catalog)
-                loaded = self._loaded = self._loaded or Loaded(self._notify)
-            yield View(db, catalog, loaded, self._weights)
+                loaded = self._loaded = self._loaded or ModelCache(self._notify)
+            yield Reader(db, catalog, loaded, self._weights)
 
     def search(
         self,
@@ -70,17 +70,17 @@ class Searcher:
         _check_counts(limit=limit, offset=offset)
         if mode not in get_args(Mode):
             raise UsageError(f"there is no mode {mode!r}; choose from {', '.join(get_args(Mode))}")
-        with self.view(db) as view:
-            options = Options(min(limit, view.catalog.size), offset, mode, rerank, facets, bots)
-            return search(view, query or "", filters, options)
+        with self.reader(db) as reader:
+            options = Options(min(limit, reader.catalog.size), offset, mode, rerank, facets, bots)
+            return search(reader, query or "", filters, options)
 
     def similar(self, db: sqlite3.Connection, key: str, limit: int = 10, **filters: object) -> list[Similar]:
         """Other discussions about the same thing, most alike first."""
         from kb.search.similar import similar
 
         _check_counts(limit=limit)
-        with self.view(db) as view:
-            return similar(view, key, limit, filters)
+        with self.reader(db) as reader:
+            return similar(reader, key, limit, filters)
 
     def register(self, db: sqlite3.Connection) -> None:
         """Give `db` the functions `search_messages(query[, limit])` and `similarity(text, text)`."""
@@ -99,8 +99,8 @@ class Searcher:
     def _similarity(self, db: sqlite3.Connection, first: object, second: object) -> float | None:
         if first is None or second is None:
             return None
-        with self.view(db) as view:
-            vectors = view.encode([str(first), str(second)])
+        with self.reader(db) as reader:
+            vectors = reader.encode([str(first), str(second)])
         return None if vectors is None else float(vectors[0] @ vectors[1])
 
 

@@ -12,6 +12,7 @@ import numpy as np
 
 from kb.derive import topics
 from kb.errors import NotFound, UsageError
+from kb.model import DECISIONS, OUTCOMES, ROLES
 from kb.search.arrays import Mask
 from kb.search.catalog.tables import Catalog
 from kb.search.query import FILTERS, well_formed
@@ -22,13 +23,10 @@ Filters = dict[str, list[str]]
 YEAR = 10**10
 OF_THREADS = ("outcome", "path", "function")
 _CHOICES = {
-    "decision": (
-        "merged", "reverted", "approved", "changes_requested", "rejected",
-        "withdrawn", "superseded", "closed", "undecided",
-    ),
-    "outcome": ("accepted", "declined", "deferred", "answered", "open"),
+    "decision": DECISIONS,
+    "outcome": OUTCOMES,
     "kind": ("description", "comment", "review", "inline", "mail", "recovered"),
-    "role": ("author", "reviewer", "bot"),
+    "role": ROLES,
 }  # fmt: skip
 _PERIOD = re.compile(r"([0-9]{4})(?:[-/]([0-9]{1,2})(?:[-/]([0-9]{1,2}))?)?")
 
@@ -170,6 +168,3 @@ def period(name: str, value: str) -> tuple[int, int]:
     except (ValueError, OverflowError):
         raise UsageError(f"{name} takes a date such as 2024, 2024-03 or 2024-03-31, not {value!r}") from None
     return instant, instant
-
-
-_period = period

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from typing import NamedTuple
 
-from kb.search import changes, documents, passages, places
+from kb.search import cache_paths, changes, documents, passages
 from kb.search.documents import Document
 from kb.search.identifiers import expanded
 from kb.store import settings
@@ -47,7 +47,11 @@ def add(db: sqlite3.Connection, parts: Sequence[Indexed]) -> None:
         rows = (row for part in parts for row in part.entries[table])
         db.executemany(f"INSERT INTO {table} (rowid, text) VALUES (?, ?)", rows)
     found = (row for part in parts for row in part.documents)
-    db.executemany("INSERT OR REPLACE INTO search_documents VALUES (?, ?, ?, ?, ?, ?, ?)", found)
+    db.executemany(
+        """INSERT OR REPLACE INTO search_documents (message, discussion, head, parent, length, checksum, passages)
+           VALUES (?, ?, ?, ?, ?, ?, ?)""",
+        found,
+    )
     changes.record(db, [id for part in parts for id in part.discussions])
 
 
@@ -97,7 +101,7 @@ def purge(db: sqlite3.Connection) -> None:
             db.execute(f"INSERT INTO {table} ({table}) VALUES ('optimize')")
         vectors.prune(db)
         changes.restart(db)
-    places.discard_catalog(db)
+    cache_paths.discard_catalog(db)
 
 
 def problems(db: sqlite3.Connection) -> list[str]:

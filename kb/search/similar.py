@@ -2,20 +2,20 @@
 
 from kb.search import documents, hits, passages
 from kb.search.ranking import discussions
+from kb.search.reader import Reader
 from kb.search.results import Similar
-from kb.search.view import View
 from kb.store import names
 
 _LEAST_ALIKE = 0.3
 
 
-def similar(view: View, name: str, limit: int, filters: dict[str, object]) -> list[Similar]:
-    key = names.discussion(view.db, name)
-    opening = next(documents.load(view.db, [key]), None)
+def similar(reader: Reader, name: str, limit: int, filters: dict[str, object]) -> list[Similar]:
+    key = names.discussion(reader.db, name)
+    opening = next(documents.load(reader.db, [key]), None)
     if opening is None:
         return []
     text = "\n".join([opening.heading or "", *passages.split(opening.text)[:1]])
-    others = view.catalog.messages["discussion"] != opening.discussion
-    ids, scores = discussions.rank(view.evidence(text, "hybrid"), others & view.allowed(**filters))
+    others = reader.catalog.messages["discussion"] != opening.discussion
+    ids, scores = discussions.rank(reader.evidence(text, "hybrid"), others & reader.allowed(**filters))
     found = zip(ids[:limit].tolist(), scores.tolist(), strict=False)
-    return [hits.describe_discussion(view.db, id, score) for id, score in found if score >= _LEAST_ALIKE]
+    return [hits.describe_discussion(reader.db, id, score) for id, score in found if score >= _LEAST_ALIKE]

@@ -9,7 +9,7 @@ Kind = Literal["discussion", "message", "person"]
 def redirect(db: sqlite3.Connection, kind: Kind, former: str, target: str) -> None:
     """Let `former`, and all that led to it, lead to `target`."""
     db.execute("UPDATE aliases SET target = ? WHERE target = ? AND kind = ?", [target, former, kind])
-    db.execute("INSERT OR REPLACE INTO aliases VALUES (?, ?, ?)", [former, target, kind])
+    db.execute("INSERT OR REPLACE INTO aliases (alias, target, kind) VALUES (?, ?, ?)", [former, target, kind])
     db.execute("DELETE FROM aliases WHERE alias = ? AND kind = ?", [target, kind])
 
 

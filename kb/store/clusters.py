@@ -8,10 +8,10 @@ from collections.abc import Iterator, Sequence
 from ingest.mail import subjects
 from ingest.records import Discussion, Envelope
 from ingest.references import key_of_url
-from kb.store.assembly.ancestry import SUBJECT_WINDOW, is_stray_reply, is_submission
-from kb.store.assembly.likeness import handle, seconds, squeezed_ascii
-from kb.store.assembly.mails import identifier, sent_at
-from kb.store.assembly.series import SERIES_WINDOW
+from kb.merge.mails import identifier, sent_at
+from kb.merge.normalize import handle, seconds, squeezed_ascii
+from kb.merge.series import SERIES_WINDOW
+from kb.merge.threading import SUBJECT_WINDOW, is_stray_reply, is_submission
 
 # What the later of two that clash is given.
 _SUFFIX = re.compile(r"(?:~\d{1,9}){1,3}$")
@@ -83,7 +83,10 @@ def join(db: sqlite3.Connection, number: int, hashes: Sequence[int], former: int
     for other in known - {cluster}:
         for table in ("anchors", "inputs", "discussions"):
             db.execute(f"UPDATE {table} SET cluster = ? WHERE cluster = ?", [cluster, other])
-    db.executemany("INSERT INTO anchors VALUES (?, ?)", [(each, cluster) for each in hashes if each not in stored])
+    db.executemany(
+        "INSERT INTO anchors (anchor, cluster) VALUES (?, ?)",
+        [(each, cluster) for each in hashes if each not in stored],
+    )
     db.execute("UPDATE inputs SET cluster = ? WHERE id = ?", [cluster, number])
     return cluster, known - {cluster}
 

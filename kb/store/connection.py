@@ -1,33 +1,47 @@
 """Opening the file, and writing to it in transactions."""
 
+import os
 import sqlite3
 from collections.abc import Iterator
 from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 
 from kb.errors import KnowledgeBaseError
-from kb.store.format import VERSION, is_ours, version
-
-__all__ = ["explained", "is_ours", "open_reader", "open_writer", "transaction", "writing"]
+from kb.store import settings
+from kb.store.format import OUTDATED, VERSION, is_ours, version
 
 BUSY_SECONDS = 120
 
 
 def open_reader(path: Path | str) -> sqlite3.Connection:
-    """A connection that cannot write. An older file is migrated first."""
+    """A connection that cannot write, to a file that holds something."""
     path = Path(path)
     if not path.exists():
         raise KnowledgeBaseError(f"{path} does not exist: make it with `reviewkb ingest`, or name another")
     with explained(path):
         db, found = _open_read_only(path)
-        if found == VERSION:
-            return db
-        db.close()
     if not found:
+        db.close()
         raise KnowledgeBaseError(f"{path} holds nothing yet: fill it with `reviewkb ingest`")
-    with writing(path):
-        pass
-    return open_reader(path)
+    return db
+
+
+def require_contents(path: Path) -> None:
+    """Raise unless this is a knowledge base that something was ingested into."""
+    open_reader(path).close()
+
+
+def is_outdated(path: Path) -> bool:
+    """Whether the file must be upgraded before it is read. Raises if it must, and cannot be written."""
+    with closing(open_reader(path)) as db, explained(path):
+        if is_ours(db) and not settings.get(db, OUTDATED):
+            return False
+    if not (os.access(path, os.W_OK) and os.access(path.resolve().parent, os.W_OK)):
+        raise KnowledgeBaseError(
+            f"{path} was made by an earlier reviewkb and is read-only, so it cannot be upgraded in place: "
+            "`reviewkb snapshot COPY` writes an upgraded copy"
+        )
+    return True
 
 
 def _open_read_only(path: Path) -> tuple[sqlite3.Connection, int]:
@@ -109,7 +123,10 @@ def transaction(db: sqlite3.Connection) -> Iterator[None]:
     try:
         yield
         if not nested and db.total_changes != changes:
-            db.execute("INSERT INTO settings VALUES ('generation', 1) ON CONFLICT DO UPDATE SET value = value + 1")
+            db.execute(
+                """INSERT INTO settings (name, value)
+                   VALUES ('generation', 1) ON CONFLICT DO UPDATE SET value = value + 1"""
+            )
         db.execute("RELEASE nested" if nested else "COMMIT")
     except BaseException:
         # On a full disk SQLite has rolled back already.

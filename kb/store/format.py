@@ -6,7 +6,9 @@ from pathlib import Path
 from kb.errors import KnowledgeBaseError
 
 APPLICATION_ID = int.from_bytes(b"RvKB")
-VERSION = 1
+VERSION = 2
+# The setting that is on from a migration until the records have been rebuilt.
+OUTDATED = "outdated"
 
 
 def is_ours(db: sqlite3.Connection) -> bool:

@@ -47,7 +47,7 @@ def add(db: sqlite3.Connection, digest: bytes, item: Item, compressed: bytes, wa
     values = [digest, item.format, item.project, item.seen_at, wanted, messages]
     sql = "INSERT INTO inputs (digest, format, project, seen_at, wanted, messages) VALUES (?, ?, ?, ?, ?, ?)"
     number = db.execute(sql, values).lastrowid or 0
-    db.execute("INSERT INTO input_data VALUES (?, ?)", [number, compressed])
+    db.execute("INSERT INTO input_data (input, zstd) VALUES (?, ?)", [number, compressed])
     return number
 
 

@@ -6,7 +6,7 @@ from importlib.resources import files
 
 from sqlite_utils import Database, Migrations
 
-from kb.store.format import APPLICATION_ID
+from kb.store.format import APPLICATION_ID, OUTDATED
 
 migrations = Migrations("reviewkb")
 
@@ -16,6 +16,14 @@ def m0001_first_format(db: Database) -> None:
     _run_folder(db, "0001")
     db.execute(f"PRAGMA application_id = {APPLICATION_ID}")
     db.execute("PRAGMA user_version = 1")
+
+
+@migrations()
+def m0002_revisions_and_standing(db: Database) -> None:
+    _run_folder(db, "0002")
+    # What is new is filled from the kept inputs, by whoever opens the file next.
+    db.execute("INSERT INTO settings (name, value) SELECT ?, 1 WHERE EXISTS (SELECT 1 FROM inputs)", [OUTDATED])
+    db.execute("PRAGMA user_version = 2")
 
 
 def migrate(connection: sqlite3.Connection) -> None:

@@ -1,18 +1,12 @@
 """From what a user typed to the key or name that the file uses."""
 
 import difflib
+import json
 import sqlite3
 
 from ingest.references import key_of_url
 from kb.errors import NotFound
 
-_DISCUSSION_LOOKUPS = (
-    "SELECT key FROM discussions WHERE key = ?",
-    "SELECT key FROM aliases JOIN discussions ON key = target WHERE alias = ? AND aliases.kind = 'discussion'",
-    "SELECT discussion FROM messages WHERE ref = ?",
-    "SELECT discussion FROM threads WHERE ref = ?",
-    "SELECT discussion FROM aliases JOIN messages ON ref = target WHERE alias = ? AND aliases.kind = 'message'",
-)
 _PERSON_LOOKUPS = (
     "SELECT name FROM people WHERE name = ?",
     "SELECT name FROM people WHERE name = ? COLLATE NOCASE",
@@ -25,10 +19,52 @@ def discussion(db: sqlite3.Connection, text: str) -> str:
     """The key meant by a key, a former key, a message's ref, a URL, or a number such as `#12` or `D34`."""
     wanted = storable(text).strip().removeprefix("<").removesuffix(">")
     for candidate in filter(None, (storable(text), wanted, key_of_url(wanted))):
-        for sql in _DISCUSSION_LOOKUPS:
-            if row := db.execute(sql, [candidate]).fetchone():
-                return str(row[0])
+        if key := stored_key(db, candidate):
+            return key
     return _only(_loosely(db, wanted), wanted) or _no_discussion(wanted)
+
+
+def stored_key(db: sqlite3.Connection, name: str) -> str | None:
+    """The key of the stored discussion that has this key, former key or message."""
+    row = db.execute(
+        """SELECT coalesce(
+               (SELECT key FROM discussions WHERE key = :name),
+               (SELECT discussion FROM messages WHERE ref = :name),
+               (SELECT discussion FROM threads WHERE ref = :name),
+               (SELECT key FROM aliases a JOIN discussions ON key = target
+                WHERE alias = :name AND a.kind = 'discussion'),
+               (SELECT discussion FROM aliases a JOIN messages ON ref = target
+                WHERE alias = :name AND a.kind = 'message'))""",
+        {"name": name},
+    ).fetchone()
+    return None if row[0] is None else str(row[0])
+
+
+def message(db: sqlite3.Connection, name: str) -> str | None:
+    """The ref of the message meant by a message's, a remark's or a thread's ref, or a former one."""
+    row = db.execute(
+        """SELECT ref FROM messages WHERE ref = :name
+           UNION ALL SELECT message FROM remarks WHERE ref = :name
+           UNION ALL SELECT target FROM aliases WHERE alias = :name AND kind = 'message'""",
+        {"name": name},
+    ).fetchone()
+    return row[0] if row else None
+
+
+def thread(db: sqlite3.Connection, ref: str) -> tuple[str, str] | None:
+    """The ref and discussion of the thread that holds this remark, under a present or a former ref."""
+    message, mark, number = ref.rpartition("#")
+    former = [(ref, ""), (message, mark + number)] if number.isdigit() else [(ref, "")]
+    refs = [ref]
+    for alias, suffix in former:
+        renamed = db.execute("SELECT target FROM aliases WHERE alias = ? AND kind = 'message'", [alias])
+        refs += [target + suffix for (target,) in renamed]
+    row = db.execute(
+        """SELECT t.ref, t.discussion FROM json_each(?) j LEFT JOIN remarks r ON r.ref = j.value
+           JOIN threads t ON t.ref = coalesce(r.thread, j.value) ORDER BY j.key""",
+        [json.dumps(refs)],
+    ).fetchone()
+    return (row[0], row[1]) if row else None
 
 
 def _loosely(db: sqlite3.Connection, wanted: str) -> list[str]:

@@ -10,4 +10,4 @@ def get(db: sqlite3.Connection, name: str) -> Any:
 
 
 def put(db: sqlite3.Connection, name: str, value: str | int | float | bytes | None) -> None:
-    db.execute("INSERT OR REPLACE INTO settings VALUES (?, ?)", [name, value])
+    db.execute("INSERT OR REPLACE INTO settings (name, value) VALUES (?, ?)", [name, value])

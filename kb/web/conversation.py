@@ -3,7 +3,7 @@
 from collections import defaultdict
 from dataclasses import dataclass
 
-from kb.show import DiscussionView, MessageView, ThreadView
+from kb.queries.show import DiscussionView, MessageView, ThreadView
 
 DEEPEST = 4
 PAGE_SIZE = 80

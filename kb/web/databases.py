@@ -7,7 +7,7 @@ from contextlib import closing
 from typing import TYPE_CHECKING
 from weakref import WeakKeyDictionary
 
-from kb.store.connection import is_ours
+from kb.store.format import is_ours
 
 if TYPE_CHECKING:
     from datasette.app import Datasette

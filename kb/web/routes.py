@@ -12,7 +12,7 @@ from datasette.utils import tilde_decode, tilde_encode
 from datasette.utils.asgi import Request, Response, asgi_static
 from markupsafe import Markup
 
-from kb.base import KnowledgeBase
+from kb.api import KnowledgeBase
 from kb.errors import KnowledgeBaseError, UsageError
 from kb.store.connection import explained
 from kb.web import frame, permissions

@@ -9,7 +9,7 @@ from weakref import WeakKeyDictionary
 from datasette.app import Datasette
 from datasette.database import Database
 
-from kb.base import KnowledgeBase
+from kb.api import KnowledgeBase
 from kb.errors import KnowledgeBaseError
 from kb.search.engine import Searcher
 from kb.web.databases import knowledge_bases

@@ -7,7 +7,7 @@ from datasette.filters import FilterArguments
 from datasette.utils import escape_fts, to_css_class
 from jinja2 import ChoiceLoader, DictLoader, FileSystemLoader
 
-from kb.profiles import full_text, sizes
+from kb.queries import full_text, sizes
 from kb.web import legacy, metadata
 from kb.web.databases import knowledge_bases
 from kb.web.frame import TEMPLATES

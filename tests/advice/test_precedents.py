@@ -1,8 +1,8 @@
 import pytest
 
-from kb.advice import markdown
 from kb.advice.precedents import finding
 from kb.errors import NotFound, UsageError
+from kb.render import advice_markdown
 from tests.advice.history import DAY, GROW, POINT, diff, hunk, inline, merged
 from tests.made_up import BEN, at, comment, feed, mail, patch, pull, url
 
@@ -206,7 +206,7 @@ def test_huge_input_is_bounded(ring, monkeypatch):
 def test_markdown_links_and_neither_pings_nor_passes_markup_on(base):
     text = f"@cmarsh see #12 <img src=x> [here](http://example.org) and `a < b`. {POINT}"
     feed(base, pull([inline(1, text)]))
-    written = markdown.comment(base.precedents(diff()))
+    written = advice_markdown.comment(base.precedents(diff()))
     assert f"[\\[Ring\\] Grow the queue]({url()}#discussion_r1)" in written
     assert "@\u2060cmarsh see #\u206012 \\<img src=x\\> \\[here\\](http://example.org) and `a < b`." in written
-    assert markdown.comment(base.precedents(diff(UNRELATED, "src/log.c", function=""))) == ""
+    assert advice_markdown.comment(base.precedents(diff(UNRELATED, "src/log.c", function=""))) == ""

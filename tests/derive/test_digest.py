@@ -1,7 +1,7 @@
 import pytest
 
-from kb.derive.digest import digest
 from kb.errors import NotFound
+from kb.queries.digest import digest
 from tests.derive.made_up import feed, key, pull
 
 BODY = "## Summary\n\nThe register map is rebuilt on every call, which is slow.\n\n- [x] Tests pass"

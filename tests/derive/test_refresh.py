@@ -3,7 +3,7 @@ import random
 import pytest
 
 from kb import KnowledgeBase, derive
-from kb.derive import history, pipeline
+from kb.derive import pipeline, timeline
 from kb.progress import Reporter
 from kb.store.connection import transaction, writing
 from tests.derive.made_up import derived, feed, patch, pull, reply, series
@@ -104,7 +104,7 @@ def run_for_one_commit(db):
 def test_a_new_discussion_is_the_only_one_judged(base, monkeypatch):
     feed(base, *INPUTS)
     loaded = []
-    load = history.load
-    monkeypatch.setattr(history, "load", lambda db, key: loaded.append(key) or load(db, key))
+    load = timeline.load
+    monkeypatch.setattr(timeline, "load", lambda db, key: loaded.append(key) or load(db, key))
     feed(base, pull(9, title="Revert #1", **MERGED))
     assert loaded == ["example/tern#9"]

@@ -1,7 +1,6 @@
 import pytest
 
-from kb.derive import sentences
-from kb.derive.wording import linear, phrases, words
+from kb.text import classifier, phrases, sentences, tokens
 
 
 @pytest.mark.parametrize(
@@ -28,12 +27,12 @@ def test_a_wrapped_line_is_one_sentence():
 
 
 def test_spellings_are_folded():
-    assert words.of("That doesn’t really work, see `f(x)` in #12!") == words.of("it dont work; see g_y in #7")
+    assert tokens.of("That doesn’t really work, see `f(x)` in #12!") == tokens.of("it dont work; see g_y in #7")
 
 
 def test_every_word_of_a_phrase_can_occur():
     written = {word for _, places in phrases.table() for place in places for word in " ".join(place).split()}
-    assert {w for w in written if not w.isupper() and w != words.STOP and words.of(w)[1:-1] != [w]} == set()
+    assert {w for w in written if not w.isupper() and w != tokens.STOP and tokens.of(w)[1:-1] != [w]} == set()
 
 
 @pytest.mark.parametrize(
@@ -51,7 +50,7 @@ def test_the_mood_of_a_cue(text, mood):
 
 
 def test_packed_weights_keep_their_signs():
-    model = linear.Model(["a", "b"], {linear.ALWAYS: [0, 0], "x": [-300, 7], "y": [100, -207]})
+    model = classifier.Model(["a", "b"], {classifier.ALWAYS: [0, 0], "x": [-300, 7], "y": [100, -207]})
     assert [model.weight(label, ["x", "y", "unknown"]) for label in "ab"] == [-200, -200]
     assert model.chances(["x", "y"]) == {"a": 0.5, "b": 0.5}
     assert model.table() == "feature\ta\tb\n@always\t0\t0\nx\t-300\t7\ny\t100\t-207\n"

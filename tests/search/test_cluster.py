@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 from kb.errors import KnowledgeBaseError
-from kb.search import cluster, embedding
+from kb.search import embedding, ray_backend
 from tests.fakes import FakeEncoder
 from tests.search.archive import crowd, ingest
 
@@ -52,7 +52,7 @@ def address():
 def test_a_worker_that_dies_loses_no_vector(address, crowded_file, base, fake_models, monkeypatch, tmp_path):
     ingest(base, *crowd(), embed=False)
     monkeypatch.setattr(embedding, "BATCH", 32)
-    monkeypatch.setattr(cluster, "load", Loader(str(tmp_path / "died")))
+    monkeypatch.setattr(ray_backend, "load", Loader(str(tmp_path / "died")))
     base.embed(ray=address)
     assert (tmp_path / "died").exists()
     with type(base)(crowded_file) as undisturbed:
@@ -61,7 +61,7 @@ def test_a_worker_that_dies_loses_no_vector(address, crowded_file, base, fake_mo
 
 def test_a_worker_with_another_model_is_refused(address, base, fake_models, monkeypatch):
     ingest(base, *crowd(2), embed=False)
-    monkeypatch.setattr(cluster, "load", lambda name, gpu: FakeEncoder("another"))
+    monkeypatch.setattr(ray_backend, "load", lambda name, gpu: FakeEncoder("another"))
     with pytest.raises(KnowledgeBaseError, match="not the same model"):
         base.embed(ray=address)
     assert base.sql(VECTORS) == []

@@ -6,8 +6,8 @@ from contextlib import closing
 import pytest
 
 from kb import KnowledgeBase
-from kb.search import changes, index, places
-from kb.search.catalog import cache, signs
+from kb.search import cache_paths, changes, index
+from kb.search.catalog import cache, quantize
 from kb.search.engine import Searcher
 from kb.store.connection import open_reader, writing
 from tests.search.archive import SMALL, crowd, discussion, ids, ingest, said
@@ -21,7 +21,7 @@ def builds(monkeypatch):
     made = []
     build = cache.build
     monkeypatch.setattr(cache, "SMALLEST", 1)
-    monkeypatch.setattr(signs, "SAMPLE", 100)
+    monkeypatch.setattr(quantize, "SAMPLE", 100)
     monkeypatch.setattr(cache, "build", lambda db: made.append(1) or build(db))
     return made
 
@@ -49,7 +49,7 @@ def test_rows_changed_behind_its_back_are_noticed_and_mended(small):
 
 def test_forgetting_leaves_no_words_vectors_or_cache(small, builds):
     small.search("mutex")
-    file = places.catalog_file(small.connection)
+    file = cache_paths.catalog_file(small.connection)
     assert file.exists()
     small.forget(person="pia")
     assert not file.exists()
@@ -84,7 +84,7 @@ def test_a_running_searcher_catches_up_with_every_kind_of_change(crowded, builds
         assert seen != before
         assert fresh(crowded.path) == seen
         assert len(builds) == built
-        places.discard_catalog(crowded.connection)
+        cache_paths.discard_catalog(crowded.connection)
         assert fresh(crowded.path) == seen
 
 
@@ -110,7 +110,7 @@ def test_a_cache_older_than_the_log_is_built_again(small, builds, monkeypatch):
 )
 def test_a_damaged_cache_is_replaced(crowded, builds, damage):
     expected = fresh(crowded.path)
-    file = places.catalog_file(crowded.connection)
+    file = cache_paths.catalog_file(crowded.connection)
     file.write_bytes(damage(file.read_bytes()))
     assert (fresh(crowded.path), fresh(crowded.path), len(builds)) == (expected, expected, 2)
 

@@ -11,8 +11,8 @@ import pytest
 from kb import KnowledgeBase
 from kb.errors import ModelUnavailable
 from kb.search import models
-from kb.search.models import export, original
-from kb.search.models.graph import Graph
+from kb.search.models import export, torch_backend
+from kb.search.models.onnx_backend import Graph
 from tests.search.archive import SMALL, ids, ingest
 
 TEXTS = ["the lock is slow", "a fast cache " * 40, ""]
@@ -30,7 +30,7 @@ def tiny(tmp_path_factory):
     torch.manual_seed(0)
     sizes = {"hidden_size": 48, "num_hidden_layers": 1, "num_attention_heads": 2, "intermediate_size": 48}
     BertModel(BertConfig(vocab_size=len(words), initializer_range=0.2, **sizes)).save_pretrained(folder)
-    model = original.TorchEncoder(str(folder), "cpu").model
+    model = torch_backend.TorchEncoder(str(folder), "cpu").model
     model.prompts, model.max_seq_length = {"query": "ask ", "passage": "doc "}, 32
     model.save(str(folder), create_model_card=False)
     return folder
@@ -43,7 +43,7 @@ def own_cache(monkeypatch, tmp_path):
 
 
 def test_an_export_agrees_with_the_original_and_uses_its_prompts(tiny, own_cache):
-    ours, theirs = models.load_encoder(str(tiny), print), original.TorchEncoder(str(tiny), "cpu").model
+    ours, theirs = models.load_encoder(str(tiny), print), torch_backend.TorchEncoder(str(tiny), "cpu").model
     assert isinstance(ours, Graph)
     for query, prompt in ((True, "ask "), (False, "doc ")):
         expected = theirs.encode([prompt + text for text in TEXTS], normalize_embeddings=True)
@@ -72,7 +72,7 @@ def test_a_model_that_will_not_export_runs_through_torch(tiny, own_cache, monkey
 def test_with_no_cache_to_write_it_runs_through_torch(tiny, own_cache):
     own_cache.touch()
     notices = []
-    assert isinstance(models.load_encoder(str(tiny), notices.append), original.TorchEncoder)
+    assert isinstance(models.load_encoder(str(tiny), notices.append), torch_backend.TorchEncoder)
     assert "REVIEWKB_CACHE" in notices[0]
 
 
@@ -98,7 +98,7 @@ def test_a_hub_that_cannot_be_reached_is_given_up_at_once(own_cache, small, monk
 def test_a_gpu_is_chosen_and_runs_in_half_precision_with_large_batches(tiny, monkeypatch, cuda, mps, device):
     import torch
 
-    model, asked = original.TorchEncoder(str(tiny), "cpu").model, []
+    model, asked = torch_backend.TorchEncoder(str(tiny), "cpu").model, []
 
     def encode(texts, batch_size, **_):
         asked.append(batch_size)
@@ -107,7 +107,7 @@ def test_a_gpu_is_chosen_and_runs_in_half_precision_with_large_batches(tiny, mon
         return np.ones((len(texts), 4), np.float16)
 
     monkeypatch.setattr(model, "encode_document", encode)
-    monkeypatch.setattr(original, "_load", lambda kind, name, device: asked.append(device) or model)
+    monkeypatch.setattr(torch_backend, "_load", lambda kind, name, device: asked.append(device) or model)
     monkeypatch.setattr(torch.cuda, "is_available", lambda: cuda)
     monkeypatch.setattr(torch.backends.mps, "is_available", lambda: mps)
     encoder = models.load_accelerated(str(tiny))

@@ -113,7 +113,7 @@ def test_search_from_sql_joins_to_the_tables(small):
 
 
 def test_a_view_keeps_its_state_while_the_file_changes(small):
-    with writing(small.path) as writer, closing(open_reader(small.path)) as db, Searcher().view(db):
+    with writing(small.path) as writer, closing(open_reader(small.path)) as db, Searcher().reader(db):
         writer.execute("UPDATE discussions SET decision = 'reverted'")
         assert db.execute("SELECT count(*) FROM discussions WHERE decision = 'reverted'").fetchone() == (0,)
 

@@ -5,9 +5,8 @@ from email.utils import format_datetime
 import httpx
 import pytest
 
-from ingest import limits
+from ingest import http, limits
 from ingest.items import BadInput
-from ingest.sources import http
 from tests.servers import CUT_OFF, HANG_UP, STALL, Reply, Server
 
 

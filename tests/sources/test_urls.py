@@ -5,11 +5,11 @@ from datetime import date
 import httpx
 import pytest
 
-from ingest import sources
+from ingest import http, sources
 from ingest.forges.discourse import client as discourse
 from ingest.forges.github import client as github
 from ingest.items import BadInput, Checkpoint, Ignored, Item, Request
-from ingest.sources import http, hyperkitty, pipermail, public_inbox
+from ingest.sources import hyperkitty, pipermail, public_inbox
 from tests.servers import CUT_OFF, Reply, Server
 from tests.sources.list_servers import HyperKitty, Pipermail, PublicInbox
 from tests.sources.samples import Read, mail, mbox, name_of
@@ -23,7 +23,7 @@ def reader_of(monkeypatch):
     """Tells which module a URL is handed to, without letting that module fetch anything."""
     readers = [(discourse, "read"), (github, "read"), (hyperkitty, "read"), (public_inbox, "read")]
     for module, function in [*readers, (pipermail, "read_volume")]:
-        name = module.__name__.rpartition(".")[2]
+        name = module.__name__.removesuffix(".client").rpartition(".")[2]
         monkeypatch.setattr(module, function, lambda request, name=name: iter([Ignored(request.source, name)]))
     return lambda url: Read(url).ignored[0].cause
 

@@ -2,7 +2,7 @@ import pytest
 
 from ingest.records import Person
 from kb import NotFound
-from kb.store.identities import resolve
+from kb.merge.identities import resolve
 from tests.made_up import column, comment, feed, mail, pull, rows
 from tests.store.test_snapshots import relayed
 

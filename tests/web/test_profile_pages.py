@@ -2,7 +2,7 @@ import sqlite3
 
 import pytest
 
-from kb.profiles.tallies import Period, activity
+from kb.queries.tallies import Period, activity
 from kb.store.connection import writing
 from tests.web.client import Site, find, texts, write_discussion
 

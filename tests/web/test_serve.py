@@ -93,7 +93,7 @@ def test_datasette_starts_without_loading_anything_heavy(examples_db):
     )
     loaded = subprocess.run([sys.executable, "-c", script, examples_db], capture_output=True, text=True).stdout.split()
     assert "kb.web.routes" in loaded
-    assert not {"onnxruntime", "torch", "markdown_it", "nh3", "kb.search.view", "kb.derive"} & set(loaded)
+    assert not {"onnxruntime", "torch", "markdown_it", "nh3", "kb.search.reader", "kb.derive"} & set(loaded)
 
 
 def test_an_answer_is_sent_without_waiting_for_an_acknowledgement():

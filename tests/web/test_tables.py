@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 import yaml
 
-from kb.profiles import sizes
+from kb.queries import sizes
 from kb.web import metadata
 from tests.web.client import Site, discussion_path, find, texts, write_discussion
 

@@ -5,11 +5,11 @@ from collections.abc import Iterator
 
 import msgspec
 
+from ingest import http
 from ingest.forges.discourse.parser import Tag, tag_names
 from ingest.forges.discourse.site import Hidden, Site
 from ingest.forges.shapes import Shape
 from ingest.items import BadInput, Checkpoint, Event, Failure, Ignored, Progress, Request
-from ingest.sources import http
 from ingest.text import times
 
 _SOURCE = re.compile(

@@ -9,11 +9,11 @@ from typing import TypeVar
 
 from msgspec.structs import replace
 
+from ingest import http
 from ingest.forges.discourse.parser import Post, Stream, Topic
 from ingest.forges.shapes import Shape, decode, present
+from ingest.forges.snapshots import snapshot
 from ingest.items import BadInput, Item
-from ingest.sources import http
-from ingest.sources.snapshots import snapshot
 
 T = TypeVar("T")
 

@@ -8,9 +8,9 @@ from typing import NamedTuple
 
 from kb.advice import threads
 from kb.advice.precedents import lines
-from kb.advice.precedents.likeness import EMPHASIS, Code
+from kb.advice.precedents.idf import Vocabulary
 from kb.advice.precedents.lines import Sketch
-from kb.advice.precedents.vocabulary import Vocabulary
+from kb.advice.precedents.similarity import EMPHASIS, Code
 from kb.advice.threads import Thread
 
 _WINDOW = 8

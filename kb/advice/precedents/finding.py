@@ -5,16 +5,16 @@ from dataclasses import dataclass
 
 from ingest import diffs
 from kb.advice import change, threads
+from kb.advice.as_of import AsOf
 from kb.advice.change import Change
-from kb.advice.horizon import Horizon
 from kb.advice.precedents.candidates import Candidates, Place
-from kb.advice.precedents.likeness import Code
-from kb.advice.precedents.setbacks import Setbacks
-from kb.advice.precedents.vocabulary import Vocabulary
-from kb.advice.precedents.weighing import Finding, weigh
+from kb.advice.precedents.idf import Vocabulary
+from kb.advice.precedents.scoring import Finding, weigh
+from kb.advice.precedents.similarity import Code
+from kb.advice.precedents.warnings import Setbacks
 from kb.advice.results import HunkAdvice, Precedents, Setback
 from kb.errors import UsageError
-from kb.search.view import View
+from kb.search.reader import Reader
 
 MOST_HUNKS = 500
 _MOST_LINES = 2_000
@@ -34,14 +34,14 @@ class _Examined:
     warnings: list[Setback]
 
 
-def precedents(view: View, text: str, limit: int, until: str | None, project: str | None) -> Precedents:
+def precedents(reader: Reader, text: str, limit: int, until: str | None, project: str | None) -> Precedents:
     change.check_limit(limit)
-    asked = change.read(view.db, text)
+    asked = change.read(reader.db, text)
     if not asked.is_diff and not asked.key:
         raise UsageError("the input is no diff: give the output of `git diff`, a patch, or a stored discussion's key")
-    horizon, allowed = Horizon.of(view, until, project, asked.key)
-    vocabulary = Vocabulary(view, allowed)
-    candidates, setbacks = Candidates(view.db, vocabulary), Setbacks(horizon)
+    as_of, allowed = AsOf.of(reader, until, project, asked.key)
+    vocabulary = Vocabulary(reader, allowed)
+    candidates, setbacks = Candidates(reader.db, vocabulary), Setbacks(as_of)
     examined = []
     for hunk in asked.hunks[:MOST_HUNKS]:
         rows = hunk.text.split("\n", _MOST_LINES)[:_MOST_LINES]
@@ -52,11 +52,11 @@ def precedents(view: View, text: str, limit: int, until: str | None, project: st
         )
         code = Code("\n".join(rows), vocabulary)
         found = candidates.find(place, code)
-        findings = weigh(horizon, vocabulary, place, code, found)
+        findings = weigh(as_of, vocabulary, place, code, found)
         examined.append(_Examined(hunk, next(iter(functions), None), findings, setbacks.like_hunk(place, code, found)))
     if examined:
         examined[0].warnings += setbacks.like_title(asked.title)
-    return Precedents(hunks=_advice(horizon, examined, limit), examined=len(examined), notices=_notices(asked))
+    return Precedents(hunks=_advice(as_of, examined, limit), examined=len(examined), notices=_notices(asked))
 
 
 def _functions(rows: list[str], path: str | None) -> list[str]:
@@ -70,7 +70,7 @@ def _functions(rows: list[str], path: str | None) -> list[str]:
     return list(dict.fromkeys(filter(None, (diffs.function_at_end(start, path) for start in starts))))
 
 
-def _advice(horizon: Horizon, examined: list[_Examined], limit: int) -> tuple[HunkAdvice, ...]:
+def _advice(as_of: AsOf, examined: list[_Examined], limit: int) -> tuple[HunkAdvice, ...]:
     """Each thread is shown once, at the hunk that it fits best; each warning at the first that it fits."""
     chosen = _choose(examined, limit)
     warned: set[str] = set()
@@ -87,7 +87,7 @@ def _advice(horizon: Horizon, examined: list[_Examined], limit: int) -> tuple[Hu
                     function=each.function,
                     hunk=each.hunk.text,
                     warnings=warnings,
-                    precedents=tuple(threads.describe(horizon, *finding) for finding in findings),
+                    precedents=tuple(threads.describe(as_of, *finding) for finding in findings),
                 )
             )
     return tuple(advice)

@@ -11,12 +11,12 @@ from typing import NamedTuple
 import numpy as np
 
 from kb.advice import change
-from kb.advice.horizon import Horizon, as_time
+from kb.advice.as_of import AsOf, as_time
 from kb.advice.results import PastReview, Reviewer, Reviewers
 from kb.advice.reviewers import related
 from kb.advice.reviewers.related import Related
 from kb.search.arrays import Mask
-from kb.search.view import View
+from kb.search.reader import Reader
 from kb.store import names
 
 # Related work counts a quarter once this many discussions have been opened since, within these numbers of days.
@@ -78,25 +78,25 @@ class _Part(NamedTuple):
 
 
 def reviewers(
-    view: View, text: str, limit: int, author: str | None, until: str | None, project: str | None
+    reader: Reader, text: str, limit: int, author: str | None, until: str | None, project: str | None
 ) -> Reviewers:
     change.check_limit(limit)
-    asked = change.read(view.db, text)
-    author = names.person(view.db, author) if author and author.strip() else asked.author
-    horizon, allowed = Horizon.of(view, until, project, asked.key)
-    now = _present(view, allowed)
-    by_paths = related.by_paths(horizon, asked.paths)
+    asked = change.read(reader.db, text)
+    author = names.person(reader.db, author) if author and author.strip() else asked.author
+    as_of, allowed = AsOf.of(reader, until, project, asked.key)
+    now = _present(reader, allowed)
+    by_paths = related.by_paths(as_of, asked.paths)
     # The names of files stand in for a title only if the files themselves have no history.
-    by_words = related.by_words(view, asked, allowed, now) if asked.title or not by_paths.shared else Related({})
-    by_folders = related.by_folders(view.db, asked.paths)
-    credit = _credit(horizon, now, [(1.0, by_words), (_BY_PATHS, by_paths), (_BY_FOLDERS, by_folders)])
-    activity = _activity(horizon, now)
+    by_words = related.by_words(reader, asked, allowed, now) if asked.title or not by_paths.shared else Related({})
+    by_folders = related.by_folders(reader.db, asked.paths)
+    credit = _credit(as_of, now, [(1.0, by_words), (_BY_PATHS, by_paths), (_BY_FOLDERS, by_folders)])
+    activity = _activity(as_of, now)
     scores = {
         person: math.fsum(parts.values()) * (activity.get(person, 0) + _LEAST_ACTIVITY) ** _ACTIVITY
         for person, parts in credit.items()
         if person != author
     }
-    present = sorted(_still_here(horizon, now, scores), key=lambda each: (-each.weight, each.name))
+    present = sorted(_still_here(as_of, now, scores), key=lambda each: (-each.weight, each.name))
     total = math.fsum(each.weight for each in present)
     found = tuple(
         Reviewer(
@@ -104,7 +104,7 @@ def reviewers(
             display_name=each.display_name,
             score=round(each.weight / total, 3),
             last_active_at=each.last_active_at,
-            reviews=tuple(islice(_evidence(horizon, credit[each.name], by_paths.shared), _MOST_SHOWN)),
+            reviews=tuple(islice(_evidence(as_of, credit[each.name], by_paths.shared), _MOST_SHOWN)),
         )
         for each in present[:limit]
     )
@@ -117,21 +117,21 @@ def _nobody(are_gone: bool) -> str:
     return "Nobody else has reviewed or written anything like it."
 
 
-def _present(view: View, allowed: Mask) -> str | None:
+def _present(reader: Reader, allowed: Mask) -> str | None:
     """The end of the history, not today: an old archive has its reviewers too. A few wrong clocks do not move it."""
-    times = view.catalog.messages["time"][allowed]
+    times = reader.catalog.messages["time"][allowed]
     times = times[times > 0]
     place = -1 - min(_ODD_DATES, len(times) // 100)
     return as_time(int(np.partition(times, place)[place])) if len(times) else None
 
 
-def _credit(horizon: Horizon, now: str | None, sources: list[tuple[float, Related]]) -> dict[str, dict[_Part, float]]:
+def _credit(as_of: AsOf, now: str | None, sources: list[tuple[float, Related]]) -> dict[str, dict[_Part, float]]:
     """Each source of related discussions shares out its weight among those who took part in them."""
     credit: dict[str, dict[_Part, float]] = defaultdict(lambda: defaultdict(float))
     for weight, source in sources:
         shares = {
             part: source.weights[part.discussion] * part.freshness * (_SPOKE if part[:2] in source.spoke else 1)
-            for part in _parts(horizon, now, list(source.weights))
+            for part in _parts(as_of, now, list(source.weights))
         }
         total = math.fsum(shares.values())
         for part, share in shares.items():
@@ -139,10 +139,10 @@ def _credit(horizon: Horizon, now: str | None, sources: list[tuple[float, Relate
     return credit
 
 
-def _parts(horizon: Horizon, now: str | None, keys: list[str]) -> Iterator[_Part]:
-    fading = _fading(horizon.db, now)
-    for key, person, role, project, time, age in horizon.db.execute(_PARTS, [json.dumps(keys), now]):
-        if horizon.holds(key, project, time):
+def _parts(as_of: AsOf, now: str | None, keys: list[str]) -> Iterator[_Part]:
+    fading = _fading(as_of.db, now)
+    for key, person, role, project, time, age in as_of.db.execute(_PARTS, [json.dumps(keys), now]):
+        if as_of.holds(key, project, time):
             days = _AGE_OF_UNDATED if age is None else max(age, 0)
             yield _Part(key, person, role, (1 + days / fading) ** -2)
 
@@ -155,27 +155,27 @@ def _fading(db: sqlite3.Connection, now: str | None) -> float:
     return float(np.clip(math.inf if days is None else days, *_FADING))
 
 
-def _activity(horizon: Horizon, now: str | None) -> dict[str, float]:
+def _activity(as_of: AsOf, now: str | None) -> dict[str, float]:
     """Each person's share of the latest reviews."""
     counts = defaultdict(list)
-    for key, person, project, time, age in horizon.db.execute(_LATELY, [now, horizon.until]):
-        if horizon.holds(key, project, time):
+    for key, person, project, time, age in as_of.db.execute(_LATELY, [now, as_of.until]):
+        if as_of.holds(key, project, time):
             counts[person].append(0.5 ** (max(age or 0, 0) / _HALF_LIFE))
     total = math.fsum(map(math.fsum, counts.values()))
     return {person: math.fsum(each) / total for person, each in counts.items()}
 
 
-def _still_here(horizon: Horizon, now: str | None, scores: dict[str, float]) -> Iterator[_Candidate]:
+def _still_here(as_of: AsOf, now: str | None, scores: dict[str, float]) -> Iterator[_Candidate]:
     """Those who are not gone, each weighed down if they have hardly ever written."""
     for person, score in scores.items():
-        display_name, last, silence, messages = horizon.db.execute(_PERSON, [person, horizon.until, now]).fetchone()
+        display_name, last, silence, messages = as_of.db.execute(_PERSON, [person, as_of.until, now]).fetchone()
         if silence is None or silence <= _GONE:
             yield _Candidate(person, display_name, last, score * math.sqrt(max(messages, 1) / _REGULAR))
 
 
-def _evidence(horizon: Horizon, parts: dict[_Part, float], shared: dict[str, set[str]]) -> Iterator[PastReview]:
+def _evidence(as_of: AsOf, parts: dict[_Part, float], shared: dict[str, set[str]]) -> Iterator[PastReview]:
     for part in sorted(parts, key=lambda part: (-parts[part], part)):
-        said = [row for row in _messages(horizon.db, part) if horizon.has_passed(row[1])]
+        said = [row for row in _messages(as_of.db, part) if as_of.has_passed(row[1])]
         if said:
             ref, created_at, url, title, _ = said[0]
             yield PastReview(

@@ -8,11 +8,11 @@ from collections import Counter, defaultdict
 from dataclasses import dataclass, field, replace
 
 from ingest import diffs
+from kb.advice.as_of import AsOf
 from kb.advice.change import Change
-from kb.advice.horizon import Horizon
 from kb.search.arrays import Mask
 from kb.search.ranking import discussions
-from kb.search.view import View
+from kb.search.reader import Reader
 
 _MOST_ALIKE = 300
 _DESCRIPTION = 600
@@ -35,15 +35,15 @@ class Related:
     spoke: set[tuple[str, str]] = field(default_factory=set)
 
 
-def by_words(view: View, asked: Change, allowed: Mask, now: str | None) -> Related:
+def by_words(reader: Reader, asked: Change, allowed: Mask, now: str | None) -> Related:
     """The title is also asked alone, since a description says much that is beside the point."""
     title = asked.title or _named_by_code(asked)
     texts = [title, f"{title}\n{asked.description[:_DESCRIPTION]}"] if asked.description else [title]
     likeness: dict[int, float] = defaultdict(float)
     # In a long history old work alone could fill the list, though it counts for little.
-    recent = allowed & view.allowed(since=now and f"{int(now[:4]) - 1:04}{now[4:7]}")
+    recent = allowed & reader.allowed(since=now and f"{int(now[:4]) - 1:04}{now[4:7]}")
     for text in texts:
-        evidence = view.evidence(text, "hybrid")
+        evidence = reader.evidence(text, "hybrid")
         # Only openings are compared: the rest of a discussion may have been written after the horizon.
         weights = replace(evidence.weights, discussion_words=0, long_discussion=0, substance=0)
         scores: dict[int, float] = {}
@@ -54,7 +54,7 @@ def by_words(view: View, asked: Change, allowed: Mask, now: str | None) -> Relat
         for id, score in scores.items():
             likeness[id] += score / best / len(texts)
     sql = "SELECT key FROM discussions WHERE id = ?"
-    found = ((view.db.execute(sql, [id]).fetchone()[0], score) for id, score in likeness.items() if score > 0)
+    found = ((reader.db.execute(sql, [id]).fetchone()[0], score) for id, score in likeness.items() if score > 0)
     return Related({key: score**_SHARPNESS for key, score in found})
 
 
@@ -64,9 +64,9 @@ def _named_by_code(asked: Change) -> str:
     return " ".join(dict.fromkeys(filter(None, [*files, *functions])))
 
 
-def by_paths(horizon: Horizon, paths: tuple[str, ...]) -> Related:
+def by_paths(as_of: AsOf, paths: tuple[str, ...]) -> Related:
     """A file that few have changed counts for more."""
-    db = horizon.db
+    db = as_of.db
     weights: dict[str, float] = defaultdict(float)
     shared = defaultdict(set)
     for path in paths[:_MOST_PATHS]:
@@ -77,7 +77,7 @@ def by_paths(horizon: Horizon, paths: tuple[str, ...]) -> Related:
         for key, file in touched:
             shared[key].add(file)
     files = json.dumps(sorted(set().union(*shared.values())))
-    spoke = {(key, person) for key, person, time in db.execute(_SPOKE, [files]) if horizon.has_passed(time)}
+    spoke = {(key, person) for key, person, time in db.execute(_SPOKE, [files]) if as_of.has_passed(time)}
     return Related(_per_file(db, weights), shared, spoke)
 
 

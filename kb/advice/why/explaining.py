@@ -6,15 +6,15 @@ from pathlib import Path
 
 from ingest import diffs
 from kb.advice import change, threads
-from kb.advice.horizon import Horizon
+from kb.advice.as_of import AsOf
 from kb.advice.precedents import lines
 from kb.advice.results import Origin, Precedent, Review, Why
 from kb.advice.substance import substance
 from kb.advice.why import tracing
 from kb.advice.why.git import Blamed, Checkout
 from kb.advice.why.linking import Link, Linker
-from kb.derive.digest import digest
 from kb.errors import KnowledgeBaseError, NotFound, UsageError
+from kb.queries.digest import digest
 
 _WIDEST = 500
 _ABOVE = 300
@@ -99,7 +99,7 @@ def _nearest(db: sqlite3.Connection, key: str, source: Blamed, path: str, above:
 
     Line numbers shift while a change is reviewed, so the same words count for more than the same number.
     """
-    horizon = Horizon(db)
+    as_of = AsOf(db)
     keys = json.dumps([each for (each,) in db.execute(_VERSIONS, [key])])
     pseudo_hunk = "\n".join(f" {text}" for text in above[-_ABOVE:])
     function = threads.short_name(diffs.function_at_end(pseudo_hunk, path))
@@ -107,7 +107,7 @@ def _nearest(db: sqlite3.Connection, key: str, source: Blamed, path: str, above:
     found = []
     condition = "t.discussion IN (SELECT value FROM json_each(?)) AND +t.path IN (?, ?)"
     for thread in threads.select(db, condition, [keys, source.path, path]):
-        if opening := threads.opening(horizon, thread):
+        if opening := threads.opening(as_of, thread):
             ending = [each.words for each in lines.ending(thread.tail, 3)]
             distance = abs(thread.line - source.line) if thread.line else _ABOVE
             match = "function" if function and function == threads.short_name(thread.function) else "file"
@@ -115,5 +115,5 @@ def _nearest(db: sqlite3.Connection, key: str, source: Blamed, path: str, above:
                 match, distance = "code", ending.index(mine.words)
             nearness = {"code": 0.5, "function": 0.25, "file": 0}[match] + 0.45 / (1 + distance / _NEAR)
             score = nearness + 0.05 * substance(opening.text, "open")
-            found.append(threads.describe(horizon, thread, opening, match, score))
+            found.append(threads.describe(as_of, thread, opening, match, score))
     return sorted(found, key=lambda each: (-each.score, each.thread))

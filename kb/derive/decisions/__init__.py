@@ -3,18 +3,18 @@
 from collections.abc import Collection
 
 from kb.derive.decisions import closing, landing, reviewing
-from kb.derive.findings import Finding
-from kb.derive.history import History
+from kb.derive.timeline import Timeline
+from kb.model import Finding
 
 
-def decide(history: History, dropped: Collection[str]) -> Finding:
+def decide(timeline: Timeline, dropped: Collection[str]) -> Finding:
     """The decision. `dropped` holds the refs of messages whose every point was answered or declined."""
-    if landed := landing.find(history):
+    if landed := landing.find(timeline):
         return landed
-    if history.state in ("closed", "abandoned"):
-        return closing.explain(history)
-    if history.kind == "thread":
+    if timeline.state in ("closed", "abandoned"):
+        return closing.explain(timeline)
+    if timeline.kind == "thread":
         return Finding("undecided")
-    if history.state is None and (given_up := closing.given_up(history)):
+    if timeline.state is None and (given_up := closing.given_up(timeline)):
         return given_up
-    return reviewing.weigh(history, dropped)
+    return reviewing.weigh(timeline, dropped)

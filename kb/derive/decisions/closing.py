@@ -4,11 +4,13 @@ import re
 from datetime import datetime, timedelta
 from typing import NamedTuple
 
-from kb.derive import quoting, standings
+from kb.derive import standings
 from kb.derive.decisions import cues
-from kb.derive.findings import Finding, from_stance, shown_by
-from kb.derive.history import History, Post
+from kb.derive.findings import from_stance, shown_by
+from kb.derive.timeline import Post, Timeline
 from kb.derive.verdicts import FIRM, WEAK
+from kb.model import Finding
+from kb.text import quoting
 
 _LAST_WORDS = 3
 _SAME_BREATH = timedelta(minutes=30)
@@ -25,53 +27,53 @@ class Successor(NamedTuple):
     certain: bool
 
 
-def explain(history: History) -> Finding:
+def explain(timeline: Timeline) -> Finding:
     """The decision of a discussion that its platform has as closed."""
-    found = _reason(history) or Finding("closed", history.closed_by, basis="platform")
-    if history.state == "abandoned" and found.decision in ("closed", "rejected"):
+    found = _reason(timeline) or Finding("closed", timeline.closed_by, basis="platform")
+    if timeline.state == "abandoned" and found.decision in ("closed", "rejected"):
         found = found._replace(decision="withdrawn", basis="platform")
-    return found._replace(decided_at=history.closed_at or found.decided_at)
+    return found._replace(decided_at=timeline.closed_at or found.decided_at)
 
 
-def given_up(history: History) -> Finding | None:
+def given_up(timeline: Timeline) -> Finding | None:
     """The end of a discussion that no platform closes, if its author declared one."""
-    if (next_one := successor(history)) and next_one.certain:
+    if (next_one := successor(timeline)) and next_one.certain:
         return shown_by("superseded", next_one.post, next_one.sentence)
-    post = history.authors_last
-    if post is None or history.proposes(post):
+    post = timeline.authors_last
+    if post is None or timeline.proposes(post):
         return None
     sentence = quoting.find(cues.TAKING_BACK, post.said.text)
     # Dropping one patch of a series leaves the others.
-    if sentence is None or (len(history.patches) > 1 and history.part_of(post) and "series" not in sentence):
+    if sentence is None or (len(timeline.patches) > 1 and timeline.part_of(post) and "series" not in sentence):
         return None
     return shown_by("withdrawn", post, quoting.with_reason(sentence, post.said.text))
 
 
-def last_words(history: History) -> list[Post]:
+def last_words(timeline: Timeline) -> list[Post]:
     """The last few comments before the closing, and all since."""
     posts = [
         post
-        for post in history.posts
+        for post in timeline.posts
         if post.said.text and post.said.kind not in ("inline", "description") and post.said.role != "bot"
     ]
-    before = sum(1 for post in posts if not history.closed_at or (post.created_at or "") <= history.closed_at)
+    before = sum(1 for post in posts if not timeline.closed_at or (post.created_at or "") <= timeline.closed_at)
     return posts[max(0, before - _LAST_WORDS) :]
 
 
-def successor(history: History) -> Successor | None:
+def successor(timeline: Timeline) -> Successor | None:
     """What the last words name as taking this change's place."""
-    if history.state == "open" or history.kind == "thread":
+    if timeline.state == "open" or timeline.kind == "thread":
         return None
-    parting = _parting_words(history)
-    others = [post for post in reversed(last_words(history)) if post is not history.opening]
-    if history.state is None:
+    parting = _parting_words(timeline)
+    others = [post for post in reversed(last_words(timeline)) if post is not timeline.opening]
+    if timeline.state is None:
         others = [post for post in others if post.said.role == "author"][:1]
     hints = []
     for post in parting + others:
-        if not history.names_in(post.said.text):
+        if not timeline.names_in(post.said.text):
             continue
         for sentence in quoting.read(post.said.text):
-            found = _named_in(sentence, post, history)
+            found = _named_in(sentence, post, timeline)
             if found and found.certain:
                 return found
             # A pointer counts from the closer, or as the very last word when the closer is silent.
@@ -80,58 +82,58 @@ def successor(history: History) -> Successor | None:
     return hints[0] if hints else None
 
 
-def _named_in(sentence: str, post: Post, history: History) -> Successor | None:
-    names = history.names_in(sentence)
+def _named_in(sentence: str, post: Post, timeline: Timeline) -> Successor | None:
+    names = timeline.names_in(sentence)
     # An objection cites other work as its reason, and thanks after a merge cite the fix for its fallout.
-    doubtful = history.may_have_merged or (post.verdict.label == "reject" and post.verdict.strength == FIRM)
+    doubtful = timeline.may_have_merged or (post.verdict.label == "reject" and post.verdict.strength == FIRM)
     if not names or (doubtful and not cues.SURELY_OVER.search(sentence)):
         return None
     cue = cues.REPLACED_BY.search(sentence)
-    if cue and (after := history.names_in(sentence[cue.start() :][: cues.REACH])):
+    if cue and (after := timeline.names_in(sentence[cue.start() :][: cues.REACH])):
         before = sentence[: cue.start()]
-        if cues.PARTLY.search(before) or (history.state is None and not cues.PLAINLY_REPLACED.search(cue[0])):
+        if cues.PARTLY.search(before) or (timeline.state is None and not cues.PLAINLY_REPLACED.search(cue[0])):
             return None
         unsure = cues.UNREAL.search(before) or sentence.endswith("?")
         return Successor(after[0], post, sentence, not unsure or "favo" in cue[0].lower())
     real = not cues.UNREAL.search(sentence)
     if cues.REPLACES_THIS.search(sentence):
-        return Successor(names[0], post, sentence, real and history.state is not None)
+        return Successor(names[0], post, sentence, real and timeline.state is not None)
     points = cues.POINTS_ELSEWHERE.search(sentence) or len(post.said.text.split()) <= _LONGEST_POINTER
-    if points and real and history.state and not cues.NO_SUCCESSOR.search(sentence):
+    if points and real and timeline.state and not cues.NO_SUCCESSOR.search(sentence):
         return Successor(names[0], post, sentence, False)
     return None
 
 
-def _reason(history: History) -> Finding | None:
-    if (next_one := successor(history)) and next_one.certain:
+def _reason(timeline: Timeline) -> Finding | None:
+    if (next_one := successor(timeline)) and next_one.certain:
         return shown_by("superseded", next_one.post, next_one.sentence)
-    parting = _parting_words(history)
+    parting = _parting_words(timeline)
     if replaced := _said(parting, cues.NAMELESS_SUCCESSOR, "superseded"):
         return replaced
-    if history.author and history.closed_by == history.author:
-        return _withdrawal(parting) or _authors_leave(history) or _opposition(history)
+    if timeline.author and timeline.closed_by == timeline.author:
+        return _withdrawal(parting) or _authors_leave(timeline) or _opposition(timeline)
     return (
-        _refusal(parting, history.closed_by is not None)
-        or _authors_leave(history)
+        _refusal(parting, timeline.closed_by is not None)
+        or _authors_leave(timeline)
         or _said(parting, cues.INACTIVE, "closed")
-        or _opposition(history)
-        or _remark(history, parting)
+        or _opposition(timeline)
+        or _remark(timeline, parting)
     )
 
 
-def _parting_words(history: History) -> list[Post]:
+def _parting_words(timeline: Timeline) -> list[Post]:
     """What the closer wrote as they closed it, or as the last word that day, the nearest first."""
     posts = [
         post
-        for post in history.posts
-        if post.said.text and post is not history.opening and history.closed_by in (None, post.author)
-        if not history.may_have_merged or cues.SURELY_OVER.search(post.said.text)
+        for post in timeline.posts
+        if post.said.text and post is not timeline.opening and timeline.closed_by in (None, post.author)
+        if not timeline.may_have_merged or cues.SURELY_OVER.search(post.said.text)
     ]
-    if not history.closed_at:
+    if not timeline.closed_at:
         return posts[-1:]
-    closed = _moment(history.closed_at)
+    closed = _moment(timeline.closed_at)
     apart = sorted((abs(_moment(post.created_at) - closed), at) for at, post in enumerate(posts) if post.created_at)
-    earlier = [post for post in last_words(history) if (post.created_at or "") <= history.closed_at]
+    earlier = [post for post in last_words(timeline) if (post.created_at or "") <= timeline.closed_at]
     return [
         posts[at]
         for distance, at in apart[:2]
@@ -163,9 +165,9 @@ def _withdrawal(parting: list[Post]) -> Finding | None:
     return _in_their_words(spoken, "withdrawn")
 
 
-def _authors_leave(history: History) -> Finding | None:
+def _authors_leave(timeline: Timeline) -> Finding | None:
     """The author gave it up, whoever then pressed the button."""
-    own = [post for post in last_words(history) if post.said.role == "author"]
+    own = [post for post in last_words(timeline) if post.said.role == "author"]
     for post in own[-1:]:
         sentence = quoting.find(cues.GIVING_UP, post.said.text)
         if sentence and not cues.CONDITION.search(sentence):
@@ -191,18 +193,18 @@ def _refusal(parting: list[Post], closer_known: bool) -> Finding | None:
     return None
 
 
-def _remark(history: History, parting: list[Post]) -> Finding | None:
+def _remark(timeline: Timeline, parting: list[Post]) -> Finding | None:
     """Words that came with the closing, and that no rule understands. The reader may."""
-    return _in_their_words([post for post in parting if history.closed_by or post.said.role == "reviewer"], "closed")
+    return _in_their_words([post for post in parting if timeline.closed_by or post.said.role == "reviewer"], "closed")
 
 
-def _opposition(history: History) -> Finding | None:
+def _opposition(timeline: Timeline) -> Finding | None:
     """Closed with more reviewers against it than for it."""
-    held = [review.verdict for review in standings.reviews(history.posts) if review.verdict]
+    held = [review.verdict for review in standings.reviews(timeline.posts) if review.verdict]
     objections = [post for post in held if post.verdict.label == "reject" and post.said.kind != "inline"]
-    against = [post for post in objections if post.verdict.strength > WEAK or post.author == history.closed_by]
+    against = [post for post in objections if post.verdict.strength > WEAK or post.author == timeline.closed_by]
     if len(against) <= sum(post.verdict.label == "approve" for post in held):
         return None
     if 2 * len(against) < sum(post.verdict.label in ("approve", "concept") for post in held):
         return None
-    return from_stance("rejected", max(against, key=lambda post: (post.author == history.closed_by, post.position)))
+    return from_stance("rejected", max(against, key=lambda post: (post.author == timeline.closed_by, post.position)))

@@ -1,21 +1,22 @@
 """Whether a change landed, and whether its own discussion says that it was backed out."""
 
-from kb.derive import quoting
 from kb.derive.decisions import closing, cues
-from kb.derive.findings import Finding, from_stance, shown_by
-from kb.derive.history import History, Post
+from kb.derive.findings import from_stance, shown_by
+from kb.derive.timeline import Post, Timeline
 from kb.derive.verdicts import WEAK
+from kb.model import Finding
+from kb.text import quoting
 
 _NOTICE = 600
 
 
-def find(history: History) -> Finding | None:
+def find(timeline: Timeline) -> Finding | None:
     """`merged` or `reverted`, if the discussion shows either."""
-    merged = _recorded(history) or _told(history)
+    merged = _recorded(timeline) or _told(timeline)
     if merged:
-        return _undone(history, merged) or merged
+        return _undone(timeline, merged) or merged
     # What is backed out after it was closed had been merged, though no input said so.
-    return _undone(history, Finding("closed", decided_at=history.closed_at)) if history.state == "closed" else None
+    return _undone(timeline, Finding("closed", decided_at=timeline.closed_at)) if timeline.state == "closed" else None
 
 
 def backed_out(post: Post) -> str | None:
@@ -28,36 +29,36 @@ def backed_out(post: Post) -> str | None:
     return None if sentence is None or cues.PARTLY.search(sentence) else sentence
 
 
-def _after_landing(history: History, merged: Finding) -> list[Post]:
+def _after_landing(timeline: Timeline, merged: Finding) -> list[Post]:
     """The messages written since the change landed."""
-    refs = [post.ref for post in history.posts]
+    refs = [post.ref for post in timeline.posts]
     if merged.evidence_ref in refs:
-        return history.posts[refs.index(merged.evidence_ref) + 1 :]
-    return [post for post in history.posts if merged.decided_at and (post.created_at or "") > merged.decided_at]
+        return timeline.posts[refs.index(merged.evidence_ref) + 1 :]
+    return [post for post in timeline.posts if merged.decided_at and (post.created_at or "") > merged.decided_at]
 
 
-def _recorded(history: History) -> Finding | None:
-    event = next((post for post in history.posts if post.said.action == "merged"), None)
-    if event or history.state == "merged":
+def _recorded(timeline: Timeline) -> Finding | None:
+    event = next((post for post in timeline.posts if post.said.action == "merged"), None)
+    if event or timeline.state == "merged":
         return Finding(
             "merged",
-            history.closed_by or (event and event.author),
-            (event and event.created_at) or history.closed_at,
+            timeline.closed_by or (event and event.author),
+            (event and event.created_at) or timeline.closed_at,
             "platform",
             event and event.ref,
         )
-    if history.state == "open":
+    if timeline.state == "open":
         return None
-    told = _by_robot(history)
-    labels = {label.lower() for label in history.labels}
-    if cues.MERGED_TITLE.match(history.title or "") or (history.state and labels & cues.MERGED_LABELS):
-        return told or Finding("merged", history.closed_by, history.closed_at, "platform")
+    told = _by_robot(timeline)
+    labels = {label.lower() for label in timeline.labels}
+    if cues.MERGED_TITLE.match(timeline.title or "") or (timeline.state and labels & cues.MERGED_LABELS):
+        return told or Finding("merged", timeline.closed_by, timeline.closed_at, "platform")
     return told
 
 
-def _by_robot(history: History) -> Finding | None:
+def _by_robot(timeline: Timeline) -> Finding | None:
     """Merge queues close a pull request and say so in a comment; trackers do the same on lists."""
-    for post in history.posts:
+    for post in timeline.posts:
         notice = post.said.text[:_NOTICE] if post.said.role == "bot" else ""
         sentence = cues.ROBOT_MERGED.search(notice) and quoting.find(cues.ROBOT_MERGED, notice)
         if sentence and not cues.UNREAL.search(sentence):
@@ -65,40 +66,40 @@ def _by_robot(history: History) -> Finding | None:
     return None
 
 
-def _told(history: History) -> Finding | None:
-    if history.state == "open" or history.kind == "thread":
+def _told(timeline: Timeline) -> Finding | None:
+    if timeline.state == "open" or timeline.kind == "thread":
         return None
-    for post in closing.last_words(history) if history.state else history.posts:
-        if post.said.kind in ("inline", "description") or post.said.role == "bot" or history.proposes(post):
+    for post in closing.last_words(timeline) if timeline.state else timeline.posts:
+        if post.said.kind in ("inline", "description") or post.said.role == "bot" or timeline.proposes(post):
             continue
         applied = post.verdict.label == "applied" and post.verdict.strength > WEAK
-        if history.is_mailed:
+        if timeline.is_mailed:
             if applied:
                 return from_stance("merged", post)
             continue
         sentence = quoting.find(cues.MERGED, post.said.text) or (post.verdict.evidence if applied else None)
         # "Merged into #12" tells of a successor.
-        if sentence and not history.names_in(sentence) and not cues.PRIVATE_TREE.search(sentence):
+        if sentence and not timeline.names_in(sentence) and not cues.PRIVATE_TREE.search(sentence):
             return shown_by("merged", post, sentence)
     return None
 
 
-def _undone(history: History, merged: Finding) -> Finding | None:
+def _undone(timeline: Timeline, merged: Finding) -> Finding | None:
     undone = None
-    for post in _after_landing(history, merged):
+    for post in _after_landing(timeline, merged):
         text = post.said.text
         if post.said.action == "reverted":
             undone = shown_by("reverted", post, quoting.revert_reason(text), "platform")
-        elif sentence := backed_out(post) or _dropped(history, post, merged):
+        elif sentence := backed_out(post) or _dropped(timeline, post, merged):
             undone = undone or shown_by("reverted", post, quoting.with_reason(sentence, text))
-        elif post.said.action == "merged" or (history.is_mailed and post.verdict.label == "applied"):
+        elif post.said.action == "merged" or (timeline.is_mailed and post.verdict.label == "applied"):
             undone = None
     return undone
 
 
-def _dropped(history: History, post: Post, merged: Finding) -> str | None:
+def _dropped(timeline: Timeline, post: Post, merged: Finding) -> str | None:
     """A maintainer who has applied a mailed patch takes it out again by dropping it."""
-    if history.is_mailed and post.author == merged.decided_by and len(history.patches) <= 1:
+    if timeline.is_mailed and post.author == merged.decided_by and len(timeline.patches) <= 1:
         sentence = quoting.find(cues.DROPPED_FROM_TREE, post.said.text)
         return sentence if sentence and not cues.UNREAL.search(sentence) else None
     return None

@@ -4,11 +4,13 @@ import re
 from collections import defaultdict
 from collections.abc import Collection
 
-from kb.derive import quoting, standings
+from kb.derive import standings
 from kb.derive.decisions import cues
-from kb.derive.findings import Finding, from_stance
-from kb.derive.history import History, Post
+from kb.derive.findings import from_stance
+from kb.derive.timeline import Post, Timeline
 from kb.derive.verdicts import FIRM, WEAK
+from kb.model import Finding
+from kb.text import quoting
 
 _WHOLE_SERIES = re.compile(
     r"\b(?:series|patch ?set|(?:all|both|these)(?: of)?(?: the| these)?(?: \w+)? patches|for (?:all|both))\b",
@@ -17,27 +19,27 @@ _WHOLE_SERIES = re.compile(
 _SECONDS_NEEDED = 3
 
 
-def weigh(history: History, dropped: Collection[str]) -> Finding:
+def weigh(timeline: Timeline, dropped: Collection[str]) -> Finding:
     """`approved`, `changes_requested`, `rejected` or `undecided`."""
-    by_patch = _verdicts_by_patch(history)
+    by_patch = _verdicts_by_patch(timeline)
     held = sorted({post.ref: post for posts in by_patch for post in posts}.values(), key=lambda p: p.position)
     firm = [post for post in held if post.verdict.strength > WEAK]
     approvals = [post for post in firm if post.verdict.label == "approve"] or _seconds(held)
     against = [post for post in firm if post.verdict.label == "reject"]
-    if history.is_mailed and history.opening is None and not history.patches:
+    if timeline.is_mailed and timeline.opening is None and not timeline.patches:
         # Without the proposal itself, there is no telling what a reply objects to.
         against = [post for post in against if post.verdict.strength == FIRM]
     if against:
-        if history.state is None and not approvals and _stands_for_all(history, against[-1]):
+        if timeline.state is None and not approvals and _stands_for_all(timeline, against[-1]):
             return from_stance("rejected", against[-1])
-        if history.state or approvals:
+        if timeline.state or approvals:
             return from_stance("undecided", against[-1])
     signed = bool(approvals) and all(any(p.verdict.label == "approve" for p in posts) for posts in by_patch)
     requests = against + [
         post
         for post in held
-        if post.verdict.label == "changes" and _is_outstanding(history, post, dropped)
-        if not signed or _outlasts(history, post, approvals[-1])
+        if post.verdict.label == "changes" and _is_outstanding(timeline, post, dropped)
+        if not signed or _outlasts(timeline, post, approvals[-1])
     ]
     if requests:
         return from_stance("changes_requested", max(requests, key=lambda p: (p.verdict.strength, p.position)))
@@ -46,13 +48,13 @@ def weigh(history: History, dropped: Collection[str]) -> Finding:
     return Finding("undecided")
 
 
-def _verdicts_by_patch(history: History) -> list[list[Post]]:
+def _verdicts_by_patch(timeline: Timeline) -> list[list[Post]]:
     """The standing verdicts on each patch of a series, or on the change as a whole."""
-    patches = [commit.message for commit in history.patches] if history.is_mailed else []
+    patches = [commit.message for commit in timeline.patches] if timeline.is_mailed else []
     said: dict[str | None, list[Post]] = defaultdict(list)
-    for post in history.posts:
+    for post in timeline.posts:
         if standings.is_review(post) and post.verdict.label != "none":
-            said[None if len(patches) <= 1 or _stands_for_all(history, post) else history.part_of(post)].append(post)
+            said[None if len(patches) <= 1 or _stands_for_all(timeline, post) else timeline.part_of(post)].append(post)
     general = _standing(said[None])
     if len(patches) <= 1:
         return [general]
@@ -67,8 +69,8 @@ def _standing(posts: list[Post]) -> list[Post]:
     return [held for own in by_writer.values() if (held := standings.standing(own))]
 
 
-def _stands_for_all(history: History, post: Post) -> bool:
-    if len(history.patches) <= 1 or history.part_of(post) is None:
+def _stands_for_all(timeline: Timeline, post: Post) -> bool:
+    if len(timeline.patches) <= 1 or timeline.part_of(post) is None:
         return True
     return post.verdict.label in ("approve", "reject") and _WHOLE_SERIES.search(post.said.text) is not None
 
@@ -80,27 +82,27 @@ def _seconds(held: list[Post]) -> list[Post]:
     return votes if len(votes) >= _SECONDS_NEEDED and not opposed else []
 
 
-def _is_outstanding(history: History, request: Post, dropped: Collection[str]) -> bool:
+def _is_outstanding(timeline: Timeline, request: Post, dropped: Collection[str]) -> bool:
     """Whether the change still waits on its author for this."""
     if request.verdict.basis == "platform":
         return True
-    last = history.authors_last
+    last = timeline.authors_last
     reply = last if last and last.position > request.position else None
-    if not history.is_mailed:
+    if not timeline.is_mailed:
         # A pull request is mended in place, so any later move of its author may have met the request.
         return not reply and request.verdict.strength > WEAK and request.said.kind != "inline"
-    if not history.patches:
+    if not timeline.patches:
         return False
     if reply and quoting.find(cues.NEXT_VERSION, reply.said.text):
         return True
     return request.verdict.strength > WEAK and request.ref not in dropped
 
 
-def _outlasts(history: History, request: Post, approval: Post) -> bool:
+def _outlasts(timeline: Timeline, request: Post, approval: Post) -> bool:
     """Whether one reviewer's request holds against another's sign-off."""
     if request.verdict.basis == "platform":
         return True
     if standings.is_minor(request) or request.verdict.strength == WEAK:
         return False
     # A mailed patch is the same patch after someone else signs it off.
-    return history.is_mailed or request.position > approval.position
+    return timeline.is_mailed or request.position > approval.position

@@ -4,11 +4,11 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from kb.derive import quoting
 from kb.derive.decisions import closing, cues, landing
-from kb.derive.findings import LANDED, Finding
-from kb.derive.history import History, Post
 from kb.derive.links import handles, reverts
+from kb.derive.timeline import Post, Timeline
+from kb.model import LANDED, Finding
+from kb.text import quoting
 
 # Each kind of claim that makes a link: the link's kind, and whether it runs towards the claimant.
 LINKS = {
@@ -52,82 +52,82 @@ class Claim(NamedTuple):
     evidence: str | None = None
 
 
-def made(history: History, finding: Finding) -> list[Claim]:
+def made(timeline: Timeline, finding: Finding) -> list[Claim]:
     """The discussion's claims; of two alike, the first."""
     found = [
-        *_mentions(history),
-        *_predecessors(history),
-        *_successors(history, finding),
-        *(Claim(*each) for each in reverts.claimed(history)),
-        *_versions(history),
-        *_landings(history),
+        *_mentions(timeline),
+        *_predecessors(timeline),
+        *_successors(timeline, finding),
+        *(Claim(*each) for each in reverts.claimed(timeline)),
+        *_versions(timeline),
+        *_landings(timeline),
     ]
     return list({claim[:2]: claim for claim in reversed(found)}.values())
 
 
-def _mentions(history: History) -> Iterator[Claim]:
+def _mentions(timeline: Timeline) -> Iterator[Claim]:
     # Robots list every pull request that touches the same files.
-    texts = [post.said.text for post in history.posts if post.said.role != "bot"]
-    for text in [history.title or "", *texts, *(commit.text or "" for commit in history.commits)]:
-        for name in history.names_in(text):
+    texts = [post.said.text for post in timeline.posts if post.said.role != "bot"]
+    for text in [timeline.title or "", *texts, *(commit.text or "" for commit in timeline.commits)]:
+        for name in timeline.names_in(text):
             yield Claim("mentions", name)
 
 
-def _predecessors(history: History) -> Iterator[Claim]:
-    opening = history.opening
-    if opening is None or not history.names_in(opening.said.text):
+def _predecessors(timeline: Timeline) -> Iterator[Claim]:
+    opening = timeline.opening
+    if opening is None or not timeline.names_in(opening.said.text):
         return
     for sentence in quoting.read(opening.said.text):
         for kind, cue in (("supersedes", _REPLACES), ("rivals", _RIVALS)):
             match = cue.search(sentence)
             if match and not cues.UNREAL.search(sentence[: match.start()]) and not cues.PARTLY.search(sentence):
-                for name in _listed(sentence[match.end() :], history):
+                for name in _listed(sentence[match.end() :], timeline):
                     yield Claim(kind, name, opening.ref, sentence)
 
 
-def _listed(text: str, history: History) -> list[str]:
+def _listed(text: str, timeline: Timeline) -> list[str]:
     """The names at the start of a text: all of "#1, #2 and #3", the first of "#1, which broke #2"."""
     names: list[str] = []
     for word in text.split():
-        found = history.names_in(word)
+        found = timeline.names_in(word)
         if names and not found and word not in ("and", "&"):
             break
         names += found
     return names
 
 
-def _successors(history: History, finding: Finding) -> Iterator[Claim]:
+def _successors(timeline: Timeline, finding: Finding) -> Iterator[Claim]:
     if finding.decision == "reverted":
-        post = next((post for post in history.posts if post.ref == finding.evidence_ref), None)
-        for name in history.names_in((post and landing.backed_out(post)) or "")[:1]:
+        post = next((post for post in timeline.posts if post.ref == finding.evidence_ref), None)
+        for name in timeline.names_in((post and landing.backed_out(post)) or "")[:1]:
             yield Claim("reverted_by", name, finding.evidence_ref, finding.evidence)
-    elif finding.decision not in LANDED and (found := closing.successor(history)):
+    elif finding.decision not in LANDED and (found := closing.successor(timeline)):
         kind = "superseded_by" if found.certain else "points_to"
         yield Claim(kind, found.name, found.post.ref, found.sentence)
 
 
-def _versions(history: History) -> Iterator[Claim]:
+def _versions(timeline: Timeline) -> Iterator[Claim]:
     """Where to look for an earlier version of a mailed patch; `versions.earlier` chooses."""
-    if history.kind not in ("patch", "rfc") or not history.posts:
+    if timeline.kind not in ("patch", "rfc") or not timeline.posts:
         return
-    first = history.opening or history.posts[0]
-    names = [handles.of_subject(each) for each in (history.title, *(c.subject for c in history.patches)) if each]
+    first = timeline.opening or timeline.posts[0]
+    names = [handles.of_subject(each) for each in (timeline.title, *(c.subject for c in timeline.patches)) if each]
     if first.parent:
         names.append(first.parent)
-    if (history.version or 1) > 1:
-        names += history.names_in(first.said.text)
-        if history.author and history.created_at:
+    if (timeline.version or 1) > 1:
+        names += timeline.names_in(first.said.text)
+        if timeline.author and timeline.created_at:
             months = range(_MONTHS_BETWEEN_VERSIONS)
-            names += [handles.of_month(history.author, history.created_at, before) for before in months]
+            names += [handles.of_month(timeline.author, timeline.created_at, before) for before in months]
     for name in names:
         yield Claim("follows", name, first.ref, first.subject)
 
 
-def _landings(history: History) -> Iterator[Claim]:
+def _landings(timeline: Timeline) -> Iterator[Claim]:
     """Mailed patches that this discussion shows to be in a tree: it pulls them, or mends them."""
-    if not history.is_mailed:
+    if not timeline.is_mailed:
         return
-    for post in history.posts:
+    for post in timeline.posts:
         text = post.said.text
         if "Fixes:" in text:
             for match in _FIXES.finditer(text):

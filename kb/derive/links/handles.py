@@ -4,7 +4,7 @@ import re
 from functools import lru_cache
 from hashlib import blake2b
 
-from kb.derive.history import History
+from kb.derive.timeline import Timeline
 
 _SHORT_SHA = 7
 _LEADING_TAGS = re.compile(r"^(?:\s*\[[^\[\]]{0,80}\]){1,8}")
@@ -12,23 +12,23 @@ _PULL_NUMBER = re.compile(r"\(#\d+\)\s*$")
 _WORD = re.compile(r"\w+")
 
 
-def offered(history: History) -> dict[str, bool]:
+def offered(timeline: Timeline) -> dict[str, bool]:
     """The discussion's handles, each with whether it stands for all of the change or for one commit."""
-    if history.kind == "thread":
+    if timeline.kind == "thread":
         return {}
     found: dict[str, bool] = {}
-    for commit in history.patches:
+    for commit in timeline.patches:
         for handle in (commit.sha and of_sha(commit.sha), of_subject(commit.subject or "")):
             if handle:
-                found[handle] = len(history.patches) == 1
-    if history.merge_commit:
-        found[of_sha(history.merge_commit)] = True
-    if history.title:
+                found[handle] = len(timeline.patches) == 1
+    if timeline.merge_commit:
+        found[of_sha(timeline.merge_commit)] = True
+    if timeline.title:
         # A series with no cover letter has the title of its first patch.
-        handle = of_subject(history.title)
-        found[handle] = found.get(handle, True) or not history.is_mailed
-    if history.is_mailed and history.author and history.created_at:
-        found[of_month(history.author, history.created_at)] = False
+        handle = of_subject(timeline.title)
+        found[handle] = found.get(handle, True) or not timeline.is_mailed
+    if timeline.is_mailed and timeline.author and timeline.created_at:
+        found[of_month(timeline.author, timeline.created_at)] = False
     return found
 
 

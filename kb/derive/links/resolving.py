@@ -3,10 +3,11 @@
 import sqlite3
 from collections.abc import Iterable
 
-from kb.derive import agenda
-from kb.derive.findings import LANDED
+from kb.derive import queue
 from kb.derive.links import handles, versions
 from kb.derive.links.claims import LINKS
+from kb.model import LANDED
+from kb.store.names import stored_key
 
 _ENDED_UNMERGED = ("closed", "withdrawn", "superseded", "rejected")
 _LATEST_HOLDERS = """
@@ -55,21 +56,6 @@ def alert(db: sqlite3.Connection, keys_json: str) -> None:
            UNION ALL SELECT 'links', c.discussion FROM changed CROSS JOIN claims c ON c.other = key""",
         [keys_json],
     )
-
-
-def stored_key(db: sqlite3.Connection, name: str) -> str | None:
-    """The key of the stored discussion that has this key, former key or message."""
-    row = db.execute(
-        """SELECT coalesce(
-               (SELECT key FROM discussions WHERE key = :name),
-               (SELECT discussion FROM messages WHERE ref = :name),
-               (SELECT key FROM aliases a JOIN discussions ON key = target
-                WHERE alias = :name AND a.kind = 'discussion'),
-               (SELECT discussion FROM aliases a JOIN messages ON ref = target
-                WHERE alias = :name AND a.kind = 'message'))""",
-        {"name": name},
-    ).fetchone()
-    return None if row[0] is None else str(row[0])
 
 
 def _other(db: sqlite3.Connection, key: str, kind: str, handle: str) -> str | None:
@@ -138,7 +124,7 @@ def _earlier_version(db: sqlite3.Connection, key: str, names: Iterable[str]) -> 
 
 def _changed(db: sqlite3.Connection, key: str, kind: str, before: str | None, after: str | None) -> None:
     if kind != "mentions":
-        agenda.add(db, "publish", filter(None, (key, before, after)))
+        queue.add(db, "publish", filter(None, (key, before, after)))
     if kind not in LINKS:
         return
     if before:
@@ -151,7 +137,7 @@ def _changed(db: sqlite3.Connection, key: str, kind: str, before: str | None, af
         if not any(each[1] in LINKS and _link(*each) == link for each in claims.fetchall()):
             db.execute("DELETE FROM links WHERE source = ? AND target = ? AND kind = ?", link)
     if after:
-        db.execute("INSERT OR IGNORE INTO links VALUES (?, ?, ?)", _link(key, kind, after))
+        db.execute("INSERT OR IGNORE INTO links (source, target, kind) VALUES (?, ?, ?)", _link(key, kind, after))
 
 
 def _link(key: str, kind: str, other: str) -> tuple[str, str, str]:

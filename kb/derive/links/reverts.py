@@ -3,10 +3,10 @@
 import re
 from collections.abc import Iterator
 
-from kb.derive import quoting
 from kb.derive.decisions import cues
-from kb.derive.history import History
 from kb.derive.links import handles
+from kb.derive.timeline import Timeline
+from kb.text import quoting
 
 _LONGEST_TITLE = 500
 _VERB = re.compile(
@@ -24,18 +24,18 @@ _SAYS = {
 }
 
 
-def claimed(history: History) -> Iterator[tuple[str, str, str | None, str | None]]:
+def claimed(timeline: Timeline) -> Iterator[tuple[str, str, str | None, str | None]]:
     """Claims of the kinds `reverts`, `reverts_part` and `relands`, each with the reason given."""
-    if history.kind == "thread" and history.state is None:
+    if timeline.kind == "thread" and timeline.state is None:
         return
-    opening = history.opening
-    title = (history.title or "")[:_LONGEST_TITLE]
+    opening = timeline.opening
+    title = (timeline.title or "")[:_LONGEST_TITLE]
     verb = _VERB.match(title)
-    found = list(_in_title(verb, history)) if verb else []
+    found = list(_in_title(verb, timeline)) if verb else []
     texts: list[tuple[str | None, str]] = [(opening.ref, opening.said.text)] if opening else []
-    texts += [(each.message, each.text or "") for each in history.patches if verb or len(history.patches) == 1]
+    texts += [(each.message, each.text or "") for each in timeline.patches if verb or len(timeline.patches) == 1]
     for _, text in texts:
-        found += _in_text(text, history)
+        found += _in_text(text, timeline)
     if not found:
         return
     reasons = [(ref, reason) for ref, text in texts if (reason := quoting.revert_reason(text))]
@@ -45,7 +45,7 @@ def claimed(history: History) -> Iterator[tuple[str, str, str | None, str | None
         yield "reverts_part" if partly and kind == "reverts" else kind, name, ref, reason
 
 
-def _in_title(verb: re.Match[str], history: History) -> Iterator[tuple[str, str]]:
+def _in_title(verb: re.Match[str], timeline: Timeline) -> Iterator[tuple[str, str]]:
     quoted = _QUOTED.search(verb["rest"])
     subject = quoted[1] if quoted else verb["rest"]
     inner = _VERB.match(subject)
@@ -53,9 +53,9 @@ def _in_title(verb: re.Match[str], history: History) -> Iterator[tuple[str, str]
         # Reverting a revert lands the first change again.
         yield "reverts", handles.of_subject(subject)
         again = _QUOTED.search(inner["rest"])
-        yield from (("relands", name) for name in _named(again[1] if again else inner["rest"], history)[:1])
+        yield from (("relands", name) for name in _named(again[1] if again else inner["rest"], timeline)[:1])
         return
-    names = _named(subject, history)
+    names = _named(subject, timeline)
     # `Revert "Reland "x (#1)" (#2)"` takes out the last named, and `Reland "x (#1)" (#2)` puts back the first.
     if verb["revert"]:
         yield "reverts", names[-1] if quoted else names[0]
@@ -65,13 +65,13 @@ def _in_title(verb: re.Match[str], history: History) -> Iterator[tuple[str, str]
         yield "reverts" if verb["revert"] else "relands", handles.of_sha(sha["sha"])
 
 
-def _named(subject: str, history: History) -> list[str]:
+def _named(subject: str, timeline: Timeline) -> list[str]:
     """The pull requests that a subject names as its own, else the subject's handle."""
     numbers = " ".join(re.findall(r"^(?:pr )?\S*#\d+|\(#\d+\)", subject, re.I))
-    return history.names_in(numbers) or [handles.of_subject(subject)]
+    return timeline.names_in(numbers) or [handles.of_subject(subject)]
 
 
-def _in_text(text: str, history: History) -> Iterator[tuple[str, str]]:
+def _in_text(text: str, timeline: Timeline) -> Iterator[tuple[str, str]]:
     if not any(hint in text for hint in ("evert", "eland", "e-land", "eappl", "e-appl", "ecommit")):
         return
     for sentence in quoting.read(text):
@@ -80,4 +80,4 @@ def _in_text(text: str, history: History) -> Iterator[tuple[str, str]]:
                 if match["sha"]:
                     yield kind, handles.of_sha(match["sha"])
                 else:
-                    yield from ((kind, n) for n in history.names_in(match["name"]))
+                    yield from ((kind, n) for n in timeline.names_in(match["name"]))

@@ -6,8 +6,8 @@ import sqlite3
 from collections.abc import Mapping
 from typing import NamedTuple
 
-from kb.derive.findings import LANDED
 from kb.derive.links import handles
+from kb.model import LANDED
 
 _RESEND = re.compile(r"\[[^\[\]]{0,80}\b(?:resend|resent|repost)\b", re.I)
 _PULL = re.compile(r"\[(?:git )?pull\b", re.I)

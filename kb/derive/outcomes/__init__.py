@@ -4,9 +4,9 @@ from collections.abc import Sequence
 
 from kb.derive.outcomes import features
 from kb.derive.verdicts import PLAIN, WEAK, Exchange, Turn, Verdict
-from kb.derive.wording import linear, phrases
-from kb.derive.wording.linear import Model
-from kb.derive.wording.phrases import Sentence
+from kb.text import classifier, phrases
+from kb.text.classifier import Model
+from kb.text.phrases import Sentence
 
 __all__ = ["Exchange", "Turn", "Verdict", "judge"]
 
@@ -19,7 +19,7 @@ def judge(exchange: Exchange, model: Model | None = None) -> Verdict:
     """The thread's outcome, with the turn and the sentence that show it."""
     if len(exchange.turns) < 2:
         return _lone(exchange)
-    model = model or linear.load(__name__)
+    model = model or classifier.load(__name__)
     texts = [phrases.read(turn.text) for turn in exchange.turns]
     chances = model.chances(features.of(exchange, texts))
     label = max(chances, key=chances.__getitem__)

@@ -7,8 +7,8 @@ with their speaker's side, after a slash.
 from collections.abc import Sequence
 
 from kb.derive.verdicts import Exchange
-from kb.derive.wording import traits
-from kb.derive.wording.phrases import Sentence
+from kb.text import ngrams
+from kb.text.phrases import Sentence
 
 # The change's author, whoever raised the point, and anyone else.
 AUTHOR, RAISER, OTHER = "A", "R", "O"
@@ -43,33 +43,33 @@ def of(exchange: Exchange, texts: Sequence[Sequence[Sentence]]) -> set[str]:
     late = decisive(who)
     for index in range(1, len(who)):
         text, side = texts[index], AUTHOR if who[index] == AUTHOR else RAISER
-        cues = [cue for sentence in text for cue in traits.cues(sentence)]
+        cues = [cue for sentence in text for cue in ngrams.cues(sentence)]
         if index not in late:
-            found.update(cues, traits.marked(cues, f"early{side}"))
+            found.update(cues, ngrams.marked(cues, f"early{side}"))
             continue
-        shape = traits.shape(exchange.turns[index].text, texts[index])
-        found.update(traits.marked(shape, side))
+        shape = ngrams.shape(exchange.turns[index].text, texts[index])
+        found.update(ngrams.marked(shape, side))
         for sentence in text:
             found.update(of_reply(sentence, side))
         if text:
-            found.update(traits.marked(traits.cues(text[0]), f"opens{side}"))
+            found.update(ngrams.marked(ngrams.cues(text[0]), f"opens{side}"))
         if index == len(who) - 1:
-            found.update(traits.marked(cues + shape, f"last{who[index]}"))
+            found.update(ngrams.marked(cues + shape, f"last{who[index]}"))
     return found
 
 
 def of_reply(sentence: Sentence, side: str) -> list[str]:
     """The features of one sentence in a decisive turn."""
-    cues = traits.cues(sentence)
+    cues = ngrams.cues(sentence)
     if sentence.affirms("later"):
         # "Will do in a follow-up" and "added a TODO" change nothing here.
         cues = [cue for cue in cues if cue not in ("#done", "#will-do")]
     plain = cues + sentence.words + sentence.pairs
     # Most replies are the author's, so unmarked words already stand for theirs.
-    return plain + (traits.marked(cues, AUTHOR) if side == AUTHOR else traits.marked(plain, RAISER))
+    return plain + (ngrams.marked(cues, AUTHOR) if side == AUTHOR else ngrams.marked(plain, RAISER))
 
 
 def _of_point(raw: str, text: Sequence[Sentence]) -> list[str]:
-    cues = [cue for sentence in text for cue in traits.cues(sentence)]
+    cues = [cue for sentence in text for cue in ngrams.cues(sentence)]
     asked = [gram for sentence in text if sentence.asks for gram in sentence.words + sentence.pairs]
-    return traits.marked(cues + asked + traits.shape(raw, text), "point")
+    return ngrams.marked(cues + asked + ngrams.shape(raw, text), "point")

@@ -4,9 +4,9 @@ from collections.abc import Sequence
 
 from kb.derive.stances import forms, prose
 from kb.derive.verdicts import FIRM, WEAK, Said, Verdict
-from kb.derive.wording import linear, phrases
-from kb.derive.wording.linear import Model
-from kb.derive.wording.phrases import Sentence
+from kb.text import classifier, phrases
+from kb.text.classifier import Model
+from kb.text.phrases import Sentence
 
 __all__ = ["Said", "Verdict", "judge"]
 
@@ -28,7 +28,7 @@ def judge(said: Said, model: Model | None = None) -> Verdict:
     form = _strongest(list(forms.verdicts(said, text)))
     if said.action in _STATES:
         return _recorded(_STATES[said.action], form, text)
-    verdict = form or prose.judge(said, text, model or linear.load(__name__))
+    verdict = form or prose.judge(said, text, model or classifier.load(__name__))
     if said.action == "dismissed":
         return Verdict(verdict.label, verdict.basis, verdict.evidence, strength=WEAK)
     return verdict

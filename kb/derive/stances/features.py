@@ -3,14 +3,14 @@
 from collections.abc import Sequence
 
 from kb.derive.verdicts import Said
-from kb.derive.wording import traits
-from kb.derive.wording.phrases import Sentence
+from kb.text import ngrams
+from kb.text.phrases import Sentence
 
 
 def of(said: Said, text: Sequence[Sentence]) -> set[str]:
     """The message's words and cues, its shape, and where it was said."""
     place = said.kind if said.kind in ("inline", "mail") else "forge"
-    found = {f"@{place}", *traits.shape(said.text, text)}
+    found = {f"@{place}", *ngrams.shape(said.text, text)}
     if not said.on_change:
         found.add("@no-change")
     if said.in_exchange:
@@ -22,10 +22,10 @@ def of(said: Said, text: Sequence[Sentence]) -> set[str]:
     for sentence in text:
         found.update(of_sentence(sentence))
     if text:
-        found.update(traits.marked(traits.cues(text[0]), "opens"))
+        found.update(ngrams.marked(ngrams.cues(text[0]), "opens"))
     return found
 
 
 def of_sentence(sentence: Sentence) -> list[str]:
     """The features of one sentence."""
-    return traits.cues(sentence) + sentence.words + sentence.pairs
+    return ngrams.cues(sentence) + sentence.words + sentence.pairs

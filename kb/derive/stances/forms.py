@@ -6,8 +6,8 @@ The table of phrases finds a form; the rules here tell whether the writer means 
 from collections.abc import Callable, Iterator, Sequence
 
 from kb.derive.verdicts import FIRM, PLAIN, WEAK, Basis, Said, Verdict
-from kb.derive.wording.phrases import Cue, Sentence
-from kb.derive.wording.words import STOP, vocabulary
+from kb.text.phrases import Cue, Sentence
+from kb.text.tokens import STOP, vocabulary
 
 # A stance and its strength, if the form is meant.
 _Meant = tuple[str, int] | None

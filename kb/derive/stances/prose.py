@@ -7,9 +7,9 @@ from collections.abc import Sequence
 
 from kb.derive.stances import features
 from kb.derive.verdicts import PLAIN, WEAK, Said, Verdict
-from kb.derive.wording.linear import Model
-from kb.derive.wording.phrases import Sentence
-from kb.derive.wording.words import vocabulary
+from kb.text.classifier import Model
+from kb.text.phrases import Sentence
+from kb.text.tokens import vocabulary
 
 _SURE = 0.6
 _LIKELY = 0.5

@@ -6,7 +6,7 @@ time. So the result depends only on what is stored, and a new discussion disturb
 
 import sqlite3
 
-from kb.derive import agenda
+from kb.derive import queue
 from kb.derive.topics import words
 from kb.progress import Reporter
 from kb.store.connection import transaction
@@ -36,10 +36,13 @@ def infer(db: sqlite3.Connection, reporter: Reporter) -> None:
         if known.get((project, year)) != checksum:
             with transaction(db):
                 _infer_period(db, project, year, scope)
-                db.execute("INSERT OR REPLACE INTO topic_periods VALUES (?, ?, ?)", [project, year, checksum])
+                db.execute(
+                    "INSERT OR REPLACE INTO topic_periods (project, period, checksum) VALUES (?, ?, ?)",
+                    [project, year, checksum],
+                )
             reporter.progress("Inferring topics", done, len(periods), "years")
     with transaction(db):
-        agenda.take(db, "infer", 1)
+        queue.take(db, "infer", 1)
 
 
 def _teachers(columns: str, project: str | None, year: str) -> tuple[str, dict[str, object]]:
@@ -76,9 +79,13 @@ def _infer_period(db: sqlite3.Connection, project: str, year: str, scope: str | 
         if now != before:
             db.execute("DELETE FROM topic_sightings WHERE discussion = ?", [key])
             if now[0]:
-                db.execute("INSERT INTO topic_sightings VALUES (?, 0, ?, ?, 'inferred')", [key, *now])
-            agenda.add(db, "name", filter(None, (before[0], now[0])))
-            agenda.add(db, "publish", [key])
+                db.execute(
+                    """INSERT INTO topic_sightings (discussion, position, fold, spelling, basis)
+                       VALUES (?, 0, ?, ?, 'inferred')""",
+                    [key, *now],
+                )
+            queue.add(db, "name", filter(None, (before[0], now[0])))
+            queue.add(db, "publish", [key])
 
 
 def _vote(nearest: list[tuple[list[str], float]], own_names: frozenset[str]) -> str | None:

@@ -2,6 +2,7 @@
 
 import sqlite3
 
+from kb.derive import queue
 from kb.derive.topics import words
 
 
@@ -18,9 +19,10 @@ def name(db: sqlite3.Connection, fold: str) -> None:
             continue
         db.execute("DELETE FROM topic_names WHERE fold = ?", [member])
         if chosen:
-            db.execute("INSERT INTO topic_names VALUES (?, ?)", [member, chosen])
+            db.execute("INSERT INTO topic_names (fold, name) VALUES (?, ?)", [member, chosen])
         db.execute(
-            "INSERT OR IGNORE INTO pending SELECT 'publish', discussion FROM topic_sightings WHERE fold = ?",
+            """INSERT OR IGNORE INTO pending (step, subject)
+               SELECT 'publish', discussion FROM topic_sightings WHERE fold = ?""",
             [member],
         )
 
@@ -62,3 +64,23 @@ def _commonest(db: sqlite3.Connection, fold: str) -> str | None:
         [fold],
     ).fetchone()
     return str(row[0]) if row else None
+
+
+def publish(db: sqlite3.Connection, key: str) -> list[str]:
+    """Bring a discussion's rows of `discussion_topics` up to date. Returns its topics, the main one first."""
+    topics: dict[str, str] = {}
+    for name, basis in db.execute(
+        """SELECT name, basis FROM topic_sightings JOIN topic_names USING (fold)
+           WHERE discussion = ? ORDER BY position""",
+        [key],
+    ):
+        topics.setdefault(name, basis)
+    before = dict(db.execute("SELECT topic, basis FROM discussion_topics WHERE discussion = ?", [key]))
+    if topics != before:
+        db.execute("DELETE FROM discussion_topics WHERE discussion = ?", [key])
+        db.executemany(
+            "INSERT INTO discussion_topics (discussion, topic, basis) VALUES (?, ?, ?)",
+            [(key, *each) for each in topics.items()],
+        )
+        queue.add(db, "tally", [*before, *topics])
+    return list(topics)

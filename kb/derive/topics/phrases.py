@@ -3,7 +3,7 @@
 import re
 from itertools import pairwise
 
-from kb.derive.history import History
+from kb.derive.timeline import Timeline
 from kb.derive.topics import tags, words
 
 COMMON = words.folds("""
@@ -34,7 +34,7 @@ _MESSAGES = 20
 _LONGEST_TITLE = 300
 
 
-def key_phrase(found: History) -> str | None:
+def key_phrase(found: Timeline) -> str | None:
     """One or two words of the title, or None if it has none with any content."""
     title = (found.title or "")[:_LONGEST_TITLE]
     tokens = _TOKEN.findall(tags.of_title(title)[1])

@@ -8,9 +8,11 @@ import zlib
 from collections.abc import Sequence
 from itertools import islice
 
-from kb.derive import agenda, sentences
-from kb.derive.history import History
+from kb.derive import queue
+from kb.derive.rows import Rows
+from kb.derive.timeline import Timeline
 from kb.derive.topics import Sighting, phrases, sighted, stated, words
+from kb.text import sentences
 
 _WORD = re.compile(r"[A-Z]{2,}(?![a-z])|[^\W\d_][^\W\dA-Z_]+\d?")
 _READ = 700
@@ -19,7 +21,26 @@ _MOST_COMMITS = 10
 _MOST_SIGHTINGS = 24
 
 
-def of(found: History, corrected: Sequence[str] | None) -> list[Sighting]:
+def judge(rows: Rows, found: Timeline, corrected: Sequence[str] | None) -> None:
+    """Add the discussion's rows of `topic_sightings` and `topic_terms`."""
+    seen = _of(found, corrected)
+    for position, each in enumerate(seen):
+        rows.insert("topic_sightings", discussion=found.key, position=position, **each._asdict())
+        rows.enqueue("name", each.fold)
+    terms = _terms(found)
+    row = {
+        "discussion": found.key,
+        "project": found.project or "",
+        "tagged": bool(seen),
+        "created_at": found.created_at or "",
+        "phrase": None if seen else phrases.key_phrase(found),
+        "folds": " ".join(dict.fromkeys(each.fold for each in seen)),
+    }
+    rows.insert("topic_terms", **row, checksum=zlib.crc32(terms, zlib.crc32(json.dumps(row).encode())), terms=terms)
+    rows.enqueue("infer", "")
+
+
+def _of(found: Timeline, corrected: Sequence[str] | None) -> list[Sighting]:
     """The topics that a discussion states or was given. If there are none, one is inferred."""
     if corrected is not None:
         return [sighted(name, "corrected") for name in corrected]
@@ -29,36 +50,29 @@ def of(found: History, corrected: Sequence[str] | None) -> list[Sighting]:
     return [each for each in seen if each.spelling != found.author][:_MOST_SIGHTINGS]
 
 
-def terms_row(found: History, seen: Sequence[Sighting]) -> tuple[object, ...]:
-    """The discussion's row of `topic_terms`."""
-    terms = _terms(found)
-    phrase = None if seen else phrases.key_phrase(found)
-    folds = " ".join(dict.fromkeys(each.fold for each in seen))
-    row = (found.key, found.project or "", bool(seen), found.created_at or "", phrase, folds)
-    return *row, zlib.crc32(terms, zlib.crc32(json.dumps(row).encode())), terms
-
-
 def retract(db: sqlite3.Connection, keys_json: str) -> None:
-    """Delete these discussions' sightings and terms."""
+    """Delete these discussions' topics, sightings and terms."""
     among = "discussion IN (SELECT value FROM json_each(?))"
     for statement in (
-        f"INSERT OR IGNORE INTO pending SELECT 'name', fold FROM topic_sightings WHERE {among}",
+        f"INSERT OR IGNORE INTO pending (step, subject) SELECT 'name', fold FROM topic_sightings WHERE {among}",
         f"""DELETE FROM topic_periods WHERE (project, period) IN
                 (SELECT project, substr(created_at, 1, 4) FROM topic_terms WHERE {among} AND NOT tagged)""",
+        f"INSERT OR IGNORE INTO pending (step, subject) SELECT 'tally', topic FROM discussion_topics WHERE {among}",
+        f"DELETE FROM discussion_topics WHERE {among}",
         f"DELETE FROM topic_sightings WHERE {among}",
         f"DELETE FROM topic_terms WHERE {among}",
     ):
         db.execute(statement, [keys_json])
-    agenda.add(db, "infer", [""])
+    queue.add(db, "infer", [""])
 
 
-def _of_patches(found: History) -> list[Sighting]:
+def _of_patches(found: Timeline) -> list[Sighting]:
     """A cover letter often has no prefix where each of its patches has."""
     patches = found.patches[:_MOST_COMMITS] if found.is_mailed else []
     return list(dict.fromkeys(each for patch in patches for each in stated(patch.subject, (), (), found.project)))
 
 
-def _terms(found: History) -> bytes:
+def _terms(found: Timeline) -> bytes:
     """The hashes of a discussion's words. Those of the title count twice over, with and without a mark."""
     title = _words((found.title or "")[:_READ])
     opening = found.opening or next(iter(found.posts), None)

@@ -8,7 +8,7 @@ import numpy as np
 
 from kb.search import changes, vectors
 from kb.search.arrays import Ints, Mask
-from kb.search.catalog import signs
+from kb.search.catalog import quantize
 from kb.search.catalog.rows import Reader
 from kb.search.catalog.tables import Catalog, Table
 
@@ -84,11 +84,11 @@ def _with_vectors(db: sqlite3.Connection, catalog: Catalog, new_keys: Ints) -> C
     if model is None:
         return catalog
     passages, centre, after = catalog.passages, catalog.centre, catalog.last_vector
-    if model.id != catalog.model or after < signs.SAMPLE:
-        centre, after = signs.centre(db, model), 0
+    if model.id != catalog.model or after < quantize.SAMPLE:
+        centre, after = quantize.centre(db, model), 0
         passages["vector"][:] = 0
-        for column in signs.columns(model.dimensions):
+        for column in quantize.columns(model.dimensions):
             passages[column] = np.zeros(len(passages["key"]), np.uint64)
-    signs.fill(db, model, centre, passages, after, new_keys)
+    quantize.fill(db, model, centre, passages, after, new_keys)
     last = db.execute("SELECT coalesce(max(id), 0) FROM search_vectors").fetchone()[0]
     return replace(catalog, model=model.id, last_vector=last, centre=centre)

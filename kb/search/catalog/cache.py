@@ -11,7 +11,7 @@ from pathlib import Path
 
 import numpy as np
 
-from kb.search import changes, places
+from kb.search import cache_paths, changes
 from kb.search.catalog.build import build, update
 from kb.search.catalog.tables import Catalog, Table
 
@@ -30,7 +30,7 @@ def current(db: sqlite3.Connection, held: Catalog | None = None) -> Catalog:
         return held
     if held and (changed := changes.since(db, held.mark)) is not None:
         return update(db, held, changed)
-    file = places.catalog_file(db)
+    file = cache_paths.catalog_file(db)
     saved = _load(file) if file else None
     if saved and saved.mark == mark:
         return saved

@@ -43,14 +43,14 @@ def load_encoder(name: str, notify: Notify, threads: int | None = None) -> Encod
 
     if graph := exported.load(name, "encoder", notify, threads):
         return graph
-    from kb.search.models.original import TorchEncoder
+    from kb.search.models.torch_backend import TorchEncoder
 
     return TorchEncoder(name, "cpu")
 
 
 def load_accelerated(name: str) -> Encoder | None:
     """The model on a GPU, if there is one."""
-    from kb.search.models.original import TorchEncoder, accelerator
+    from kb.search.models.torch_backend import TorchEncoder, accelerator
 
     device = accelerator()
     return TorchEncoder(name, device) if device else None
@@ -62,6 +62,6 @@ def load_reranker(notify: Notify) -> Reranker:
 
     if graph := exported.load(RERANKER, "reranker", notify, None):
         return graph
-    from kb.search.models.original import TorchReranker
+    from kb.search.models.torch_backend import TorchReranker
 
     return TorchReranker(RERANKER)

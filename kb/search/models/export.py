@@ -8,9 +8,9 @@ from typing import Any
 import numpy as np
 
 from kb.search.models.exported import Kind
-from kb.search.models.graph import GRAPH, PROMPTS, TOKENIZER, Graph
-from kb.search.models.original import TorchEncoder, TorchReranker, quiet
+from kb.search.models.onnx_backend import GRAPH, PROMPTS, TOKENIZER, Graph
 from kb.search.models.probes import SENTENCES
+from kb.search.models.torch_backend import TorchEncoder, TorchReranker, quiet
 
 _LEAST_AGREEMENT = 0.98
 _LONGEST_INPUT = 512

@@ -6,9 +6,9 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Literal
 
-from kb.search import places
+from kb.search import cache_paths
 from kb.search.models import Notify
-from kb.search.models.graph import Graph
+from kb.search.models.onnx_backend import Graph
 
 Kind = Literal["encoder", "reranker"]
 
@@ -18,7 +18,7 @@ _UNEXPORTABLE = "runs-through-torch"
 
 def load(name: str, kind: Kind, notify: Notify, threads: int | None) -> Graph | None:
     """The model's export, made now if need be. None if it will not export, or there is nowhere to."""
-    folder = places.cache_folder() / "models" / places.name_for(f"{_FORMAT} {kind} {_identity(name)}")
+    folder = cache_paths.cache_folder() / "models" / cache_paths.name_for(f"{_FORMAT} {kind} {_identity(name)}")
     if folder.is_dir():
         # ONNX Runtime and tokenizers raise plain Exception for a damaged file.
         with suppress(Exception):

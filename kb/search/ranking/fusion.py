@@ -7,8 +7,8 @@ import numpy as np
 
 from kb.search.arrays import Floats, Ints, Mask, distinct, find
 from kb.search.catalog.tables import Catalog
+from kb.search.ranking.dense import Meaning, Nearness
 from kb.search.ranking.keywords import Keywords
-from kb.search.ranking.meaning import Meaning, Nearness
 from kb.search.ranking.weights import Weights
 
 _BY_WORDS = 400

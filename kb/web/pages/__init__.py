@@ -3,7 +3,7 @@
 import sqlite3
 from dataclasses import dataclass
 
-from kb.base import KnowledgeBase
+from kb.api import KnowledgeBase
 from kb.errors import KnowledgeBaseError, NotFound, UsageError
 from kb.web.urls import Urls
 

@@ -2,7 +2,7 @@
 
 from itertools import groupby
 
-from kb.profiles import connections
+from kb.queries import connections
 from kb.store import names
 from kb.web import conversation
 from kb.web.pages import Page, Redirect, Visit
@@ -13,7 +13,7 @@ from kb.web.urls import anchor
 def page(visit: Visit) -> Page | Redirect:
     key = names.discussion(visit.db, visit.name)
     if key != visit.name:
-        return Redirect(visit.urls.discussion(key, connections.message(visit.db, visit.name)))
+        return Redirect(visit.urls.discussion(key, names.message(visit.db, visit.name)))
     view = visit.base.show(key)
     pages = conversation.pages(view)
     page_of = {anchor(turn.message.ref): number for number, turns in enumerate(pages, 1) for turn in turns}

@@ -2,12 +2,12 @@
 
 from collections.abc import Iterator
 
+from ingest import http
 from ingest.forges.github.client import hosts, rest
 from ingest.forges.github.client.api import Api
 from ingest.forges.github.client.details import Details
 from ingest.forges.github.client.repository import Repository
 from ingest.items import BadInput, Checkpoint, Event, Request
-from ingest.sources import http
 
 
 def read(request: Request) -> Iterator[Event]:

@@ -8,10 +8,10 @@ from typing import Any
 
 import httpx
 
+from ingest import http
 from ingest.forges.github.client import hosts
 from ingest.forges.shapes import decode, one_line
 from ingest.items import BadInput
-from ingest.sources import http
 
 Json = dict[str, Any]
 

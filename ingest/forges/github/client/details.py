@@ -3,12 +3,12 @@
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 
+from ingest import http
 from ingest.forges.github.client import index, queries
 from ingest.forges.github.client.api import Answer, Api, Fault, Json, Overloaded
 from ingest.forges.github.client.shrinking import persist
+from ingest.forges.snapshots import snapshot
 from ingest.items import BadInput, Failure, Ignored, Item
-from ingest.sources import http
-from ingest.sources.snapshots import snapshot
 
 BATCH = 25
 # Good calls before the batch is doubled again: each failure costs ten seconds and extra quota.

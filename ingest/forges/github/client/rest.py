@@ -4,8 +4,8 @@ from collections.abc import Callable
 
 from ingest.forges.github import pulls
 from ingest.forges.github.client.api import Api, Refused
+from ingest.forges.snapshots import snapshot
 from ingest.items import Item
-from ingest.sources.snapshots import snapshot
 
 
 def pull(api: Api, number: int) -> Item:

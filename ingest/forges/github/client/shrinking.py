@@ -3,9 +3,9 @@
 from collections.abc import Callable
 from typing import TypeVar
 
+from ingest import http
 from ingest.forges.github.client import queries
 from ingest.forges.github.client.api import Api, Overloaded
-from ingest.sources import http
 
 T = TypeVar("T")
 

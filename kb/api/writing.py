@@ -1,0 +1,110 @@
+"""The methods of `KnowledgeBase` that change the records."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterable
+from functools import partial
+from typing import TYPE_CHECKING
+
+from kb.api.search import SearchMethods
+from kb.api.session import PathLike
+from kb.errors import ModelUnavailable, UsageError
+
+if TYPE_CHECKING:
+    from kb.model import Correction
+    from kb.pipeline.forgetting import Forgotten
+    from kb.pipeline.report import Report
+
+
+class WritingMethods(SearchMethods):
+    """Ingest, sync, rebuild, correct and forget."""
+
+    def ingest(
+        self,
+        sources: PathLike | Iterable[PathLike],
+        *,
+        project: str | None = None,
+        since: str | None = None,
+        topics: str | Iterable[str] = (),
+        paths: str | Iterable[str] = (),
+        embed: bool = True,
+    ) -> Report:
+        """Read files, folders, archives, `-`, URLs or `github:OWNER/REPO`, and remember them for `sync`.
+
+        What cannot be read is listed in the report's `failures`; it raises nothing and stops nothing.
+        """
+        from kb.pipeline import reading
+        from kb.pipeline.scope import Scope, parse_since
+
+        addresses = _strings(sources)
+        scope = Scope(parse_since(since) if since else None, _strings(topics), _strings(paths))
+        if not self.path.exists() and (report := reading.all_missing(addresses)):
+            return report
+        with self._changing(create=True) as db:
+            report = reading.ingest(db, addresses, project, scope, self._reporter)
+        return self._embedded(report) if embed else report
+
+    def sync(self, *, full: bool = False, embed: bool = True) -> Report:
+        """Fetch what is new in every remembered source; with `full`, fetch everything again."""
+        from kb.pipeline import reading
+
+        with self._changing() as db:
+            report = reading.sync(db, full, self._reporter)
+        return self._embedded(report) if embed else report
+
+    def rebuild(self, *, embed: bool = True) -> Report:
+        """Parse and derive again from the kept inputs. Unchanged text keeps its vectors."""
+        from kb.pipeline.rebuilding import rebuild
+
+        with self._changing() as db:
+            report = rebuild(db, self._reporter)
+        return self._embedded(report) if embed else report
+
+    def correct(self, kind: str, subject: str, value: str, *, reason: str | None = None) -> Correction:
+        """Overrule a `decision`, `outcome` or `topic`, or declare a `same_topic` or `same_person`."""
+        from kb.pipeline import correcting
+
+        with self._changing() as db:
+            return correcting.correct(db, kind, subject, value, reason)
+
+    def undo_correction(self, kind: str, subject: str) -> Correction:
+        """Let the rules decide again."""
+        from kb.pipeline import correcting
+
+        with self._changing() as db:
+            return correcting.undo(db, kind, subject)
+
+    def corrections(self) -> list[Correction]:
+        """All corrections, oldest first."""
+        from kb.derive import corrections
+
+        with self._reading() as db:
+            return corrections.listing(db)
+
+    def forget(
+        self, *, source: PathLike | None = None, discussion: str | None = None, person: str | None = None
+    ) -> Forgotten:
+        """Remove one source, one discussion or one person's messages, for good."""
+        from kb.pipeline import forgetting
+
+        removals = {forgetting.source: source, forgetting.discussion: discussion, forgetting.person: person}
+        chosen = [partial(remove, name=os.fspath(name)) for remove, name in removals.items() if name]
+        if len(chosen) != 1:
+            raise UsageError("name exactly one source, discussion or person to forget")
+        with self._changing() as db:
+            return forgetting.forget(db, chosen[0], self._reporter)
+
+    def _embedded(self, report: Report) -> Report:
+        try:
+            report.embedded = self.embed().embedded
+        except ModelUnavailable as error:
+            report.notices.append(
+                f"Everything is stored, and keyword search works, but {error}. "
+                f"To search by meaning too, run `reviewkb embed --db {self.path}` when the model can be had."
+            )
+        return report
+
+
+def _strings(values: PathLike | Iterable[PathLike]) -> tuple[str, ...]:
+    return tuple(os.fspath(value) for value in ([values] if isinstance(values, str | os.PathLike) else values))

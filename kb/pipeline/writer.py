@@ -1,0 +1,144 @@
+"""Replacing the rows of clusters with what their inputs now add up to."""
+
+import hashlib
+import sqlite3
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+
+import msgspec
+
+from ingest.records import Person
+from kb import derive
+from kb.merge.model import Assembled
+from kb.pipeline import rows
+from kb.pipeline.people import Directory
+from kb.search import index
+from kb.store import aliases, settings
+from kb.workers import Workers
+
+_INDEXED_AT_ONCE = 50
+
+
+@dataclass
+class Changes:
+    """How many messages were added, and how many changed."""
+
+    added: int = 0
+    updated: int = 0
+
+
+@dataclass(frozen=True)
+class _Former:
+    """A message as it was stored."""
+
+    discussion: str
+    content: tuple[object, ...]
+
+
+class Writer:
+    """Writes inside the caller's transaction. Not to be used again once that has been rolled back."""
+
+    def __init__(self, db: sqlite3.Connection, workers: Workers) -> None:
+        self._db = db
+        self._workers = workers
+        self._people = Directory(db)
+
+    def replace(self, clusters: dict[int, list[Assembled]], force: bool = False) -> Changes:
+        """Rewrite the discussions that differ from their rows; with `force`, all of them."""
+        db = self._db
+        fresh, outdated = self._differences(clusters, force)
+        if not fresh and not outdated:
+            return Changes()
+        former = self._messages_of(outdated)
+        index.remove(db, outdated)
+        derive.clear(db, outdated)
+        rows.delete(db, outdated)
+        discussions = [found for found, _, _ in fresh]
+        self._people.meet(_people_in(discussions))
+        indexed = [self._insert(fresh[at : at + _INDEXED_AT_ONCE]) for at in range(0, len(fresh), _INDEXED_AT_ONCE)]
+        keys = [found.key for found in discussions]
+        self._redirect(discussions, former, set(outdated) - set(keys))
+        index.add(db, [wait() for wait in indexed])
+        db.executemany("INSERT OR IGNORE INTO stale (discussion) VALUES (?)", [(key,) for key in outdated + keys])
+        settings.put(db, "unsettled", 1)
+        return _changes(discussions, former)
+
+    def _insert(self, fresh: list[tuple[Assembled, int, bytes]]) -> Callable[[], index.Indexed]:
+        """Write rows. While the next are written, a worker that is idle prepares these for the index."""
+        for found, cluster, digest in fresh:
+            rows.write(self._db, found, cluster, digest, self._people)
+        prepare = index.to_index(self._db, [found.key for found, _, _ in fresh])
+        return self._workers.hand_in(prepare, worth_a_process=False)
+
+    def _differences(
+        self, clusters: dict[int, list[Assembled]], force: bool
+    ) -> tuple[list[tuple[Assembled, int, bytes]], list[str]]:
+        fresh = []
+        outdated: list[str] = []
+        for cluster, discussions in clusters.items():
+            stored = dict(self._db.execute("SELECT key, digest FROM discussions WHERE cluster = ?", [cluster]))
+            for found in discussions:
+                digest = hashlib.sha256(msgspec.msgpack.encode(found)).digest()[:16]
+                if not force and stored.get(found.key) == digest:
+                    del stored[found.key]
+                else:
+                    fresh.append((found, cluster, digest))
+            outdated += stored
+        return fresh, outdated
+
+    def _messages_of(self, keys: list[str]) -> dict[str, _Former]:
+        sql = """SELECT ref, text, action, d.title, d.state, position FROM messages
+                 JOIN discussions d ON d.key = discussion WHERE discussion = ? ORDER BY position"""
+        return {
+            ref: _Former(key, _content(text, action, (title, state), position))
+            for key in keys
+            for ref, text, action, title, state, position in self._db.execute(sql, [key])
+        }
+
+    def _redirect(self, discussions: list[Assembled], former: dict[str, _Former], gone: set[str]) -> None:
+        """Keep the keys and refs that were in use, and those of poorer copies, leading somewhere."""
+        homes = {}
+        for found in discussions:
+            for key in found.aliases:
+                aliases.redirect(self._db, "discussion", key, found.key)
+            for entry in found.entries:
+                homes[entry.ref] = found.key
+                for ref in entry.aliases:
+                    homes[ref] = found.key
+                    aliases.redirect(self._db, "message", ref, entry.ref)
+        for ref, message in former.items():
+            if ref not in homes:
+                aliases.drop(self._db, "message", ref)
+            elif message.discussion in gone:
+                aliases.redirect(self._db, "discussion", message.discussion, homes[ref])
+                gone.remove(message.discussion)
+        for key in gone:
+            aliases.drop(self._db, "discussion", key)
+        in_use = [(found.key,) for found in discussions]
+        self._db.executemany("DELETE FROM aliases WHERE alias = ? AND kind = 'discussion'", in_use)
+
+
+def _people_in(discussions: list[Assembled]) -> Iterator[Person | None]:
+    for found in discussions:
+        yield from (found.head.author, found.head.closed_by)
+        yield from (entry.message.author for entry in found.entries)
+
+
+def _content(text: str, action: str | None, head: tuple[object, ...], position: int) -> tuple[object, ...]:
+    # A new title or state counts as a change to the first message.
+    return text, action, head if position == 0 else None
+
+
+def _changes(discussions: list[Assembled], former: dict[str, _Former]) -> Changes:
+    changes = Changes()
+    for found in discussions:
+        head = found.head.title, found.head.state
+        for position, entry in enumerate(found.entries):
+            if entry.ref in former:
+                now = _content(entry.message.text, entry.message.action, head, position)
+                changes.updated += former[entry.ref].content != now
+            elif any(ref in former for ref in entry.aliases):
+                changes.updated += 1
+            else:
+                changes.added += 1
+    return changes

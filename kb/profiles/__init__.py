@@ -1,1 +1,0 @@
-"""Summaries of the whole file, of one person and of one topic."""

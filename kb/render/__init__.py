@@ -1,0 +1,1 @@
+"""Results as text and Markdown, for the command line and MCP alike."""

@@ -1,0 +1,102 @@
+"""How near messages are to a query's vector."""
+
+import sqlite3
+from dataclasses import dataclass
+
+import numpy as np
+
+from kb.search import passages, vectors
+from kb.search.arrays import Floats, Ints, Mask, distinct, runs, unit
+from kb.search.catalog import quantize
+from kb.search.catalog.tables import Catalog
+from kb.search.vectors import Model
+
+_NO_HEADING = passages.key("")
+_SHORTLIST = 800
+# A passage that differs in at most this share of its signs is on the query's subject.
+_RADIUS = 0.36
+
+
+@dataclass(frozen=True)
+class Nearness:
+    """For each of some messages. 0 is as near as unrelated text, and 1 is the same text."""
+
+    passage: Floats
+    # Of all its passages and its heading together.
+    whole: Floats
+    # Which of its passages is nearest or -1, the vector of its own words, and whether that is yet to be made.
+    which: Ints
+    vectors: Floats
+    waiting: Mask
+
+
+class Meaning:
+    def __init__(self, db: sqlite3.Connection, catalog: Catalog, model: Model, query: Floats) -> None:
+        self._db = db
+        self._catalog = catalog
+        self._model = model
+        self._query = query
+        self._distances = quantize.distances(catalog.passages, catalog.centre, query)
+        self._with_heading = 2 * self._distances + self._distances.take(catalog.heading_of_passages)
+
+    def nearby(self) -> Ints:
+        """The messages that have a passage on the query's subject, some of them more than once."""
+        owners: Ints = self._catalog.passages["message"]
+        return owners[self._distances <= _RADIUS * self._model.dimensions]
+
+    def shortlist(self, allowed: Mask) -> Ints:
+        """The allowed messages whose passages, and in part whose headings, are nearest by their signs."""
+        owners: Ints = self._catalog.passages["message"]
+        distances = self._with_heading
+        usable = allowed.take(owners) & (self._distances < self._model.dimensions)
+        # A sample shows how near a passage must be, which spares sorting them all.
+        step = max(int(np.count_nonzero(usable)) // 50_000, 1)
+        sample = np.sort(distances[::step][usable[::step]])[: 2 * _SHORTLIST // step + 10]
+        rows = np.flatnonzero(usable & (distances <= sample.max(initial=0)))
+        return owners[rows[self._catalog.top(owners[rows], -distances[rows], _SHORTLIST)]]
+
+    def measure(self, messages: Ints, heading_share: float) -> Nearness:
+        rows, places = self._catalog.own_passages(messages)
+        both = np.concatenate([rows, self._catalog.heading_passage(messages)])
+        ids = self._catalog.passages["vector"][both] * (self._catalog.passages["key"][both] != _NO_HEADING)
+        wanted = distinct(ids)
+        found, at = vectors.fetch(self._db, self._model, wanted), np.searchsorted(wanted, ids)
+        own, headings = at[: len(rows)], at[len(rows) :]
+        products = np.einsum("ij,j->i", found, self._query)
+
+        cosines, starts = self._scaled(products[own]), runs(places)
+        nearest = np.lexsort((-cosines, places))[starts]
+        best, which = np.zeros(len(messages)), np.full(len(messages), -1)
+        best[places[starts]], which[places[starts]] = cosines[nearest], nearest - starts
+        wholes = _unit_sums(found, own, places, len(messages))
+        blend = unit(wholes + heading_share * found[headings])
+
+        is_head = self._catalog.messages["head"][messages] == messages
+        waiting = np.zeros(len(messages), bool)
+        waiting[places[ids[: len(rows)] == 0]] = True
+        return Nearness(
+            passage=np.maximum(best, is_head * self._scaled(products[headings])),
+            whole=self._scaled(np.einsum("ij,j->i", blend, self._query)),
+            which=np.where(waiting, -1, which),
+            vectors=wholes,
+            waiting=waiting,
+        )
+
+    def _scaled(self, cosines: Floats) -> Floats:
+        floor = self._model.floor
+        scaled: Floats = np.maximum(cosines - floor, 0) / (1 - floor)
+        return scaled
+
+
+def _unit_sums(units: Floats, rows: Ints, places: Ints, count: int) -> Floats:
+    """The direction of the rows at each place together. `np.add.reduceat` is slow over short runs of long rows."""
+    sums = np.zeros((count, units.shape[1]), units.dtype)
+    starts = runs(places)
+    lengths = np.diff(starts, append=len(places))
+    sums[places[starts]] = units[rows[starts]]
+    for step in range(1, lengths.max(initial=0)):
+        longer = starts[lengths > step]
+        sums[places[longer]] += units[rows[longer + step]]
+    several = places[starts[lengths > 1]]
+    sums[several] = unit(sums[several])
+    return sums

@@ -1,0 +1,1 @@
+"""Prose: its sentences, tokens and cue phrases, and a linear classifier over them."""

@@ -1,0 +1,164 @@
+"""Finds the phrases listed under `cues/` in sentences, in one pass whatever their number."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cache, lru_cache
+from importlib import resources
+from itertools import compress, count, islice, pairwise
+from typing import Any
+
+from kb.text import sentences, tokens
+from kb.text.tokens import STOP, vocabulary
+
+_FILES = ("verdicts.txt", "points.txt", "replies.txt")
+# How far back a word can deny a phrase or make it conditional.
+_REACH = 8
+_DENIALS = vocabulary("not no never nothing neither nor without hardly none")
+_CONDITIONS = vocabulary("if once when unless until before after whether assuming")
+_ASKING = vocabulary("is do did was can could would will should have why what how any maybe")
+_TURNS = vocabulary(f"{STOP} but so though however")
+# People give their verdict first or last. The middle of a long text is argument, and is read only
+# where it may hold a set form or a request.
+_HEAD = 5
+_TAIL = 3
+_MIDDLE = 10
+# Characters. More than this without a full stop is a pasted log.
+_LONGEST_SENTENCE = 800
+_TELLING = re.compile(
+    r"ACK|NAK|[Aa]ck\b(?<![a-su-z]ack)|LGTM|lgtm|-by:|Applied|Merged|Pushed|bors |/approve"
+    r"|[Pp]lease|[Ss]hould|[Cc](?:an|ould) you|[Nn]it\b|[Nn]eeds"
+)
+_GROUP = re.compile(r"\(([^()]*)\)|(\S+)")
+
+# A node of the tree of phrases: what follows each word and, under "", the cues that end here.
+_Node = dict[str, Any]
+
+
+@dataclass(slots=True)
+class Cue:
+    """A phrase found at `words[start:end]`. Its mood is "", "not", "if" or "?"."""
+
+    name: str
+    mood: str
+    start: int
+    end: int
+
+
+@dataclass(slots=True)
+class Sentence:
+    """`pairs` are its neighbouring words, joined by a space."""
+
+    text: str
+    words: list[str]
+    pairs: list[str]
+    cues: list[Cue]
+    asks: bool
+
+    def has(self, name: str) -> bool:
+        """Whether it holds the cue, in any mood."""
+        return any(cue.name == name for cue in self.cues)
+
+    def affirms(self, name: str) -> bool:
+        """Whether it holds the cue without denial, condition or question."""
+        return any(cue.name == name and not cue.mood for cue in self.cues)
+
+    def opens_with(self, name: str) -> bool:
+        """Whether its first words are the cue."""
+        return any(cue.name == name and cue.start == 1 and not cue.mood for cue in self.cues)
+
+    def lead(self, cue: Cue) -> list[str]:
+        """The words of the cue's clause that come before it."""
+        return _lead(self.words, cue.start)
+
+
+# A comment is read for its stance, and soon after for its thread's outcome.
+@lru_cache(maxsize=256)
+def read(text: str) -> tuple[Sentence, ...]:
+    """The sentences of a text's prose that can show a verdict, each with its words and cues."""
+    found = sentences.split(text)
+    if len(found) > _HEAD + _TAIL:
+        found[_HEAD:-_TAIL] = islice(filter(_TELLING.search, found[_HEAD:-_TAIL]), _MIDDLE)
+    return tuple(filter(None, map(_sentence, found)))
+
+
+def table() -> Iterator[tuple[str, list[list[str]]]]:
+    """Each line of the table as its cue's name and, for each place in the phrase, the choices there."""
+    name = ""
+    macros: dict[str, str] = {}
+    folder = resources.files(__package__) / "cues"
+    for line in "".join((folder / file).read_text("utf-8") for file in _FILES).splitlines():
+        if line.startswith("["):
+            name = line.strip("[]")
+        elif line.startswith("<") and " = " in line:
+            macro, _, choices = line.partition(" = ")
+            macros[macro] = choices
+        elif line and not line.startswith("#"):
+            places = [(group or word).split("|") for group, word in _GROUP.findall(line)]
+            yield name, [[c for one in place for c in macros.get(one, one).split("|")] for place in places]
+
+
+@cache
+def _tree() -> _Node:
+    """Its first level holds the phrases of one word, and the first two words of the others."""
+    root: _Node = {}
+    for name, places in table():
+        ends = [root]
+        for choices in places:
+            ends = [_grow(node, choice) for node in ends for choice in choices]
+        for node in ends:
+            if name not in node.get("", ()):
+                node[""] = (*node.get("", ()), name)
+    pairs = {f"{a} {b}": after for a, node in root.items() for b, after in node.items() if b}
+    return pairs | {word: {"": node[""]} for word, node in root.items() if "" in node}
+
+
+def _grow(node: _Node, phrase: str) -> _Node:
+    for word in phrase.split():
+        node = node.setdefault(word, {})
+    return node
+
+
+def _sentence(text: str) -> Sentence | None:
+    text = text[:_LONGEST_SENTENCE]
+    said = tokens.of(text)
+    if len(said) < 2:
+        return None
+    asks = "?" in text[-3:]
+    pairs = list(map(" ".join, pairwise(said)))
+    tree = _tree()
+    cues = []
+    for width, starts in ((1, said), (2, pairs)):
+        for start in compress(count(), map(tree.__contains__, starts)):
+            node, end = tree[starts[start]], start + width
+            while node:
+                if "" in node:
+                    first = start + (said[start] == STOP)
+                    mood = _mood(said, first, asks and _is_asked(said, end))
+                    for name in node[""]:
+                        cues.append(Cue(name, mood, first, end))
+                node = node.get(said[end]) if end < len(said) else None
+                end += 1
+    return Sentence(text, said, pairs, cues, asks)
+
+
+def _lead(said: list[str], start: int) -> list[str]:
+    first = start
+    while said[first - 1] not in _TURNS and start - first < _REACH:
+        first -= 1
+    return said[first:start]
+
+
+def _is_asked(said: list[str], end: int) -> bool:
+    """In "Looks good, is there a test?" only the last clause asks; in "Is it good, then?" all do."""
+    return said[1] in _ASKING or end >= len(said) - 2 or STOP not in said[end - 1 : min(end + _REACH, len(said) - 1)]
+
+
+def _mood(said: list[str], start: int, asks: bool) -> str:
+    if said[start - 1] != STOP:
+        lead = _lead(said, start)
+        if not _DENIALS.isdisjoint(lead[-5:]):
+            return "not"
+        if not _CONDITIONS.isdisjoint(lead):
+            return "if"
+    return "?" if asks else ""
