@@ -11,7 +11,8 @@ export FROM Q
 .PHONY: demo test docs clean
 
 demo: $(VENV)/.installed
-	@rm -f demo.db demo.db-wal demo.db-shm
+	@if [ ! -e demo.db ] || [ "$$($(BIN)/reviewkb correct --db demo.db --json)" = "[]" ]; \
+	then rm -f demo.db demo.db-wal demo.db-shm; else echo "demo.db may hold corrections, so it is kept and added to."; fi
 	-$(BIN)/reviewkb ingest --db demo.db -- "$$FROM"
 	$(BIN)/reviewkb search --db demo.db -n 3 -- "$$Q"
 	@echo "To browse it: $(BIN)/reviewkb serve --db demo.db"
@@ -27,7 +28,7 @@ docs: $(VENV)/.installed
 	$(BIN)/python -m tools.command_reference
 
 clean:
-	rm -rf $(VENV) demo.db
+	rm -rf $(VENV)
 
 $(BIN)/python:
 	$(PYTHON) -m venv $(VENV)

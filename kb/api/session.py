@@ -16,9 +16,23 @@ from kb.store.connection import explained, is_outdated, open_reader, require_con
 from kb.store.format import OUTDATED, is_ours
 
 if TYPE_CHECKING:
+    from sqlite_utils import Database
+
     from kb.search.engine import Searcher
 
 PathLike = str | os.PathLike[str]
+
+
+class Table(list[dict[str, Any]]):
+    """The rows of a query, and its `columns`. The last of a name keeps it, and an earlier one is `NAME:1`, ..."""
+
+    def __init__(self, cursor: sqlite3.Cursor) -> None:
+        names = [column[0] for column in cursor.description or ()]
+        self.columns = [
+            f"{name}:{names[: at + 1].count(name)}" if name in names[at + 1 :] else name
+            for at, name in enumerate(names)
+        ]
+        super().__init__(dict(zip(self.columns, row, strict=True)) for row in cursor)
 
 
 class Session:
@@ -63,12 +77,18 @@ class Session:
                 self._engine.register(self._db)
             return self._db
 
-    def sql(self, query: str, parameters: Sequence[Any] | Mapping[str, Any] = ()) -> list[dict[str, Any]]:
-        """The rows of a read-only query."""
+    @property
+    def database(self) -> Database:
+        """A `sqlite_utils.Database` over `connection`."""
+        from sqlite_utils import Database
+
+        return Database(self.connection, execute_plugins=False)
+
+    def sql(self, query: str, parameters: Sequence[Any] | Mapping[str, Any] = ()) -> Table:
+        """The rows of a read-only query, as dicts."""
         with self._reading() as db:
             cursor = db.execute(query, parameters)
-            columns = [column[0] for column in cursor.description or ()]
-            return [dict(zip(columns, row, strict=True)) for row in cursor]
+            return Table(cursor)
 
     def snapshot(self, path: PathLike) -> None:
         """Write a compact, consistent copy to a new file, in the present format."""

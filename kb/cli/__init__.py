@@ -9,6 +9,7 @@ from typing import Any
 
 import click
 
+from kb.cli import completion, pager
 from kb.errors import KnowledgeBaseError, UsageError
 from kb.render.text import safe
 
@@ -25,6 +26,7 @@ COMMANDS = {
     "precedents": "advice",
     "reviewers": "advice",
     "why": "advice",
+    "sql": "sql",
     "serve": "serve",
     "mcp": "mcp",
     "status": "status",
@@ -32,6 +34,8 @@ COMMANDS = {
     "forget": "upkeep",
     "snapshot": "upkeep",
 }
+# Those that only print an answer, which may be longer than the screen.
+PAGED = {"search", "show", "history", "similar", "triage", "conventions", "precedents", "reviewers", "why", "sql"}
 INTERRUPTED = 130
 
 
@@ -43,6 +47,7 @@ class Commands(click.Group):
         if cmd_name not in COMMANDS:
             return None
         command: click.Command = getattr(import_module(f"kb.cli.{COMMANDS[cmd_name]}"), cmd_name)
+        completion.enable(command)
         return command
 
     def invoke(self, ctx: click.Context) -> Any:
@@ -64,8 +69,11 @@ class Commands(click.Group):
 
 @click.group("reviewkb", cls=Commands, context_settings={"help_option_names": ["-h", "--help"]})
 @click.version_option(package_name="reviewkb")
-def cli() -> None:
+@click.pass_context
+def cli(ctx: click.Context) -> None:
     """Search a project's review history: what was discussed, by whom, and what was decided."""
+    if ctx.invoked_subcommand in PAGED:
+        ctx.with_resource(pager.paged())
 
 
 def main() -> None:
@@ -77,4 +85,5 @@ def main() -> None:
     gc.set_threshold(100_000)
     # Nor need the interpreter search them all once more as it ends.
     atexit.register(gc.freeze)
-    cli(prog_name="reviewkb")
+    # On Windows click would expand a quoted --path glob as well.
+    cli(prog_name="reviewkb", windows_expand_args=False)

@@ -2,47 +2,55 @@
 
 import json
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
 
+from kb.cli import database_path
+from kb.cli.console import console as console
+from kb.errors import UsageError
 from kb.progress import Reporter
 
 if TYPE_CHECKING:
-    from rich.console import Console
+    pass
 
 db_option = click.option(
     "-d",
     "--db",
     type=click.Path(path_type=Path),
-    default="reviews.db",
+    default=database_path.default,
     envvar="REVIEWKB_DB",
     metavar="FILE",
-    help="The knowledge base. Default: $REVIEWKB_DB, else reviews.db.",
+    help="The knowledge base. Default: $REVIEWKB_DB, else reviews.db or the checkout's.",
 )
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
+csv_option = click.option("--csv", "as_csv", is_flag=True, help="Print CSV, in which no cell runs as a formula.")
+
+
+def one_format(**flags: bool) -> None:
+    """Refuse more than one of these flags, given by their names on the command line."""
+    if len(chosen := [f"--{name}" for name, given in flags.items() if given]) > 1:
+        raise UsageError(f"choose one of {' and '.join(chosen)}")
+
+
+def print_csv(columns: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+    from kb.render import csv
+    from kb.render.text import safe
+
+    if sys.stdout.isatty():
+        rows = ([safe(value) if isinstance(value, str) else value for value in row] for row in rows)
+    elif hasattr(sys.stdout, "reconfigure"):
+        # The csv module writes its own line ends.
+        sys.stdout.reconfigure(newline="")
+    csv.write(sys.stdout, columns, rows)
 
 
 def print_json(value: Any) -> None:
     # Escaped to ASCII, which is also what keeps control characters off the terminal.
     click.echo(json.dumps(value, indent=2))
-
-
-@cache
-def console(stderr: bool = False) -> "Console":
-    """A console that reads no markup in what it prints, and leaves long lines whole."""
-    from rich.console import Console
-
-    class Quiet(Console):
-        def on_broken_pipe(self) -> None:
-            self.quiet = True
-            raise BrokenPipeError
-
-    return Quiet(stderr=stderr, markup=False, emoji=False, highlight=False, soft_wrap=True)
 
 
 @contextmanager

@@ -5,7 +5,7 @@ from datetime import timedelta
 
 import click
 
-from kb.cli.common import console
+from kb.cli.console import console
 from kb.progress import Reporter
 from kb.render.text import safe
 

@@ -1,16 +1,18 @@
 """Opening the file, and writing to it in transactions."""
 
 import os
+import re
 import sqlite3
 from collections.abc import Iterator
 from contextlib import closing, contextmanager, suppress
-from pathlib import Path
+from pathlib import Path, PurePath
 
 from kb.errors import KnowledgeBaseError
 from kb.store import settings
 from kb.store.format import OUTDATED, VERSION, is_ours, version
 
 BUSY_SECONDS = 120
+OLDEST_SQLITE = (3, 35)
 
 
 def open_reader(path: Path | str) -> sqlite3.Connection:
@@ -59,10 +61,15 @@ def _open_read_only(path: Path) -> tuple[sqlite3.Connection, int]:
 
 
 def _open(path: Path, options: str) -> tuple[sqlite3.Connection, int]:
+    if sqlite3.sqlite_version_info < OLDEST_SQLITE:
+        raise KnowledgeBaseError(
+            f"this Python has SQLite {sqlite3.sqlite_version}, and reviewkb needs {'.'.join(map(str, OLDEST_SQLITE))} "
+            "or later: use a Python that brings its own, such as uv's or conda's"
+        )
     if path.is_dir():
         raise KnowledgeBaseError(f"{path} is a folder, not a database file")
     db = sqlite3.connect(
-        f"{path.resolve().as_uri()}?{options}",
+        f"{file_uri(path.resolve())}?{options}",
         uri=True,
         timeout=BUSY_SECONDS,
         isolation_level=None,
@@ -73,6 +80,11 @@ def _open(path: Path, options: str) -> tuple[sqlite3.Connection, int]:
     except BaseException:
         db.close()
         raise
+
+
+def file_uri(path: PurePath) -> str:
+    """An absolute path as SQLite takes it: the server of a UNC path goes in the path, not the authority."""
+    return re.sub("^file://(?!/)", "file:////", path.as_uri())
 
 
 def open_writer(path: Path | str) -> sqlite3.Connection:

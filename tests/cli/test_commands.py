@@ -4,21 +4,10 @@ import subprocess
 import sys
 
 import pytest
-from click.testing import CliRunner
 
-from kb.cli import cli
 from kb.cli.progress import figures
 from tests.conftest import EXAMPLES
 from tests.made_up import comment, feed, mail, pull
-
-
-@pytest.fixture
-def run(base):
-    def invoke(*arguments, **options):
-        environment = {"REVIEWKB_DB": str(base.path)}
-        return CliRunner(env=environment).invoke(cli, list(map(str, arguments)), catch_exceptions=False, **options)
-
-    return invoke
 
 
 def test_ingest_ends_with_counts_and_names_each_failure(run, tmp_path):

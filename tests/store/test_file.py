@@ -3,14 +3,14 @@ import shutil
 import sqlite3
 import threading
 from contextlib import closing
-from pathlib import Path
+from pathlib import Path, PureWindowsPath
 
 import pytest
 
 from kb import KnowledgeBase, KnowledgeBaseError, NotFound
 from kb.progress import Reporter
 from kb.store import locking
-from kb.store.connection import open_writer, transaction
+from kb.store.connection import file_uri, open_writer, transaction
 from tests.made_up import column, feed, mail, pull, records
 
 OPERATIONS = {
@@ -57,6 +57,23 @@ def test_reading_makes_no_file(base):
         base.search("ring")
     assert base.ingest(base.path.parent / "mistyped").failed == 1
     assert list(base.path.parent.iterdir()) == []
+
+
+@each_operation
+def test_an_sqlite_that_is_too_old_is_named(examples, operation, monkeypatch):
+    monkeypatch.setattr(sqlite3, "sqlite_version_info", (3, 34, 1))
+    assert_refused_untouched(examples, operation, "needs 3.35 or later")
+
+
+def test_a_unc_path_has_no_authority():
+    assert file_uri(PureWindowsPath(r"\\files\team\my reviews.db")) == "file:////files/team/my%20reviews.db"
+    assert file_uri(PureWindowsPath(r"C:\reviews.db")) == "file:///C:/reviews.db"
+
+
+def test_a_snapshot_keeps_the_files_permissions(examples, tmp_path):
+    examples.path.chmod(0o600)
+    examples.snapshot(tmp_path / "copy.db")
+    assert (tmp_path / "copy.db").stat().st_mode == examples.path.stat().st_mode
 
 
 def test_a_run_leaves_one_self_contained_file(base):
