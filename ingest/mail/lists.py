@@ -1,4 +1,4 @@
-"""Which list a mail came through, and where that list shows it on the web."""
+"""Which list a mail came through."""
 
 import re
 
@@ -13,7 +13,6 @@ _ATTACHMENT_URL = re.compile(r"\nU(?:RL|rl) ?:\s<?https?://[^\s/]++/(?:[\w-]++/)
 # Mailman's default subject prefix: the list's name with a capital.
 _DEFAULT_PREFIX = re.compile(r"\[([A-Z][a-z]++(?:-[A-Za-z][a-z]++)++)\]")
 _FIRST_TAG = re.compile(r"(?:re: )?\[([\w.+-]{1,60})\]")
-_WEB_URL = re.compile(r"https?://[^<>]++")
 
 
 def name(mail: Mail) -> str | None:
@@ -40,8 +39,3 @@ def qualified(name: str, host: str) -> str:
     """The name of the list `name@host`, with its project's in front if it says little alone."""
     project = next((label for label in host.split(".") if label not in _HOST_LABELS), None)
     return f"{project}-{name}" if project and _COMMON_NAME.fullmatch(name) else name
-
-
-def archived_at(mail: Mail) -> str | None:
-    found = _WEB_URL.search(mail.headers.raw("Archived-At") or "")
-    return found[0].replace(" ", "") if found else None

@@ -3,7 +3,7 @@
 import re
 
 from ingest import diffs
-from ingest.mail import lists, mime, patches, pipermail, relays, subjects, zones
+from ingest.mail import links, lists, mime, patches, pipermail, relays, subjects, zones
 from ingest.mail.mime import Mail
 from ingest.mail.relays.damage import mended_diff
 from ingest.mail.subjects import Subject
@@ -33,7 +33,7 @@ def records(mail: Mail, url: str | None = None) -> list[Discussion]:
         ref=envelope.message_id,
         author=mail.sender,
         created_at=mail.date,
-        url=url or lists.archived_at(mail),
+        url=url or links.of_mail(mail.headers, envelope.message_id),
         subject=mail.subject or None,
         body=found.body,
         remarks=found.remarks,

@@ -1,14 +1,14 @@
 """Tells the lines of a Markdown comment apart: prose, quote, code, or hidden from readers.
 
-This follows what writers mean where CommonMark does not: a line straight under a quote is the answer
-to it, and a fence may be closed at the end of the last line of code.
+This follows what writers mean where CommonMark does not: a line straight under a quote is the answer to it.
 """
 
 import re
 from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
-_FENCE = re.compile(r"([ \t]*+)(?:(?:[-*+]|\d{1,9}\.) ++)?(?:(`{3,}+)([^`]*+)|(~{3,}+)([^~]*+))")
+from ingest.text import fences
+
 # ">= 3" and ">_<" open no quote.
 _QUOTE = re.compile(r" {0,3}+>(?![=<]|[_.]<) ?")
 _ALERT = re.compile(r"\[!(?:NOTE|TIP|IMPORTANT|WARNING|CAUTION)\]|\*\*(?:Note|Warning)\*\*$", re.IGNORECASE)
@@ -39,7 +39,7 @@ class _Reader:
     def read(self) -> Iterator[Line]:
         while self.at < len(self.lines):
             line = self.lines[self.at]
-            if fence := _FENCE.fullmatch(line):
+            if fence := fences.opened_at(self.lines, self.at):
                 yield from self._fenced(fence)
             elif _QUOTE.match(line):
                 yield from self._quoted()
@@ -54,20 +54,10 @@ class _Reader:
         after_gap = self.at == 0 or not self.lines[self.at - 1].strip()
         return after_gap and bool(line.strip()) and not _LIST_ITEM.match(line)
 
-    def _fenced(self, fence: re.Match[str]) -> Iterator[Line]:
-        marker = fence[2] or fence[4]
-        ours = "`" * len(marker)
-        yield Line("code", ours + (fence[3] or fence[5] or "").strip())
-        self.at += 1
-        while self.at < len(self.lines):
-            line = self.lines[self.at]
-            self.at += 1
-            if line.rstrip().endswith(marker):
-                if last := line.rstrip().rstrip(marker[0]).rstrip():
-                    yield Line("code", last)
-                break
-            yield Line("code", line)
-        yield Line("code", ours)
+    def _fenced(self, fence: fences.Fence) -> Iterator[Line]:
+        marker = "`" * len(fence.marker)
+        self.at = fence.end
+        return (Line("code", text) for text in (marker + fence.info, *fence.code, marker))
 
     def _quoted(self) -> Iterator[Line]:
         run = []
