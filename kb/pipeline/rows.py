@@ -31,7 +31,7 @@ def write(db: sqlite3.Connection, found: Assembled, cluster: int, digest: bytes,
         "discussions": iter([discussion]),
         "messages": _messages(found, author, _next_id(db, "messages"), people),
         "threads": _threads(found),
-        "remarks": _remarks(found),
+        "remark_rows": _remarks(found),
         "discussion_files": _files(found),
         "commits": _commits(found),
         "revisions": _revisions(found),
@@ -44,7 +44,7 @@ def write(db: sqlite3.Connection, found: Assembled, cluster: int, digest: bytes,
 
 def delete(db: sqlite3.Connection, keys: Sequence[str]) -> None:
     rows = [(key,) for key in keys]
-    db.executemany("DELETE FROM remarks WHERE message IN (SELECT ref FROM messages WHERE discussion = ?)", rows)
+    db.executemany("DELETE FROM remark_rows WHERE message IN (SELECT ref FROM messages WHERE discussion = ?)", rows)
     for table in _CHILDREN:
         db.executemany(f"DELETE FROM {table} WHERE discussion = ?", rows)
     db.executemany("DELETE FROM discussions WHERE key = ?", rows)
@@ -75,10 +75,11 @@ def _threads(found: Assembled) -> Iterator[Row]:
 
 
 def _remarks(found: Assembled) -> Iterator[Row]:
+    texts = {entry.ref: entry.message.text for entry in found.entries}
     for point in found.points:
         yield dict(
-            ref=point.ref, message=point.message, position=point.position, thread=point.thread, quote=point.quote,
-            text=point.text,
+            ref=point.ref, message=point.message, position=point.position,
+            thread=point.thread, quote=point.quote, text=None if point.text == texts[point.message] else point.text,
         )  # fmt: skip
 
 

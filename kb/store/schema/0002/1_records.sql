@@ -38,3 +38,25 @@ CREATE TABLE platform_links (
     target TEXT NOT NULL,
     PRIMARY KEY (discussion, kind, target)
 ) WITHOUT ROWID;
+
+-- Most messages are one remark, whose text is theirs. It is NULL here, and not stored twice.
+CREATE TABLE remark_rows (
+    ref TEXT PRIMARY KEY,
+    message TEXT NOT NULL REFERENCES messages (ref),
+    position INTEGER NOT NULL,
+    thread TEXT REFERENCES threads (ref),
+    quote TEXT,
+    text TEXT
+);
+INSERT INTO remark_rows (ref, message, position, thread, quote, text)
+SELECT r.ref, r.message, r.position, r.thread, r.quote, nullif(r.text, m.text)
+FROM remarks r JOIN messages m ON m.ref = r.message;
+DROP TABLE remarks;
+CREATE INDEX remark_rows_message ON remark_rows (message, position);
+CREATE INDEX remark_rows_thread ON remark_rows (thread) WHERE thread IS NOT NULL;
+
+-- Of one table only, so that SQLite flattens it into any query and uses those indexes.
+CREATE VIEW remarks AS
+SELECT ref, message, position, thread, quote,
+       coalesce(text, (SELECT m.text FROM messages m WHERE m.ref = r.message)) AS text
+FROM remark_rows r;
