@@ -35,8 +35,8 @@ def person(login: str | None, name: str | None = None, *, is_bot: bool = False) 
 
 def github_person(login: str | None, name: str | None = None, *, is_app: bool = False) -> Person | None:
     """As `person`, with one spelling of an app's login whichever API gave it."""
-    # Every deleted account is shown as this one.
-    if not login or login == "ghost":
+    # Every deleted account is shown as `ghost`, and by `gh` as an app with no name.
+    if not login or login in ("ghost", "app/"):
         return None
     if is_app or login in _APPS or login.startswith("app/"):
         return person(login.removeprefix("app/").removesuffix(_SUFFIX) + _SUFFIX)

@@ -3,7 +3,7 @@
 from msgspec.structs import replace
 
 from ingest.forges.github import pulls, rest
-from ingest.forges.github.rest_shapes import Comment, Pull, User
+from ingest.forges.github.rest_shapes import Comment, Pull, Repository, User
 from ingest.forges.shapes import Shape, decode, present
 from ingest.records import Discussion
 
@@ -20,11 +20,13 @@ class Payload(Shape):
     review: Comment | None = None
     thread: Thread | None = None
     sender: User | None = None
+    repository: Repository | None = None
 
 
 class Event(Payload):
     payload: Payload | str | None = None
     actor: User | str | None = None
+    repo: Repository | None = None
     created_at: str | None = None
 
 
@@ -46,6 +48,11 @@ def parse(data: bytes) -> list[Discussion]:
         _note_ending(pull, payload.action, payload.sender or event.actor, event.created_at)
     record = rest.discussion(gathered)
     record = replace(record, updated_at=record.updated_at or pulls.time(event.created_at))
+    if (repository := payload.repository or event.repo) and repository.id:
+        record = replace(record, repository_id=str(repository.id))
+    if payload.action in ("opened", "synchronize") and payload.pull_request and record.revisions:
+        pushed_at = record.created_at if payload.action == "opened" else record.updated_at
+        record = replace(record, revisions=(replace(record.revisions[-1], created_at=pushed_at),))
     return [_without_comment(record) if payload.action == "deleted" else record]
 
 

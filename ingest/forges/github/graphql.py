@@ -4,10 +4,20 @@ from collections.abc import Iterator
 from typing import TypeVar
 
 from ingest.forges.accounts import github_person
-from ingest.forges.github import node_ids, pulls
-from ingest.forges.github.graphql_shapes import Actor, Comment, Connection, Pull, PullCommit, Reference, Review, Thread
+from ingest.forges.github import node_ids, pulls, pushes
+from ingest.forges.github.graphql_shapes import (
+    Actor,
+    Comment,
+    Connection,
+    Pull,
+    PullCommit,
+    Reference,
+    Review,
+    Thread,
+    TimelineItem,
+)
 from ingest.forges.shapes import decode, one_line, page_key, present, small
-from ingest.records import Commit, Discussion, Message, MessageKind, Person
+from ingest.records import Commit, Discussion, Message, MessageKind, Person, Revision
 
 T = TypeVar("T")
 Said = tuple[MessageKind, Comment, Thread, Reference | None]
@@ -22,7 +32,11 @@ def parse(data: bytes) -> list[Discussion]:
     pull = decode(data, Pull)
     said = list(_said(pull))
     where = pulls.address([pull.url, pull.permalink, _repository_url(pull), *(each[1].url for each in said)])
-    messages = pulls.in_order(_messages(pull, said, where))
+    commits = [each.commit or each for each in _nodes(pull.commits)]
+    dates = [Revision(sha=one_line(each.oid), created_at=pulls.time(each.committed_date)) for each in commits]
+    revisions = _revisions(pull, dates)
+    messages = pulls.in_order(pushes.checked(each, revisions, dates) for each in _messages(pull, said, where))
+    repository = (pull.repository and pull.repository.database_id) or node_ids.repository(pull.id)
     state = pulls.state(pull.state, bool(pull.merged_at or pull.merged))
     ended = state in ("merged", "closed")
     identity = pull.id or (pull.number, pull.title, pull.created_at, [each.ref for each in messages[:2]])
@@ -41,14 +55,43 @@ def parse(data: bytes) -> list[Discussion]:
         closed_at=pulls.time(pull.merged_at or pull.closed_at) if ended else None,
         closed_by=_person(pull.merged_by or _closer(pull)) if ended else None,
         base_branch=one_line(pull.base_ref_name),
-        merge_commit=one_line(pull.merge_commit.oid) if pull.merge_commit and state == "merged" else None,
+        merge_commit=_landed_commit(pull) if state == "merged" else None,
         labels=pulls.names(each.name for each in _nodes(pull.labels)),
         files=pulls.names(each.path for each in _nodes(pull.files)),
         commits=tuple(_commit(each) for each in _nodes(pull.commits)),
         messages=messages,
         complete=tuple(_complete(pull)),
+        platform_id=pulls.platform_id("pull_request", _database_id(pull)),
+        repository_id=str(repository) if repository else None,
+        revisions=revisions,
     )
     return [record]
+
+
+def _events(pull: Pull, typename: str) -> list[TimelineItem]:
+    return [each for each in _nodes(pull.timeline_items) if each.typename == typename]
+
+
+def _landed_commit(pull: Pull) -> str | None:
+    commits = present([*(each.commit for each in _events(pull, "MergedEvent")), pull.merge_commit])
+    return one_line(commits[0].oid) if commits else None
+
+
+def _revisions(pull: Pull, commits: list[Revision]) -> tuple[Revision, ...]:
+    forced = [
+        Revision(
+            sha=one_line(each.after_commit.oid) if each.after_commit else None,
+            created_at=pulls.time(each.created_at),
+            forced=True,
+        )
+        for each in _events(pull, "HeadRefForcePushedEvent")
+    ]
+    until = pulls.time(pull.merged_at or pull.updated_at)
+    return pushes.revisions(pulls.time(pull.created_at), forced, commits, one_line(pull.head_ref_oid), until)
+
+
+def _database_id(node: Reference) -> int | None:
+    return node.full_database_id or node.database_id or node_ids.number(node.id)
 
 
 def _listed(connection: Connection[T] | list[T | None] | None) -> list[T | None]:
@@ -118,14 +161,23 @@ def _messages(pull: Pull, said: list[Said], where: pulls.Address | None) -> Iter
         url = where.url if where else None
         author = _person(pull.author)
         yield pulls.message(
-            "description", url=url, ref=url or pull.id, author=author, body=body, created_at=pull.created_at
+            "description",
+            url=url,
+            ref=url or pull.id,
+            author=author,
+            body=body,
+            created_at=pull.created_at,
+            association=pull.author_association,
         )
     # A reply may name its parent by id where the parent's own ref is its URL.
     refs = {each.id: _ref(kind, each, where) for kind, each, _, _ in said if each.id}
     for kind, each, thread, answered in said:
         if pulls.is_pending(each.state) or not (_has_words(each) or (kind == "review" and each.state)):
             continue
-        line = each.original_line or thread.original_line or each.line or thread.line
+        is_about_file = pulls.is_about_file(each.subject_type or thread.subject_type)
+        line = None if is_about_file else each.original_line or thread.original_line or each.line or thread.line
+        outdated = each.outdated if thread.is_outdated is None else thread.is_outdated
+        commit = each.commit if kind == "review" else each.original_commit
         yield pulls.message(
             kind,
             ref=_ref(kind, each, where),
@@ -135,9 +187,13 @@ def _messages(pull: Pull, said: list[Said], where: pulls.Address | None) -> Iter
             created_at=(each.submitted_at if isinstance(each, Review) else None) or each.created_at,
             updated_at=each.updated_at,
             parent=(refs.get(answered.id or "") or _ref(kind, answered, where)) if answered else None,
-            code=pulls.code(each.path or thread.path, line, each.diff_hunk),
+            code=pulls.code(each.path or thread.path, line, each.diff_hunk, thread.diff_side),
             resolved=thread.is_resolved,
             verdict=each.state if kind == "review" else None,
+            association=each.author_association,
+            sha=commit.oid if commit else None,
+            outdated=None if is_about_file else outdated,
+            hidden=pulls.hidden(each.minimized_reason) if each.is_minimized else None,
         )
 
 
@@ -152,7 +208,7 @@ def _ref(kind: MessageKind, node: Reference, where: pulls.Address | None) -> str
 def _url(kind: MessageKind, node: Reference, where: pulls.Address | None) -> str | None:
     if node.url or where is None:
         return node.url
-    return where.of_message(kind, node.full_database_id or node.database_id or node_ids.number(node.id))
+    return where.of_message(kind, _database_id(node))
 
 
 def _repository_url(pull: Pull) -> str | None:
@@ -162,7 +218,7 @@ def _repository_url(pull: Pull) -> str | None:
 
 
 def _closer(pull: Pull) -> Actor | None:
-    closings = [each.actor for each in _nodes(pull.timeline_items) if each.typename == "ClosedEvent"]
+    closings = [each.actor for each in _events(pull, "ClosedEvent")]
     return closings[-1] if closings else None
 
 

@@ -49,6 +49,7 @@ class Commit(Node):
     message: str | None = None
     message_headline: str | None = None
     message_body: str | None = None
+    committed_date: str | None = None
 
 
 class PullCommit(Commit):
@@ -74,6 +75,13 @@ class Comment(Reference):
     original_line: int | None = None
     reply_to: Reference | None = None
     state: str | None = None
+    subject_type: str | None = None
+    outdated: bool | None = None
+    commit: Commit | None = None
+    original_commit: Commit | None = None
+    author_association: str | None = None
+    is_minimized: bool | None = None
+    minimized_reason: str | None = None
 
 
 class Review(Comment):
@@ -83,6 +91,9 @@ class Review(Comment):
 
 class Thread(Node):
     is_resolved: bool | None = None
+    is_outdated: bool | None = None
+    diff_side: str | None = None
+    subject_type: str | None = None
     path: str | None = None
     line: int | None = None
     original_line: int | None = None
@@ -92,16 +103,18 @@ class Thread(Node):
 class TimelineItem(Review):
     typename: str | None = field(default=None, name="__typename")
     actor: Actor | None = None
+    after_commit: Commit | None = None
 
 
 class Repository(Node):
+    database_id: int | None = None
     url: str | None = None
     name_with_owner: str | None = None
 
 
-class Pull(Node):
-    id: str | None = None
-    url: str | None = None
+class Pull(Reference):
+    author_association: str | None = None
+    head_ref_oid: str | None = None
     permalink: str | None = None
     number: int | None = None
     repository: Repository | None = None

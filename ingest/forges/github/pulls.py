@@ -3,9 +3,10 @@
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass
+from typing import Literal
 
 from ingest.forges.shapes import clean, one_line, small
-from ingest.records import Action, Code, Commit, Message, MessageKind, Person, State
+from ingest.records import Action, Association, Code, Commit, Message, MessageKind, Person, State
 from ingest.references import key_of_url
 from ingest.text import markdown, times
 
@@ -17,6 +18,16 @@ _REVIEW_ACTIONS: dict[str, Action] = {
     "CHANGES_REQUESTED": "changes_requested",
     "DISMISSED": "dismissed",
 }
+_ASSOCIATIONS: dict[str, Association] = {
+    "OWNER": "owner",
+    "MEMBER": "member",
+    "COLLABORATOR": "collaborator",
+    "CONTRIBUTOR": "contributor",
+    "FIRST_TIME_CONTRIBUTOR": "first_time",
+    "FIRST_TIMER": "first_time",
+    "NONE": "none",
+}
+_SIDES: dict[str, Literal["old", "new"]] = {"LEFT": "old", "RIGHT": "new"}
 _ANCHORS = {"comment": "issuecomment-", "review": "pullrequestreview-", "inline": "discussion_r"}
 
 
@@ -69,6 +80,10 @@ def message(
     code: Code | None = None,
     resolved: bool | None = None,
     verdict: str | None = None,
+    association: str | None = None,
+    sha: str | None = None,
+    outdated: bool | None = None,
+    hidden: str | None = None,
 ) -> Message:
     text = clean(body)
     return Message(
@@ -85,13 +100,35 @@ def message(
         code=code,
         resolved=resolved,
         action=_REVIEW_ACTIONS.get(verdict.upper()) if verdict else None,
+        association=_ASSOCIATIONS.get(association.upper()) if association else None,
+        sha=one_line(sha),
+        outdated=outdated,
+        hidden=hidden,
     )
 
 
-def code(path: str | None, line: int | None, hunk: str | None) -> Code | None:
+def code(path: str | None, line: int | None, hunk: str | None, side: str | None = None) -> Code | None:
+    """Where an inline comment is. If GitHub names no side, a hunk that ends in a removed line shows it."""
     if not (path or hunk):
         return None
-    return Code(path=clean(path) or None, line=small(line), hunk=clean(hunk) or None)
+    hunk, line = clean(hunk), small(line)
+    side = side or ("LEFT" if hunk.rstrip("\n").rpartition("\n")[2].startswith("-") else "")
+    return Code(path=clean(path) or None, line=line, hunk=hunk or None, side=_SIDES.get(side.upper()) if line else None)
+
+
+def is_about_file(subject_type: str | None) -> bool:
+    """Whether a comment is on a whole file. GitHub gives such a comment the line 1."""
+    return (subject_type or "").lower() == "file"
+
+
+def hidden(reason: str | None) -> str:
+    """Why a minimized comment is hidden, in the words of `Message.hidden`."""
+    return (one_line(reason) or "hidden").lower().replace("-", "_")
+
+
+def platform_id(kind: str, database_id: int | None) -> str | None:
+    """The id with its kind, since GitHub counts issues and pull requests apart."""
+    return f"{kind}/{database_id}" if database_id else None
 
 
 def commit(sha: str | None, text: str | None) -> Commit:

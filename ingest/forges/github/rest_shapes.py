@@ -1,5 +1,7 @@
 """The parts of GitHub's REST objects that we read."""
 
+from msgspec import UNSET, UnsetType
+
 from ingest.forges.shapes import Shape
 
 
@@ -13,15 +15,30 @@ class Label(Shape):
     name: str | None = None
 
 
+class Repository(Shape):
+    id: int | None = None
+
+
 class Branch(Shape):
     ref: str | None = None
+    sha: str | None = None
+    repo: Repository | None = None
 
 
 class File(Shape):
     filename: str | None = None
 
 
+class Signature(Shape):
+    date: str | None = None
+
+
+class Minimized(Shape):
+    reason: str | None = None
+
+
 class GitCommit(Shape):
+    committer: Signature | None = None
     message: str | None = None
 
 
@@ -44,8 +61,16 @@ class Comment(Shape):
     state: str | None = None
     path: str | None = None
     diff_hunk: str | None = None
-    line: int | None = None
+    line: int | UnsetType | None = UNSET
     original_line: int | None = None
+    position: int | None = None
+    original_position: int | None = None
+    side: str | None = None
+    subject_type: str | None = None
+    commit_id: str | None = None
+    original_commit_id: str | None = None
+    author_association: str | None = None
+    minimized: Minimized | None = None
     in_reply_to_id: int | None = None
 
 
@@ -54,7 +79,7 @@ class TimelineEvent(Comment):
     actor: User | None = None
     sha: str | None = None
     message: str | None = None
-    commit_id: str | None = None
+    committer: Signature | None = None
     comments: list[Comment | None] | None = None
 
 
@@ -66,6 +91,9 @@ class PullLink(Shape):
 class Pull(Shape):
     """A pull request, or the issue that stands for one."""
 
+    id: int | None = None
+    node_id: str | None = None
+    author_association: str | None = None
     html_url: str | None = None
     url: str | None = None
     title: str | None = None
@@ -83,6 +111,7 @@ class Pull(Shape):
     merged_by: User | None = None
     merge_commit_sha: str | None = None
     base: Branch | None = None
+    head: Branch | None = None
     labels: list[Label | str | None] | None = None
     pull_request: PullLink | None = None
     # GitHub gives counts; scripts that gather a pull request put the lists in their place.
