@@ -8,11 +8,11 @@ from pathlib import Path
 from typing import Generic, TypeVar
 
 from kb.derive import timeline
-from kb.derive.verdicts import Exchange, Said
+from kb.derive.verdicts import Exchange, StanceInput
 
 LABELS = Path(__file__).with_name("labels")
 
-Subject = TypeVar("Subject", Said, Exchange)
+Subject = TypeVar("Subject", StanceInput, Exchange)
 
 
 @dataclass(frozen=True)
@@ -25,13 +25,13 @@ class Example(Generic[Subject]):
     community: str
 
 
-def messages(db: sqlite3.Connection, community: str) -> Iterator[Example[Said]]:
+def messages(db: sqlite3.Connection, community: str) -> Iterator[Example[StanceInput]]:
     """The community's messages that have a labelled stance."""
     labels = _labels("stances", community)
     for found in _discussions(db, "messages", labels):
-        for post in found.posts:
-            if post.ref in labels:
-                yield Example(post.said, *labels[post.ref], post.ref, found.key, community)
+        for message in found.messages:
+            if message.ref in labels:
+                yield Example(message.stance_input, *labels[message.ref], message.ref, found.key, community)
 
 
 def threads(db: sqlite3.Connection, community: str) -> Iterator[Example[Exchange]]:

@@ -6,7 +6,7 @@ Real labels hold each plain way of saying a thing only a few times, and in one c
 import random
 from pathlib import Path
 
-from kb.derive.verdicts import Exchange, Said, Turn
+from kb.derive.verdicts import Exchange, StanceInput, Turn
 
 # Who says what kind of line, and what comes of it. "A" is the change's author.
 _PLOTS = {
@@ -55,11 +55,11 @@ def threads() -> list[tuple[Exchange, str]]:
     return found
 
 
-def messages() -> list[tuple[Said, str]]:
+def messages() -> list[tuple[StanceInput, str]]:
     """Each line that takes a stance, as a comment and as a mail."""
     lines = _lines()
     return [
-        (Said(text=text, kind=kind), label)
+        (StanceInput(text=text, kind=kind), label)
         for label in _STANCES
         for text in lines[label]
         for kind in ("comment", "mail")

@@ -10,7 +10,7 @@ from kb.derive import outcomes, stances
 from kb.derive.outcomes import features as thread_features
 from kb.derive.stances import features as message_features
 from kb.derive.stances import forms
-from kb.derive.verdicts import Exchange, Said, Verdict
+from kb.derive.verdicts import Exchange, StanceInput, Verdict
 from kb.text import phrases
 from kb.text.classifier import Model
 from training import examples, fitting, invented
@@ -40,11 +40,11 @@ class Task(Generic[Subject]):
         return fitting.fit(features, labels, weights, self.recipe)
 
 
-def _of_message(said: Said) -> set[str] | None:
-    text = phrases.read(said.text)
-    if said.role != "reviewer" or said.action or any(forms.verdicts(said, text)):
+def _of_message(message: StanceInput) -> set[str] | None:
+    text = phrases.read(message.text)
+    if message.role != "reviewer" or message.action or any(forms.verdicts(message, text)):
         return None
-    return message_features.of(said, text)
+    return message_features.of(message, text)
 
 
 def _of_thread(exchange: Exchange) -> set[str] | None:

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Collection, Iterator
 
-from kb.derive.timeline import Post, Timeline
+from kb.derive.timeline import Timeline, TimelineMessage
 from kb.text import quoting
 
 # A pattern that starts with a plain character is found far faster than the full one.
@@ -27,15 +27,15 @@ _PROMISE = re.compile(
 _NO_PROMISE = re.compile(r"\b(?:if|unless|not|never|maybe|perhaps)\b|n['’]t\b", re.I)
 
 
-def find(timeline: Timeline, deferring: Collection[str]) -> Iterator[tuple[Post, str]]:
+def find(timeline: Timeline, deferring: Collection[str]) -> Iterator[tuple[TimelineMessage, str]]:
     """Each message that promises later work, with the sentence, apart from those in `deferring`."""
-    for post in timeline.posts:
-        text = post.said.text
-        if post.said.role == "bot" or post.ref in deferring or not _HINT.search(text.replace("\n", " ")):
+    for message in timeline.messages:
+        text = message.text
+        if message.role == "bot" or message.ref in deferring or not _HINT.search(text.replace("\n", " ")):
             continue
         for sentence in quoting.read(text):
             if _HINT.search(sentence) and _is_promise(sentence):
-                yield post, sentence
+                yield message, sentence
                 break
 
 

@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable
 from typing import NamedTuple
 
-from kb.derive.timeline import Post
+from kb.derive.timeline import TimelineMessage
 from kb.derive.verdicts import WEAK
 from kb.text import quoting
 
@@ -23,57 +23,59 @@ class Review(NamedTuple):
     reviewer: str
     comments: int
     created_at: str | None
-    verdict: Post | None
+    verdict: TimelineMessage | None
 
 
-def reviews(posts: Iterable[Post], taken_back: Collection[str] = ()) -> list[Review]:
+def reviews(messages: Iterable[TimelineMessage], taken_back: Collection[str] = ()) -> list[Review]:
     """A review for each person, other than the author, who said anything. `taken_back` holds refs."""
     written = defaultdict(list)
-    for post in posts:
-        if post.author and is_review(post):
-            written[post.author].append(post)
+    for message in messages:
+        if message.author and is_review(message):
+            written[message.author].append(message)
     return [
         Review(
             reviewer,
-            sum(1 for post in own if post.said.text),
-            min((post.created_at for post in own if post.created_at), default=None),
-            standing(post for post in own if post.ref not in taken_back),
+            sum(1 for message in own if message.text),
+            min((message.created_at for message in own if message.created_at), default=None),
+            standing(message for message in own if message.ref not in taken_back),
         )
         for reviewer, own in written.items()
     ]
 
 
-def is_review(post: Post) -> bool:
+def is_review(message: TimelineMessage) -> bool:
     """Whether a reviewer wrote this; closing or merging a change is not reviewing it."""
-    return post.said.role == "reviewer" and post.said.kind not in ("event", "description")
+    return message.role == "reviewer" and message.kind not in ("event", "description")
 
 
-def standing(posts: Iterable[Post]) -> Post | None:
+def standing(messages: Iterable[TimelineMessage]) -> TimelineMessage | None:
     """Of one person's messages, oldest first, the one whose stance holds at the end."""
     held = None
-    for post in posts:
-        if post.verdict.label != "none" and (held is None or _outranks(post, held)):
-            held = post
+    for message in messages:
+        if message.verdict.label != "none" and (held is None or _outranks(message, held)):
+            held = message
     return held
 
 
-def evidence(post: Post) -> str | None:
+def evidence(message: TimelineMessage) -> str | None:
     """The words that show a message's stance; for an objection, with the reason."""
-    text, sentence = post.said.text, post.verdict.evidence
+    text, sentence = message.text, message.verdict.evidence
     if sentence is None:
         return quoting.gist(text)
-    return quoting.with_reason(sentence, text) if post.verdict.label in ("changes", "reject") else quoting.cut(sentence)
+    return (
+        quoting.with_reason(sentence, text) if message.verdict.label in ("changes", "reject") else quoting.cut(sentence)
+    )
 
 
-def is_minor(post: Post) -> bool:
+def is_minor(message: TimelineMessage) -> bool:
     """Whether a request for changes is about a single line or a trifle."""
-    if post.verdict.basis == "platform":
+    if message.verdict.basis == "platform":
         return False
-    words = f"{post.said.text[:_OPENING_WORDS]} {post.verdict.evidence or ''}"
-    return post.said.kind == "inline" or _NIT.search(words) is not None
+    words = f"{message.text[:_OPENING_WORDS]} {message.verdict.evidence or ''}"
+    return message.kind == "inline" or _NIT.search(words) is not None
 
 
-def _outranks(later: Post, earlier: Post) -> bool:
+def _outranks(later: TimelineMessage, earlier: TimelineMessage) -> bool:
     new, old = later.verdict, earlier.verdict
     if new.strength == WEAK and (old.strength > WEAK or (old.label, new.label) == ("approve", "changes")):
         return False

@@ -1,8 +1,9 @@
-"""A discussion as the rules see it: its row, its messages with their stances, and its commits."""
+"""A discussion as the rules see it: its row, its messages with their stances, its commits and its revisions."""
 
 import json
+import re
 import sqlite3
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import groupby
@@ -10,12 +11,15 @@ from typing import NamedTuple
 
 from ingest import references
 from kb.derive import stances
-from kb.derive.verdicts import Exchange, Said, Turn, Verdict
-from kb.model import MAILED_KINDS
+from kb.derive.verdicts import Exchange, StanceInput, Turn, Verdict
+from kb.model import DISOWNED, MAILED_KINDS
+
+_NUMBERED_PATCH = re.compile(r"(?:\[[^\]]*\]\s*)*?\[[^\]]*\d/\d")
+_CO_AUTHOR = re.compile(r'^co-(?:developed|authored)-by: *"?([^<"\n]+?)"? *<', re.I | re.M)
 
 
-class Post(NamedTuple):
-    """A row of `messages`, with what its stance was judged from and the verdict."""
+class TimelineMessage(NamedTuple):
+    """A row of `messages` with its stance. A co-author of a mailed series has the role `author`."""
 
     ref: str
     position: int
@@ -23,12 +27,26 @@ class Post(NamedTuple):
     author: str | None
     created_at: str | None
     subject: str | None
+    text: str
+    role: str
+    kind: str
+    action: str | None
+    association: str | None
+    revision: int | None
+    sha: str | None
     stored_stance: str
-    said: Said
+    stance_input: StanceInput
     verdict: Verdict
 
+    @property
+    def said(self) -> StanceInput:
+        return self.stance_input
 
-class Commit(NamedTuple):
+
+Post = TimelineMessage
+
+
+class TimelineCommit(NamedTuple):
     """A row of `commits`, without the diff."""
 
     message: str | None
@@ -38,18 +56,30 @@ class Commit(NamedTuple):
     text: str | None
 
 
-class Thread(NamedTuple):
+Commit = TimelineCommit
+
+
+class TimelineRevision(NamedTuple):
+    """A row of `revisions`."""
+
+    number: int
+    sha: str | None
+    created_at: str | None
+
+
+class TimelineThread(NamedTuple):
     """A row of `threads`, with the message of each turn."""
 
     ref: str
-    stored_outcome: str
+    on_code: bool
+    outdated: bool | None
     exchange: Exchange
-    posts: list[Post]
+    messages: list[TimelineMessage]
 
 
 @dataclass(frozen=True)
 class Timeline:
-    """One discussion. `posts` are in order of writing."""
+    """One discussion. `messages` are in order of writing, without those that the platform hides as spam or abuse."""
 
     key: str
     project: str | None
@@ -70,33 +100,38 @@ class Timeline:
     labels: list[str]
     # Whether each file is known to be changed, and not only commented on.
     files: dict[str, bool]
-    posts: list[Post]
-    commits: list[Commit]
+    messages: list[TimelineMessage]
+    commits: list[TimelineCommit]
+    revisions: list[TimelineRevision]
+
+    @property
+    def posts(self) -> list[TimelineMessage]:
+        return self.messages
 
     @cached_property
-    def opening(self) -> Post | None:
+    def opening(self) -> TimelineMessage | None:
         """The description, cover letter or first mail, if it is stored."""
-        for post in self.posts:
-            if post.said.kind == "description":
-                return post
-        first = self.posts[0] if self.posts else None
-        return first if first and first.said.kind == "mail" and first.author == self.author else None
+        for message in self.messages:
+            if message.kind == "description":
+                return message
+        first = self.messages[0] if self.messages else None
+        return first if first and first.kind == "mail" and first.author == self.author else None
 
     @cached_property
-    def patches(self) -> list[Commit]:
+    def patches(self) -> list[TimelineCommit]:
         """The commits that are proposed, and not the diffs that replies suggest."""
         return [commit for commit in self.commits if commit.subject]
 
     @cached_property
-    def authors_last(self) -> Post | None:
+    def authors_last(self) -> TimelineMessage | None:
         """The last thing that the author did, after opening the discussion."""
-        own = (post for post in reversed(self.posts) if post.said.role == "author" and post is not self.opening)
+        own = (each for each in reversed(self.messages) if each.role == "author" and each is not self.opening)
         return next(own, None)
 
     @cached_property
     def may_have_merged(self) -> bool:
         """Whether it was approved and then closed by a notice, which reads the same for a merge."""
-        return {"approved", "closed"} <= {post.said.action for post in self.posts}
+        return {"approved", "closed"} <= {message.action for message in self.messages}
 
     def names_in(self, text: str) -> list[str]:
         """The keys and Message-IDs of the other discussions that a text names."""
@@ -108,20 +143,20 @@ class Timeline:
     def _names(self) -> dict[str, list[str]]:
         return {}
 
-    def proposes(self, post: Post) -> bool:
+    def proposes(self, message: TimelineMessage) -> bool:
         """Whether a message is the proposal or one of its patches, and so no word on its fate."""
-        return post is self.opening or self._parts.get(post.ref) == post.ref
+        return message is self.opening or self._parts.get(message.ref) == message.ref
 
-    def part_of(self, post: Post) -> str | None:
+    def part_of(self, message: TimelineMessage) -> str | None:
         """The ref of the mailed patch under which a message stands. None under a cover letter."""
-        return self._parts.get(post.ref)
+        return self._parts.get(message.ref)
 
     @cached_property
     def _parts(self) -> dict[str | None, str]:
         parts: dict[str | None, str] = {each.message: each.message for each in self.patches if each.message}
-        for post in self.posts:
-            if post.ref not in parts and post.parent in parts:
-                parts[post.ref] = parts[post.parent]
+        for message in self.messages:
+            if message.ref not in parts and message.parent in parts:
+                parts[message.ref] = parts[message.parent]
         return parts
 
     @property
@@ -139,66 +174,85 @@ def load(db: sqlite3.Connection, key: str) -> Timeline | None:
     ).fetchone()
     if row is None:
         return None
-    commits = db.execute(
-        "SELECT message, sha, subject, patch_id, text FROM commits WHERE discussion = ? ORDER BY position",
-        [key],
-    )
+    kind = row[2]
+    query = "SELECT message, sha, subject, patch_id, text FROM commits WHERE discussion = ? ORDER BY position"
+    commits = list(map(TimelineCommit._make, db.execute(query, [key])))
     files = db.execute("SELECT path, basis = 'changed' FROM discussion_files WHERE discussion = ? ORDER BY 1", [key])
-    rest = json.loads(row[-1]), dict(files), _posts(db, key, row[2] != "thread"), list(map(Commit._make, commits))
+    revisions = db.execute("SELECT number, sha, created_at FROM revisions WHERE discussion = ? ORDER BY 1", [key])
+    co_authors = _co_authors(db, commits) if kind in MAILED_KINDS else ()
+    messages = _messages(db, key, kind not in ("thread", "issue"), co_authors)
+    rest = json.loads(row[-1]), dict(files), messages, commits, list(map(TimelineRevision._make, revisions))
     return Timeline(*(row[:-1] + rest))
 
 
-def threads(db: sqlite3.Connection, timeline: Timeline) -> Iterator[Thread]:
-    """The discussion's threads, ready to be judged."""
-    heads = db.execute("SELECT ref, outcome, resolved FROM threads WHERE discussion = ?", [timeline.key]).fetchall()
+def threads(db: sqlite3.Connection, timeline: Timeline) -> Iterator[TimelineThread]:
+    """The discussion's threads, ready to be judged. One that a hidden message began has no turns."""
+    heads = db.execute(
+        "SELECT ref, message, coalesce(path, hunk) NOT NULL, outdated, resolved FROM threads WHERE discussion = ?",
+        [timeline.key],
+    ).fetchall()
     if not heads:
         return
-    posts = {post.ref: post for post in timeline.posts}
+    messages = {message.ref: message for message in timeline.messages}
     rows = db.execute(
         """SELECT r.thread, r.message, r.text FROM messages m JOIN remarks r ON r.message = m.ref
            WHERE m.discussion = ? AND r.thread IS NOT NULL ORDER BY r.thread, m.position, r.position""",
         [timeline.key],
     )
-    remarks = {ref: [(posts[row[1]], row[2]) for row in group] for ref, group in groupby(rows, lambda r: r[0])}
-    for ref, outcome, resolved in heads:
-        said = remarks.get(ref, [])
-        turns = tuple(
-            Turn(text=text, role=post.said.role, speaker=post.author, stance=post.verdict.label) for post, text in said
-        )
-        exchange = Exchange(
-            turns=turns, resolved=None if resolved is None else bool(resolved), author_known=timeline.author is not None
-        )
-        yield Thread(ref, outcome, exchange, [post for post, _ in said])
+    remarks = {
+        ref: [(messages[message], text) for _, message, text in group if message in messages]
+        for ref, group in groupby(rows, lambda row: row[0])
+    }
+    for ref, first, on_code, outdated, resolved in heads:
+        own = remarks.get(ref, []) if first in messages else []
+        turns = tuple(Turn(text=text, role=by.role, speaker=by.author, stance=by.verdict.label) for by, text in own)
+        exchange = Exchange(turns=turns, resolved=_flag(resolved), author_known=timeline.author is not None)
+        yield TimelineThread(ref, bool(on_code), _flag(outdated), exchange, [message for message, _ in own])
 
 
-def _posts(db: sqlite3.Connection, key: str, on_change: bool) -> list[Post]:
+def _flag(value: int | None) -> bool | None:
+    return None if value is None else bool(value)
+
+
+def _co_authors(db: sqlite3.Connection, commits: list[TimelineCommit]) -> set[str]:
+    """Whoever sent a numbered patch of the series, or is credited with developing one."""
+    patches = [commit for commit in commits if commit.subject]
+    names = {name for patch in patches for name in _CO_AUTHOR.findall(patch.text or "")}
+    if len(patches) > 1:
+        senders = db.execute(
+            "SELECT author, subject FROM messages WHERE ref IN (SELECT value FROM json_each(?))",
+            [json.dumps([patch.message for patch in patches])],
+        )
+        names.update(author for author, subject in senders if author and _NUMBERED_PATCH.match(subject or ""))
+    return names
+
+
+def _messages(db: sqlite3.Connection, key: str, on_change: bool, co_authors: Collection[str]) -> list[TimelineMessage]:
     rows = db.execute(
-        """SELECT ref, parent, author, created_at, subject, stance, text, role, kind, action,
-                  (SELECT quote FROM remarks WHERE message = m.ref ORDER BY position LIMIT 1)
+        """SELECT ref, parent, author, created_at, subject, text, role, kind, action, association, revision, sha,
+                  stance, hidden, (SELECT quote FROM remarks WHERE message = m.ref ORDER BY position LIMIT 1)
            FROM messages m WHERE discussion = ? ORDER BY position""",
         [key],
     )
-    posts: list[Post] = []
+    votes = dict(db.execute("SELECT message, value FROM votes WHERE discussion = ? AND label = 'Code-Review'", [key]))
+    messages: list[TimelineMessage] = []
     labels: dict[str, str] = {}
     replies: set[str] = set()
     last = None
-    for ref, parent, author, created_at, subject, stored, text, role, kind, action, quote in rows:
-        follows = labels.get(parent, last)
-        said = Said(
-            text=text,
-            role=role,
-            kind=kind,
-            action=action,
-            quote=quote,
-            on_change=on_change,
-            follows=follows,
-            in_exchange=parent in replies,
-        )
-        verdict = stances.judge(said)
+    for ref, parent, author, at, subject, text, role, kind, action, association, *rest, hidden, quote in rows:
+        if hidden in DISOWNED:
+            continue
+        role = "author" if role == "reviewer" and author in co_authors else role
+        given = StanceInput(
+            text=text, role=role, kind=kind, action=action, association=association, vote=votes.get(ref), quote=quote,
+            on_change=on_change, follows=labels.get(parent, last), in_exchange=parent in replies,
+        )  # fmt: skip
+        verdict = stances.judge(given)
         labels[ref] = verdict.label
         if kind == "inline" or (subject or "")[:3].lower() == "re:":
             replies.add(ref)
         if role != "bot" and kind != "event":
             last = verdict.label
-        posts.append(Post(ref, len(posts), parent, author, created_at, subject, stored, said, verdict))
-    return posts
+        columns = ref, len(messages), parent, author, at, subject, text, role, kind, action, association, *rest
+        messages.append(TimelineMessage._make((*columns, given, verdict)))
+    return messages

@@ -1,4 +1,4 @@
-"""What the judges of stances and outcomes are given, and what they answer."""
+"""The inputs and the result of the classifiers of stances, points and outcomes."""
 
 from typing import Literal
 
@@ -13,16 +13,19 @@ PLAIN = 2
 WEAK = 1
 
 
-class Said(Struct, frozen=True, kw_only=True):
-    """One message, with the columns of `messages` of the same names."""
+class StanceInput(Struct, frozen=True, kw_only=True):
+    """What a message's stance is judged from: columns of `messages`, and its place in the conversation."""
 
     text: str
     role: str = "reviewer"
     kind: str = "comment"
     action: str | None = None
+    association: str | None = None
+    # Its vote under the label Code-Review.
+    vote: int | None = None
     # The prose that the first remark answers.
     quote: str | None = None
-    # False in a discussion of kind `thread`, where there may be nothing to sign off.
+    # False in a plain thread or an issue, where there may be nothing to sign off.
     on_change: bool = True
     # The stance of the message that this one follows: its parent, else the last human one before it.
     follows: str | None = None
@@ -40,7 +43,7 @@ class Turn(Struct, frozen=True, kw_only=True):
 
 
 class Exchange(Struct, frozen=True, kw_only=True):
-    """A thread: its remarks, oldest first, and whether the platform has it as resolved."""
+    """A thread's remarks, oldest first, and whether the platform has it as resolved."""
 
     turns: tuple[Turn, ...]
     resolved: bool | None = None
@@ -49,10 +52,12 @@ class Exchange(Struct, frozen=True, kw_only=True):
 
 
 class Verdict(Struct, frozen=True):
-    """A stance or an outcome. `evidence` is a sentence of the text, and `turn` the index of its turn."""
+    """A stance, a kind of point or an outcome. `evidence` is a sentence of the text, `turn` the index of its turn."""
 
     label: str
     basis: Basis = "inferred"
     evidence: str | None = None
     turn: int | None = None
     strength: int = WEAK
+    # The model's probability for the label; 1 where a rule gave it.
+    probability: float = 1.0

@@ -1,6 +1,6 @@
 import pytest
 
-from kb.derive.stances import Said, judge
+from kb.derive.stances import StanceInput, judge
 from kb.derive.verdicts import FIRM, PLAIN, WEAK
 
 SHA = "4f9c2d17ab03"
@@ -8,7 +8,7 @@ ADA = "Ada Quill <ada@example.org>"
 
 
 def stance(text, **context):
-    return judge(Said(text=text, **context)).label
+    return judge(StanceInput(text=text, **context)).label
 
 
 @pytest.mark.parametrize(
@@ -159,7 +159,7 @@ def test_what_only_resembles_a_landing(text):
 
 
 def test_a_trailer_is_the_evidence():
-    verdict = judge(Said(text=f"One typo in the title.\n\nReviewed-by: {ADA}", kind="mail"))
+    verdict = judge(StanceInput(text=f"One typo in the title.\n\nReviewed-by: {ADA}", kind="mail"))
     assert (verdict.label, verdict.basis, verdict.strength) == ("approve", "trailer", FIRM)
     assert verdict.evidence == f"Reviewed-by: {ADA}"
 
@@ -169,7 +169,7 @@ def test_trailers_collected_in_a_patch_are_not_the_senders():
 
 
 def test_a_test_report_is_only_a_weak_sign_off():
-    assert judge(Said(text=f"Tested-by: {ADA}", kind="mail")).strength == WEAK
+    assert judge(StanceInput(text=f"Tested-by: {ADA}", kind="mail")).strength == WEAK
 
 
 def test_a_set_form_is_found_in_the_middle_of_a_long_text():
@@ -178,7 +178,7 @@ def test_a_set_form_is_found_in_the_middle_of_a_long_text():
 
 
 def test_the_evidence_is_the_sentence_that_asks():
-    verdict = judge(Said(text="I ran it on my laptop today. Please squash the commits. See you."))
+    verdict = judge(StanceInput(text="I ran it on my laptop today. Please squash the commits. See you."))
     assert (verdict.label, verdict.evidence) == ("changes", "Please squash the commits.")
 
 
@@ -211,7 +211,7 @@ def test_a_robot_that_counts_sign_offs_gives_none():
 
 
 def test_a_review_state_outranks_prose():
-    verdict = judge(Said(text="Please rename the flag.", kind="review", action="approved"))
+    verdict = judge(StanceInput(text="Please rename the flag.", kind="review", action="approved"))
     assert (verdict.label, verdict.basis) == ("approve", "platform")
     assert stance("LGTM otherwise", kind="review", action="changes_requested") == "changes"
 
@@ -222,7 +222,7 @@ def test_a_set_form_narrows_a_review_state():
 
 
 def test_a_dismissed_review_is_weak():
-    assert judge(Said(text="LGTM", kind="review", action="dismissed")).strength == WEAK
+    assert judge(StanceInput(text="LGTM", kind="review", action="dismissed")).strength == WEAK
 
 
 def test_a_description_has_no_stance():
@@ -260,12 +260,12 @@ def test_ack_under_a_quote_means_understood():
     ],
 )
 def test_a_bare_plus_one_depends_on_what_it_answers(context, label):
-    verdict = judge(Said(text="+1", **context))
+    verdict = judge(StanceInput(text="+1", **context))
     assert (verdict.label, verdict.strength) == (label, WEAK)
 
 
 def test_a_sign_off_in_prose_is_weaker_than_a_set_form():
-    assert judge(Said(text="Fine to land.")).strength == PLAIN
+    assert judge(StanceInput(text="Fine to land.")).strength == PLAIN
 
 
 @pytest.mark.parametrize(

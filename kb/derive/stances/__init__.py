@@ -3,12 +3,12 @@
 from collections.abc import Sequence
 
 from kb.derive.stances import forms, prose
-from kb.derive.verdicts import FIRM, WEAK, Said, Verdict
+from kb.derive.verdicts import FIRM, WEAK, StanceInput, Verdict
 from kb.text import classifier, phrases
 from kb.text.classifier import Model
 from kb.text.phrases import Sentence
 
-__all__ = ["Said", "Verdict", "judge"]
+__all__ = ["StanceInput", "Verdict", "judge"]
 
 _NONE = Verdict("none")
 # A review's state, and the set forms that say the same more exactly.
@@ -18,27 +18,27 @@ _NOTICE = 400
 _LANDINGS = ("applied", "merged", "pulled", "landed", "commit", "pushed", "queued", "picked", "integrated")
 
 
-def judge(said: Said, model: Model | None = None) -> Verdict:
+def judge(message: StanceInput, model: Model | None = None) -> Verdict:
     """The writer's stance, with the sentence that shows it."""
-    if said.kind in ("description", "event") and said.action not in _STATES:
+    if message.kind in ("description", "event") and message.action not in _STATES:
         return _NONE
-    if said.role == "author" or (said.role == "bot" and said.action not in _STATES):
-        return _landing(said)
-    text = phrases.read(said.text)
-    form = _strongest(list(forms.verdicts(said, text)))
-    if said.action in _STATES:
-        return _recorded(_STATES[said.action], form, text)
-    verdict = form or prose.judge(said, text, model or classifier.load(__name__))
-    if said.action == "dismissed":
+    if message.role == "author" or (message.role == "bot" and message.action not in _STATES):
+        return _landing(message)
+    text = phrases.read(message.text)
+    form = _strongest(list(forms.verdicts(message, text)))
+    if message.action in _STATES:
+        return _recorded(_STATES[message.action], form, text)
+    verdict = form or prose.judge(message, text, model or classifier.load(__name__))
+    if message.action == "dismissed":
         return Verdict(verdict.label, verdict.basis, verdict.evidence, strength=WEAK)
     return verdict
 
 
-def _landing(said: Said) -> Verdict:
-    notice = said.text[:_NOTICE]
-    if said.kind == "inline" or not any(map(notice.lower().__contains__, _LANDINGS)):
+def _landing(message: StanceInput) -> Verdict:
+    notice = message.text[:_NOTICE]
+    if message.kind == "inline" or not any(map(notice.lower().__contains__, _LANDINGS)):
         return _NONE
-    return next((v for v in forms.verdicts(said, phrases.read(notice)) if v.label == "applied"), _NONE)
+    return next((v for v in forms.verdicts(message, phrases.read(notice)) if v.label == "applied"), _NONE)
 
 
 def _strongest(found: list[Verdict]) -> Verdict | None:

@@ -5,7 +5,7 @@ The table of phrases finds a form; the rules here tell whether the writer means 
 
 from collections.abc import Callable, Iterator, Sequence
 
-from kb.derive.verdicts import FIRM, PLAIN, WEAK, Basis, Said, Verdict
+from kb.derive.verdicts import FIRM, PLAIN, WEAK, Basis, StanceInput, Verdict
 from kb.text.phrases import Cue, Sentence
 from kb.text.tokens import STOP, vocabulary
 
@@ -45,26 +45,26 @@ _NOT_THE_CHANGE = vocabulary("""suggestion suggestions feedback comments nit rev
     rebased conflict conflicts tested test testing""")
 
 
-def verdicts(said: Said, text: Sequence[Sentence]) -> Iterator[Verdict]:
+def verdicts(message: StanceInput, text: Sequence[Sentence]) -> Iterator[Verdict]:
     """Every set form that the writer means, in order."""
     for sentence in text:
         for cue in sentence.cues:
             rule = _RULES.get(cue.name)
-            if rule and not sentence.has("retract") and (meant := rule(said, sentence, cue)):
+            if rule and not sentence.has("retract") and (meant := rule(message, sentence, cue)):
                 basis: Basis = "trailer" if rule is _trailer else "prose"
                 yield Verdict(meant[0], basis, sentence.text, strength=meant[1])
 
 
-def _trailer(said: Said, sentence: Sentence, cue: Cue) -> _Meant:
+def _trailer(message: StanceInput, sentence: Sentence, cue: Cue) -> _Meant:
     # Trailers beside a Signed-off-by were collected by the sender of a patch, not given by them.
-    if "not" in sentence.words[: cue.start] or sentence.asks or "\nSigned-off-by:" in said.text:
+    if "not" in sentence.words[: cue.start] or sentence.asks or "\nSigned-off-by:" in message.text:
         return None
     if "WHO" not in sentence.words[cue.end :] and cue.start > 1:
         return None
     return "approve", WEAK if cue.name == "tested-by" else FIRM
 
 
-def _ack(said: Said, sentence: Sentence, cue: Cue) -> _Meant:
+def _ack(message: StanceInput, sentence: Sentence, cue: Cue) -> _Meant:
     if any(other.name == "concept-ack" and other.start <= cue.start < other.end for other in sentence.cues):
         return None
     word, *after = sentence.words[cue.start : cue.end + 3]
@@ -81,21 +81,21 @@ def _ack(said: Said, sentence: Sentence, cue: Cue) -> _Meant:
         return "approve", PLAIN
     if word == "UTACK":
         return ("approve", FIRM) if _TALK.isdisjoint(lead[-3:]) else None
-    if not _BEFORE_ACK.issuperset(lead) or said.kind == "inline":
+    if not _BEFORE_ACK.issuperset(lead) or message.kind == "inline":
         return None
     if not _KINDS_OF_ACK.isdisjoint(lead):
         return "approve", FIRM
     # Under a quote, or unstressed and with more to say, it only means "understood".
-    if word == "ack" or said.kind == "mail":
-        return ("approve", WEAK) if not said.quote and len(said.text) <= len("Ack, thanks!") else None
+    if word == "ack" or message.kind == "mail":
+        return ("approve", WEAK) if not message.quote and len(message.text) <= len("Ack, thanks!") else None
     return "approve", FIRM
 
 
-def _lgtm(said: Said, sentence: Sentence, cue: Cue) -> _Meant:
+def _lgtm(message: StanceInput, sentence: Sentence, cue: Cue) -> _Meant:
     lead = sentence.lead(cue)
     word, after = sentence.words[cue.start : cue.start + 2]
     alone = cue.start + 2 == len(sentence.words)
-    if cue.mood == "not" or after in _AS_NOUN or (sentence.asks and alone) or said.kind == "inline":
+    if cue.mood == "not" or after in _AS_NOUN or (sentence.asks and alone) or message.kind == "inline":
         return None
     if not _TALK.isdisjoint(lead[-1:]) or not _MODALS.isdisjoint(lead[-3:]) or "my" in lead[-1:]:
         return None
@@ -106,7 +106,7 @@ def _lgtm(said: Said, sentence: Sentence, cue: Cue) -> _Meant:
     return "approve", FIRM
 
 
-def _command(said: Said, sentence: Sentence, cue: Cue) -> _Meant:
+def _command(message: StanceInput, sentence: Sentence, cue: Cue) -> _Meant:
     if cue.mood or "cancel" in sentence.words or not _TALK.isdisjoint(sentence.lead(cue)):
         return None
     return "approve", FIRM
@@ -122,33 +122,33 @@ def _is_spoken_of(sentence: Sentence, cue: Cue) -> bool:
     )
 
 
-def _concept(said: Said, sentence: Sentence, cue: Cue) -> _Meant:
+def _concept(message: StanceInput, sentence: Sentence, cue: Cue) -> _Meant:
     return None if _is_spoken_of(sentence, cue) else ("concept", FIRM)
 
 
-def _nack(said: Said, sentence: Sentence, cue: Cue) -> _Meant:
+def _nack(message: StanceInput, sentence: Sentence, cue: Cue) -> _Meant:
     lead = sentence.lead(cue)
     if _is_spoken_of(sentence, cue) or sentence.words[cue.end] in _AS_NOUN or "my" in lead[-2:]:
         return None
-    if said.kind == "inline":
+    if message.kind == "inline":
         return "changes", PLAIN
     return "reject", FIRM if _LEANING.isdisjoint(lead) else PLAIN
 
 
-def _veto(said: Said, sentence: Sentence, cue: Cue) -> _Meant:
-    return None if cue.mood or said.kind == "inline" else ("reject", FIRM)
+def _veto(message: StanceInput, sentence: Sentence, cue: Cue) -> _Meant:
+    return None if cue.mood or message.kind == "inline" else ("reject", FIRM)
 
 
-def _hold(said: Said, sentence: Sentence, cue: Cue) -> _Meant:
+def _hold(message: StanceInput, sentence: Sentence, cue: Cue) -> _Meant:
     return None if cue.mood or "cancel" in sentence.words else ("changes", FIRM)
 
 
-def _landed(said: Said, sentence: Sentence, cue: Cue) -> _Meant:
+def _landed(message: StanceInput, sentence: Sentence, cue: Cue) -> _Meant:
     words = sentence.words
     before = words[: cue.start]
     thanks_by_name = len(before) <= 5 and "thanks" in before
-    own_report = said.kind == "mail" and words[cue.start] == "i" and before[-1] in (STOP, "and", "so")
-    if cue.mood or said.kind == "inline" or not (thanks_by_name or own_report or _COURTESIES.issuperset(before)):
+    own_report = message.kind == "mail" and words[cue.start] == "i" and before[-1] in (STOP, "and", "so")
+    if cue.mood or message.kind == "inline" or not (thanks_by_name or own_report or _COURTESIES.issuperset(before)):
         return None
     # "That was merged last week" is as often about another change.
     if words[cue.end - 2] in ("was", "got"):
@@ -156,12 +156,12 @@ def _landed(said: Said, sentence: Sentence, cue: Cue) -> _Meant:
     if not _NOT_THE_CHANGE.isdisjoint(words[cue.start : cue.end + 3]):
         return None
     named = _is_placed(words) or not _FINAL_VERBS.isdisjoint(words)
-    if said.kind != "mail" and (said.role == "author" or "pushed" in words) and not named:
+    if message.kind != "mail" and (message.role == "author" or "pushed" in words) and not named:
         return None
-    if said.role == "author" and said.kind != "mail" and _FINAL_VERBS.isdisjoint(words):
+    if message.role == "author" and message.kind != "mail" and _FINAL_VERBS.isdisjoint(words):
         return None
     # "I merged it ..." is as often about a local branch, or two patches made one.
-    if words[cue.start] == "i" and (said.role == "author" or said.kind != "mail") and len(words) > cue.end + 2:
+    if words[cue.start] == "i" and (message.role == "author" or message.kind != "mail") and len(words) > cue.end + 2:
         return ("applied", PLAIN) if _is_placed(words[cue.end : cue.end + 3]) else None
     return "applied", FIRM
 
@@ -170,13 +170,13 @@ def _is_placed(words: Sequence[str]) -> bool:
     return not _PLACES.isdisjoint(words)
 
 
-def _landing(said: Said, sentence: Sentence, cue: Cue) -> _Meant:
-    if cue.mood or said.kind == "inline" or said.role != "reviewer":
+def _landing(message: StanceInput, sentence: Sentence, cue: Cue) -> _Meant:
+    if cue.mood or message.kind == "inline" or message.role != "reviewer":
         return None
     return ("applied", PLAIN) if _NOT_YET.isdisjoint(sentence.words[cue.start + 1 :]) else None
 
 
-_RULES: dict[str, Callable[[Said, Sentence, Cue], _Meant]] = {
+_RULES: dict[str, Callable[[StanceInput, Sentence, Cue], _Meant]] = {
     "trailer": _trailer,
     "tested-by": _trailer,
     "ack": _ack,

@@ -6,7 +6,7 @@ A model weighs its words, but may claim a sign-off or a landing only where a phr
 from collections.abc import Sequence
 
 from kb.derive.stances import features
-from kb.derive.verdicts import PLAIN, WEAK, Said, Verdict
+from kb.derive.verdicts import PLAIN, WEAK, StanceInput, Verdict
 from kb.text.classifier import Model
 from kb.text.phrases import Sentence
 from kb.text.tokens import vocabulary
@@ -23,43 +23,43 @@ _OBJECTIONS = ("changes", "reject")
 _BARE = 4
 
 
-def judge(said: Said, text: Sequence[Sentence], model: Model) -> Verdict:
+def judge(message: StanceInput, text: Sequence[Sentence], model: Model) -> Verdict:
     """A vote or a sign-off in plain words, else the model's best guess."""
-    if said.kind != "inline" and (verdict := _vote(said, text) or _sign_off(said, text)):
+    if message.kind != "inline" and (verdict := _vote(message, text) or _sign_off(message, text)):
         return verdict
-    chances = model.chances(features.of(said, text))
+    chances = model.chances(features.of(message, text))
     for label in sorted(chances, key=chances.__getitem__, reverse=True):
         # Where no change is proposed, there is none to sign off or to mend, only ideas to like or not.
-        if label == "none" or not (said.on_change or label in ("concept", "reject")):
+        if label == "none" or not (message.on_change or label in ("concept", "reject")):
             break
         strength = PLAIN if chances[label] >= _SURE else WEAK
         if label not in _NEEDS:
             return Verdict(label, "prose", _weightiest(text, model, label), strength=strength)
-        found = _saying(text, _NEEDS[label]) if chances[label] >= _LIKELY and said.kind != "inline" else None
+        found = _saying(text, _NEEDS[label]) if chances[label] >= _LIKELY and message.kind != "inline" else None
         # "Applied it, and it still hangs" is a tester's report.
         if found and not (_is_reserved(found) if label == "approve" else found.affirms("broken")):
             return Verdict(label, "prose", found.text, strength=strength)
     return Verdict("none")
 
 
-def _vote(said: Said, text: Sequence[Sentence]) -> Verdict | None:
+def _vote(message: StanceInput, text: Sequence[Sentence]) -> Verdict | None:
     """A bare "+1" or "-1" answers what came just before it, which may not be the change."""
     if not text or not (text[0].opens_with("plus") or text[0].opens_with("minus")):
         return None
     # On a list it is a vote, and reasons may follow. On a forge, which has a button for that, it is a cheer.
-    mailed = said.kind == "mail"
+    mailed = message.kind == "mail"
     if sum(len(sentence.words) - 2 for sentence in (text[:1] if mailed else text)) > _BARE:
         return None
-    if said.follows in _OBJECTIONS or (not mailed and (said.quote or said.follows == "approve")):
+    if message.follows in _OBJECTIONS or (not mailed and (message.quote or message.follows == "approve")):
         return Verdict("none")
-    support = "approve" if mailed and said.on_change and len(text) <= 2 else "concept"
+    support = "approve" if mailed and message.on_change and len(text) <= 2 else "concept"
     return Verdict(support if text[0].opens_with("plus") else "reject", "prose", text[0].text, strength=WEAK)
 
 
-def _sign_off(said: Said, text: Sequence[Sentence]) -> Verdict | None:
+def _sign_off(message: StanceInput, text: Sequence[Sentence]) -> Verdict | None:
     """Leave to land, or praise of the code with no more than nits, and no doubt anywhere."""
     raised = {cue.name for sentence in text for cue in sentence.cues if cue.mood != "not"}
-    if not said.on_change or not raised.isdisjoint(_DOUBTS):
+    if not message.on_change or not raised.isdisjoint(_DOUBTS):
         return None
     enough = ["ready"]
     if raised.isdisjoint(_REQUESTS):
