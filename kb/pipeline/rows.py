@@ -18,13 +18,15 @@ def write(db: sqlite3.Connection, found: Assembled, cluster: int, digest: bytes,
     key, head = found.key, found.head
     author_identity, author, _ = people.look_up(head.author)
     closer_identity, closer, _ = people.look_up(head.closed_by)
+    # sqlite-utils and Datasette join a full-text index on the rowid.
+    number = _next_id(db, "discussions")
     discussion = dict(
         key=key, project=head.project, kind=head.kind, number=_fitting(head.number), title=head.title, url=head.url,
         author=author, draft=bool(head.draft), created_at=head.created_at, updated_at=head.updated_at,
         state=head.state, state_reason=head.state_reason, closed_at=head.closed_at, closed_by=closer,
         base_branch=head.base_branch, merge_commit=head.merge_commit, change_id=head.change_id,
         version=_fitting(found.version), labels=json.dumps(head.labels, ensure_ascii=False),
-        id=_next_id(db, "discussions"), cluster=cluster, digest=digest, author_identity=author_identity,
+        id=number, rowid=number, cluster=cluster, digest=digest, author_identity=author_identity,
         closer_identity=closer_identity,
     )  # fmt: skip
     tables: dict[str, Iterator[Row]] = {
@@ -59,7 +61,8 @@ def _messages(found: Assembled, owner: str | None, first_id: int, people: Direct
             ref=entry.ref, discussion=found.key, position=position, parent=entry.parent, author=name,
             role="bot" if is_bot else "author" if name and name == owner else "reviewer", kind=message.kind,
             created_at=message.created_at, action=message.action, url=message.url, subject=message.subject,
-            id=first_id + position, identity=identity, markdown=message.markdown, association=message.association,
+            id=first_id + position, rowid=first_id + position, identity=identity, markdown=message.markdown,
+            association=message.association,
             revision=_fitting(entry.revision), sha=message.sha, hidden=message.hidden, text=text,
             body=None if message.body in (text, "") else message.body,
         )  # fmt: skip
