@@ -14,8 +14,8 @@ import httpx
 
 from ingest import limits
 from ingest.items import BadInput
-from ingest.sources import archives, chunks
-from ingest.sources.chunks import Chunks
+from ingest.streams import archives, chunks
+from ingest.streams.chunks import Chunks
 
 ATTEMPTS = 5
 FIRST_WAIT = 1.0

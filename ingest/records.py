@@ -142,6 +142,8 @@ class Envelope(Struct, frozen=True, kw_only=True):
     part: int | None = None
     parts: int | None = None
     resend: bool = False
+    # Other Message-IDs that replies may name, such as the original's where a list wrapped the mail in a new one.
+    aliases: tuple[str, ...] = ()
 
 
 class Discussion(Struct, frozen=True, kw_only=True):

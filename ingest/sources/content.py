@@ -6,8 +6,9 @@ from dataclasses import dataclass, replace
 
 from ingest import limits
 from ingest.items import BadInput, Event, Failure, Ignored, Item
-from ingest.sources import archives, chunks, detect, mbox
-from ingest.sources.chunks import Chunks
+from ingest.sources import detect, mbox
+from ingest.streams import archives, chunks
+from ingest.streams.chunks import Chunks
 from ingest.text import decoding
 
 UNKNOWN = "not in a known format"

@@ -12,8 +12,9 @@ import httpx
 
 from ingest import http, limits
 from ingest.items import BadInput, Checkpoint, Event, Failure, Item, Progress
-from ingest.sources import chunks, content
-from ingest.sources.chunks import Chunks
+from ingest.sources import content
+from ingest.streams import chunks
+from ingest.streams.chunks import Chunks
 
 # How a file is known again: its digest, and the validators that its server gave.
 Stamp = dict[str, str]

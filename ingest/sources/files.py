@@ -9,8 +9,9 @@ from pathlib import Path
 from typing import IO
 
 from ingest.items import BadInput, Event, Failure, Ignored, Progress, Request
-from ingest.sources import chunks, content, git_inbox
-from ingest.sources.chunks import Chunks
+from ingest.sources import content, git_inbox
+from ingest.streams import chunks
+from ingest.streams.chunks import Chunks
 
 _JOURNALS = ("-wal", "-shm", "-journal")
 

@@ -16,7 +16,8 @@ from typing import IO
 
 from ingest import limits
 from ingest.items import BadInput, Event, Failure, Ignored, Progress
-from ingest.sources import chunks, mbox
+from ingest.sources import mbox
+from ingest.streams import chunks
 
 _EPOCH = re.compile(r"(\d+)\.git")
 _V1_FOLDER = re.compile(rb"[0-9a-f]{2}")

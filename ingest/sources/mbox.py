@@ -7,7 +7,7 @@ from itertools import islice
 
 from ingest import limits
 from ingest.items import BadInput, Failure, Item
-from ingest.sources.chunks import Chunks, too_large
+from ingest.streams.chunks import Chunks, too_large
 
 # How much of a mail is looked at to tell that it is one.
 _LOOKAHEAD = 1 << 13

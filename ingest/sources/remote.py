@@ -9,7 +9,6 @@ import httpx
 from ingest import http
 from ingest.items import BadInput, Checkpoint, Event, Request
 from ingest.sources import detect, downloads, hyperkitty, pipermail, public_inbox
-from ingest.text import decoding
 
 Reader = Callable[[Request], Iterator[Event]]
 
@@ -114,8 +113,6 @@ def _is_file(download: downloads.Download) -> bool:
         return True
     if download.is_web_page:
         return False
-    if decoding.marked_encoding(head):
-        return True
     # What is no known format may still be the front page of a service, unless its name says otherwise.
     return bool(detect.container(head) or detect.text_kind(head.lstrip())) or _names_file(download.response.url)
 

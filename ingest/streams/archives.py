@@ -14,8 +14,8 @@ from typing import IO
 
 from ingest import limits
 from ingest.items import BadInput
-from ingest.sources import chunks
-from ingest.sources.chunks import Chunks
+from ingest.streams import chunks
+from ingest.streams.chunks import Chunks
 
 # Twice what `xz -9` needs. A file states its own need, up to gigabytes.
 _XZ_MEMORY = 130 * limits.MEGABYTE

@@ -1,0 +1,1 @@
+"""Streams of bytes, and the archives and compressed files in them."""
