@@ -28,6 +28,9 @@ class WritingMethods(SearchMethods):
         since: str | None = None,
         topics: str | Iterable[str] = (),
         paths: str | Iterable[str] = (),
+        issues: bool = True,
+        internal: bool = False,
+        link_pattern: str | None = None,
         embed: bool = True,
     ) -> Report:
         """Read files, folders, archives, `-`, URLs or `github:OWNER/REPO`, and remember them for `sync`.
@@ -35,14 +38,13 @@ class WritingMethods(SearchMethods):
         What cannot be read is listed in the report's `failures`; it raises nothing and stops nothing.
         """
         from kb.pipeline import reading
-        from kb.pipeline.scope import Scope, parse_since
 
         addresses = _strings(sources)
-        scope = Scope(parse_since(since) if since else None, _strings(topics), _strings(paths))
+        options = reading.options(project, since, _strings(topics), _strings(paths), issues, internal, link_pattern)
         if not self.path.exists() and (report := reading.all_missing(addresses)):
             return report
         with self._changing(create=True) as db:
-            report = reading.ingest(db, addresses, project, scope, self._reporter)
+            report = reading.ingest(db, addresses, options, self._reporter)
         return self._embedded(report) if embed else report
 
     def sync(self, *, full: bool = False, embed: bool = True) -> Report:

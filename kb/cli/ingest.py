@@ -18,9 +18,12 @@ no_embed_option = click.option("--no-embed", is_flag=True, help="Leave the vecto
 @click.command()
 @click.argument("sources", metavar="SOURCE...", nargs=-1, required=True)
 @click.option("--project", metavar="NAME", help="The project of whatever does not name its own.")
-@click.option("--since", metavar="DATE", help="Take only what was active on or after this date.")
+@click.option("--since", metavar="DATE", help="Take only what was active on or after this date, or age such as 7d.")
 @click.option("--topic", "topics", metavar="T", multiple=True, help="Take only this topic. Repeatable.")
 @click.option("--path", "paths", metavar="GLOB", multiple=True, help="Take only what touches these files. Repeatable.")
+@click.option("--no-issues", is_flag=True, help="Leave out issues, and take only changes and threads.")
+@click.option("--internal", is_flag=True, help="Also take what only members may see, such as confidential issues.")
+@click.option("--link-pattern", metavar="URL", help="Where the list shows a mail; {id} stands for its Message-ID.")
 @no_embed_option
 @db_option
 @json_option
@@ -30,6 +33,9 @@ def ingest(
     since: str | None,
     topics: tuple[str, ...],
     paths: tuple[str, ...],
+    no_issues: bool,
+    internal: bool,
+    link_pattern: str | None,
     no_embed: bool,
     db: Path,
     as_json: bool,
@@ -40,7 +46,17 @@ def ingest(
     is told from its content. Sources are remembered for `sync`, and reading one again adds nothing twice.
     """
     with reporter() as progress, KnowledgeBase(db, reporter=progress) as base:
-        report = base.ingest(sources, project=project, since=since, topics=topics, paths=paths, embed=not no_embed)
+        report = base.ingest(
+            sources,
+            project=project,
+            since=since,
+            topics=topics,
+            paths=paths,
+            issues=not no_issues,
+            internal=internal,
+            link_pattern=link_pattern,
+            embed=not no_embed,
+        )
     _finish(report, as_json)
 
 

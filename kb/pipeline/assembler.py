@@ -10,6 +10,7 @@ from ingest.items import BadInput, Failure
 from ingest.records import Discussion
 from kb.merge.assembly import assemble
 from kb.merge.model import Assembled, Sighting
+from kb.pipeline.defaults import with_links
 from kb.pipeline.parsing import Parsed, parse_all
 from kb.pipeline.report import Report
 from kb.pipeline.tombstones import Tombstones
@@ -86,7 +87,11 @@ class Assembler:
         return parsed
 
     def _assembled(self, members: list[Input]) -> list[Assembled]:
-        sightings = [Sighting(record, kept.digest, kept.seen_at) for kept in members for record in self.records(kept)]
+        sightings = [
+            Sighting(with_links(record, kept.link_pattern), kept.digest, kept.seen_at)
+            for kept in members
+            for record in self.records(kept)
+        ]
         try:
             discussions = assemble(sightings)
         except Exception as error:

@@ -15,7 +15,7 @@ from kb.pipeline.parsing import Parsed, as_input, parse_all
 from kb.pipeline.report import Report
 from kb.pipeline.sources import Source
 from kb.pipeline.tombstones import Tombstones
-from kb.store import inputs, settings
+from kb.store import clusters, inputs, settings
 from kb.store.connection import transaction
 from kb.store.inputs import Input
 from kb.store.names import storable
@@ -53,7 +53,12 @@ class Intake:
         self._to_resume = False
 
     def take(self, source: Source, item: Item) -> None:
-        item = replace(item, project=item.project or source.options.project, location=storable(item.location))
+        item = replace(
+            item,
+            project=item.project or source.options.project,
+            link_pattern=source.options.link_pattern or item.link_pattern,
+            location=storable(item.location),
+        )
         if self._tombstones.covers_location(item.location):
             self._report.ignored += 1
             return
@@ -155,13 +160,16 @@ class Intake:
         self._note_origin(source, known.id, item)
         project = item.project or known.project
         seen_at = max(item.seen_at or "", known.seen_at or "") or None
-        if (project, seen_at) != (known.project, known.seen_at):
-            self._db.execute("UPDATE inputs SET project = ?, seen_at = ? WHERE id = ?", [project, seen_at, known.id])
+        # Two archives that hold one mail must not take turns at it with every sync.
+        link_pattern = source.options.link_pattern or known.link_pattern or item.link_pattern
+        if (project, seen_at, link_pattern) != (known.project, known.seen_at, known.link_pattern):
+            now = replace(known, project=project, seen_at=seen_at, link_pattern=link_pattern)
+            inputs.update(self._db, now)
             now = inputs.get(self._db, known.id)
             if now.cluster and project != known.project:
                 self._assembler.rename(now)
             # Seen again later, it may outrank another snapshot; alone, it changes nothing.
-            elif now.cluster and len(inputs.in_cluster(self._db, now.cluster)) > 1:
+            elif now.cluster and (link_pattern != known.link_pattern or clusters.size(self._db, now.cluster) > 1):
                 self._assembler.touch([now.cluster])
 
     def _keep(self, source: Source, digest: bytes, item: Item, parsed: Parsed) -> None:
@@ -180,7 +188,8 @@ class Intake:
             settings.put(self._db, "unsettled", 1)
             return
         scopes = source.options.scopes
-        records = self._tombstones.redacted(found)
+        taken = [record for record in found if source.options.issues or record.kind != "issue"]
+        records = self._tombstones.redacted(taken)
         wanted = any(scope.covers(record) for scope in scopes for record in records)
         if not wanted and not any(self._may_yet_be_wanted(source, record) for record in records):
             self._report.ignored += _count(found) or 1

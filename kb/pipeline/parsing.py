@@ -7,7 +7,7 @@ import zstandard
 from ingest import formats, serialised
 from ingest.items import BadInput
 from ingest.records import Discussion
-from kb.pipeline.projects import in_project
+from kb.pipeline.defaults import in_project
 from kb.store import clusters
 
 Task = tuple[str, bytes, str | None]

@@ -11,25 +11,42 @@ from pathlib import PurePath
 from ingest.items import BadInput, Checkpoint, Event, Failure, Ignored, Item, Progress, Request
 from ingest.sources import is_remote, read
 from kb import derive
+from kb.errors import UsageError
 from kb.pipeline import sources
 from kb.pipeline.finalize import settle
 from kb.pipeline.forecast import Forecast
 from kb.pipeline.intake import Intake
 from kb.pipeline.report import Report
 from kb.pipeline.scope import Scope, widest
-from kb.pipeline.sources import Source
+from kb.pipeline.sources import Options, Source
 from kb.progress import Reporter
 from kb.store.names import storable
+from kb.text import dates
 from kb.workers import Workers
 
 # During a backfill, decisions and topics are derived this often, so that the file is useful meanwhile.
 DERIVE_EVERY_SECONDS = 60
 
 
-def ingest(
-    db: sqlite3.Connection, addresses: Sequence[str], project: str | None, scope: Scope, reporter: Reporter
-) -> Report:
-    return _read_all(db, (sources.prepare(db, address, project, scope) for address in addresses), reporter)
+def options(
+    project: str | None,
+    since: str | None,
+    topics: Sequence[str],
+    paths: Sequence[str],
+    issues: bool,
+    internal: bool,
+    link_pattern: str | None,
+) -> Options:
+    """What a user typed, checked and fit to be stored."""
+    if link_pattern and not link_pattern.startswith(("https://", "http://")):
+        raise UsageError(f"a link pattern is a URL such as https://lists.example.org/{{id}}, not {link_pattern!r}")
+    first = dates.period(since, "since").first if since else None
+    scope = Scope(first, tuple(map(storable, topics)), tuple(map(storable, paths)))
+    return Options(project and storable(project), (scope,), issues, internal, link_pattern and storable(link_pattern))
+
+
+def ingest(db: sqlite3.Connection, addresses: Sequence[str], options: Options, reporter: Reporter) -> Report:
+    return _read_all(db, (sources.prepare(db, address, options) for address in addresses), reporter)
 
 
 def sync(db: sqlite3.Connection, full: bool, reporter: Reporter) -> Report:
@@ -99,6 +116,8 @@ def _events(source: Source, reporter: Reporter) -> Iterator[Event]:
             topics=scope.topics,
             paths=scope.paths,
             wants=wants if all(one.is_selective for one in scopes) else None,
+            issues=source.options.issues,
+            internal=source.options.internal,
             cursor=source.cursor,
             notify=reporter.notice,
         )

@@ -1,14 +1,11 @@
 """Which part of a source the user wants."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from datetime import UTC, datetime
 from fnmatch import fnmatchcase
 
 from ingest.records import Discussion
-from ingest.text.times import utc
 from kb.derive import topics
-from kb.errors import UsageError
 
 
 @dataclass(frozen=True)
@@ -41,16 +38,15 @@ class Scope:
         return on_topic and (not self.paths or any(_matches(file, glob) for file in files for glob in self.paths))
 
 
-def parse_since(text: str) -> str:
-    """A year, a month, a day or a time, as the records write it."""
-    padded = text + "-01" * {4: 2, 7: 1}.get(len(text), 0)
-    try:
-        moment = datetime.fromisoformat(padded)
-    except ValueError:
-        raise UsageError(f"{text!r} is no date: write it as 2024-03-31") from None
-    if len(padded) <= len("2024-03-31"):
-        return moment.date().isoformat()
-    return str(utc(moment if moment.tzinfo else moment.replace(tzinfo=UTC)))
+def without_redundant(scopes: Iterable[Scope]) -> tuple[Scope, ...]:
+    """These scopes, less each that another contains, so that a daily `--since 7d` adds none."""
+    distinct = list(dict.fromkeys(scopes))
+    return tuple(one for one in distinct if not any(other != one and _contains(other, one) for other in distinct))
+
+
+def _contains(outer: Scope, inner: Scope) -> bool:
+    same_part = not outer.is_selective or (outer.topics, outer.paths) == (inner.topics, inner.paths)
+    return same_part and (outer.since or "") <= (inner.since or "")
 
 
 def widest(scopes: list[Scope]) -> Scope:

@@ -4,7 +4,7 @@ import json
 import os
 import re
 import sqlite3
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
 
 import msgspec
@@ -12,7 +12,7 @@ import msgspec
 from ingest.items import Cursor, Failure
 from ingest.sources import is_remote
 from ingest.text.times import utc
-from kb.pipeline.scope import Scope
+from kb.pipeline.scope import Scope, without_redundant
 from kb.store.names import storable
 
 STDIN = "-"
@@ -20,9 +20,14 @@ STDIN = "-"
 
 @dataclass(frozen=True)
 class Options:
+    """How a source is read. The defaults are what a source from format 1, which lacks the later fields, had."""
+
     project: str | None = None
     # One for each way in which the source was asked for. What is within any of them is taken.
     scopes: tuple[Scope, ...] = (Scope(),)
+    issues: bool = False
+    internal: bool = False
+    link_pattern: str | None = None
 
 
 @dataclass(frozen=True)
@@ -51,17 +56,20 @@ def _absolute(address: str) -> str:
     return os.path.abspath(os.path.expanduser(address))
 
 
-def prepare(db: sqlite3.Connection, address: str, project: str | None, scope: Scope) -> Source:
-    """The source at this address, widened by what was asked of it before."""
-    name, project = name_of(address), project and storable(project)
-    scope = Scope(scope.since, tuple(map(storable, scope.topics)), tuple(map(storable, scope.paths)))
+def prepare(db: sqlite3.Connection, address: str, options: Options) -> Source:
+    """The source at this address. It keeps its earlier scopes, and its project and link pattern if none is given."""
+    name = name_of(address)
     address = address if is_remote(address) or name == STDIN else _absolute(address)
     row = db.execute("SELECT name, options, cursor FROM sources WHERE name = ?", [name]).fetchone()
     if not row or name == STDIN:
-        return Source(name, address, Options(project, (scope,)))
+        return Source(name, address, options)
     before = _stored(*row)
-    scopes = tuple(dict.fromkeys((*before.options.scopes, scope)))
-    options = Options(project or before.options.project, (Scope(),) if Scope() in scopes else scopes)
+    options = replace(
+        options,
+        project=options.project or before.options.project,
+        scopes=without_redundant((*before.options.scopes, *options.scopes)),
+        link_pattern=options.link_pattern or before.options.link_pattern,
+    )
     return Source(name, address, options, before.cursor if options == before.options else {})
 
 

@@ -79,7 +79,7 @@ def join(db: sqlite3.Connection, number: int, hashes: Sequence[int], former: int
     stored = dict(db.execute(sql, [f"[{','.join(map(str, hashes))}]"]))
     # Input numbers are never used twice, so one can name a new cluster.
     known = {*stored.values(), *filter(None, [former])} or {number}
-    cluster = max(known, key=lambda found: _size(db, found)) if len(known) > 1 else next(iter(known))
+    cluster = max(known, key=lambda found: size(db, found)) if len(known) > 1 else next(iter(known))
     for other in known - {cluster}:
         for table in ("anchors", "inputs", "discussions"):
             db.execute(f"UPDATE {table} SET cluster = ? WHERE cluster = ?", [cluster, other])
@@ -91,7 +91,7 @@ def join(db: sqlite3.Connection, number: int, hashes: Sequence[int], former: int
     return cluster, known - {cluster}
 
 
-def _size(db: sqlite3.Connection, cluster: int) -> int:
+def size(db: sqlite3.Connection, cluster: int) -> int:
     # Moving the smaller into the larger keeps a long chain that arrives shuffled from being quadratic.
     sql = "SELECT count(*) FROM (SELECT 1 FROM inputs WHERE cluster = ? LIMIT 1000)"
     return int(db.execute(sql, [cluster]).fetchone()[0])

@@ -21,9 +21,10 @@ class Input:
     # False for one that is outside a source's scope, and is held in case its thread is within it.
     wanted: bool
     messages: int
+    link_pattern: str | None
 
 
-_SELECT = "SELECT id, digest, format, project, seen_at, cluster, wanted, messages FROM inputs"
+_SELECT = "SELECT id, digest, format, project, seen_at, cluster, wanted, messages, link_pattern FROM inputs"
 
 
 def digest_of(item: Item) -> bytes:
@@ -44,11 +45,18 @@ def get(db: sqlite3.Connection, number: int) -> Input:
 
 
 def add(db: sqlite3.Connection, digest: bytes, item: Item, compressed: bytes, wanted: bool, messages: int) -> int:
-    values = [digest, item.format, item.project, item.seen_at, wanted, messages]
-    sql = "INSERT INTO inputs (digest, format, project, seen_at, wanted, messages) VALUES (?, ?, ?, ?, ?, ?)"
+    values = [digest, item.format, item.project, item.seen_at, wanted, messages, item.link_pattern]
+    sql = """INSERT INTO inputs (digest, format, project, seen_at, wanted, messages, link_pattern)
+             VALUES (?, ?, ?, ?, ?, ?, ?)"""
     number = db.execute(sql, values).lastrowid or 0
     db.execute("INSERT INTO input_data (input, zstd) VALUES (?, ?)", [number, compressed])
     return number
+
+
+def update(db: sqlite3.Connection, kept: Input) -> None:
+    """Store what a later reading said of an input."""
+    sql = "UPDATE inputs SET project = ?, seen_at = ?, link_pattern = ? WHERE id = ?"
+    db.execute(sql, [kept.project, kept.seen_at, kept.link_pattern, kept.id])
 
 
 def overwrite(db: sqlite3.Connection, number: int, format: str, compressed: bytes, messages: int) -> None:

@@ -57,7 +57,7 @@ def test_project_names_only_what_does_not_name_itself(base):
 
 
 def test_a_date_that_is_none_is_refused(base):
-    with pytest.raises(UsageError, match="no date"):
+    with pytest.raises(UsageError, match="takes a date"):
         feed(base, LIST, since="last week")
 
 
@@ -84,3 +84,38 @@ def test_project_and_number_make_a_pull_requests_key(base, tmp_path, named_at_on
 def test_options_that_are_no_unicode_are_stored_all_the_same(base):
     feed(base, patch("ring"), project="caf\udce9", topics=["ring", "\udcff"], paths=["ring.c", "\udcff"])
     assert column(base, "SELECT project FROM discussions") == ["caf?"]
+
+
+def issue(number):
+    return json.dumps({"reviewkb": 1, "kind": "issue", "key": f"example/wren#{number}", "body": "It hangs."}) + "\n"
+
+
+def test_issues_are_taken_unless_refused_and_sync_remembers(base, tmp_path):
+    path = tmp_path / "dump.jsonl"
+    path.write_text(issue(1))
+    assert base.ingest(path, issues=False, embed=False).ignored == 1
+    base.sync(embed=False)
+    assert column(base, "SELECT key FROM discussions") == []
+    base.ingest(path, embed=False)
+    assert column(base, "SELECT kind FROM discussions") == ["issue"]
+
+
+def test_a_link_pattern_reaches_stored_mail_and_is_remembered(base, tmp_path):
+    path = tmp_path / "list.mbox"
+    path.write_text(mail("a"))
+    base.ingest(path, embed=False)
+    base.ingest(path, link_pattern="https://lists.example.org/m/{id}", embed=False)
+    path.write_text(mail("a") + mail("b", minute=1, refs=["a"]))
+    base.sync(embed=False)
+    base.rebuild(embed=False)
+    assert column(base, "SELECT url FROM messages ORDER BY 1") == [f"https://lists.example.org/m/{n}@x" for n in "ab"]
+    with pytest.raises(UsageError, match="is a URL"):
+        base.ingest(path, link_pattern="javascript:{id}")
+
+
+def test_a_later_since_adds_no_scope(base, tmp_path):
+    path = tmp_path / "list.mbox"
+    path.write_text(LIST)
+    for since in ("2024-03", "7d"):
+        base.ingest(path, since=since, embed=False)
+    assert column(base, "SELECT json_array_length(options, '$.scopes') FROM sources") == [1]
