@@ -24,6 +24,8 @@ class Item:
     project: str | None = None
     # When a live service gave this answer. It orders snapshots whose own times are equal.
     seen_at: str | None = None
+    # Where the archive that gave this mail shows it: a pattern for `ingest.mail.links.from_pattern`.
+    link_pattern: str | None = None
 
 
 @dataclass(frozen=True)
@@ -36,10 +38,13 @@ class Failure:
 
 @dataclass(frozen=True)
 class Ignored:
-    """Something that is understood, and holds no review."""
+    """Something that holds no review that we can read, and that nobody asked for by name."""
 
     location: str
+    # The report groups by it, so it names no file.
     cause: str
+    # False if it is in no form that we read. The cause then says what it looks like, and what to give instead.
+    understood: bool = True
 
 
 @dataclass(frozen=True)
