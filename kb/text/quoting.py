@@ -1,41 +1,95 @@
-"""Choosing the sentences of a message that are worth quoting."""
+"""Choosing the sentences of a message that are worth quoting, and making them fit to show."""
 
+import html
 import re
 from functools import lru_cache
+from typing import NamedTuple
 
 from kb.text import sentences
 
 LONGEST_QUOTE = 400
 # Verdicts and reasons stand near the start or the end of a message; the rest of a huge one is a log.
 _READ = 6_000
-# How many words it takes to give a reason, and to say what a change is for.
+# How many words it takes to give a reason, and how many a bare verdict such as "Concept NACK." has.
 REASON = 7
-SUMMARY = 20
+_VERDICT = 3
 _NO_CONTENT = re.compile(
     r"(?:hi|hello|hey|dear|greetings)\b[^.!?]{0,40}$"
     r"|(?:(?:ok|okay|yes|yeah|sure|many|well|right)\W{1,3})?(?:thanks?|thx|cheers|sorry|regards|best)\b"
     r"(?!.{0,80}\b(?:but|however|though)\b).{0,60}$"
-    r"|#{1,6} |\*\*[^*]{1,40}\*\*:?$|[\w-]{1,30}-by:|(?:from|cc|link|fixes|closes):|[-*] \[[ x]\]|[\W\d_]*$|\S*$",
+    r"|#{1,6} |\||\*\*[^*]{1,40}\*\*:?$|[\w-]{1,30}-by:|(?:from|cc|link|fixes|closes):|[-*] \[[ x]\]"
+    r"|!\[[^\]]*\]\(\S*\)$|[\W\d_]*$|[!-~]*$",
     re.I,
 )
 _REVERT_FORM = re.compile(
     r"(?:this )?reverts?\b(?:\W+\S+){0,3}\W*$|revert \"|(?:this )?reverts commit \w+\W*(?:reversing|$)|changes made to",
     re.I,
 )
+_CODE = re.compile(r"(``.{1,300}?``|`[^`]{1,300}`)")
+_BLOCK_MARK = re.compile(r"^(?:(?:#{1,6}|[-*+](?: \[[ xX]\])?|\d{1,2}[.)]|>|\[![A-Z]+\]) )+")
+_IMAGE = r"!\[[^\[\]]{0,200}\]\([^()\s]*\)"
+_LINK = r"(?<![\w\]])\[(?P<text>(?:[^\[\]]|\[[^\[\]]{0,50}\]){1,200})\]\((?:[^()\s]|\([^()\s]*\))+(?: \"[^\"]*\")?\)"
+# Double underscores are left alone: they are more often an identifier, such as __init__, than bold type.
+_EMPHASIS = (
+    r"(?<![\w*/])(?P<stars>\*{1,3})(?P<starred>[^\s*,)/](?:[^*]{0,300}[^\s*(/])?)(?P=stars)(?![\w*])"
+    r"|(?<!\w)_(?P<slanted>[^\s_][^_]{0,300}(?<!\s))_(?!\w)"
+)
+_MARKUP = re.compile(
+    rf"(?P<code>{_CODE.pattern})|{_IMAGE}|{_LINK}|{_EMPHASIS}|<(?P<url>https?://[^\s<>]+)>|\\(?P<escaped>[_*#<>\[\]])"
+    r"|(?P<entity>&(?:[a-z]{2,6}|#\d{2,5});)|</?(?:a|code|tt|kbd|h[1-6]|li|ul|ol)(?: [^<>]{0,300})?>|(?<!\S)\*\*(?=[A-Z])"
+    r"|(?<=[.:!?])\*\*(?!\S)"
+)
+
+
+class Sentence(NamedTuple):
+    """A sentence, and whether a blank line or a block of code parts it from the one before."""
+
+    text: str
+    opens_paragraph: bool
+    follows_code: bool
 
 
 @lru_cache(maxsize=256)
 def read(text: str) -> tuple[str, ...]:
     """The sentences of a text, each short enough to quote and to match patterns against."""
-    parts = [text] if len(text) <= 2 * _READ else [text[:_READ], text[-_READ:]]
-    return tuple(cut(sentence) for part in parts for sentence in sentences.split(part))
+    return tuple(cut(sentence) for part in _ends(text) for sentence in sentences.split(part))
 
 
-def cut(sentence: str) -> str:
-    """The sentence, or as many of its first words as fit."""
-    if len(sentence) <= LONGEST_QUOTE:
+def in_paragraphs(text: str) -> list[Sentence]:
+    """What `read` returns, with the breaks between the sentences."""
+    found = []
+    for part in _ends(text):
+        prose, written = sentences.prose(part), " ".join(part.split())
+        last_end, last = 0, ""
+        for start, end in sentences.spans(prose):
+            sentence = " ".join(prose[start:end].split())
+            adjacent = bool(last) and f"{last} {sentence}" in written
+            found.append(Sentence(cut(sentence), not adjacent or prose.count("\n", last_end, start) > 1, not adjacent))
+            last_end, last = end, sentence
+    return found
+
+
+def cut(sentence: str, length: int = LONGEST_QUOTE) -> str:
+    """The sentence, or if it is too long its first words and "…". Inline code is kept whole or left out."""
+    if len(sentence) <= length:
         return sentence
-    return sentence[:LONGEST_QUOTE].rpartition(" ")[0] or sentence[:LONGEST_QUOTE]
+    end = length - 1
+    if (space := sentence.rfind(" ", length // 2, length)) > 0:
+        end = space
+    for code in _CODE.finditer(sentence, 0, 2 * length):
+        if 0 < code.start() < end < code.end():
+            end = code.start()
+    return sentence[:end].rstrip(" ,;:(") + "…"
+
+
+def plain(quote: str) -> str:
+    """A quote on one line, without Markdown's marks. Code stays between its backticks."""
+    return " ".join(_MARKUP.sub(_unmarked, _BLOCK_MARK.sub("", " ".join(quote.split()))).split())
+
+
+def has_content(sentence: str) -> bool:
+    """Whether it is more than a greeting, thanks, a heading, a trailer or a single word."""
+    return not _NO_CONTENT.match(sentence)
 
 
 def find(cue: re.Pattern[str], text: str) -> str | None:
@@ -43,18 +97,21 @@ def find(cue: re.Pattern[str], text: str) -> str | None:
     return next((each for each in read(text) if cue.search(each) and not each.endswith("?")), None)
 
 
-def gist(text: str, words: int = REASON) -> str | None:
+def opening(text: str, words: int = REASON) -> str | None:
     """The first sentences that say something, past greetings and headings."""
     found = read(text)
-    first = next((each for each in found if not _NO_CONTENT.match(each)), found[0] if found else None)
+    first = next(filter(has_content, found), found[0] if found else None)
     return first and with_reason(first, text, words)
+
+
+gist = opening
+SUMMARY = 20
 
 
 def revert_reason(text: str) -> str | None:
     """Why a revert was made, else the words that say what it reverts."""
-    told = (each for each in read(text) if not is_revert_form(each) and not _NO_CONTENT.match(each))
-    sentence = next(told, None)
-    return with_reason(sentence, text) if sentence else gist(text)
+    sentence = next((each for each in read(text) if not is_revert_form(each) and has_content(each)), None)
+    return with_reason(sentence, text) if sentence else opening(text)
 
 
 def is_revert_form(text: str) -> bool:
@@ -63,23 +120,46 @@ def is_revert_form(text: str) -> bool:
 
 
 def with_reason(sentence: str, text: str, words: int = REASON) -> str:
-    """The sentence, with those beside it if it is too short to give a reason, as "NACK." is."""
-    found = read(text)
-    if sentence not in found:
-        return cut(sentence)
-    start = found.index(sentence)
+    """The sentence, with its neighbours in the paragraph if it has fewer than `words` words.
+
+    A bare verdict, such as "NACK." on a line of its own, takes the start of the next paragraph.
+    """
+    sentence = cut(sentence)
+    if len(sentence.split()) >= words or sentence not in read(text):
+        return sentence
+    found = in_paragraphs(text)
+    start = read(text).index(sentence)
     end = start + 1
-    flat = " ".join(text[: 2 * _READ].split())
 
-    def fits(run: tuple[str, ...]) -> bool:
-        # Code may lie between two sentences, and a quotation must not hide that.
-        return len(joined := " ".join(run)) <= LONGEST_QUOTE and joined in flat
+    def fits(other: Sentence) -> bool:
+        return has_content(other.text) and len(sentence) + len(other.text) < LONGEST_QUOTE
 
-    while sum(len(each.split()) for each in found[start:end]) < words:
-        if end < len(found) and not _NO_CONTENT.match(found[end]) and fits(found[start : end + 1]):
+    def continues(at: int, across_paragraphs: bool = False) -> bool:
+        parted = found[at].follows_code if across_paragraphs else found[at].opens_paragraph
+        return not parted and not _BLOCK_MARK.match(found[at].text)
+
+    while (count := len(sentence.split())) < words:
+        if end < len(found) and continues(end) and fits(found[end]):
             end += 1
-        elif start and not _NO_CONTENT.match(found[start - 1]) and fits(found[start - 1 : end]):
+        elif start and continues(start) and fits(found[start - 1]):
             start -= 1
+        elif count <= _VERDICT and end < len(found) and continues(end, across_paragraphs=True) and fits(found[end]):
+            end += 1
         else:
             break
-    return " ".join(found[start:end])
+        sentence = " ".join(each.text for each in found[start:end])
+    return sentence
+
+
+def _ends(text: str) -> list[str]:
+    """The text, or of a huge one its first and last lines."""
+    if len(text) <= 2 * _READ:
+        return [text]
+    head, tail = text[:_READ], text[-_READ:]
+    return [head.rpartition("\n")[0] or head, tail.partition("\n")[2] or tail]
+
+
+def _unmarked(match: re.Match[str]) -> str:
+    if inner := match["text"] or match["starred"] or match["slanted"]:
+        return _MARKUP.sub(_unmarked, inner)
+    return match["code"] or match["url"] or match["escaped"] or html.unescape(match["entity"] or "")

@@ -1,6 +1,7 @@
 """A comment's prose, without code and markup, and the sentences in it."""
 
 import re
+from itertools import pairwise
 
 _FENCE = re.compile(r"[ \t]*(?:[-*] )?(`{3,}|~{3,})([^`~]*)$")
 # What lies between these is not shown, or was taken back.
@@ -17,11 +18,22 @@ _HIDDEN = (
 _STRUCK = re.compile(r"~(?<![\w~/]~)[A-Za-z][^~\n]{0,300}(?<=\S)~(?![\w~/])")
 _TAG = re.compile(r"</?(?:details|summary|p|br|b|i|em|strong|sub|sup|img)\b[^<>]{0,500}>")
 _SIGNED = "-----BEGIN PGP SIGNED MESSAGE-----"
-# A line break ends a sentence unless the line was only wrapped.
-_BREAK = re.compile(
-    r"""[.!?](?<!\be\.g\.)(?<!\bi\.e\.)(?<!\bvs\.)(?<!\bcf\.)["')*_]{0,3}(?=\s)"""
-    r"|\n(?=[ \t]{0,8}(?:\n|[-*+#|] |\d{1,2}[.)] |[A-Z][A-Za-z-]{1,20}-[Bb]y:))"
-    r"|\n(?<![^\n]{50}\n)(?![a-z])"
+_ABBREVIATIONS = ("e.g", "E.g", "i.e", "I.e", "eg", "ie", "vs", "cf", "resp", "approx", "incl", "w.r.t", "a.k.a")
+_NOT_ABBREVIATED = "".join(rf"(?<!\b{re.escape(each)}\.)" for each in _ABBREVIATIONS)
+_END = re.compile(
+    rf"""(?=[`(\[.!?\n#。！？])(?:
+    # No sentence ends inside inline code, a link's text or a short aside.
+    (?P<inside>``[^\n]{{1,300}}?``|`(?:[^`\n]|(?<=[^\n]{{50}})\n(?!\n)){{1,300}}`|\[[^\[\]\n]{{1,200}}\](?=\()
+        |\([^()`\n]{{1,100}}(?<![.!?:;-])\))
+    |(?<![^\n])\#{{1,6}}[ ][^\n]*
+    |[.!?]{_NOT_ABBREVIATED}(?<!^\d\.)(?<!^\d\d\.)(?<!^[ ]\d\.)(?<!^[ ][ ]\d\.)
+        (?!(?:(?<=etc\.)|(?<=\.\.\.))\)?\s+[a-z(])["'”)*_]{{0,3}}(?=\s)
+    |[。！？]
+    # A line break ends a sentence unless the line was only wrapped, which very short and very long ones were not.
+    |\n(?=[ \t]{{0,8}}(?:\n|[-*+\#|][ ]|\d{{1,2}}[.)][ ]|[A-Z][A-Za-z-]{{1,20}}-[Bb]y:|(?:Fixes|Closes|Link|Cc):))
+    |\n(?<![^\n]{{50}}\n)(?![a-z])(?<!,\n)
+    |\n(?<=[^\n]{{100}}\n)(?=[A-Z])(?<!,\n))""",
+    re.X | re.M,
 )
 
 
@@ -38,11 +50,20 @@ def prose(text: str) -> str:
 
 
 def split(text: str) -> list[str]:
-    """The sentences of a text's prose, each on one line. A list item or a trailer is a sentence."""
+    """The sentences of a text's prose, each on one line. A heading, a list item or a trailer is a sentence."""
     text = prose(text)
-    ends = [match.end() for match in _BREAK.finditer(text)]
-    pieces = (text[start:end].split() for start, end in zip([0, *ends], [*ends, len(text)], strict=True))
-    return [" ".join(words) for words in pieces if words]
+    return [" ".join(text[start:end].split()) for start, end in spans(text)]
+
+
+def spans(text: str) -> list[tuple[int, int]]:
+    """Where each sentence of the text as it is given starts and ends, without the space around it."""
+    ends = [match.end() for match in _END.finditer(text) if not match.lastgroup]
+    found = []
+    for start, end in pairwise([0, *ends, len(text)]):
+        if sentence := text[start:end].lstrip():
+            first = end - len(sentence)
+            found.append((first, first + len(sentence.rstrip())))
+    return found
 
 
 def _without_fences(text: str) -> str:
