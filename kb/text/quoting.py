@@ -36,8 +36,8 @@ _EMPHASIS = (
 )
 _MARKUP = re.compile(
     rf"(?P<code>{_CODE.pattern})|{_IMAGE}|{_LINK}|{_EMPHASIS}|<(?P<url>https?://[^\s<>]+)>|\\(?P<escaped>[_*#<>\[\]])"
-    r"|(?P<entity>&(?:[a-z]{2,6}|#\d{2,5});)|</?(?:a|code|tt|kbd|h[1-6]|li|ul|ol)(?: [^<>]{0,300})?>|(?<!\S)\*\*(?=[A-Z])"
-    r"|(?<=[.:!?])\*\*(?!\S)"
+    r"|(?P<entity>&(?:[a-z]{2,6}|#\d{2,5});)|</?(?:a|code|tt|kbd|h[1-6]|li|ul|ol)(?: [^<>]{0,300})?>"
+    r"|(?<!\S)\*\*(?=[A-Z])|(?<=[.:!?])\*\*(?!\S)"
 )
 
 

@@ -3,7 +3,8 @@
 import re
 from itertools import pairwise
 
-_FENCE = re.compile(r"[ \t]*(?:[-*] )?(`{3,}|~{3,})([^`~]*)$")
+from ingest.text import fences
+
 # What lies between these is not shown, or was taken back.
 _HIDDEN = (
     ("<!--", "-->"),
@@ -67,23 +68,10 @@ def spans(text: str) -> list[tuple[int, int]]:
 
 
 def _without_fences(text: str) -> str:
-    kept = []
-    fence = ""
-    signed = False
-    for line in text.split("\n"):
-        if fence:
-            # People fence a signed review to keep its bytes; it is still their prose.
-            signed = signed or line.startswith(_SIGNED)
-            if line.rstrip().endswith(fence):
-                fence, signed = "", False
-            elif signed:
-                kept.append(line)
-        elif match := _FENCE.match(line):
-            fence = match[1]
-            kept.append("")
-        else:
-            kept.append(line)
-    return "\n".join(kept)
+    pieces = fences.split(text)
+    # People fence a signed review to keep its bytes; it is still their prose.
+    pieces[1::2] = [code.partition(_SIGNED)[2] for code in pieces[1::2]]
+    return "\n".join(pieces)
 
 
 def _without_spans(text: str, opening: str, closing: str) -> str:
