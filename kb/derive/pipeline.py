@@ -11,7 +11,7 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing
 from itertools import islice
 
-from kb.derive import corrections, judging, publishing, queue, review
+from kb.derive import corrections, judging, proposals, publishing, queue, review
 from kb.derive.links import resolving
 from kb.derive.rows import Rows
 from kb.derive.topics import inference, naming, sightings
@@ -34,6 +34,9 @@ def refresh(db: sqlite3.Connection, reporter: Reporter) -> None:
         inference.infer(db, reporter)
     _work_off(db, "name", naming.name, reporter, None)
     _work_off(db, "publish", publishing.publish, reporter, "Settling")
+    if due := queue.size(db, "group"):
+        with transaction(db):
+            proposals.group(db, queue.take(db, "group", due))
     _work_off(db, "tally", naming.tally, reporter, None)
 
 
@@ -49,6 +52,7 @@ def clear(db: sqlite3.Connection, keys: Sequence[str]) -> None:
     listed = json.dumps(keys)
     among = "discussion IN (SELECT value FROM json_each(?1))"
     resolving.alert(db, listed)
+    proposals.retract(db, listed)
     db.execute(
         f"""DELETE FROM decisions WHERE thread IS NULL AND (discussion, evidence_ref) IN
                 (SELECT other, message FROM claims WHERE {among} AND kind != 'mentions')""",

@@ -56,6 +56,7 @@ def publish(db: sqlite3.Connection, key: str) -> None:
            WHERE discussion = :key AND (decision, topics) IS NOT (:decision, :topics)""",
         values | {"topics": json.dumps(topics, ensure_ascii=False)},
     )
+    queue.add(db, "group", [key])
     if (row[4] in LANDED) != (finding.decision in LANDED):
         undone = db.execute("SELECT other FROM claims WHERE discussion = ? AND kind = 'reverts'", [key])
         queue.add(db, "publish", [other for (other,) in undone if other])

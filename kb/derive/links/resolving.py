@@ -125,6 +125,7 @@ def _earlier_version(db: sqlite3.Connection, key: str, names: Iterable[str]) -> 
 def _changed(db: sqlite3.Connection, key: str, kind: str, before: str | None, after: str | None) -> None:
     if kind != "mentions":
         queue.add(db, "publish", filter(None, (key, before, after)))
+        queue.add(db, "group", filter(None, (before, after)))
     if kind not in LINKS:
         return
     if before:

@@ -1,0 +1,46 @@
+"""Groups the versions and attempts of one piece of work, as `supersedes` links tie them, into `proposals`."""
+
+import sqlite3
+from collections.abc import Iterable
+
+from kb.derive import queue
+from kb.model import LANDED
+
+# A link may name a discussion that is not stored; two versions that both replace it are still one proposal.
+_VERSIONS = """
+    WITH RECURSIVE tied (key) AS (
+        SELECT ?
+        UNION SELECT target FROM tied CROSS JOIN links ON source = key WHERE kind = 'supersedes'
+        UNION SELECT source FROM tied CROSS JOIN links ON target = key WHERE kind = 'supersedes')
+    SELECT d.key, d.decision, p.proposal, p.position
+    FROM tied CROSS JOIN discussions d ON d.key = tied.key LEFT JOIN proposals p ON p.discussion = d.key
+    ORDER BY d.created_at, d.version, d.key"""
+
+
+def group(db: sqlite3.Connection, keys: Iterable[str]) -> None:
+    """Rewrite the rows of each proposal that one of these discussions belongs to."""
+    done: set[str] = set()
+    for key in keys:
+        if key in done:
+            continue
+        versions = db.execute(_VERSIONS, [key]).fetchall()
+        if not versions:
+            continue
+        done.update(row[0] for row in versions)
+        going_on = [row for row in versions if row[1] != "superseded"]
+        proposal = ([row for row in versions if row[1] in LANDED] or going_on or versions)[-1][0]
+        db.executemany(
+            "INSERT OR REPLACE INTO proposals (discussion, proposal, position) VALUES (?, ?, ?)",
+            [(row[0], proposal, at) for at, row in enumerate(versions, 1) if row[2:] != (proposal, at)],
+        )
+
+
+def retract(db: sqlite3.Connection, keys_json: str) -> None:
+    """Delete these discussions' rows, and have the versions next to them grouped again."""
+    neighbours = db.execute(
+        """SELECT target FROM json_each(?1) CROSS JOIN links ON source = value WHERE kind = 'supersedes'
+           UNION SELECT source FROM json_each(?1) CROSS JOIN links ON target = value WHERE kind = 'supersedes'""",
+        [keys_json],
+    )
+    queue.add(db, "group", [key for (key,) in neighbours])
+    db.execute("DELETE FROM proposals WHERE discussion IN (SELECT value FROM json_each(?))", [keys_json])
