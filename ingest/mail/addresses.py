@@ -5,12 +5,14 @@ from functools import lru_cache
 
 from msgspec.structs import replace
 
-from ingest.mail.headers import Headers, decode_words
+from ingest.mail.headers import Headers
 from ingest.records import Person
 
 _LONGEST = 500
 _ANGLED = re.compile(r"<([^<>]*+)>")
-_BARE = re.compile(r"([^\s()<>@,;]++)(?:@| at )([^\s()<>@,;]++)(?: ?\((.*)\))?")
+# Pipermail writes "@" as " at " in the list's language: any short word counts, if a host name follows it.
+AT = r" (?:at |[^\s()<>@,;]{1,8}+ (?=[\w-]++(?:\.[\w-]++)++(?:$| \()))"
+_BARE = re.compile(rf"([^\s()<>@,;]++)(?:@|{AT})([^\s()<>@,;]++)(?: ?\((.*)\))?")
 _MAILBOX = re.compile(r'(?:"(?:[^"\\]|\\.)*+"|\([^()]*+\)|[^,])++')
 _VIA = re.compile(r"(?:(.+?) )??\(?via [^()]++\)?")
 _ASIDE = re.compile(r" ?(?:\([^()]*+\)|\[[^\[\]]*+\])")
@@ -65,7 +67,7 @@ def _person(header: str) -> tuple[Person | None, bool]:
 
 @lru_cache(maxsize=256)
 def _mailbox(header: str) -> tuple[str, str]:
-    """The decoded name and the address; either may be empty."""
+    """The name and the address; either may be empty."""
     if bare := _BARE.fullmatch(header):
         name, address = bare[3] or "", f"{bare[1]}@{bare[2]}"
     elif angled := _ANGLED.search(header, header.find('" <') + 1):
@@ -75,10 +77,7 @@ def _mailbox(header: str) -> tuple[str, str]:
     else:
         name, address = header, ""
     address = _INVALID.sub(r"\1", address.replace(" at ", "@").lower().strip("'\""))
-    name = decode_words(name).replace("\\", "").strip(" '\"")
-    if not address and name != header and "=?" not in name and "@" in name:
-        # Some mailers encode the address along with the name.
-        return _mailbox(name)
+    name = name.replace("\\", "").strip(" '\"")
     return name, address if "@" in address.strip("@") else ""
 
 
@@ -96,24 +95,24 @@ def _tidy(name: str) -> str:
 def list_address(fields: Headers) -> str | None:
     """Where one posts to the list that delivered this mail."""
     for name in ("List-Post", "X-Mailing-List", "X-BeenThere"):
-        if (value := fields.raw(name)) and (address := _mailbox(value[:_LONGEST].partition("?")[0])[1]):
+        if (value := fields.get(name)) and (address := _mailbox(value[:_LONGEST].partition("?")[0])[1]):
             return address
     return None
 
 
 def sender(fields: Headers) -> Person | None:
     """The writer, also where a list has put its own address in From."""
-    writer, relayed = _person((fields.raw("From") or fields.raw("Sender") or "")[:_LONGEST])
+    writer, relayed = _person((fields.get("From") or fields.get("Sender"))[:_LONGEST])
     list_ = list_address(fields)
     if writer and writer.address and writer.address == list_:
         writer, relayed = (replace(writer, address=None) if writer.name else None), True
     if not relayed:
         return writer
-    if (original := person(fields.raw("X-Original-From") or "")) and original.address != list_:
+    if (original := person(fields.get("X-Original-From"))) and original.address != list_:
         return original
     # Reply-To and Cc hold others too (LLVM's relay puts the patch's authors there): the name must match.
     for name in ("Reply-To", "Cc") if writer else ():
-        for mailbox in _MAILBOX.findall((fields.raw(name) or "")[: 20 * _LONGEST]):
+        for mailbox in _MAILBOX.findall((fields.get(name))[: 20 * _LONGEST]):
             other = person(mailbox)
             if other and writer and other.name == writer.name and other.address not in (None, list_):
                 return other

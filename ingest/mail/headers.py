@@ -1,94 +1,40 @@
-"""A mail's header block. Fields are decoded when asked for: most of a real header is never read."""
+"""A mail's header fields."""
 
-import binascii
 import re
-from collections.abc import Iterator
-from urllib.parse import unquote
+from collections.abc import Mapping, Sequence
 
-from ingest.mail.encodings import from_base64
-from ingest.text.decoding import decode
+from ingest.text import dates
 
-_FIELD_NAME = re.compile(rb"[!-9;-~]++:")
-_FIELDS = re.compile(rb"(?:%b[^\n]*+(?:\n[ \t][^\n]*+)*+\n?)*+" % _FIELD_NAME.pattern)
-_FIELD_START = re.compile(r"\n([!-9;-~]++):")
-_CHARSET = re.compile(rb'charset="?(?!utf-?16|utf-?32)([\w-]++)', re.IGNORECASE)
-_WORD = re.compile(r"=\?([\w.:*-]{1,40})\?([bBqQ])\?([^?]*+)\?=")
-_PARAMETER = re.compile(r'[;\s]([\w-]{1,40}+)(\*\d*+\*?)?\s*+=\s*+(?:"([^"]*+)"?|([^;\s]*+))')
+_WEEKDAY = re.compile(r" (?:Mon|Tue|Wed|Thu|Fri|Sat|Sun),? ")
+# What git writes in place of a time on the separator of a patch.
+_GIT_SEPARATOR_TIME = "Mon Sep 17 00:00:00 2001"
 
 
 class Headers:
-    """Names are matched in any case, and values come on one line."""
+    """Decoded fields. Names are matched in any case, and values come on one line."""
 
-    def __init__(self, block: bytes) -> None:
-        pieces = _FIELD_START.split("\n" + _as_text(block))
-        self._names, self._values = list(map(str.lower, pieces[1::2])), pieces[2::2]
-        self._first = dict(zip(reversed(self._names), reversed(self._values), strict=True))
+    def __init__(self, fields: Mapping[str, Sequence[str]]) -> None:
+        self.fields = {name.lower(): fields[name] for name in reversed(list(fields))}
 
-    def raw(self, name: str) -> str | None:
-        """The first field of this name, with its encoded words as they are."""
-        value = self._first.get(name.lower())
-        return value and " ".join(value.split())
+    def get(self, name: str) -> str:
+        """The first field of this name; empty if there is none."""
+        values = self.fields.get(name.lower())
+        return " ".join(values[0].replace("\0", "").split()) if values else ""
 
-    def get(self, name: str) -> str | None:
-        """The first field of this name, decoded."""
-        value = self.raw(name)
-        return value and decode_words(value)
+    def parameter(self, name: str) -> str:
+        """A parameter of Content-Type, such as `charset`, in lower case; empty if there is none."""
+        found = re.search(rf"""[;\s]{name}\s*+=\s*+["']?([\w.:-]++)""", self.get("Content-Type").lower())
+        return found[1] if found else ""
 
-    def every(self, name: str) -> Iterator[str]:
-        fields = zip(self._names, self._values, strict=True)
-        return (" ".join(value.split()) for key, value in fields if key == name.lower())
-
-
-def _as_text(block: bytes) -> str:
-    """Mailers that leave a field unencoded write it in the body's charset, and a list may add another."""
-    if block.isascii() and b"\x1b" not in block:
-        return block.decode().replace("\0", "")
-    charset = _CHARSET.search(block)
-    return "\n".join(decode(line, charset[1].decode() if charset else None) for line in block.split(b"\n"))
-
-
-def split(data: bytes) -> tuple[Headers, bytes]:
-    """The header and the body of a mail or a MIME part whose lines end in LF."""
-    end = data.find(b"\n\n") + 1
-    last = data.rfind(b"\n", 0, max(end - 1, 0)) + 1
-    # A line between fields is a badly folded one. After them, it is a body with no empty line before it.
-    if not (end and _FIELD_NAME.match(data) and (data[last] in b" \t" or _FIELD_NAME.match(data, last))):
-        fields = _FIELDS.match(data)
-        end = fields.end() if fields else 0
-    return Headers(data[:end]), data[end:].removeprefix(b"\n")
-
-
-def decode_words(value: str) -> str:
-    """Undo RFC 2047. Neighbouring words are joined as bytes: mailers cut them inside a character."""
-    if "=?" not in value:
-        return value
-    pieces: list[tuple[str | None, bytearray]] = []
-    end = 0
-    for word in _WORD.finditer(value):
-        between = value[end : word.start()]
-        if between.strip():
-            pieces.append((None, bytearray(between.encode())))
-        charset, payload = word[1].partition("*")[0].lower(), word[3].encode()
-        data = from_base64(payload) if word[2] in "bB" else binascii.a2b_qp(payload, header=True)
-        if pieces and pieces[-1][0] == charset:
-            pieces[-1][1].extend(data)
-        else:
-            pieces.append((charset, bytearray(data)))
-        end = word.end()
-    pieces.append((None, bytearray(value[end:].encode())))
-    return " ".join("".join(decode(bytes(data), charset) for charset, data in pieces).split())
-
-
-def with_parameters(value: str | None) -> tuple[str, dict[str, str]]:
-    """`text/plain; charset="utf-8"` as its lower-case value and its parameters."""
-    if not value:
-        return "", {}
-    pieces: dict[str, list[str]] = {}
-    for name, extended, quoted, bare in _PARAMETER.findall(value):
-        text = quoted or bare
-        if extended:
-            pieces.setdefault(name.lower(), []).append(unquote(text.rpartition("'")[2]))
-        else:
-            pieces.setdefault(name.lower(), [text])
-    main = value.partition(";")[0].strip().partition(" ")[0].lower()
-    return main, {name: "".join(texts) for name, texts in pieces.items()}
+    def date(self, separator: str | None) -> str | None:
+        """When the mail was sent: by Date, else Received, else its mbox separator. Never "now"."""
+        if date := dates.parse(self.get("Date")):
+            return date
+        # The last Received is the first hop, which all copies of a mail share.
+        for hop in reversed(self.fields.get("received", ())):
+            if date := dates.parse(hop.rpartition(";")[2].strip()):
+                return date
+        time = _WEEKDAY.search(separator or "")
+        if separator and time and not separator.rstrip().endswith(_GIT_SEPARATOR_TIME):
+            return dates.parse(separator[time.start() :])
+        return None

@@ -17,7 +17,7 @@ _FIRST_TAG = re.compile(r"(?:re: )?\[([\w.+-]{1,60})\]")
 
 def name(mail: Mail) -> str | None:
     """The list's name in lower case: `io-uring`, or `maven-dev` for dev@maven.apache.org."""
-    identifier = (mail.headers.raw("List-Id") or "")[-200:].rpartition("<")[2]
+    identifier = (mail.headers.get("List-Id"))[-200:].rpartition("<")[2]
     if found := _LIST_ID.match(identifier):
         return qualified(found[1].lower(), found[2].lower())
     if address := addresses.list_address(mail.headers):
@@ -31,7 +31,7 @@ def name(mail: Mail) -> str | None:
 def _addressed(mail: Mail) -> str | None:
     """The subject's first tag, if the mail was sent to a mailbox of that name."""
     tag = _FIRST_TAG.match(mail.subject.lower())
-    recipients = f"{mail.headers.raw('To')} {mail.headers.raw('Cc')}".lower() if tag else ""
+    recipients = f"{mail.headers.get('To')} {mail.headers.get('Cc')}".lower() if tag else ""
     return tag[1] if tag and re.search(rf"(?<![\w.+-]){re.escape(tag[1])}@", recipients) else None
 
 

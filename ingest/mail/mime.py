@@ -1,125 +1,161 @@
-"""One mail from its bytes: who wrote it and when, its text, and the patches attached to it."""
+"""One mail from its bytes: who wrote it and when, its text, and the patches and mails attached to it."""
 
 import re
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any
 
+from fast_mail_parser import DecodeError, ParseError, PyLazyMimePart, parse_email_tree
 from msgspec import Struct
 
 from ingest import limits
 from ingest.items import BadInput
-from ingest.mail import addresses, headers
-from ingest.mail.encodings import from_transfer, unflow
-from ingest.mail.headers import Headers, with_parameters
+from ingest.mail import addresses, attachments
+from ingest.mail.headers import Headers
 from ingest.records import Person
-from ingest.text import dates
-from ingest.text.decoding import decode, marked_encoding
-from ingest.text.html_text import to_plain_text, without_tags
+from ingest.text.decoding import decode
+from ingest.text.html_text import to_plain_text
 
-_MAIL_FIELDS = ("From", "Subject", "Message-ID", "Date", "Received", "To", "List-Id")
-_PATCH_TYPE = re.compile(r"(?:text|application)/(?:x-)?(?:patch|diff)")
-_DIFF = re.compile(rb"\n(?:diff --git |@@ -\d)")
+_MAIL_FIELDS = ("from", "subject", "message-id", "date", "received", "to", "list-id")
+_TO_END_OF_BASE64 = re.compile(rb"(?:[^\n]++\n)*+\s*+(?:[A-Za-z0-9+/=]++[ \t]*+(?:\n++|\Z))++")
 
 
 class Mail(Struct, frozen=True, kw_only=True):
     headers: Headers
     # The mbox line that came before the header, if any.
-    separator: str | None
+    separator: str | None = None
     subject: str
     sender: Person | None
     date: str | None
     text: str
     # The text of each attached patch.
     patches: tuple[str, ...] = ()
+    enclosed: tuple["Mail", ...] = ()
+    # Whether it is known only from the text of a mail that forwards it.
+    recovered: bool = False
 
-    def header(self, name: str) -> str | None:
-        """The first field of this name, decoded, on one line."""
-        return self.headers.get(name)
+
+@dataclass
+class _Contents:
+    texts: list[str] = field(default_factory=list)
+    patches: list[str] = field(default_factory=list)
+    enclosed: list[Mail] = field(default_factory=list)
 
 
-def read(data: bytes) -> Mail:
-    """Raises BadInput if there is no mail header, or if parts are nested past the limit."""
-    if marked_encoding(data):
-        data = decode(data).encode()
-    if b"\r" in data:
-        data = re.sub(rb"\r++\n?", b"\n", data) if b"\n" in data else data.replace(b"\r", b"\n")
+def of_text(fields: Mapping[Any, str], text: str, date: str | None = None) -> Mail:
+    """The mail that a page or a quote shows with these header fields."""
+    headers = Headers({name: [value] for name, value in fields.items()})
+    return Mail(headers=headers, subject=headers.get("Subject"), sender=addresses.sender(headers), date=date, text=text)
+
+
+def read(data: bytes, depth: int = 0) -> Mail:
+    """The mail in bytes whose lines end in LF. Raises BadInput if it has no header, or is nested past the limit."""
     data = data.lstrip()
     separator = None
     if data.startswith((b"From ", b">From ")):
         line, _, data = data.partition(b"\n")
-        separator = decode(line)
-    fields, body = headers.split(data)
-    if all(fields.raw(name) is None for name in _MAIL_FIELDS):
+        separator = line.decode(errors="replace")
+    try:
+        root = parse_email_tree(data, mode="lazy")
+        headers, contents = Headers(root.headers), _Contents()
+        if headers.get("Content-Transfer-Encoding").lower() == "base64":
+            # A list may append its footer as plain text, and an archiver may have decoded the whole.
+            encoded = _TO_END_OF_BASE64.match(data)
+            root = parse_email_tree(encoded[0] if encoded else b"Content-Transfer-Encoding: 8bit\n" + data, mode="lazy")
+        if root.content_type.startswith("multipart/") and not root.children:
+            # Archivers flatten a mail and leave its Content-Type as it was.
+            contents.texts.append(decode(data.partition(b"\n\n")[2]))
+        _collect(root, headers, contents, depth)
+    except ParseError as error:
+        raise BadInput(f"damaged mail: {error}") from error
+    if not any(name in headers.fields for name in _MAIL_FIELDS):
         raise BadInput("not a mail: it has no From, Subject, Date or Message-ID header")
-    texts, patches = _contents(fields, body, 0)
     return Mail(
-        headers=fields,
+        headers=headers,
         separator=separator,
-        subject=fields.get("Subject") or "",
-        sender=addresses.sender(fields),
-        date=dates.of_mail(fields, separator),
-        text="\n".join(texts),
-        patches=tuple(patches),
+        subject=headers.get("Subject"),
+        sender=addresses.sender(headers),
+        date=headers.date(separator),
+        text="\n".join(contents.texts),
+        patches=tuple(contents.patches),
+        enclosed=tuple(contents.enclosed),
     )
 
 
-def _contents(fields: Headers, body: bytes, depth: int) -> tuple[list[str], list[str]]:
-    """The texts to read and the attached patches of one part."""
+def _collect(part: PyLazyMimePart, headers: Headers, contents: _Contents, depth: int) -> None:
     if depth > limits.MIME_DEPTH:
         raise BadInput(f"MIME parts are nested more than {limits.MIME_DEPTH} deep")
-    kind, parameters = with_parameters(fields.raw("Content-Type"))
-    if kind == "message/rfc822":
-        return _contents(*headers.split(body.lstrip()), depth + 1)
-    if not kind.startswith("multipart/"):
-        return _leaf(fields, body, kind if "/" in kind else "text/plain", parameters)
-    parts = [headers.split(part) for part in _parts(body, parameters.get("boundary", ""))]
-    if not parts:
-        # Archivers flatten a mail and leave its Content-Type as it was.
-        return [decode(body)], []
-    alternatives = kind == "multipart/alternative"
-    if alternatives:
-        parts.sort(key=lambda part: "text/plain" not in (part[0].raw("Content-Type") or "text/plain").lower())
-    texts: list[str] = []
-    patches: list[str] = []
-    for part in parts:
-        more_texts, more_patches = _contents(*part, depth + 1)
-        # An enclosed mail is someone else's, unless a list has wrapped the mail itself in this way.
-        is_enclosed = "message/" in (part[0].raw("Content-Type") or "").lower()
-        if not (texts and (alternatives or is_enclosed)):
-            texts += [text for text in more_texts if text.strip()]
-        patches += more_patches
-    return texts, patches
+    kind = part.content_type
+    if part.is_message or part.filename.lower().endswith(".eml"):
+        _collect_mail(part.content or b"", contents, depth)
+    elif kind == "multipart/alternative":
+        start = len(contents.texts)
+        for child in sorted(part.children, key=lambda child: child.content_type != "text/plain"):
+            # Apple Mail puts attachments inside the HTML alternative.
+            has_text = len(contents.texts) > start
+            if not (has_text and child.content_type == "text/html"):
+                rest = _Contents([], contents.patches, contents.enclosed) if has_text else contents
+                _collect(child, Headers(child.headers), rest, depth + 1)
+    elif kind.startswith("multipart/"):
+        for child in part.children:
+            _collect(child, Headers(child.headers), contents, depth + 1)
+    elif kind.startswith(("text/", "application/")) or "/" not in kind:
+        _collect_leaf(part, headers, contents)
 
 
-def _parts(body: bytes, boundary: str) -> list[bytes]:
-    parts: list[list[bytes]] = []
-    marker = b"\n--" + boundary.encode()
-    for piece in (b"\n" + body).split(marker)[1:] if boundary else ():
-        rest_of_line, _, part = piece.partition(b"\n")
-        if rest_of_line.strip() == b"--":
-            break
-        if not rest_of_line.strip():
-            parts.append([part])
-        elif parts:
-            # The boundary of an inner part may begin with that of the outer.
-            parts[-1].append(piece)
-    return [marker.join(pieces) for pieces in parts]
+def _collect_mail(data: bytes, contents: _Contents, depth: int) -> None:
+    data = data.replace(b"\r\n", b"\n")
+    try:
+        mail = read(data, depth + 1)
+    except BadInput:
+        if depth >= limits.MIME_DEPTH:
+            raise
+        return
+    # The output of `git format-patch` looks like a mail, but was never sent.
+    if not mail.headers.get("Message-ID") and attachments.holds_diff(data):
+        contents.patches.append(decode(data))
+    else:
+        contents.enclosed.append(mail)
 
 
-def _leaf(fields: Headers, body: bytes, kind: str, parameters: dict[str, str]) -> tuple[list[str], list[str]]:
-    disposition, details = with_parameters(fields.raw("Content-Disposition"))
-    name = details.get("filename") or parameters.get("name")
-    attached = disposition == "attachment" or bool(name) or bool(_PATCH_TYPE.fullmatch(kind))
-    if not kind.startswith(("text/", "application/")):
-        return [], []
-    data = from_transfer(body, (fields.raw("Content-Transfer-Encoding") or "").lower())
-    if attached and _DIFF.search(data):
-        return [], [decode(data, parameters.get("charset"))]
-    if disposition == "attachment" or kind not in ("text/plain", "text/html", "text/enriched"):
-        return [], []
-    text = decode(data, parameters.get("charset"))
+def _collect_leaf(part: PyLazyMimePart, headers: Headers, contents: _Contents) -> None:
+    kind, charset = part.content_type, headers.parameter("charset")
+    attached = part.disposition == "attachment" or part.filename or kind.startswith("application/")
+    try:
+        data = part.content or b""
+    except DecodeError:
+        # An attachment that was cut off must not cost the words above it.
+        if attached and contents.texts:
+            return
+        raise
+    if (attached or kind.endswith(("patch", "diff"))) and (found := attachments.patches(data)):
+        contents.patches += (decode(patch, charset) for patch in found)
+        return
+    if part.disposition == "attachment" or ("/" in kind and kind not in ("text/plain", "text/html", "text/enriched")):
+        return
+    text = decode(data, charset)
     if kind == "text/html":
         text = to_plain_text(text)
     elif kind == "text/enriched":
-        text = without_tags(text.replace("<<", "&lt;"))
-    elif parameters.get("format", "").lower() == "flowed":
-        text = unflow(text, parameters.get("delsp", "").lower() == "yes")
-    return [text], []
+        text = to_plain_text(f"<pre>{text.replace('<<', '&lt;')}</pre>")
+    elif headers.parameter("format") == "flowed":
+        text = _unflow(text, headers.parameter("delsp") == "yes")
+    if text and not text.isspace():
+        contents.texts.append(text)
+
+
+def _unflow(text: str, delete_space: bool) -> str:
+    """The text with the soft line breaks of RFC 3676 joined, and its space-stuffing undone."""
+    lines: list[str] = []
+    open_depth = None
+    for line in text.split("\n"):
+        content = line.lstrip(">")
+        depth = len(line) - len(content)
+        content = content.removeprefix(" ")
+        # Clients that quote flowed text as "> > words" leave its soft breaks in: those stay lines.
+        if depth != open_depth or content == "-- " or (depth and content.startswith(">")):
+            lines.append("\n" + ">" * depth + " " if depth else "\n")
+        soft = content.endswith(" ") and content != "-- " and not content.isspace()
+        open_depth = depth if soft else None
+        lines.append(content[:-1] if soft and delete_space else content)
+    return "".join(lines)[1:]

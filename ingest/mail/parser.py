@@ -1,9 +1,11 @@
-"""One mail as a record: a robot's mail goes to its relay, any other is read zone by zone."""
+"""Mail as records: a robot's mail goes to its relay, any other is read zone by zone."""
 
 import re
 
+from msgspec.structs import replace
+
 from ingest import diffs
-from ingest.mail import links, lists, mime, patches, pipermail, relays, subjects, zones
+from ingest.mail import enclosed, format_patch, links, lists, patches, pipermail, relays, saved, subjects, zones
 from ingest.mail.mime import Mail
 from ingest.mail.relays.damage import mended_diff
 from ingest.mail.subjects import Subject
@@ -14,22 +16,27 @@ _GIT_SEPARATOR = re.compile(r"From ([0-9a-f]{40}|[0-9a-f]{64}) ")
 
 
 def parse(data: bytes) -> list[Discussion]:
-    return records(mime.read(data))
+    """A record for each mail in the item, those inside others included."""
+    return [record(mail) for outer in saved.mails(data) for mail in enclosed.unwrap(outer)]
 
 
-def records(mail: Mail, url: str | None = None) -> list[Discussion]:
-    """`url` is where an archive shows this mail."""
+def record(mail: Mail, url: str | None = None) -> Discussion:
+    """The record of one mail. `url` is where an archive shows it."""
     list_name = lists.name(mail)
     subject = subjects.parse(mail.subject, list_name)
     envelope = _envelope(mail, subject)
-    relayed = relays.parse(mail, envelope)
-    if relayed is not None:
+    if relayed := None if mail.recovered else relays.parse(mail, envelope):
         return relayed
     found = zones.split(mended_diff(mail.text) if pipermail.archived(mail) else mail.text)
-    diff = "".join(filter(None, [found.diff, *(zones.split(patch).diff for patch in mail.patches)]))
-    proposes = bool(diff) and not envelope.is_reply
+    attached = [commit for patch in mail.patches for commit in format_patch.commits(patch)]
+    diff = "".join(filter(None, [found.diff, *(commit.diff for commit in attached)]))
+    # A diff that is merely pasted into a reply is a suggestion, or an illustration.
+    proposes = bool(diff) and (not envelope.is_reply or bool(attached) or _is_signed_off(found))
+    if proposes:
+        commit = _commit(mail, subject, found, attached)
+        commit = replace(commit, diff=diff, patch_id=diffs.patch_id(diff))
     message = Message(
-        kind="mail",
+        kind="recovered" if mail.recovered else "mail",
         ref=envelope.message_id,
         author=mail.sender,
         created_at=mail.date,
@@ -37,7 +44,7 @@ def records(mail: Mail, url: str | None = None) -> list[Discussion]:
         subject=mail.subject or None,
         body=found.body,
         remarks=found.remarks,
-        commit=_commit(mail, subject, found, diff) if proposes else Commit(diff=diff) if diff else None,
+        commit=commit if proposes else Commit(diff=diff) if diff else None,
     )
     discussion = Discussion(
         kind=_kind(subject, proposes, inline=bool(found.diff)),
@@ -50,7 +57,11 @@ def records(mail: Mail, url: str | None = None) -> list[Discussion]:
         files=tuple(diffs.paths(diff)) if proposes else (),
         messages=(message,),
     )
-    return [relays.adopt(discussion, mail)]
+    return relays.adopt(discussion, mail)
+
+
+def _is_signed_off(found: zones.Zones) -> bool:
+    return any("Signed-off-by: " in remark.text for remark in found.remarks)
 
 
 def _kind(subject: Subject, proposes: bool, inline: bool) -> DiscussionKind:
@@ -60,18 +71,20 @@ def _kind(subject: Subject, proposes: bool, inline: bool) -> DiscussionKind:
     return "rfc" if subject.is_rfc else "patch" if proposes else "thread"
 
 
-def _commit(mail: Mail, subject: Subject, found: zones.Zones, diff: str) -> Commit:
+def _commit(mail: Mail, subject: Subject, found: zones.Zones, attached: list[Commit]) -> Commit:
+    """The id, subject and log of the mail's patch. An attached one may bring its own."""
+    own = attached if found.diff is None else format_patch.split(found.body)[1]
+    if own and own[0].subject:
+        return own[0]
     separator = _GIT_SEPARATOR.match(mail.separator or "")
     return Commit(
         sha=separator[1] if separator and separator[1].strip("0") else None,
         subject=subject.title or None,
         text=patches.log(found.body) or None,
-        diff=diff,
-        patch_id=diffs.patch_id(diff),
     )
 
 
-def _ids(value: str | None) -> list[str]:
+def _ids(value: str) -> list[str]:
     """Folding can put white space inside an id, and some mailers leave the brackets out."""
     if not value:
         return []
@@ -80,15 +93,16 @@ def _ids(value: str | None) -> list[str]:
 
 
 def _envelope(mail: Mail, subject: Subject) -> Envelope:
-    own = next(iter(_ids(mail.header("Message-ID"))), None)
+    own = next(iter(_ids(mail.headers.get("Message-ID"))), None)
     # In old mailers' In-Reply-To the id comes first, and the parent's writer may follow it.
-    parent = [found for found in _ids(mail.header("In-Reply-To")) if found != own][:1]
-    older = [found for found in _ids(mail.header("References")) if found != own and found not in parent]
+    parent = [found for found in _ids(mail.headers.get("In-Reply-To")) if found != own][:1]
+    older = [found for found in _ids(mail.headers.get("References")) if found != own and found not in parent]
     references = (*dict.fromkeys(older), *parent)
     return Envelope(
         message_id=own,
         references=references,
-        is_reply=subject.is_reply or (bool(references) and pipermail.hides_reply(mail, subject)),
+        aliases=tuple(other for other in _ids(mail.headers.get("Original-Message-ID")) if other != own),
+        is_reply=subject.is_reply or mail.recovered or (bool(references) and pipermail.hides_reply(mail, subject)),
         bare_subject=subject.bare,
         tags=subject.tags,
         version=subject.version,

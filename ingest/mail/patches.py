@@ -26,7 +26,7 @@ _OTHER_BODY = re.compile(
 # A diff pasted into prose is often indented, so that no tool applies it.
 _INDENTED = re.compile(r"\n([ \t]{1,8}+)(?:diff --git |--- (?=[^\n]*+\n\1\+\+\+ ))[^\n]*+(?:\n++\1[^\n]*+)*+")
 # `git am` reads these at the top of a patch in place of the mail's own.
-_FIELDS = re.compile(r"(?:\n++(?:From|Date|Subject): [^\n]*+(?:\n [^\n]++)?)++(?=\n\n)")
+_FIELDS = re.compile(r"(?:\n++(?:From|Date|Subject|MIME-Version|Content-[\w-]++): [^\n]*+(?:\n [^\n]++)?)++(?=\n\n)")
 _BLANK = re.compile(r"\n*(?=\n)")
 _DIFFSTAT = re.compile(
     r"\n {0,4}+(?!>)(?:[^\n|]{1,200}+\| ++(?:\d++ ?[-+!]*+|Bin[^\n]*+)"

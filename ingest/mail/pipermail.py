@@ -2,14 +2,15 @@
 
 import re
 
+from ingest.mail.addresses import AT
 from ingest.mail.mime import Mail
 from ingest.mail.subjects import Subject
 
-_SENDER = re.compile(r"\S++ at \S++(?: \(.*\))?")
+_SENDER = re.compile(rf"\S++{AT}\S++(?: \(.*\))?")
 
 
 def archived(mail: Mail) -> bool:
-    return bool(_SENDER.fullmatch(mail.headers.raw("From") or ""))
+    return bool(_SENDER.fullmatch(mail.headers.get("From")))
 
 
 def hides_reply(mail: Mail, subject: Subject) -> bool:

@@ -1,17 +1,17 @@
 """A saved page of a pipermail archive, read as the mail that it shows."""
 
 import re
+from html import unescape
 from urllib.parse import unquote
 
 from ingest.items import BadInput
-from ingest.mail import addresses, headers, parser
-from ingest.mail.mime import Mail
+from ingest.mail import mime, parser
 from ingest.records import Discussion
 from ingest.text import dates
 from ingest.text.decoding import decode
-from ingest.text.html_text import plain, without_tags
 
 _BEGIN, _END = "<!--beginarticle-->", "<!--endarticle-->"
+_TAG = re.compile(r"</?[A-Za-z!][^<>]*+>")
 _CHARSET = re.compile(rb"charset=[\"']?([\w-]++)", re.IGNORECASE)
 _SUBJECT = re.compile(r"<H1>([^<]*+)</H1>", re.IGNORECASE)
 _NAME = re.compile(r"\s*+<B>([^<]*+)</B>", re.IGNORECASE)
@@ -37,19 +37,16 @@ def parse(data: bytes) -> list[Discussion]:
     if not ends:
         raise BadInput("this pipermail article is cut off")
     date = _DATE.search(top, subject.end())
-    fields = {"Subject": plain(subject[1]), "From": _sender(top, subject.end()), **_list_fields(top, bottom)}
-    block = "".join(f"{name}: {' '.join(value.split())}\n" for name, value in fields.items())
-    header, _ = headers.split(block.encode())
-    mail = Mail(
-        headers=header,
-        separator=None,
-        subject=header.get("Subject") or "",
-        sender=addresses.sender(header),
-        date=dates.parse(date[1]) if date else None,
-        text=re.sub(r"(?m)^>(?=From )", "", without_tags(article)).strip("\n") + "\n",
-    )
+    fields = {"Subject": _plain(subject[1]), "From": _sender(top, subject.end()), **_list_fields(top, bottom)}
+    # The article is the mail's text in one <PRE>, with links and italics added.
+    text = _plain(_TAG.sub("", article)).replace("\n>From ", "\nFrom ").strip("\n") + "\n"
+    mail = mime.of_text(fields, text, dates.parse(date[1]) if date else None)
     url = _OWN_URL.search(top)
-    return parser.records(mail, plain(url[1]) if url else None)
+    return [parser.record(mail, _plain(url[1]) if url else None)]
+
+
+def _plain(markup: str) -> str:
+    return unescape(markup).replace("\xa0", " ").replace("\r", "")
 
 
 def _sender(top: str, start: int) -> str:
@@ -57,8 +54,8 @@ def _sender(top: str, start: int) -> str:
     name = _NAME.match(top, start)
     address = _ADDRESS.match(top, name.end()) if name else None
     if name and address:
-        return f"{plain(address[1]).strip()} ({plain(name[1]).strip()})"
-    return plain(name[1]) if name else ""
+        return f"{_plain(address[1]).strip()} ({_plain(name[1]).strip()})"
+    return _plain(name[1]) if name else ""
 
 
 def _list_fields(top: str, bottom: str) -> dict[str, str]:

@@ -2,6 +2,8 @@
 
 import re
 
+from msgspec.structs import replace
+
 from ingest.diffs import function_at_end
 from ingest.diffs.unified import HUNK_HEADER, file_name, git_file_name
 from ingest.mail.quotes import LONGEST_EXCERPT, end_of_words, is_snip, unmark
@@ -110,11 +112,11 @@ class QuotedPatch:
             return Code(path=self._path, hunk="\n".join(lines))
         removed = bool(lines) and lines[-1].startswith("-")
         line = int(header[1]) + self._old - 1 if removed else int(header[3]) + max(self._new - 1, 0)
-        if len(lines) == len(self._lines):
-            return Code(path=self._path, line=line, hunk="\n".join([header[0], *lines]))
-        return self._shortened(header, lines, line)
+        whole = len(lines) == len(self._lines)
+        code = Code(hunk="\n".join([header[0], *lines])) if whole else self._shortened(header, lines)
+        return replace(code, path=self._path, line=line, side="old" if removed else "new")
 
-    def _shortened(self, header: re.Match[str], lines: list[str], line: int) -> Code:
+    def _shortened(self, header: re.Match[str], lines: list[str]) -> Code:
         """A long hunk keeps its end, under a header that fits it."""
         old = sum(not text.startswith("+") for text in lines)
         new = sum(not text.startswith("-") for text in lines)
@@ -123,4 +125,4 @@ class QuotedPatch:
         recent = self._lines[-4 * _LONGEST_HUNK :]
         whole = [header[0] if len(recent) == len(self._lines) else numbers, *recent]
         function = function_at_end("\n".join(whole), self._path)
-        return Code(path=self._path, line=line, function=function, hunk="\n".join([numbers, *lines]))
+        return Code(function=function, hunk="\n".join([numbers, *lines]))

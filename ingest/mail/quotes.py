@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass, field
 
 from ingest.mail import signatures
-from ingest.text import attributions
+from ingest.text import attributions, header_blocks
 
 LONGEST_EXCERPT = 600
 _ENOUGH = 120
@@ -136,7 +136,7 @@ def beginning(quote: str) -> str | None:
     marked = map(unmark, quote.split("\n", _LINES_LOOKED_AT)[1:_LINES_LOOKED_AT])
     lines = [content.removeprefix(" ") if depth == 1 else "" for depth, content in marked]
     text = "\n" + "\n".join(line for line in lines if not line.endswith("wrote:")) + "\n"
-    if block := attributions.header_block(text):
+    if block := header_blocks.find(text):
         text = text[: block.start] if text[: block.start].strip("_-\n ") else text[block.end :]
     paragraphs = _paragraphs(signatures.strip(text.partition("\n---\n")[0].split("\n")))
     text = "\n\n".join(text for text in paragraphs if not signatures.is_greeting(text))

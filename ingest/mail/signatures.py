@@ -2,6 +2,8 @@
 
 import re
 
+from ingest.text import trailers
+
 _LONGEST_TAIL = 40
 _LONGEST_SIGNATURE = 10
 _RULER = re.compile(r"\s*+(?:[-_=~*#+.─—] ?){5,}+>?\s*+")
@@ -48,6 +50,7 @@ _NAME_LINE = re.compile(r"[-~ ]{0,4}+[A-Z][\w.'-]*+(?: [A-Z][\w.'-]*+){1,3}+(?:,
 _SIGNED = re.compile(rf"\n(?i:{_FAREWELL})[ ,.!]*+\n\s*+{_NAME}\Z")
 _CREDIT = re.compile(rf"\s*+--++ ?{_NAME}(?:,.*)?")
 _SENTENCE = re.compile(r"(?: [a-z']++){6}")
+_VERDICT = re.compile(r"(?:LGTM|N?AC?K|[-+]1)\b")
 # Postscripts, footnotes, trailers and a patch's history stand where a signature would.
 _NOTE = re.compile(r"^[ \t(*]*+(?:p\.? ?s\b|\[\d++\]|[\w-]++(?<=-by):|link:|v\d|change[sl])", re.I | re.M)
 
@@ -71,6 +74,8 @@ def strip(lines: list[str]) -> list[str]:
         return _without_tail(lines)
     delimiter = lines.index("-- ")
     above, below = _without_tail(lines[:delimiter]), lines[delimiter + 1 :]
+    # Gmail puts the cursor under the delimiter when one answers at the end of a quote.
+    above += [line for line in below if trailers.find(line) and "Signed-off" not in line]
     if len(below) <= _LONGEST_SIGNATURE:
         return above
     # More than a signature may follow: a postscript, an inline attachment, the next mail of a digest.
@@ -114,7 +119,10 @@ def _below_rule(lines: list[str]) -> int | None:
         return index
     if len(below) > _LONGEST_SIGNATURE or _NOTE.search(text):
         return None
-    if len(rule) <= 2 or _SIGNED.search(above[-80:]):
+    signed = _SIGNED.search(above[-80:])
+    if len(rule) <= 2 and not signed and _is_prose(below):
+        return None
+    if len(rule) <= 2 or signed:
         return index if len(below) <= 4 or _CONTACT.search(text) else None
     # Hosts that put an advertisement under each mail write one paragraph, which ends in its link.
     one_paragraph = len(below) == len(lines) - index - 1 <= 7
@@ -122,6 +130,17 @@ def _below_rule(lines: list[str]) -> int | None:
     named = len(below) <= 4 and _NAME_LINE.fullmatch(below[0]) and ":" not in text
     fortune = _CREDIT.fullmatch(below[-1]) and len(rules) > 1
     return index if advertisement or named or fortune or (len(below) <= 6 and _is_card(below)) else None
+
+
+def _is_prose(lines: list[str]) -> bool:
+    """Whether these lines start with a sentence or a list, and are no motto with its source or a name below."""
+    first, last = lines[0].strip(), lines[-1].strip()
+    lower_case = sum(word.islower() and word.strip(",.:;?!").isalpha() for word in first.split())
+    says_something = lower_case >= 3 or (lower_case and first.endswith((".", "?", "!"))) or _VERDICT.match(first)
+    is_motto = first.startswith(('"', "“", "'", "`")) or _CREDIT.fullmatch(last) or _NAME_LINE.fullmatch(first)
+    ends_in_card = _CONTACT.search(last) and not _SENTENCE.search(last) and len(lines) <= 4
+    advertises = first.endswith(":") and len(lines) > 1 and lines[1].startswith("http")
+    return bool(says_something and not (is_motto or ends_in_card or advertises))
 
 
 def _footer_paragraph(lines: list[str]) -> int | None:

@@ -7,7 +7,9 @@ from functools import lru_cache
 _LONGEST = 2000
 _PREFIX = re.compile(
     r" ?(?:\(subset\)|\[(?P<tag>[^\[\]]*+)\](?: ?:)?"
-    r"|(?:(?P<reply>re|aw|sv|antw|odp|res|ref|r|回复|回覆|答复|回复邮件|отв)|fwd?|wg|tr|转发)"
+    r"|(?:(?P<reply>re|aw|sv|vs|antw|antwort|antwoord|odp|res|ref|rif|r|réf\.?|rép|vá|ynt|atb|απ|σχετ|отв|ответ|на"
+    r"|השב|回复|回覆|答复|答覆|回复邮件|返信|회신|답장)"
+    r"|(?P<forward>fwd?|wg|tr|rv|enc|vb|vl|pd|doorst|weitergeleitet|ilt|πρθ|转发|轉寄|転送|전달))"
     r" ?(?:\[\d++\]|\(\d++\)|\^\d++)? ?[:：])",
     re.IGNORECASE,
 )
@@ -46,6 +48,8 @@ class Subject:
     part: int | None = None
     parts: int | None = None
     is_reply: bool = False
+    # Whether the first mark is "Fwd:", in any language.
+    is_forward: bool = False
     is_patch: bool = False
     is_rfc: bool = False
     draft: bool = False
@@ -57,9 +61,10 @@ def parse(subject: str, list_name: str | None = None) -> Subject:
     """`list_name` helps to tell the list's own tag from a topic's."""
     subject = " ".join(subject[:_LONGEST].split())
     tags: list[str] = []
-    is_reply = False
+    is_reply = is_forward = False
     start = 0
     while prefix := _PREFIX.match(subject, start):
+        is_forward = is_forward or bool(prefix["forward"] and not is_reply)
         is_reply = is_reply or bool(prefix["reply"])
         if prefix["tag"] and prefix["tag"].strip():
             tags.append(prefix["tag"].strip())
@@ -81,6 +86,7 @@ def parse(subject: str, list_name: str | None = None) -> Subject:
         part=int(part[1]) if part else None,
         parts=int(part[2]) if part else None,
         is_reply=is_reply,
+        is_forward=is_forward,
         is_patch=bool(_PATCH_WORD.search(words) or _PULL.search(words) or bare.startswith("PATCH:")),
         is_rfc=bool(_RFC.search(all_words) or _RFC_TITLE.match(bare)),
         draft=bool(_DRAFT.search(all_words) or _DRAFT_TITLE.match(bare)),

@@ -2,8 +2,7 @@
 
 import re
 
-from ingest.text import attributions
-from ingest.text.attributions import Introduction
+from ingest.text import attributions, header_blocks
 
 _OTHER_MARKS = re.compile(
     # Indented marks, and Supercite's "Ada> ": one such line alone is more often code or a prompt.
@@ -17,21 +16,18 @@ _POINTS_BELOW = re.compile(r"\b(?:in-? ?line[d]?|below|embedded|interspersed|in 
 # Outlook's users answer inside the old text, and put their name or initials in front.
 _TAGGED_ANSWER = re.compile(r"\n(\*?\[[A-Z][A-Za-z ,.]{1,30}+\]|[A-Z]{2,3}>)[^\n]*+(?:\n[^\n>\[][^\n]*+)*+")
 _NOT_A_NAME = re.compile(r"PATCH|RFC|INFO|WARN|ERROR|DEBUG|EXTERNAL|AMD|Public|JIRA")
-# Samsung's phones write the banner and all that follows on one line.
-_RUN_IN_BANNER = re.compile(r"-{8} ?Original message ?-{8}From: ")
 _SOON = 400
 
 
 def mark(text: str) -> str:
-    # Mailers that make text from HTML leave no-break spaces in indents, and French has one before a colon.
-    text = text.replace("\xa0", " ")
-    text = _RUN_IN_BANNER.sub("\n-----Original Message-----\nFrom: ", text) if "-From: " in text else text
+    """The text with `>` before each line that is not the writer's own."""
+    text = header_blocks.normalized(text)
     text = _OTHER_MARKS.sub(lambda lines: _OTHER_MARK.sub("\n>", lines[0]), text)
     if bars := ("\n|" in text or "\n:" in text) and _BARS.search(text):
         text = text[: bars.start(2)] + text[bars.start(2) :].replace(bars[2][:2], "\n>")
     text = _mark_after_header(text)
-    if found := attributions.unmarked_attribution(text):
-        return _mark_after_attribution(text, found)
+    if found := attributions.find_unmarked(text):
+        return _mark_after_attribution(text, *found)
     return text
 
 
@@ -42,33 +38,38 @@ def _quoted(text: str) -> str:
 def _mark_after_header(text: str) -> str:
     kept: list[str] = []
     position = 0
-    while found := attributions.header_block(text, position):
+    while found := header_blocks.find(text, position):
         kept.append(text[position : found.start])
         position = found.end
         following = text[position : position + _SOON]
         only_words_below = len(kept) == 1 and not kept[0].strip("_-\n ")
         # The block is no more than an attribution if the old mail is marked after all, or if nothing
-        # stands above it: whatever the writer has to say is then below.
-        if not (following.lstrip().startswith(">") or only_words_below):
+        # stands above a reply: whatever the writer has to say is then below.
+        if not (following.lstrip().startswith(">") or (only_words_below and not _is_whole(found, text))):
             above = "".join(kept)
             return above + _old_mail(text[position:-1], above) + "\n"
     return "".join([*kept, text[position:]])
 
 
+def _is_whole(block: header_blocks.HeaderBlock, text: str) -> bool:
+    return True
+
+
 def _old_mail(text: str, above: str) -> str:
     """All of it is quoted, but for the answers that the words above it point to."""
-    older = attributions.header_block(text + "\n") if _POINTS_BELOW.search(above) else Introduction(0, 0)
+    older = header_blocks.find(text + "\n")
+    end = (older.start if older else len(text)) if _POINTS_BELOW.search(above) or not above.strip("_-\n ") else 0
     pieces = []
     position = 0
-    for answer in _TAGGED_ANSWER.finditer(text, 0, older.start if older else len(text)):
+    for answer in _TAGGED_ANSWER.finditer(text, 0, end):
         if not _NOT_A_NAME.search(answer[1]):
             pieces += [_quoted(text[position : answer.start()]), "\n", answer[0], "\n"]
             position = answer.end()
     return "".join([*pieces, _quoted(text[position:])])
 
 
-def _mark_after_attribution(text: str, found: Introduction) -> str:
-    above, below = text[: found.start], text[found.end : -1]
+def _mark_after_attribution(text: str, start: int, end: int) -> str:
+    above, below = text[:start], text[end:-1]
     if _INDENTED.match("\n" + below.lstrip("\n")):
         return above + _INDENTED.sub("\n> ", below) + "\n"
     # A greeting alone above it, or a marked quote below, shows that the answer is still to come.

@@ -9,7 +9,7 @@ from ingest.mail import patches, quotes, signatures, unmarked
 from ingest.mail.quoted_code import QuotedPatch
 from ingest.mail.quotes import Turn
 from ingest.records import Remark
-from ingest.text import attributions
+from ingest.text import attributions, header_blocks, trailers
 
 _NEXT_PART = re.compile(r"\n-------------- next part --------------(?=\n)")
 # Pipermail's notice in place of an attachment. Its URL may be wrapped onto a line of its own.
@@ -27,11 +27,11 @@ _NOT_WORDS = re.compile(
     r"\n(?:(?:From|C[Cc]|To): [^@\n]*+@[^\n]*+|---|[- ]*+(?:>8|8<)[-<>8 ]*+|diffstat:"
     # Who wrote or did what follows.
     r"|(?:On|At) [^\n\d]*+\d[^\n]*+(?<= wrote:)|-{3,7}+ (?:Additional )?Comments? [#F][^\n]*+(?<=---)"
+    r"|(?:MIME-Version|Content-Transfer-Encoding): \S++|Content-Type: text/plain; charset=\S++"
     r"|From [0-9a-f]{40} [^\n]*+|Subject: \[PATCH[^\n]*+|Date: [A-Z][a-z]{2}, \d[^\n]*+"
     r"|[A-Z](?=[^\n]*+(?<=[:.]))(?:[^<\n]++<[^<>\n]++> changed:"
     r"|[\w .'-]{1,60} (?:commented on|updated|resolved|closed|assigned) [A-Z]++-\d++[:.]))(?=\n)"
 )
-_TRAILER = re.compile(r"^[A-Z][\w-]*+(?<=-by): ", re.MULTILINE | re.IGNORECASE)
 # Finding what a remark answers costs far more than reading it, and no review has this many.
 _MOST_QUOTES = 2000
 _SIGN_OFF_WORDS = 8
@@ -115,7 +115,7 @@ def _words(lines: list[str]) -> str:
     if not lines:
         return ""
     text = _NOT_WORDS.sub("", "\n".join(["", *map(str.rstrip, lines), ""]))
-    text = _BLANK_LINES.sub("\n\n", attributions.without_banner(text)).strip("\n")
+    text = _BLANK_LINES.sub("\n\n", header_blocks.without_banners(text)).strip("\n")
     return "" if signatures.is_ruler(text) else text
 
 
@@ -130,8 +130,8 @@ def _remark(text: str, quote: str, patch: QuotedPatch) -> Remark:
 
 
 def _signs_off(text: str) -> bool:
-    trailer = _TRAILER.search(text)
-    return trailer is not None and len(text[: trailer.start()].split()) <= _SIGN_OFF_WORDS
+    found = trailers.find(text)
+    return bool(found) and len(text[: found[0].start].split()) <= _SIGN_OFF_WORDS
 
 
 def _with_courtesies_joined(remarks: list[Remark]) -> list[Remark]:

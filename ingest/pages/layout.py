@@ -9,8 +9,8 @@ from msgspec import Struct
 from ingest.mail import signatures
 from ingest.mail.relays.damage import without_trailing_spaces
 from ingest.text import dates
+from ingest.text.dates import MONTH
 
-MONTH = "Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec"
 # "llvm dev - Jul 2020 - TITLE", as archives that show a whole thread name their pages.
 ARCHIVE_TITLE = re.compile(rf"(?P<list>\w[\w .+-]{{0,60}}?) [-–—] (?:{MONTH})[a-z]*+ \d{{4}} [-–—] (?P<title>.+)")
 

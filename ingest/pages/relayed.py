@@ -2,28 +2,20 @@
 
 from msgspec.structs import replace
 
-from ingest.mail import addresses, headers, relays
+from ingest.mail import mime, relays
 from ingest.mail.mime import Mail
 from ingest.pages.layout import Page, Section
 from ingest.records import Discussion, Envelope
 
 
 def mail_of(section: Section) -> Mail:
-    subject = section.subject or ""
-    return Mail(
-        headers=headers.split(f"From: {section.label}\nSubject: {subject}\n\n".encode())[0],
-        separator=None,
-        subject=subject,
-        sender=addresses.person(section.label),
-        date=section.date,
-        text=section.text + "\n",
-    )
+    return mime.of_text({"From": section.label, "Subject": section.subject or ""}, section.text + "\n", section.date)
 
 
 def read(section: Section) -> Discussion | None:
     """None if no robot wrote this."""
-    records = relays.parse(mail_of(section), Envelope())
-    return replace(records[0], envelope=None) if records else None
+    record = relays.parse(mail_of(section), Envelope())
+    return replace(record, envelope=None) if record else None
 
 
 def bare(page: Page) -> Discussion | None:

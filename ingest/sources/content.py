@@ -6,18 +6,16 @@ from dataclasses import dataclass, replace
 
 from ingest import limits
 from ingest.items import BadInput, Event, Failure, Ignored, Item
-from ingest.sources import detect, mbox
+from ingest.sources import detect, mbox, saved
 from ingest.streams import archives, chunks
 from ingest.streams.chunks import Chunks
-from ingest.text import decoding
 
-UNKNOWN = "not in a known format"
 DATABASE = "a SQLite database, not review data"
 EMPTY = "the file is empty"
 
 _PACKED = r"(?:\.(?:gz|xz|bz2))*$"
 # A name never decides how a file is read, but tells that one which cannot be read should have been.
-_INPUT_NAME = re.compile(r"\.(?:json|jsonl|ndjson|mbox|mboxrd|eml|zip|tar|tgz)" + _PACKED, re.IGNORECASE)
+_INPUT_NAME = re.compile(r"\.(?:json|jsonl|ndjson|mbox|mboxrd|eml|emlx|zip|tar|tgz)" + _PACKED, re.IGNORECASE)
 _MBOX_NAME = re.compile(r"\.mbox(?:rd)?" + _PACKED, re.IGNORECASE)
 # A mailmap that only gives names cannot be told from a list of authors.
 _MAILMAP_NAME = re.compile(r"(?:^|[./\\])mailmap$")
@@ -61,7 +59,7 @@ def _unpacked(data: Chunks, place: _Place) -> Iterator[Event]:
         expanded = place.expansion.check(archives.decompressed(kind, data))
         yield from _unpacked(expanded, replace(place, depth=place.depth + 1))
     else:
-        yield from _members(archives.zip_members(data) if kind == "zip" else archives.tar_members(data), place)
+        yield from _members(archives.members(kind, data), place)
 
 
 def _members(members: Iterator[tuple[str, Chunks]], place: _Place) -> Iterator[Event]:
@@ -75,8 +73,8 @@ def _members(members: Iterator[tuple[str, Chunks]], place: _Place) -> Iterator[E
 
 
 def _split(head: bytes, data: Chunks, place: _Place) -> Iterator[Event]:
-    if encoding := decoding.marked_encoding(head):
-        head, data = chunks.peek(chunks.as_utf8(data, encoding))
+    start = head
+    head, data = chunks.peek(chunks.as_utf8(data, head))
     head, data = chunks.peek(chunks.without_leading_space(chunks.with_newlines(data, head)))
     kind = "mailmap" if _MAILMAP_NAME.search(place.location) else detect.text_kind(head)
     if kind == "json":
@@ -90,7 +88,9 @@ def _split(head: bytes, data: Chunks, place: _Place) -> Iterator[Event]:
         if len(head) < chunks.SIZE:
             # Too little may have survived of a damaged file to tell what it was.
             chunks.joined(data, chunks.SIZE)
-        yield _unreadable(place, UNKNOWN if head else EMPTY)
+        yield _unreadable(
+            place, saved.unread_cause(start) or saved.unread_cause(head) or saved.UNKNOWN if head else EMPTY
+        )
 
 
 def _is_headless_mbox(kind: str | None, head: bytes, place: _Place) -> bool:
@@ -105,10 +105,14 @@ def _json(data: Chunks, place: _Place) -> Iterator[Event]:
 
     with chunks.as_file(data) as file:
         for event in split.items(file, place.location):
-            unknown = isinstance(event, Ignored) and event.cause == split.UNKNOWN
-            yield Failure(place.location, split.UNKNOWN) if unknown and place.named else event
+            unknown = isinstance(event, Ignored) and (not event.understood or event.cause == split.UNKNOWN)
+            yield (
+                Failure(place.location, event.cause)
+                if isinstance(event, Ignored) and unknown and place.named
+                else event
+            )
 
 
 def _unreadable(place: _Place, cause: str) -> Event:
     expected = place.named or _INPUT_NAME.search(place.location)
-    return Failure(place.location, cause) if expected else Ignored(place.location, cause)
+    return Failure(place.location, cause) if expected else Ignored(place.location, cause, understood=False)

@@ -3,18 +3,12 @@
 import re
 from collections.abc import Callable
 
-from ingest.sources import mbox
+from ingest.mail.saved import EMLX_LENGTH, is_text_export
+from ingest.pages.detect import is_page
+from ingest.sources import mbox, saved
+from ingest.streams import archives
 from ingest.text import decoding
 
-# Tried on the bytes as they are.
-_MAGIC = {
-    "gzip": re.compile(rb"\x1f\x8b"),
-    "xz": re.compile(rb"\xfd7zXZ\0"),
-    "bzip2": re.compile(rb"BZh[1-9](?:1AY&SY|\x17rE8P)"),
-    "zip": re.compile(rb"PK(?:\x03\x04|\x05\x06)"),
-    "tar": re.compile(rb".{257}ustar(?:\x0000|  \0)", re.DOTALL),
-    "sqlite": re.compile(rb"SQLite format 3\0"),
-}
 _JSON = re.compile(rb"""(?:\[\s*+)*+(?:\{\s*+(?:["}]|\Z)|(?<=[\[\s])(?:\]\s*+(?:[\[\],]|\Z)|\Z))""")
 _MAILMAP_LINE = re.compile(rb"[^<>]*+<[^<>]*+>(?:[^<>]*+<[^<>]*+>)?\s*+(?:#.*)?")
 _ADDRESSED = re.compile(rb"(?:From|Message-ID|Return-Path):.*@|Content-Type: *multipart/", re.IGNORECASE)
@@ -25,6 +19,12 @@ def _is_json(head: bytes) -> bool:
 
 
 def _is_mail(head: bytes) -> bool:
+    if saved.unread_cause(head):
+        return False
+    if is_text_export(head):
+        return True
+    if length := EMLX_LENGTH.match(head):
+        head = head[length.end() :]
     names = mbox.header_names(head)
     if names and _ADDRESSED.match(head):
         return True
@@ -43,9 +43,7 @@ def _is_mailmap(head: bytes) -> bool:
 
 
 def _is_page(head: bytes) -> bool:
-    from ingest.pages.detect import is_page
-
-    return b"\0" not in head[:1024] and is_page(decoding.decode(head))
+    return b"\0" not in head[:1024] and not saved.unread_cause(head) and is_page(decoding.decode(head))
 
 
 # Tried in order, on UTF-8 or 8-bit text from its first character that is not white space.
@@ -61,7 +59,8 @@ _TEXTS: dict[str, Callable[[bytes], bool]] = {
 
 
 def container(head: bytes) -> str | None:
-    return next((kind for kind, magic in _MAGIC.items() if magic.match(head)), None)
+    """`sqlite`, or how the file is packed; None for any other."""
+    return "sqlite" if head.startswith(b"SQLite format 3\0") else archives.kind_of(head)
 
 
 def text_kind(head: bytes) -> str | None:

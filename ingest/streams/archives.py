@@ -3,6 +3,7 @@
 import bz2
 import gzip
 import lzma
+import re
 import struct
 import tarfile
 import tempfile
@@ -17,6 +18,13 @@ from ingest.items import BadInput
 from ingest.streams import chunks
 from ingest.streams.chunks import Chunks
 
+_MAGIC = {
+    "gzip": re.compile(rb"\x1f\x8b"),
+    "xz": re.compile(rb"\xfd7zXZ\0"),
+    "bzip2": re.compile(rb"BZh[1-9](?:1AY&SY|\x17rE8P)"),
+    "zip": re.compile(rb"PK(?:\x03\x04|\x05\x06)"),
+    "tar": re.compile(rb".{257}ustar(?:\x0000|  \0)", re.DOTALL),
+}
 # Twice what `xz -9` needs. A file states its own need, up to gigabytes.
 _XZ_MEMORY = 130 * limits.MEGABYTE
 
@@ -25,6 +33,16 @@ _DAMAGE = (
     OSError, EOFError, ValueError, OverflowError, IndexError, MemoryError, RuntimeError, struct.error,
     zlib.error, lzma.LZMAError, tarfile.TarError, zipfile.BadZipFile,
 )  # fmt: skip
+
+
+def kind_of(head: bytes) -> str | None:
+    """How a file that starts so is packed, if it is: `zip`, `tar` or a key of DECOMPRESSORS."""
+    return next((kind for kind, magic in _MAGIC.items() if magic.match(head)), None)
+
+
+def members(kind: str, packed: Chunks) -> Iterator[tuple[str, Chunks]]:
+    """The name and content of each file of a zip or tar archive."""
+    return _zip_members(packed) if kind == "zip" else _tar_members(packed)
 
 
 class Expansion:
@@ -99,7 +117,7 @@ class _TarMember(tarfile.TarInfo):
         return member
 
 
-def tar_members(packed: Chunks) -> Iterator[tuple[str, Chunks]]:
+def _tar_members(packed: Chunks) -> Iterator[tuple[str, Chunks]]:
     """The name and content of each plain file. Links and devices hold no content."""
     counter = Expansion(0)
     with chunks.as_file(counter.feed(packed)) as file, _reading("tar"):
@@ -123,7 +141,7 @@ def _tar_content(archive: tarfile.TarFile, member: tarfile.TarInfo) -> Chunks:
             yield from chunks.of_file(content)
 
 
-def zip_members(packed: Chunks) -> Iterator[tuple[str, Chunks]]:
+def _zip_members(packed: Chunks) -> Iterator[tuple[str, Chunks]]:
     """The name and content of each file, in order of name."""
     # A zip's directory is at its end, so the stream is put aside first.
     with tempfile.SpooledTemporaryFile(8 * limits.MEGABYTE) as file:

@@ -5,6 +5,7 @@ An iterator that meets damage gives all that came before it, and then raises Bad
 
 import codecs
 import io
+import json
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from itertools import chain
@@ -60,14 +61,13 @@ def too_large(limit: int) -> str:
     return f"larger than the limit of {limits.in_words(limit)}"
 
 
-def as_utf8(chunks: Chunks, encoding: str) -> Chunks:
-    # Bytes after a UTF-8 mark are left as they are: each mail has a charset of its own.
-    if encoding == "utf-8-sig":
-        yield next(chunks).removeprefix(codecs.BOM_UTF8)
-        yield from chunks
-        return
-    for text in codecs.iterdecode(chunks, encoding, "replace"):
-        yield text.encode()
+def as_utf8(chunks: Chunks, head: bytes) -> Chunks:
+    """The stream without its byte order mark, and converted if it is UTF-16 or UTF-32."""
+    encoding = json.detect_encoding(head)
+    if encoding.startswith("utf-8"):
+        # Each mail has a charset of its own, so these bytes are left as they are.
+        return chain([next(chunks, b"").removeprefix(codecs.BOM_UTF8)], chunks)
+    return (text.encode() for text in codecs.iterdecode(chunks, encoding, "replace"))
 
 
 def with_newlines(chunks: Chunks, head: bytes) -> Chunks:

@@ -1,56 +1,54 @@
-"""What introduces a quote: "On Monday, Ada wrote:", or the header block that Outlook writes."""
+"""Attributions: "On Monday, Ada wrote:", in the languages of common mailers."""
 
 import re
-from dataclasses import dataclass
+from typing import NamedTuple
+
+from ingest.text import dates
 
 _LONGEST_LINE = 300
 _WROTE = (
     r"wrote|writes|a écrit|schrieb|schreibt|escribió|escreveu|ha scritto|scrive|schreef|skrev|skriver|kirjoitti"
     r"|napisał(?:a|\(a\))?|pisze|napsal(?:a|\(a\))?|píše|írta|a scris|yazdı|menulis|va escriure|rašė|έγραψε"
-    r"|пишет|(?:на)?писал(?:а|\(а\))?|написав"
+    r"|пишет|(?:на)?писал(?:а|\(а\))?|написав|написа"
+    r"|napisao|napisal|je napisao|kirjutas|rakstīja|ezt írta|şunu yazdı|đã viết|כתב|idatzi du"
 )
-_VERB = re.compile(rf"\b(?:{_WROTE})(?!\w)|写道|寫道|書きました|작성", re.IGNORECASE)
+_VERB = re.compile(rf"\b(?:{_WROTE})(?!\w)|写道|寫道|書きました|のメール|のメッセージ|작성", re.IGNORECASE)
 _ENDS_IN_VERB = re.compile(rf"(?:\b(?:{_WROTE})|写道|寫道) ?(?:[:：]|\.\.\.)?$", re.IGNORECASE)
 _HINT = re.compile(r"[@<\d]|wr[oi]te|From: |Quoting ")
 _ADDRESS = re.compile(r"\w@[\w.]|<[^<> ]++ at [^<> ]++ ?>")
 _DATE = re.compile(r"\b\d\d?:\d\d\b|\b(?:19|20)\d\d(?!\d)|\b\d\d?[/.]\d\d?[/.]\d\d\b")
 _OPENING = re.compile(
     r"(?:-++ ?)?(?:(?:On|Am|Le|El|Em|Il|Op|Den|På|Dne|W dniu|At|In (?:article|message|a message)|Quoting|Zitat"
-    r"|Excerpts from|Pada)\b|在|\* |\d{1,4}[-/.年])"
+    r"|Excerpts from|Pada|Il giorno|Dňa|Vào|Στις|În)\b|在|\* |\d{1,4}[-/.年])"
 )
 _NAMES_ITS_QUOTE = re.compile(r"(?:Quoting|Zitat von|Citando|Excerpts from) .*[:)]$")
 
-_FROM = r"From|Von|De|Da|Van|Från|Fra|Od|От(?: кого)?|Lähettäjä|发件人|寄件者|差出人|보낸 사람"
-_SENT_OR_TO = (
-    r"Sent|To|Gesendet|An|Envoyé|À|A|Pour|Enviad[oa](?: el| em)?|Para|Inviato|Verzonden|Aan|Skickat|Till|Sendt|Til"
-    r"|Wysłano|Do|Komu|Отправлено|Кому|发送时间|收件人|收件者|送信日時|宛先|받는 사람"
+_OPENS_UNMARKED = re.compile(
+    r"(?:[:：]|wrote ?-{3,}+) *+(?=\n)(?!\s*+(?:[>|:]|[A-Z]\w{0,15}>|[\[<(]?(?i:snip|\.\.\.|…)))"
 )
-_FIELD = r"\n(?![>\n])[ \t]{0,8}+\*?+(?:%s)\*? ?[:：]"
-_FROM_FIELD = re.compile(_FIELD % _FROM)
-_DELIVERY_FIELD = re.compile(_FIELD % _SENT_OR_TO)
-_ANY_FIELD = _FIELD % r"[^\W\d][\w -]{0,16}"
-# A long field is wrapped, and text made from HTML has an empty line after each.
-_BLOCK = re.compile(
-    rf"(?:{_ANY_FIELD}[^\n]*+(?:(?:\n[^\n>][^\n]*+){{1,6}}?(?={_ANY_FIELD})|\n(?=\n(?:Sent|To|Cc|Subject):))?){{2,12}}+"
-    r"(?:\n[^\n>][^\n]{0,60}+(?=\n\n))?"
+_CLOCK = re.compile(r"\b\d\d?:\d\d\b")
+_MAILBOX = re.compile(r"<[^<>]*+>|\[mailto:[^\]]*+\]")
+_WHEN = re.compile(
+    rf"(?:\b(?:On|on|[Aa]m|Le|El|Il|Op|Em|Den|At) \D{{0,25}}|(?:{dates.MONTH})[a-z]*+ |(?<!\S)\(?)\d"
+    r".{0,60}(?:\d:\d\d|\d{4}|[-/.]\d\d)(?![\w@])(?:\s?[APap]\.?[Mm]\b\.?| Uhr)?"
+    r"(?: (?:GMT|UTC|[A-Z]{1,3}[SDE]?T)\b)?\)?"
 )
-_FIELDS_ABOVE = re.compile(r"(?:\n(?:Date|Subject|To|CC|Cc): [^\n]*+)++\Z")
-_BANNER = re.compile(
-    r"\n ?(?:-{2,40}+ ?(?:Original|Forwarded|Reply message|Ursprüngliche|Weitergeleitete|Message d'origine"
-    r"|Mensa[jg]em? (?:original|reenviado)|Messaggio originale|Oorspronkelijk|Исходное|Пересылаемое|邮件原件|原始邮件)"
-    r"[^\n]{0,80}+|Begin forwarded message:)(?=\n)",
-    re.IGNORECASE,
-)
-_DATED_ATTRIBUTION = re.compile(r"\n(?:On|At) [^\n]++(?:\n[^\n>][^\n]*+)?\Z")
-_WROTE_NO_MARKS = re.compile(r"wrote: *+(?=\n)(?!\s*+(?:[>|:]|[A-Z]\w{0,15}>|[\[<(]?(?i:snip|\.\.\.|…)))")
 
 
-@dataclass(frozen=True)
-class Introduction:
-    """Where the lines that introduce an earlier mail lie in a text."""
+class Attribution(NamedTuple):
+    """Whom a line names, as `Name <address>`, and its words for the time. Either may be empty."""
 
-    start: int
-    end: int
+    writer: str
+    time: str
+
+
+def parse(line: str) -> Attribution:
+    line = " ".join(line[:_LONGEST_LINE].split())
+    mailbox, words = _MAILBOX.search(line), _MAILBOX.sub("", line)
+    when = _WHEN.search(words)
+    pieces = [words[when.end() :], words[: when.start()]] if when else [words]
+    names = (_VERB.sub("", piece).replace("Quoting", "").strip(" ,:*-") for piece in pieces)
+    return Attribution(f"{next(filter(None, names), '')} {mailbox[0] if mailbox else ''}", when[0] if when else "")
 
 
 def is_attribution(line: str) -> bool:
@@ -81,7 +79,7 @@ def without_attribution(lines: list[str]) -> list[str]:
     for start in range(end - 1, max(end - 4, -1), -1):
         if not lines[start].strip():
             break
-        opens = _OPENING.match(lines[start].lstrip())
+        opens = _OPENING.match(lines[start].lstrip()) or (start < end - 1 and _names_writer(lines[start]))
         if opens and is_attribution(" ".join(lines[start:end])):
             return lines[:start]
     if end and is_attribution(lines[end - 1]):
@@ -91,39 +89,20 @@ def without_attribution(lines: list[str]) -> list[str]:
     return lines
 
 
-def header_block(text: str, start: int = 0) -> Introduction | None:
-    """The first `From: … Sent: …` block or "Original Message" banner that is not itself quoted."""
-    while field := _FROM_FIELD.search(text, start):
-        block = _BLOCK.match(text, field.start())
-        start = block.end() if block else field.end()
-        banner = _banner_before(text, field.start())
-        # A patch pasted into a reply has From, Date and Subject too, but was sent to nobody.
-        if banner is not None or (block and _DELIVERY_FIELD.search(block[0])):
-            end = block.end() if block else text.index("\n", field.end())
-            return Introduction(_first_field(text, field.start()) if banner is None else banner, end)
-    return None
+def _names_writer(line: str) -> bool:
+    """Whether the line is the first half of an attribution that starts with the name, or with the date."""
+    has_date = _DATE.search(line)
+    return bool("<" in line and (has_date or _VERB.search(line))) or bool(has_date and _CLOCK.search(line, 0, 40))
 
 
-def _banner_before(text: str, position: int) -> int | None:
-    """Thunderbird puts Subject and Date between its banner and From."""
-    banners = list(_BANNER.finditer(text, max(0, position - _LONGEST_LINE), position + 1))
-    return banners[-1].start() if banners else None
-
-
-def _first_field(text: str, position: int) -> int:
-    """Hotmail puts Date and Subject before From."""
-    above = _FIELDS_ABOVE.search(text, max(0, position - _LONGEST_LINE), position)
-    return above.start() if above else position
-
-
-def without_banner(text: str) -> str:
-    return _BANNER.sub("", text)
-
-
-def unmarked_attribution(text: str) -> Introduction | None:
-    """An "On … wrote:" whose quote has no `>`, as where a mailer made the text from HTML."""
-    for verb in _WROTE_NO_MARKS.finditer(text):
-        found = _DATED_ATTRIBUTION.search(text, max(0, verb.start() - _LONGEST_LINE), verb.end())
-        if found and _DATE.search(found[0]):
-            return Introduction(found.start(), found.end())
+def find_unmarked(text: str) -> tuple[int, int] | None:
+    """The span of the first dated attribution whose quote has no `>`, as where a mailer made the text from HTML."""
+    for colon in _OPENS_UNMARKED.finditer(text):
+        lines = text[max(0, colon.start() - _LONGEST_LINE) : colon.end()].split("\n")[1:][-3:]
+        if not lines or lines[-1].startswith(">") or not _VERB.search(" ".join(lines[-2:])):
+            continue
+        own = lines[len(without_attribution(lines)) :]
+        line = " ".join(own).strip(" -")
+        if _DATE.search(line) and (line.startswith(("On ", "At ")) or _CLOCK.search(line)) and ">" not in line[:1]:
+            return colon.end() - len("\n".join(own)) - 1, colon.end()
     return None

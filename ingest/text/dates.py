@@ -1,16 +1,16 @@
-"""When a mail was sent: by Date, else Received, else its mbox separator. Never "now"."""
+"""Dates as mail headers and attributions write them."""
 
 import re
-from datetime import datetime, timedelta
+from contextlib import suppress
+from datetime import date, datetime, timedelta
 from email.utils import parsedate_tz
-
-from ingest.mail.headers import Headers
 
 _OFFSET = re.compile(r":\d\d(?: \d{4})? ?(?:GMT|UTC?)? ?([+-])(\d\d?):?(\d\d)(?!\d)")
 _ZONE_NAME = re.compile(r":\d\d(?: \d{4})? \(?([A-Za-z]{1,5})\b")
 _ISO = re.compile(r"\d{4}-\d\d-\d\d[T ]\d\d:\d\d:\d\d")
 _MONTHS = ("Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec")
-_USUAL = re.compile(rf"\w\w\w, (\d\d?) ({'|'.join(_MONTHS)}) (\d{{4}}) (\d\d:\d\d:[0-5]\d) [-+]")
+MONTH = "|".join(_MONTHS)
+_USUAL = re.compile(rf"\w\w\w, (\d\d?) ({MONTH}) (\d{{4}}) (\d\d:\d\d:[0-5]\d) [-+]")
 # Hours east of UTC. RFC 5322 fixes the North American names; ambiguous ones, such as IST, are left out.
 _ZONES = {
     "Z": 0, "UT": 0, "UTC": 0, "GMT": 0, "WET": 0, "WEST": 1, "BST": 1,
@@ -19,11 +19,28 @@ _ZONES = {
     "AKST": -9, "AKDT": -8, "HST": -10, "BRT": -3, "BRST": -2, "SAST": 2,
     "HKT": 8, "SGT": 8, "AWST": 8, "JST": 9, "KST": 9, "AEST": 10, "AEDT": 11, "NZST": 12, "NZDT": 13,
 }  # fmt: skip
-# What git writes in place of a time on the separator of a patch.
-_GIT_SEPARATOR_TIME = "Mon Sep 17 00:00:00 2001"
 # public-inbox dates every separator 1970, as does any machine whose clock was never set.
 _YEARS = range(1971, 2200)
 _LONGEST = 100
+# How each month's name starts, in the languages whose attributions are known.
+_MONTH_STEMS = [
+    re.compile(stems)
+    for stems in (
+        "jan|jän|ene|gen|sty|янв", "fe[bv]|fév|lut|фев", "m[aä]r|maa|mrt|мар", "a[pbv]r|kwi|апр",
+        "ma[yijg]|mei|ма[йя]", "jun|juin|giu|cze|июн", "jul|juil|lug|lip|июл", "aug|ago|aoû|sie|авг",
+        "se[pt]|wrz|сен", "o[cktu]t|paź|окт", "nov|lis|ноя", "d[eéi][cz]|des|gru|дек",
+    )
+]  # fmt: skip
+_NAME = r"(?P<month>[^\W\d]{3,12}+)\.?"
+_DAYS = (
+    re.compile(rf"\b{_NAME} (?P<day>\d\d?)(?:st|nd|rd|th)?,? (?P<year>\d{{4}})"),
+    re.compile(rf"\b(?P<day>\d\d?)(?:\.| de)?[ -]{_NAME}(?:,| de)?[ -](?P<year>\d{{4}})"),
+    re.compile(r"(?<!\d)(?P<year>\d{4})(?:[-/.年]|년 )(?P<month>\d\d?)(?:[-/.月]|월 )(?P<day>\d\d?)(?!\d)"),
+    re.compile(r"\b(?P<day>\d\d?)\.(?P<month>\d\d?)\.(?P<year>\d{4}|\d\d)\b"),
+    # 07/08/2020 could be either month: only a day past the twelfth tells.
+    re.compile(r"\b(?P<month>\d\d?)/(?P<day>1[3-9]|[23]\d)/(?P<year>\d{4}|\d\d)\b"),
+    re.compile(r"\b(?P<day>1[3-9]|[23]\d)[/-](?P<month>\d\d?)[/-](?P<year>\d{4}|\d\d)\b"),
+)
 
 
 def parse(value: str) -> str | None:
@@ -61,14 +78,14 @@ def _offset(value: str) -> timedelta | None:
     return None if hours is None else timedelta(hours=hours)
 
 
-def of_mail(fields: Headers, separator: str | None) -> str | None:
-    if date := parse(fields.raw("Date") or ""):
-        return date
-    # The last Received is the first hop, which all copies of a mail share.
-    for hop in reversed(list(fields.every("Received"))):
-        if date := parse(hop.rpartition(";")[2]):
-            return date
-    if separator and not separator.rstrip().endswith(_GIT_SEPARATOR_TIME):
-        time = re.search(r" (?:Mon|Tue|Wed|Thu|Fri|Sat|Sun),? ", separator)
-        return parse(separator[time.start() :]) if time else None
+def day_in(text: str) -> str | None:
+    """The day that a mailer has written for people to read, as `YYYY-MM-DD`; None if it is ambiguous."""
+    for found in filter(None, (pattern.search(text) for pattern in _DAYS)):
+        name, year = found["month"].lower(), int(found["year"])
+        months = (number for number, stems in enumerate(_MONTH_STEMS, 1) if stems.match(name))
+        month = int(name) if name.isdecimal() else next(months, 0)
+        with suppress(ValueError):
+            return date(
+                year if year > 99 else year + (1900 if year > 70 else 2000), month, int(found["day"])
+            ).isoformat()
     return None

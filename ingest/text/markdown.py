@@ -4,20 +4,17 @@ Prose stays as written. Code stays too, always between two lines of backticks.
 """
 
 import re
-from itertools import groupby
+from itertools import groupby, takewhile
 
 from ingest.records import Code, Remark
+from ingest.text import attributions, notices
 from ingest.text.markdown_lines import Line, classify
 from ingest.text.templates import without_unfilled
 
 _MARKUP = re.compile(r"\n(?:[ ]{0,3}+(?:[>#]|[-*+] \[|--|\[!)|[ ]{4}|\t)")
-_MARKS = ("<!--", "```", "~~~", "_No response_", "Sent from my ")
-_ATTRIBUTION = re.compile(
-    r"(?:On|Le|Am|El|Il|Op|Em) .{0,300}\d.{0,300}"
-    r"(?:wrote|écrit|schrieb|escribió|scritto|schreef|escreveu).{0,200}:"
-    r"|@[\w-]++ (?:wrote|said):"
-)
+_MARKS = ("<!--", "```", "~~~", "_No response_", "Sent from my ", *notices.MARKS)
 _SIGNATURE = re.compile(r"-- |-{4,} ?Original [Mm]essage ?-{4,}|Sent from my \w++(?: \w++){0,3}")
+_BY_A_TOOL = re.compile(r"^@[\w-]++ wrote:|\d:\d\d|\d{4}.*\w@\w|^On .*\d.*wrote:")
 _ADDRESSEE = re.compile(r"@[\w-]++[:,]?")
 
 
@@ -27,7 +24,10 @@ def remarks(body: str, code: Code | None = None) -> tuple[Remark, ...]:
     if not _MARKUP.search("\n" + body) and not any(mark in body for mark in _MARKS):
         text = body.strip()
         return (Remark(text=text, code=code),) if text else ()
-    lines = without_unfilled(_without_mail_trimmings(classify(body)))
+    lines = classify(notices.without_generated(body))
+    if any(mark in body for mark in notices.MARKS):
+        lines = notices.hide(lines)
+    lines = without_unfilled(_without_mail_trimmings(lines))
     return tuple(Remark(text=text, quote=quote, code=code) for quote, text in _pairs(lines))
 
 
@@ -48,15 +48,11 @@ def _without_mail_trimmings(lines: list[Line]) -> list[Line]:
 
 
 def _drop_attribution(lines: list[Line]) -> None:
-    end = len(lines)
-    while end and lines[end - 1].zone == "prose" and not lines[end - 1].text.strip():
-        end -= 1
-    for start in (end - 1, end - 2):
-        if start < 0 or lines[start].zone != "prose":
-            return
-        if _ATTRIBUTION.fullmatch(" ".join(line.text.strip() for line in lines[start:end])):
-            del lines[start:]
-            return
+    prose = [line.text for line in takewhile(lambda line: line.zone == "prose", reversed(lines[-6:]))][::-1]
+    kept = attributions.without_attribution(prose)
+    # On a forge, "@ada wrote:" and a dated line come from a tool. Any other is the writer's own lead-in.
+    if _BY_A_TOOL.search(" ".join(prose[len(kept) :])):
+        del lines[len(lines) - len(prose) + len(kept) :]
 
 
 def _pairs(lines: list[Line]) -> list[tuple[str | None, str]]:

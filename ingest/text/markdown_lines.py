@@ -23,6 +23,9 @@ class Line(NamedTuple):
     text: str
 
 
+HIDDEN = Line("hidden", "")
+
+
 def classify(body: str) -> list[Line]:
     """Every line of `body`. Quotes lose one `>`; code gains the fence that it lacked."""
     return list(_Reader(body.split("\n")).read())
@@ -88,7 +91,7 @@ class _Reader:
             self.at += 1
             return Line("prose", line)
         text = self._without_comments()
-        return Line("prose", text.rstrip()) if text.strip() else Line("hidden", "")
+        return Line("prose", text.rstrip()) if text.strip() else HIDDEN
 
     def _without_comments(self) -> str:
         line, kept = self.lines[self.at], []

@@ -1,8 +1,9 @@
 """Removes what a pull request's template wrote and its author left unfilled."""
 
 import re
+from itertools import groupby
 
-from ingest.text.markdown_lines import Line
+from ingest.text.markdown_lines import HIDDEN, Line
 
 _HEADING = re.compile(r" {0,3}+(?:(#{1,6})[ \t].*+|\*\*[^*]++\*\*:?\s*+)")
 _BOLD_LEVEL = 7
@@ -19,19 +20,22 @@ _FORM_HEADING = re.compile(
     r"check ?list|(?:types?|kinds?) of|(?:pr|change) type|before submit|declaration", re.IGNORECASE
 )
 # Ticked or not, these are the form's words.
-_PLEDGE = re.compile(r"(?:I (?:have|am|agree|confirm|understand)|I['’](?:ve|m)|My|Have you|Did you)\b")
+_PLEDGE = re.compile(
+    r"(?:I (?:have|am|agree|confirm|understand|read|ran|added|accept|certify|declare)"
+    r"|I['’](?:ve|m)|My|Have you|Did you)\b"
+)
+_ITEM = re.compile(r"[ \t]*+(?:[-*+]|\d{1,9}[.)])[ \t]")
 _PLACEHOLDER = re.compile(
     r"_No response_|(?:[-*] )?(?:fix(?:es)?|close[sd]?|resolve[sd]?):? "
     r"#\s*+(?:\(issue[^)]*+\)|x++|\.\.\.)?\.?"
-    r"|\[!\[[^\]]*+\]\([^)]*+\)\]\([^)]*+\)",
+    r"|<h\d>\s*+</h\d>|\[!\[[^\]]*+\]\([^)]*+\)\]\([^)]*+\)",
     re.IGNORECASE,
 )
-_HIDDEN = Line("hidden", "")
 
 
 def without_unfilled(lines: list[Line]) -> list[Line]:
     """`lines` without hidden ones, blank form fields, and the headings that these leave empty."""
-    lines = _hide_empty_sections(_hide_blank_fields(lines))
+    lines = _hide_empty_sections(_hide_blank_fields(_hide_checklists(lines)))
     kept: list[Line] = []
     for line in lines:
         if line.zone != "hidden" and not (_is_gap(line) and (not kept or _is_gap(kept[-1]))):
@@ -41,19 +45,55 @@ def without_unfilled(lines: list[Line]) -> list[Line]:
     return kept
 
 
+def _hide_checklists(lines: list[Line]) -> list[Line]:
+    """A list with several pledges is a form. Its items go whole, with their further lines and what they head."""
+    kept: list[Line] = []
+    for in_list, group in groupby(lines, _is_in_list):
+        run = list(group)
+        is_form = in_list and sum(_is_pledge(line.text) for line in run) > 1
+        for item in _items(run) if in_list else [run]:
+            has_box = is_form and any(_BOX.match(line.text) for line in item)
+            kept += [HIDDEN, *filter(_is_gap, item)] if has_box or (in_list and _is_pledge(item[0].text)) else item
+    return kept
+
+
+def _is_in_list(line: Line) -> bool:
+    return line.zone == "prose" and (line.text[:1] in " \t" or bool(_ITEM.match(line.text)))
+
+
+def _items(lines: list[Line]) -> list[list[Line]]:
+    """The outermost items of a list, each with the lines that are indented below it."""
+    items: list[list[Line]] = []
+    outermost = min((_indent(line) for line in lines if not _is_gap(line)), default=0)
+    for line in lines:
+        if not items or (not _is_gap(line) and _indent(line) == outermost):
+            items.append([])
+        items[-1].append(line)
+    return items
+
+
+def _indent(line: Line) -> int:
+    return len(line.text) - len(line.text.lstrip())
+
+
+def _is_pledge(text: str) -> bool:
+    box = _BOX.match(text)
+    return bool(box and _PLEDGE.match(text, box.end()))
+
+
 def _hide_blank_fields(lines: list[Line]) -> list[Line]:
     kept = []
     in_form = False
     for line in lines:
         if _level(line):
             in_form = bool(_FORM_HEADING.search(line.text))
-        kept.append(_HIDDEN if line.zone == "prose" and _is_blank_field(line.text, in_form) else line)
+        kept.append(HIDDEN if line.zone == "prose" and _is_blank_field(line.text, in_form) else line)
     return kept
 
 
 def _is_blank_field(text: str, in_form: bool) -> bool:
     if box := _BOX.match(text):
-        return (not box[1] and (in_form or box.end() == len(text))) or bool(_PLEDGE.match(text, box.end()))
+        return (not box[1] and (in_form or box.end() == len(text))) or _is_pledge(text)
     return bool(_PLACEHOLDER.fullmatch(text.strip()))
 
 
@@ -73,7 +113,7 @@ def _hide_empty_sections(lines: list[Line]) -> list[Line]:
         # With no prompt under it, an unusual heading may be what the writer had to say: "# NACK".
         is_heading = prompted or _USUAL_HEADING.fullmatch(line.text.strip("#*:? \t"))
         if is_heading and following is not None and following <= level:
-            kept[number] = _HIDDEN
+            kept[number] = HIDDEN
         else:
             following = level
         prompted = False

@@ -139,13 +139,15 @@ def test_a_list_may_say_where_the_mail_is_archived():
         '"Quill, Ada (Compilers)" <ada@example.org>',
         "=?utf-8?q?Quill=2C_Ada?= <ada@example.org>",
         "ada at example.org (Ada Quill)",
+        "ada en example.org (Ada Quill)",
+        "ada на example.org (Ada Quill)",
         "ada@example.org (Quill, Ada (AQ))",
         "Ada Quill <ada at example.org>",
         "Ada Quill <ada@example.org.INVALID>",
     ],
 )
 def test_spellings_of_one_sender(header):
-    assert addresses.person(header) == ADA
+    assert message(mail(From=header)).author == ADA
 
 
 @pytest.mark.parametrize(

@@ -68,8 +68,8 @@ def test_a_patch_pasted_with_its_header_is_the_writers():
 @pytest.mark.parametrize("marks", ["> ", ">", ">> ", "> > "])
 def test_each_remark_of_a_review_has_its_place(marks):
     first, second = review(slice(9), "Was this wrong?\n", slice(9, 11), "Why EBUSY?\n", slice(11, 99), marks=marks)
-    assert first.code == Code(path="src/ring.c", line=43, hunk="\n".join(LINES[4:9]))
-    assert second.code == Code(path="src/ring.c", line=44, hunk="\n".join(LINES[4:11]))
+    assert first.code == Code(path="src/ring.c", line=43, hunk="\n".join(LINES[4:9]), side="old")
+    assert second.code == Code(path="src/ring.c", line=44, hunk="\n".join(LINES[4:11]), side="new")
     assert second.quote.endswith("return -EBUSY;")
     assert diffs.function_at_end(second.code.hunk, second.code.path) == "ring_push"
 

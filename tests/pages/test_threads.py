@@ -62,7 +62,7 @@ def test_the_title_gives_list_and_kind_and_the_quotes_give_days():
      ("On 2021-03-01, Ada Byron via toy-dev wrote:", "2021-03-01"),
      ("Am 01.03.21 um 14:10 schrieb Ada Byron:", "2021-03-01"),
      ("Am Mo., 1. Nov. 2021 um 14:10 Uhr schrieb Ada Byron <ada at example.org>:", "2021-11-01"),
-     ("Le lun. 1 mars 2021 à 14:10, Ada Byron <ada at example.org> a écrit :", None),
+     ("Le lun. 1 mars 2021 à 14:10, Ada Byron <ada at example.org> a écrit :", "2021-03-01"),
      ("2021-03-01 14:10 GMT+01:00 Ada Byron <ada at example.org>:", "2021-03-01"),
      ("Ada Byron <ada at example.org> writes:", None), ("Ada Byron wrote:", None),
      ("Ada Byron wrote on 2021-03-01 14:10:", "2021-03-01"), ("Quoting Ada Byron (2021-03-01 14:10:00)", "2021-03-01"),

@@ -8,7 +8,7 @@ from tests.relays.mails import DIFF, HUNK, SHA, gist, read
 
 URL = "https://github.com/apache/tern/pull/42"
 NOTICE = "This is an automated message from the Apache Git Service.\nTo respond, log on to GitHub.\n"
-CODE = Code(path="src/spill.c", line=11, hunk=HUNK)
+CODE = Code(path="src/spill.c", line=11, hunk=HUNK, side="new")
 
 
 def gitbox(first, anchor, body, ruler="-- "):

@@ -16,8 +16,8 @@ __all__ = ["adopt", "parse"]
 _ROBOTS = (github.parse, llvm.parse, phabricator.parse, gitbox.parse, skara.parse, commits.parse)
 
 
-def parse(mail: Mail, envelope: Envelope) -> list[Discussion] | None:
-    """The records in a robot's mail; None if a person wrote it."""
+def parse(mail: Mail, envelope: Envelope) -> Discussion | None:
+    """The record of a robot's mail; None if a person wrote it."""
     # Where an editor has padded the lines, the first shows it: other mail is spared the search.
     if mail.text[:500].lstrip().partition("\n")[0].endswith(" "):
         mail = replace(mail, text=without_trailing_spaces(mail.text))
@@ -25,7 +25,7 @@ def parse(mail: Mail, envelope: Envelope) -> list[Discussion] | None:
         if record := robot(mail):
             # "[2/3]" on a commit mail, or "[v2]" on Skara's, does not make a patch series.
             alone = replace(envelope, version=None, part=None, parts=None)
-            return [_threaded(replace(record, envelope=alone), envelope.message_id)]
+            return _threaded(replace(record, envelope=alone), envelope.message_id)
     return None
 
 

@@ -19,6 +19,8 @@ _LLVM_OR_SVN = re.compile(
     r"\s*+(?:URL: (?P<url>\S++)\n)?(?:DIFF: \S++\n)?\s*+(?:LOG: ?|Log:\n)"
 )
 _END_OF_LOG = re.compile(r"\n\n(?:Added|Modified|Removed): ?\n|\n#{80}\n")
+# LLVM's git hook puts a line break before every "diff" and a space after it, even in "different".
+_BROKEN_DIFF = re.compile(r"\ndiff(?! ++--git a/)(?: |(?=\n))|(?<=[-+ ])\ndiff ")
 _LISTED = re.compile(r"^    (\S[^\n]*+)", re.MULTILINE)
 _SVN_NOTE = re.compile(r" {2,8}\((?:with props|props changed|contents, props changed)\)$")
 _TRUNK = re.compile(r"^([\w-]++)/trunk/")
@@ -64,7 +66,7 @@ def parse(mail: Mail) -> Discussion | None:
     name = display_name(mail)
     merge = event(mail, Person(name=name) if name else None, "merged", commit.subject or "")
     title = None if (commit.subject or "").startswith("Merge ") else _SQUASHED.sub("", commit.subject or "")
-    record = report(reviewed, mail, title, replace(merge, url=landed.url, commit=commit))
+    record = report(reviewed, mail, title, replace(merge, url=landed.url, commit=commit, sha=commit.sha))
     return replace(record, merge_commit=commit.sha, files=landed.files)
 
 
@@ -73,8 +75,7 @@ def _commit(sha: str, log: str, diff: str) -> Commit:
 
 
 def _diff(text: str) -> str:
-    # LLVM's hook doubles the space.
-    return patches.extract("\n" + mended_diff(text).replace("\ndiff  --git ", "\ndiff --git ") + "\n")[1]
+    return patches.extract(f"\n{mended_diff(text)}\n")[1]
 
 
 def _llvm_or_svn(mail: Mail) -> Landed | None:
@@ -82,6 +83,8 @@ def _llvm_or_svn(mail: Mail) -> Landed | None:
     if not head:
         return None
     rest = without_footer(mail.text[head.end() :])
+    if len(head["sha"]) >= 40:
+        rest = _BROKEN_DIFF.sub("diff", rest).replace("\ndiff  --git ", "\ndiff --git ")
     end = _END_OF_LOG.search(rest)
     log, changes = (rest[: end.start()], rest[end.start() :]) if end else (rest, "")
     listing = re.split(r"\n(?:#{80}|(?:Added|Modified|Removed|Copied|Propchange): \S)", changes, maxsplit=1)[0]
@@ -90,8 +93,7 @@ def _llvm_or_svn(mail: Mail) -> Landed | None:
     if len(head["sha"]) >= 40:
         repo = _GITHUB_COMMIT.match(head["url"] or "")
         return Landed(
-            # The same hook breaks the line before any "diff", even the start of "different".
-            commit=_commit(head["sha"], log.replace(" \ndiff ", " diff"), diff),
+            commit=_commit(head["sha"], log, diff),
             author=Person(name=author) if author else None,
             files=tuple(listed or diffs.paths(diff)),
             url=head["url"],
@@ -127,7 +129,7 @@ def _apache(mail: Mail) -> Landed | None:
 
 
 def _on_a_branch(mail: Mail, landed: Landed) -> bool:
-    fields = (mail.subject, mail.header("From") or "", mail.header("List-Id") or "")
+    fields = (mail.subject, mail.headers.get("From"), mail.headers.get("List-Id"))
     return landed.branch not in _MAIN_BRANCHES or any("llvm-branch-commits" in field for field in fields)
 
 

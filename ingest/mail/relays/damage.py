@@ -2,6 +2,8 @@
 
 import re
 
+from ingest.text import fences
+
 _APPENDED = re.compile(
     r"\n(?:-{14} next part -{14}\n"
     r"|_{47}\n[^\n]*+\n(?:[^\n]*+\n){0,2}?[^\n]*?(?:/listinfo/|To unsubscribe send)"
@@ -32,5 +34,9 @@ def mended_diff(text: str) -> str:
 
 
 def mended_prose(text: str) -> str:
-    """Only at the start of a line can " at name" be told from English."""
-    return _MENTION.sub("@", text)
+    """The text with " at name" as "@name" at the start of a line of prose, where alone it is not English."""
+    if " at " not in text:
+        return text
+    code = {number for fence in fences.find(text) for number in range(fence.start, fence.end)}
+    lines = enumerate(text.split("\n"))
+    return "\n".join(line if number in code else _MENTION.sub("@", line) for number, line in lines)

@@ -30,7 +30,7 @@ _ACTIONS: dict[str, Action] = {
 
 
 def parse(mail: Mail) -> Discussion | None:
-    if not (mail.subject.endswith(")") or mail.headers.raw("X-GitHub-Sender")):
+    if not (mail.subject.endswith(")") or mail.headers.get("X-GitHub-Sender")):
         return None
     footers = list(_FOOTER.finditer(f"\n{mail.text}"))
     link = _LINK.search(mail.text, footers[-1].start()) if footers else None
@@ -38,7 +38,7 @@ def parse(mail: Mail) -> Discussion | None:
         return None
     pull, text = Pull.of(link), f"\n{mail.text}"[: footers[-1].start()]
     named = _GREETING.match(text) or _VERDICT.match(text) or _PUSHED.match(text)
-    login, name = named[1] if named else mail.header("X-GitHub-Sender"), display_name(mail)
+    login, name = named[1] if named else mail.headers.get("X-GitHub-Sender"), display_name(mail)
     author = user(login, name) if login else Person(name=name) if name else None
     record, messages = _read(mail, pull, link, author, text)
     title = _TITLE.search(mail.subject[:1000])
@@ -47,11 +47,11 @@ def parse(mail: Mail) -> Discussion | None:
 
 def _sent_by_github(mail: Mail) -> bool:
     """A person's reply may carry the whole notification, unquoted, below their own words."""
-    sender = (mail.header("From") or "").replace(" at ", "@")
+    sender = mail.headers.get("From").replace(" at ", "@")
     return bool(
-        mail.header("X-GitHub-Sender")
+        mail.headers.get("X-GitHub-Sender")
         or "notifications@github.com" in sender
-        or "/pull/" in (mail.header("Message-ID") or "")
+        or "/pull/" in mail.headers.get("Message-ID")
     )
 
 
@@ -73,7 +73,8 @@ def _read(
         return record, [said(mail, "inline", author, body, url=f"{pull.url}#discussion_r{number[1]}", code=code)]
     if _PUSHED.match(text):
         commits = tuple(Commit(sha=sha, subject=subject) for sha, subject in _PUSHED_COMMIT.findall(text))
-        return replace(record, commits=commits), [event(mail, author, "pushed", text)]
+        push = replace(event(mail, author, "pushed", text), sha=commits[-1].sha if commits else None)
+        return replace(record, commits=commits), [push]
     if not anchor and not link["page"]:
         description, _, summary = text.partition(_INVITATION)
         files = tuple(_FILE.findall(summary.partition("-- File Changes --")[2]))
@@ -81,7 +82,9 @@ def _read(
     change = _CHANGE.match(text)
     if not change:
         return record, [event(mail, author, None, text)]
-    return replace(record, base_branch=change[2]), [event(mail, author, _ACTIONS[change[1]], text)]
+    return replace(record, base_branch=change[2]), [
+        replace(event(mail, author, _ACTIONS[change[1]], text), sha=change[3])
+    ]
 
 
 def _review(mail: Mail, author: Person | None, text: str, url: str) -> list[Message]:

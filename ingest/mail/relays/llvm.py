@@ -5,11 +5,12 @@ import re
 from msgspec.structs import replace
 
 from ingest import diffs
+from ingest.mail import format_patch
 from ingest.mail.mime import Mail
-from ingest.mail.relays import llvm_lists, series
-from ingest.mail.relays.damage import without_footer
+from ingest.mail.relays import llvm_lists
+from ingest.mail.relays.damage import mended_diff, without_footer
 from ingest.mail.relays.parts import LOGIN, PULL_URL, Pull, code_of, display_name, event, report, said, user
-from ingest.records import Action, Discussion, Message
+from ingest.records import Action, Discussion, Message, Revision
 
 # The relay builds Reply-To from the patch. A line break there spills the rest of the header into the body.
 _SPILLED_HEADER = re.compile(r"\s*+(?:[^\n]++\n){0,500}?In-Reply-To:\s++<llvm\.org/[^\n]*+\n\s*+")
@@ -17,7 +18,7 @@ _HEAD = re.compile(
     r"={16}\n(?P<inline>)"
     rf"|(?P<writer>{LOGIN}) (?:wrote|(?P<edit>edited a comment)): *+$"
     rf"|https://github\.com/(?P<app>apps/)?(?P<actor>{LOGIN})\s(?:"
-    rf"(?P<verdict>commented:|(?:requested changes to|\w++) this pull request\.)|(?P<verb>\w++)\s{PULL_URL})",
+    rf"(?P<verdict>commented:|(?:requested changes to|\w++) this pull request\.)|(?P<verb>\w++)\s{PULL_URL}:?)",
     re.MULTILINE,
 )
 _END_OF_HUNK = re.compile(rf"^-{{16}}\n++({LOGIN}) wrote: *+$", re.MULTILINE)
@@ -33,6 +34,7 @@ _SUMMARY_FILE = re.compile(
 _ACTIONS: dict[str, Action] = {
     "approved this pull request.": "approved", "requested changes to this pull request.": "changes_requested",
     "updated": "pushed", "synchronize": "pushed", "edited": "edited", "closed": "closed", "merged": "merged",
+    "dismissed": "dismissed",
     "reopened": "reopened", "ready_for_review": "ready", "converted_to_draft": "draft",
 }  # fmt: skip
 
@@ -50,7 +52,7 @@ def parse(mail: Mail) -> Discussion | None:
     if footers and not without_footer(rest[footers[-1].end() :]).strip():
         pull, rest = Pull.of(footers[-1]), rest[: footers[-1].start()]
         # A person, too, may begin with "Ada wrote:" and end with a link.
-        if mail.header("Message-ID") and not mail.subject.endswith(f"(PR #{pull.number})"):
+        if mail.headers.get("Message-ID") and not mail.subject.endswith(f"(PR #{pull.number})"):
             return None
         return _comment(mail, pull.record(), head, rest)
     return _without_link(mail, head, without_footer(rest))
@@ -60,7 +62,7 @@ def _without_link(mail: Mail, head: re.Match[str], rest: str) -> Discussion | No
     """A saved page may lack its last line. An archived mail that does is a person's reply."""
     number = llvm_lists.PULL_NUMBER.search(mail.subject)
     carried = llvm_lists.carried(mail)
-    if mail.header("Message-ID") or (head["writer"] and not (number or carried)):
+    if mail.headers.get("Message-ID") or (head["writer"] and not (number or carried)):
         return None
     if number and carried:
         return _comment(mail, Pull(llvm_lists.REPO, int(number[1])).record(), head, rest)
@@ -94,14 +96,16 @@ def _comment(mail: Mail, record: Discussion, head: re.Match[str], rest: str) -> 
 
 def _change(mail: Mail, head: re.Match[str], rest: str) -> Discussion:
     pull, author = Pull.of(head), user(_actor(head), display_name(mail))
-    description, commits = series.split(rest)
+    description, commits = format_patch.split(mended_diff(rest))
     if head["verb"] in ("created", "opened"):
         body = "" if description.strip() == "None" else description
         message = said(mail, "description", author, body, url=pull.url)
     else:
         message = event(mail, author, _ACTIONS.get(head["verb"]), head["verb"].replace("_", " "))
+    message = replace(message, sha=commits[-1].sha) if commits else message
+    pushed = (Revision(sha=commits[-1].sha, created_at=mail.date),) if commits else ()
     files = dict.fromkeys(path for commit in commits for path in diffs.paths(commit.diff or ""))
-    return replace(_report(pull.record(), mail, message), commits=commits, files=tuple(files))
+    return replace(_report(pull.record(), mail, message), commits=commits, files=tuple(files), revisions=pushed)
 
 
 def _report(record: Discussion, mail: Mail, message: Message) -> Discussion:

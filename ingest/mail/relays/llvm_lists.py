@@ -23,7 +23,7 @@ _FOLDERS = frozenset({
 
 def carried(mail: Mail) -> bool:
     """Whether the mail came through one of these lists."""
-    fields = (mail.header(name) or "" for name in ("From", "List-Id", "To", "Cc", "Subject"))
+    fields = (mail.headers.get(name) for name in ("From", "List-Id", "To", "Cc", "Subject"))
     return any(_LIST.search(field) for field in fields)
 
 
@@ -33,7 +33,9 @@ def untagged(subject: str) -> tuple[str, list[str]]:
     position = 0
     while tag := _TAG.match(subject, position):
         # A robot names each folder once: a second "[mlir]" belongs to the title.
-        if tag[1] in _FOLDERS and tag[1] not in folders:
+        # It sorts them too, since 2024: a last tag that is out of order is the title's only one.
+        is_last = not subject.startswith("[", tag.end())
+        if tag[1] in _FOLDERS and tag[1] not in folders and not (is_last and folders and tag[1] < folders[-1]):
             folders.append(tag[1])
         elif not tag[1].endswith("-commits"):
             break

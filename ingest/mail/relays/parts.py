@@ -48,8 +48,8 @@ class Pull:
 
 def display_name(mail: Mail) -> str | None:
     """The name in From. Its address is the robot's, and Reply-To names the patch's authors."""
-    header = (mail.header("From") or "").lstrip('"')
-    sender = None if header.startswith("via ") else addresses.person(mail.header("From") or "")
+    header = mail.headers.get("From").lstrip('"')
+    sender = None if header.startswith("via ") else addresses.person(mail.headers.get("From"))
     name = sender.name if sender else None
     return None if name in ("None", "Phabricator", "GitBox") else name
 
@@ -67,7 +67,9 @@ def is_robot(login: str) -> bool:
 
 def code_of(hunk: str, path: str | None = None) -> Code:
     hunk = mended_diff(hunk).strip("\n")
-    return Code(path=path, line=diffs.last_line(hunk), hunk=hunk or None)
+    line = diffs.last_line(hunk)
+    removed = hunk.rpartition("\n")[2].startswith("-")
+    return Code(path=path, line=line, hunk=hunk or None, side=None if line is None else "old" if removed else "new")
 
 
 def said(

@@ -51,6 +51,7 @@ _FOOTER = re.compile(
     r"|REVISION DETAIL|BRANCH|ARCANIST PROJECT|COMMIT|AFFECTED FILES)$)",
     re.MULTILINE,
 )
+_FOOTER_LINE = re.compile(r"(?: .*|https?://\S++|[A-Z ]++|[A-Z][a-z ]++:)?")
 _FILES = re.compile(r"^(?:Files:|AFFECTED FILES)\n((?:  \S[^\n]*+\n?)++)", re.MULTILINE)
 _STOCK_SENDER = re.compile(rf'"?({LOGIN}) \(([^()]++)\)')
 _HEADING = re.compile(r"^(?:REVISION SUMMARY|TEST PLAN)\n", re.MULTILINE)
@@ -91,20 +92,32 @@ def parse(mail: Mail) -> Discussion | None:
         record = revision(links[-1]["host"], int(links[-1]["number"]))
     elif number and llvm_lists.carried(mail):
         record = revision(LLVM_HOST, int(number[1]))
-    elif first and not mail.header("Message-ID") and _SURELY_DONE.search(first[0]) and "." in first[0][-2:]:
+    elif first and not mail.headers.get("Message-ID") and _SURELY_DONE.search(first[0]) and "." in first[0][-2:]:
         record = Discussion(kind="revision", number=int(number[1]) if number else None)
     else:
         return None
     end = links[-1].start() if links else len(text)
-    footer = _FOOTER.search(text, 0, end)
+    footer = _FOOTER.search(text, _end_of_prose(text[:end]), end) or _FOOTER.search(text, 0, end)
     deeds, words = _deeds(text[: footer.start() if footer else end])
     title = mail.subject[number.end() :] if number else mail.subject.rpartition("[PATCH] ")[2]
     record = report(record, mail, title.strip(), *_messages(mail, record.url, deeds, words))
+    if any(line.startswith(f"{deeds.login} commandeered this revision") for line in deeds.lines):
+        record = replace(record, author=record.messages[0].author)
     return _with_changes(record, mail, deeds, text[end:])
 
 
+def _end_of_prose(text: str) -> int:
+    """Where the last line ends that cannot be part of the footer. A comment may hold "Repository:" too."""
+    end = len(text)
+    for line in reversed(text.split("\n")):
+        if not _FOOTER_LINE.fullmatch(line):
+            break
+        end -= len(line) + 1
+    return max(end, 0)
+
+
 def _is_stamped(mail: Mail) -> bool:
-    if "phabricator" in (mail.headers.raw("From") or "").lower() or mail.headers.raw("X-Phabricator-To"):
+    if "phabricator" in mail.headers.get("From").lower() or mail.headers.get("X-Phabricator-To"):
         return True
     # Before 2014 a mail came in its writer's name, and had no line that says what was done.
     early = "\nhttp://llvm-reviews.chandlerc.com/D" in mail.text and "wrote:\n" not in mail.text[:300]
@@ -134,7 +147,7 @@ def _deeds(text: str) -> tuple[Deeds, str]:
 
 def _messages(mail: Mail, url: str | None, deeds: Deeds, words: str) -> list[Message]:
     # A stock installation writes From as "login (Full Name)".
-    stock = _STOCK_SENDER.match(mail.header("From") or "")
+    stock = _STOCK_SENDER.match(mail.headers.get("From"))
     name = stock[2] if stock and stock[1] == deeds.login else display_name(mail)
     author = user(deeds.login, name) if deeds.login else Person(name=name) if name else None
     comment, inlines = phabricator_inlines.split(words)

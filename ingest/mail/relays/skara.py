@@ -63,7 +63,7 @@ def _read(mail: Mail, pull: Pull, text: str, footer: str, urls: list[str]) -> tu
         return record, [event(mail, author, "closed", own)]
     if own.lstrip().startswith("This pull request has now been integrated."):
         commit = max(_CHANGESET.findall(own), key=len, default=None)
-        return replace(record, merge_commit=commit), [event(mail, author, "merged", own)]
+        return replace(record, merge_commit=commit), [replace(event(mail, author, "merged", own), sha=commit)]
     if not parent and "\nChanges:" in f"\n{footer}":
         if pushed := _PUSHED.search(text):
             return record, [event(mail, author, "pushed", text[pushed.start() :])]

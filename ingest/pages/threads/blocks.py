@@ -4,11 +4,11 @@ import re
 from dataclasses import dataclass, field
 from typing import Literal
 
-from ingest.mail import quotes, signatures
-from ingest.pages.threads import heads, signoffs, wrapping
-from ingest.pages.threads.heads import Head
+from ingest.mail import quoted_headers, quotes, signatures
+from ingest.mail.quoted_headers import QuotedHeader
+from ingest.pages.threads import signoffs, wrapping
 from ingest.pages.threads.wrapping import Line
-from ingest.text import attributions
+from ingest.text import attributions, header_blocks
 
 _LONGEST_ATTRIBUTION = 3
 _LONGEST_HEADER = 10
@@ -16,7 +16,6 @@ _LONGEST_SIGNATURE = 10
 _WRAPPED = 55
 _SEPARATOR = 40
 _NEXT_PART = re.compile(r"-++ next part -++$")
-_BANNER = re.compile(r"-{2,}+ ?(?:Original|Forwarded|Urspr)[^-]*+-++$|Begin forwarded message:$", re.IGNORECASE)
 _LIST_FOOTER = re.compile(r"[\w. -]{1,80}? mailing list(?: -- .*)?$|To unsubscribe\b|You received this message")
 _FOOTER_LINE = re.compile(
     r"An? .{1,60}? was scrubbed|(?:Name|Type|Size|Desc|U(?:RL|rl)) ?:|<?https?://\S*+(?: <\S++)?$"
@@ -34,7 +33,7 @@ class Block:
     number: int
     after_gap: bool = False
     lines: list[str] = field(default_factory=list)
-    head: Head | None = None
+    head: QuotedHeader | None = None
     signer: str | None = None
 
     @property
@@ -95,18 +94,18 @@ class _Reader:
 
     def _header(self, at: int) -> int:
         text = self._texts[at]
-        start = at + 1 if signatures.is_ruler(text) or _BANNER.match(text.strip()) else at
-        fields: dict[str, str] = {}
+        start = at + 1 if signatures.is_ruler(text) or header_blocks.is_banner(text) else at
+        fields: dict[header_blocks.Field, str] = {}
         end = start
         for line in self._texts[start : start + _LONGEST_HEADER]:
-            found = heads.field(line)
-            if not found or (found[0] in fields and found[0] != "other"):
+            found = header_blocks.field(line)
+            if not found or (found[0] in fields and found[0] != "Other"):
                 break
             fields[found[0]] = found[1]
             end += 1
-        if "from" not in fields or len(fields) < 2:
+        if "From" not in fields or len(fields) < 2:
             return 0
-        self._new("head", at).head = heads.of_block(fields)
+        self._new("head", at).head = quoted_headers.of_block(fields)
         # A long subject is wrapped, and an empty line follows its end.
         rest = self._paragraph(end - 1, 4)
         return end - at + (len(rest) - 1 if len(rest) <= 3 and len(rest[0]) >= _WRAPPED else 0)
@@ -118,7 +117,7 @@ class _Reader:
                 continue
             if attributions.without_attribution(lines[:count]):
                 continue
-            head = heads.of_attribution(" ".join(lines[:count]))
+            head = quoted_headers.of_attribution(" ".join(lines[:count]))
             below = self._lines[at + count : at + count + 1]
             if head.minute or head.day or (below and below[0].depth > self._lines[at].depth):
                 self._new("head", at).head = head
@@ -194,7 +193,10 @@ class _Reader:
         stops = (
             count
             for count, line in enumerate(lines)
-            if signatures.is_ruler(line) or _NEXT_PART.match(line) or _BANNER.match(line) or heads.field(line)
+            if signatures.is_ruler(line)
+            or _NEXT_PART.match(line)
+            or header_blocks.is_banner(line)
+            or header_blocks.field(line)
         )
         lines = lines[: next(stops, len(lines))]
         return attributions.without_attribution(lines) if lines and lines[-1].endswith(":") else lines

@@ -4,10 +4,10 @@ import re
 from dataclasses import dataclass
 
 from ingest.mail import signatures
+from ingest.mail.quoted_headers import QuotedHeader
 from ingest.pages.repeats import RUN, Seen, words
 from ingest.pages.threads.blocks import Block
 from ingest.pages.threads.copies import quoted_depth
-from ingest.pages.threads.heads import Head
 from ingest.pages.threads.writers import differ
 
 _GREETING = re.compile(r"(?:Hi|Hello|Hey|Dear)\b[^.?!,\n]{0,30}+(?:[,!:]|$)", re.MULTILINE)
@@ -21,7 +21,7 @@ class _Mail:
 
     start: int
     # Who wrote it, if a header or a later quote says so.
-    head: Head | None = None
+    head: QuotedHeader | None = None
     is_quoted: bool = False
     # Its first and last paragraphs, and the first one after its last quote.
     first: int | None = None
@@ -60,7 +60,7 @@ class _Splitter:
         # For a paragraph that repeats an earlier one, that one's place.
         self._origins: dict[int, int] = {}
         # For a paragraph that is later quoted right under an attribution, that attribution.
-        self._openers: dict[int, Head] = {}
+        self._openers: dict[int, QuotedHeader] = {}
         # For a paragraph that is quoted later, whether some quote of it is Outlook's, which leaves nothing out.
         self._in_full: dict[int, bool] = {}
         self._last_paragraphs: set[int] = set()

@@ -4,8 +4,8 @@ import re
 from dataclasses import dataclass, field
 
 from ingest.mail import quotes
+from ingest.mail.quoted_headers import QuotedHeader
 from ingest.pages.threads.blocks import Block
-from ingest.pages.threads.heads import Head
 
 _DIFF = re.compile(r"diff --git |Index: |--- \S|@@ -\d")
 
@@ -22,7 +22,7 @@ class Copy:
     """One appearance of a mail, whole or in part."""
 
     depth: int = 0
-    head: Head | None = None
+    head: QuotedHeader | None = None
     signer: str | None = None
     paragraphs: list[Paragraph] = field(default_factory=list)
     # The copy that quotes this one, and the first that this one quotes.
@@ -45,7 +45,7 @@ def read(blocks: list[Block]) -> list[Copy]:
     # Whose words a line of each depth is, here.
     speakers: list[Copy | None] = [copies[0]]
 
-    def start(depth: int, head: Head | None, quoter: Copy | None) -> Copy:
+    def start(depth: int, head: QuotedHeader | None, quoter: Copy | None) -> Copy:
         copy = Copy(depth, head, quoter=quoter)
         if quoter and not quoter.answers:
             quoter.answers = copy

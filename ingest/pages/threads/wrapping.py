@@ -8,7 +8,7 @@ from itertools import groupby, pairwise
 
 from ingest.mail import quotes, signatures
 from ingest.pages.repeats import RUN, runs, words
-from ingest.pages.threads import heads
+from ingest.text import header_blocks
 
 _NARROWEST_WRAP = 64
 _LONGEST_FIELD = 4
@@ -67,9 +67,9 @@ def _with_whole_fields(lines: list[Line]) -> list[Line]:
         line = lines[index]
         kept.append(line)
         index += 1
-        if heads.field(line.pieces[0]):
+        if header_blocks.field(line.pieces[0]):
             ahead = lines[index : index + _LONGEST_FIELD]
-            end = next((at for at, each in enumerate(ahead) if each.blank or heads.field(each.pieces[0])), 0)
+            end = next((at for at, each in enumerate(ahead) if each.blank or header_blocks.field(each.pieces[0])), 0)
             if end and not ahead[end].blank:
                 line.pieces = [" ".join(each.pieces[0] for each in [line, *ahead[:end]])]
                 index += end
@@ -129,7 +129,7 @@ def _rejoined(lines: list[Line], *, unmarked: bool) -> list[Line]:
 
 def _continues(above: Line, line: Line, after: Line | None, evidence: _Evidence) -> bool:
     text = line.pieces[0]
-    if heads.field(text) or signatures.is_ruler(text) or _NEW_START.match(text) or quotes.SNIP.fullmatch(text):
+    if header_blocks.field(text) or signatures.is_ruler(text) or _NEW_START.match(text) or quotes.SNIP.fullmatch(text):
         return False
     ended = bool(_ENDED.search(above.pieces[-1][-3:]))
     enclosed = after is not None and after.depth >= above.depth
