@@ -1,7 +1,8 @@
-"""Which parser reads which kind of item. A new format is one module and one line here."""
+"""Which parser reads which kind of item. A forge names its own."""
 
 from importlib import import_module
 
+from ingest.forges.registry import FORGES
 from ingest.items import BadInput
 from ingest.records import Discussion
 
@@ -10,13 +11,10 @@ PARSERS = {
     "mail": "ingest.mail.parser",
     "pipermail-page": "ingest.mail.pipermail_page",
     "page": "ingest.pages.parser",
-    "github-rest": "ingest.forges.github.rest",
-    "github-graphql": "ingest.forges.github.graphql",
-    "github-event": "ingest.forges.github.events",
-    "discourse": "ingest.forges.discourse.parser",
     "jsonl": "ingest.forges.jsonl",
     "records": "ingest.serialised",
     "mailmap": "ingest.mailmap",
+    **{format: module for forge in FORGES for format, module in forge.parsers.items()},
 }
 
 

@@ -1,43 +1,30 @@
-"""The discussions that a text names, by number or by URL."""
+"""The discussions that a text or a commit's message names, by a short form or by URL."""
 
 import re
 from collections.abc import Iterator
 from urllib.parse import unquote
 
-_URL = r"https?://[^\s<>\"'`()\[\]{}|]++"
-_NAME = r"[\w.-]{1,100}+"
-_MENTION = re.compile(
-    rf"(?P<url>{_URL})"
-    rf"|(?:(?<![\w/.&#-])(?:(?P<repository>{_NAME}/{_NAME})|PR)?+|(?<=\d/))"
-    r"#(?P<number>[1-9]\d{0,8}+)(?![\w-]|\.\d)"
-    r"|(?<![\w/.#-])(?P<revision>D[1-9]\d{3,6}+)(?![\w-])",
-    re.ASCII,
-)
-_HINTED = re.compile(r"(?:#\d|://|D\d{4})\S*+", re.ASCII)
+from ingest.forges import registry
+from ingest.forges.base import Forge, ReviewMention
+from ingest.forges.registry import FORGES
+
+_URL = re.compile(r"https?://[^\s<>\"'`()\[\]{}|]++")
+_HINTED = re.compile(rf"(?:{'|'.join(['://', *(forge.hint for forge in FORGES if forge.hint)])})\S*+", re.ASCII)
 # Stack frames, assembly and colours are full of numbers that name nothing.
 _CODE = re.compile(r"^[ \t]*+```(?:.*+\n)+?[ \t]*+```|^[ \t]*+#\d++ ++0x|`[^`\n]*+`", re.MULTILINE)
 _ORDINAL = re.compile(
     r"\b(?:patch|point|item|option|step|case|comment|note|frame|line|cpu|question|approach) $", re.IGNORECASE
 )
 
-_HOST_AND_PATH = re.compile(r"https?://(?:www\.)?+([\w.:-]++)(/[^?#]*+)", re.IGNORECASE)
-_PULL = re.compile(rf"/({_NAME}/{_NAME})/(pull|issues)/(\d{{1,9}})(?:[/.]|$)", re.ASCII)
-_API_PULL = re.compile(rf"(?:/api/v3)?/repos/({_NAME}/{_NAME})/(?:pulls|issues)/(\d{{1,9}})(?:/|$)", re.ASCII)
-_REVISION = re.compile(r"/(D\d{1,9})(?:/|$)", re.ASCII)
-_TOPIC = re.compile(r"(?:/[\w-]++)??/t/(?:[^/]++/)??(\d{1,12})(?:/\d++|\.json)?/?$", re.ASCII)
+_HOST_AND_PATH = re.compile(r"https?://(?:www\.)?+([\w.:-]++)(/(?:[^?#]++|(?<=/)#(?=/))*+)", re.IGNORECASE)
 _PIPERMAIL = re.compile(r"/pipermail/[^/]++/[^/]++/\d++\.html$")
 _MESSAGE_ID = re.compile(r"/(?:[^/@]++/){0,2}([^/@]++@[^/@]++)")
 _INBOX_HOSTS = ("lore.", "lkml.kernel.", "inbox.", "public-inbox.", "patch.msgid.", "msgid.", "yhbt.")
-_PROJECT_OF_PULL = re.compile(r"([^#@]+/[^#@]+)#\d+")
-_HOST_OF_REVISION = re.compile(r"([^/@]+)/D\d+")
-_REPOSITORY = re.compile(rf"(?:[\w.:-]++/)?{_NAME}/{_NAME}")
 
-# LLVM's lists, forum and repository all write a bare `D53417` for a revision on one server.
-_LLVM = re.compile(r"llvm|^(?:cfe|lldb|libcxx|libc|flang|mlir|openmp|clangd)-(?:dev|commits)$", re.IGNORECASE)
-_LLVM_REVIEWS = "reviews.llvm.org"
-_LLVM_REPOSITORY = "llvm/llvm-project"
-# That repository's pull requests began after number 60,000; on its lists a small number is an ordinal.
-_LLVM_DIGITS = 5
+_TRAILER = re.compile(r"^[ \t]*+([A-Za-z][A-Za-z -]{1,30}):[ \t]*+<?([^\s<>]++)", re.MULTILINE)
+_REVIEW_TRAILERS = frozenset({"reviewed-on", *(label for forge in FORGES for label in forge.review_trailers)})
+_MAIL_TRAILERS = ("link", "message-id")
+_LONGEST_SUBJECT = 1_000
 
 
 def find(text: str, key: str | None, project: str | None) -> list[str]:
@@ -48,7 +35,7 @@ def find(text: str, key: str | None, project: str | None) -> list[str]:
     if not _HINTED.search(text):
         return []
     found = dict.fromkeys(_targets(text, key or "", project or ""))
-    return [target for target in found if target and target != key]
+    return [target for target in found if target != key]
 
 
 def key_of_url(url: str) -> str | None:
@@ -56,14 +43,9 @@ def key_of_url(url: str) -> str | None:
     if not (parts := _HOST_AND_PATH.match(url)):
         return None
     host, path = parts[1].lower(), parts[2]
-    if match := _API_PULL.match(path):
-        return _pull_key(host.removeprefix("api."), match[1], match[2])
-    if (match := _PULL.match(path)) and (match[2] == "pull" or "github" in host):
-        return _pull_key(host, match[1], match[3])
-    if match := _REVISION.match(path):
-        return f"{_LLVM_REVIEWS if host.endswith('llvm-reviews.chandlerc.com') else host}/{match[1]}"
-    if match := _TOPIC.match(path):
-        return f"{host}/t/{int(match[1])}"
+    for forge in FORGES:
+        if key := forge.key_of_url(host, path):
+            return key
     if _PIPERMAIL.search(path):
         return f"https://{host}{path}"
     if host.startswith(_INBOX_HOSTS) and (match := _MESSAGE_ID.match(path.replace("%40", "@"))):
@@ -71,40 +53,54 @@ def key_of_url(url: str) -> str | None:
     return None
 
 
-def _pull_key(host: str, repository: str, number: str) -> str:
-    return f"{'' if host == 'github.com' else host + '/'}{repository}#{int(number)}"
+def in_commit(subject: str, message: str) -> Iterator[ReviewMention]:
+    """The reviews that a commit names in a forge's own way, such as `Merge pull request #7` or `(#7)`."""
+    for forge in FORGES:
+        yield from forge.reviews_in_commit(subject[:_LONGEST_SUBJECT], message)
 
 
-def _targets(text: str, key: str, project: str) -> Iterator[str | None]:
-    pull = _PROJECT_OF_PULL.fullmatch(key)
-    home = pull[1] if pull else project if _REPOSITORY.fullmatch(project) else None
-    prose = _CODE.sub(lambda code: " ".join(["", *re.findall(_URL, code[0]), ""]), text)
-    for match in _mentions(prose):
-        if match["url"]:
-            yield key_of_url(match["url"].rstrip(".,;:!?*_"))
-        elif match["revision"]:
-            yield _revision_key(match["revision"], key, project)
-        elif match["repository"]:
-            host = home.split("/")[0] if home and home.count("/") == 2 else "github.com"
-            yield _pull_key(host, match["repository"], match["number"])
-        elif _ORDINAL.search(prose, max(0, match.start() - 10), match.start()):
+def in_trailers(message: str) -> Iterator[ReviewMention]:
+    """The reviews that a commit's trailers name. The last is first, as whoever applies a patch adds their link last."""
+    for label, value in reversed(_TRAILER.findall(message)):
+        names_review = label.lower() in _REVIEW_TRAILERS
+        if not names_review and label.lower() not in _MAIL_TRAILERS:
             continue
-        elif home:
-            yield f"{home}#{match['number']}"
-        elif _LLVM.search(project) and len(match["number"]) >= _LLVM_DIGITS:
-            yield f"{_LLVM_REPOSITORY}#{match['number']}"
+        url = value if _URL.match(value) else None
+        if url:
+            name = key_of_url(url) or (url if names_review else None)
+        else:
+            name = value if "@" in value or (names_review and re.fullmatch(r"[A-Z]\d++", value)) else None
+        if name:
+            yield ReviewMention(f"{label}: {value}", name, url=url, is_certain=label.lower() != "link")
 
 
-def _mentions(prose: str) -> Iterator[re.Match[str]]:
-    """The full pattern is slow, so it is tried only on the words that have a hint of one."""
+def _targets(text: str, key: str, project: str) -> Iterator[str]:
+    own = registry.of_key(key)
+    forges = (own,) if own and own.has_only_own_mentions else FORGES
+    prose = _CODE.sub(lambda code: " ".join(["", *_URL.findall(code[0]), ""]), text)
+    for start, end in _hinted_words(prose):
+        for url in _URL.finditer(prose, start, end):
+            yield from _short_forms(forges, prose, start, url.start(), key, project)
+            if target := key_of_url(url[0].rstrip(".,;:!?*_")):
+                yield target
+            start = url.end()
+        yield from _short_forms(forges, prose, start, end, key, project)
+
+
+def _hinted_words(prose: str) -> Iterator[tuple[int, int]]:
+    """Where each word with a hint of a mention starts and ends. The full patterns are too slow for all the text."""
     end = 0
     while hint := _HINTED.search(prose, end):
-        start = max(prose.rfind(" ", end, hint.start()), prose.rfind("\n", end, hint.start()), end)
+        yield max(prose.rfind(" ", end, hint.start()), prose.rfind("\n", end, hint.start()), end), hint.end()
         end = hint.end()
-        yield from _MENTION.finditer(prose, start, end)
 
 
-def _revision_key(revision: str, key: str, project: str) -> str | None:
-    if own := _HOST_OF_REVISION.fullmatch(key):
-        return f"{own[1]}/{revision}"
-    return f"{_LLVM_REVIEWS}/{revision}" if _LLVM.search(project) else None
+def _short_forms(forges: tuple[Forge, ...], prose: str, start: int, end: int, key: str, project: str) -> list[str]:
+    """The keys that this stretch names. Of two forges that can read one mention, the earlier does."""
+    found: dict[int, str] = {}
+    for forge in forges:
+        for match in forge.mention.finditer(prose, start, end) if forge.mention else ():
+            is_ordinal = match[0].startswith("#") and _ORDINAL.search(prose, max(0, match.start() - 10), match.start())
+            if not is_ordinal and (target := forge.key_of_mention(match, key, project)):
+                found.setdefault(match.end(), target)
+    return [found[place] for place in sorted(found)]

@@ -5,8 +5,8 @@ from typing import Annotated, Literal
 import msgspec
 from msgspec.structs import replace
 
+from ingest.forges import building
 from ingest.forges.accounts import person
-from ingest.forges.github import pulls
 from ingest.forges.shapes import clean, decode, one_line
 from ingest.items import BadInput
 from ingest.records import Discussion, DiscussionKind, Message, Person, Remark, State
@@ -84,8 +84,8 @@ def parse(data: bytes) -> list[Discussion]:
         closed_by=_person(form.closed_by),
         base_branch=one_line(form.base_branch),
         merge_commit=one_line(form.merge_commit),
-        labels=pulls.names(form.labels or ()),
-        files=pulls.names(form.files or ()),
+        labels=building.names(form.labels or ()),
+        files=building.names(form.files or ()),
         messages=(*_description(form), *_messages(form)),
     )
     return [record]
@@ -117,7 +117,7 @@ def _messages(form: _Discussion) -> list[Message]:
 
 def _message(form: _Discussion, said: _Message, place: str, ref: str | None, parent: str | None) -> Message:
     body = clean(said.body)
-    code = pulls.code(said.path, said.line, said.hunk)
+    code = building.code(said.path, said.line, said.hunk)
     plain = (Remark(text=body.strip(), code=code),) if body.strip() else ()
     return Message(
         kind="inline" if code else "review" if said.verdict else "comment",

@@ -13,8 +13,9 @@ from ingest.limits import ITEM_BYTES, MEGABYTE
 _STRING_BODY = rb'(?:[^"\\\n]++|\\[^\n])*+'
 _TO_BRACKET = re.compile(rb'(?:[^"{}]++|"' + _STRING_BODY + rb'")*+')
 _TO_STRING_END = re.compile(_STRING_BODY)
-# Files that were joined keep their byte order marks; RFC 7464 sequences have record separators.
-_SEPARATORS = re.compile(rb"(?:[\s,\[\]\x1e\xef\xbb\xbf]++|null)*+")
+# Files that were joined keep their byte order marks; RFC 7464 sequences have record separators;
+# Gerrit starts each answer with `)]}'`.
+_SEPARATORS = re.compile(rb"(?:\)\]\}'|[\s,\[\]\x1e\xef\xbb\xbf]++|null)*+")
 _OPEN, _QUOTE, _NEWLINE = b'{"\n'
 # How often the same bytes may be searched for the end of an object, which keeps the time linear.
 _RESCANS = 4
@@ -72,6 +73,7 @@ class _Scanner:
         while True:
             end = _end(_SEPARATORS, self.buffer, 0)
             self.open_arrays += self.buffer.count(b"[", 0, end) - self.buffer.count(b"]", 0, end)
+            self.open_arrays += self.buffer.count(b")]}'", 0, end)
             if (newline := self.buffer.rfind(b"\n", 0, end)) >= 0:
                 self.indent = min(end - newline - 1, 16)
             self._drop(end)

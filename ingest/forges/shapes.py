@@ -19,6 +19,10 @@ class Shape(msgspec.Struct, gc=False, omit_defaults=True):
     """The fields that we read of a service's object. Any may be absent or null."""
 
 
+class _Error(Shape):
+    message: str | None = None
+
+
 def decode(data: bytes | msgspec.Raw, shape: type[T], *, repair: bool = True) -> T:
     """Raises BadInput, naming the field where one has the wrong type."""
     try:
@@ -40,6 +44,30 @@ def decode(data: bytes | msgspec.Raw, shape: type[T], *, repair: bool = True) ->
         raise BadInput(f"damaged JSON: {error.msg.removesuffix(' at')} at character {error.pos}") from error
     except (ValueError, msgspec.DecodeError) as error:
         raise BadInput(f"damaged JSON: {error}") from error
+
+
+def raw_text(fields: Fields, *names: str) -> bytes:
+    """The JSON of these fields, with the slashes that PHP escapes put right."""
+    return b"".join(fields[name] for name in names if name in fields).replace(b"\\/", b"/")
+
+
+def is_object(value: msgspec.Raw | bytes | None) -> bool:
+    return value is not None and bytes(memoryview(value)[:1]) == b"{"
+
+
+def fields_of(value: msgspec.Raw | bytes | None) -> Fields:
+    """The top level of an object; nothing for any other value."""
+    return decode(value, Fields) if value is not None and is_object(value) else {}
+
+
+def complaint(fields: Fields) -> str:
+    """The reason that a service's error answer gives, as the cause of a failure."""
+    if raw_text(fields, "message").startswith(b'"'):
+        said: str | None = decode(fields["message"], str)
+    else:
+        errors = decode(fields.get("errors", b"[]"), list[_Error | str]) or [""]
+        said = errors[0] if isinstance(errors[0], str) else errors[0].message
+    return f"the service answered with an error: {_shortened(one_line(said) or 'no reason given')}"
 
 
 def clean(text: str | None) -> str:

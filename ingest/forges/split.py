@@ -8,13 +8,13 @@ from itertools import chain, islice
 from typing import BinaryIO
 
 from ingest.forges import scan
+from ingest.forges.base import Outcome
 from ingest.forges.shapes import Fields, decode
-from ingest.forges.sniff import UNKNOWN, sniff
+from ingest.forges.sniff import sniff
 from ingest.items import BadInput, Event, Failure, Ignored, Item
 from ingest.limits import MEGABYTE
 
-__all__ = ["UNKNOWN", "items"]
-
+UNKNOWN = "JSON in no known format"
 _HEAD_BYTES = 4 * MEGABYTE
 _NAMED_STRANGERS = 100
 _LIST_START = re.compile(rb'[^\[]*"(?:nodes|edges|items)"\s*:\s*\[')
@@ -50,7 +50,7 @@ def items(stream: BinaryIO, location: str) -> Iterator[Event]:
         yield Ignored(location, cause if count == 1 else f"{cause} ({count:,} of them)")
 
 
-def _events(stream: BinaryIO, location: str) -> Iterator[Item | Failure | Ignored]:
+def _events(stream: BinaryIO, location: str) -> Iterator[Outcome]:
     head = stream.read(_HEAD_BYTES)
     # Most dumps have one object a file, and for those no search for its end is needed.
     if fields := _whole_object(head):
@@ -94,8 +94,8 @@ def _whole_object(data: bytes) -> Fields | None:
         return None
 
 
-def _sniffed(data: bytes, location: str, fields: Fields | None = None) -> list[Item | Failure | Ignored]:
+def _sniffed(data: bytes, location: str, fields: Fields | None = None) -> list[Outcome]:
     try:
-        return list(sniff(data, fields or decode(data, Fields), location))
+        return sniff(data, fields or decode(data, Fields), location) or [Ignored(location, UNKNOWN)]
     except BadInput as error:
         return [Failure(location, str(error))]

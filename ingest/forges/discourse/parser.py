@@ -4,9 +4,9 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 
+from ingest.forges import building
 from ingest.forges.accounts import person
 from ingest.forges.discourse import cooked
-from ingest.forges.github import pulls
 from ingest.forges.shapes import Fields, Shape, clean, decode, one_line, page_key, present, small
 from ingest.items import BadInput
 from ingest.records import Discussion, Message, Person
@@ -96,7 +96,7 @@ def parse(data: bytes) -> list[Discussion]:
         author=next((each.author for each in messages if each.kind == "description"), None),
         created_at=times.utc(topic.created_at),
         updated_at=max(present(changes), default=None),
-        labels=tuple(name for name in pulls.names(labels) if name.lower() != _NO_CATEGORY),
+        labels=tuple(name for name in building.names(labels) if name.lower() != _NO_CATEGORY),
         messages=messages,
         complete=("comment",) if whole and posts else (),
     )

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from typing import TypeVar
 
+from ingest.forges import building
 from ingest.forges.accounts import github_person
 from ingest.forges.github import node_ids, pulls, pushes
 from ingest.forges.github.graphql_shapes import (
@@ -35,7 +36,7 @@ def parse(data: bytes) -> list[Discussion]:
     commits = [each.commit or each for each in _nodes(pull.commits)]
     dates = [Revision(sha=one_line(each.oid), created_at=pulls.time(each.committed_date)) for each in commits]
     revisions = _revisions(pull, dates)
-    messages = pulls.in_order(pushes.checked(each, revisions, dates) for each in _messages(pull, said, where))
+    messages = building.in_order(pushes.checked(each, revisions, dates) for each in _messages(pull, said, where))
     repository = (pull.repository and pull.repository.database_id) or node_ids.repository(pull.id)
     state = pulls.state(pull.state, bool(pull.merged_at or pull.merged))
     ended = state in ("merged", "closed")
@@ -56,8 +57,8 @@ def parse(data: bytes) -> list[Discussion]:
         closed_by=_person(pull.merged_by or _closer(pull)) if ended else None,
         base_branch=one_line(pull.base_ref_name),
         merge_commit=_landed_commit(pull) if state == "merged" else None,
-        labels=pulls.names(each.name for each in _nodes(pull.labels)),
-        files=pulls.names(each.path for each in _nodes(pull.files)),
+        labels=building.names(each.name for each in _nodes(pull.labels)),
+        files=building.names(each.path for each in _nodes(pull.files)),
         commits=tuple(_commit(each) for each in _nodes(pull.commits)),
         messages=messages,
         complete=tuple(_complete(pull)),
@@ -234,4 +235,4 @@ def _commit(node: PullCommit) -> Commit:
     # GitHub breaks a long subject in two, with an ellipsis on each side.
     broken = headline.endswith("…") and body.startswith("…")
     joined = headline[:-1] + body[1:] if broken else f"{headline}\n\n{body}"
-    return pulls.commit(commit.oid, commit.message or joined)
+    return building.commit(commit.oid, commit.message or joined)

@@ -5,13 +5,16 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Literal
 
-from ingest.forges.shapes import clean, one_line, small
-from ingest.records import Action, Association, Code, Commit, Message, MessageKind, Person, State
-from ingest.references import key_of_url
+from ingest.forges import building
+from ingest.forges.github import keys
+from ingest.forges.shapes import clean, one_line
+from ingest.records import Action, Association, Code, Message, MessageKind, Person, State
 from ingest.text import markdown, times
 
-_WEB_URL = re.compile(r"(https?://[^/]++/[^/]++/[^/]++)/pull/(\d{1,9})(?!\d)")
-_API_URL = re.compile(r"(https?://)(?:api\.)?([^/]++)(?:/api/v3)?/repos(/[^/]++/[^/]++)/pulls/(\d{1,9})(?!\d)")
+_WEB_URL = re.compile(rf"(https?://)([\w.:-]++)/({keys.REPOSITORY})/pull/(\d{{1,9}})(?!\d)", re.ASCII)
+_API_URL = re.compile(
+    rf"(https?://)(?:api\.)?([\w.:-]++)(?:/api/v3)?/repos/({keys.REPOSITORY})/pulls/(\d{{1,9}})(?!\d)", re.ASCII
+)
 _ZONELESS = re.compile(r"[\d-]{10}[T ][\d:.]++")
 _REVIEW_ACTIONS: dict[str, Action] = {
     "APPROVED": "approved",
@@ -47,15 +50,10 @@ class Address:
 def address(urls: Iterable[str | None]) -> Address | None:
     """The pull request that the first telling URL, of the web or of the API, belongs to."""
     for url in urls:
-        if web := _WEB_URL.match(url or ""):
-            page = f"{web[1]}/pull/{web[2]}"
-        elif api := _API_URL.match(url or ""):
-            page = f"{api[1]}{api[2]}{api[3]}/pull/{api[4]}"
-        else:
-            continue
-        project, _, number = (key_of_url(page) or "").rpartition("#")
-        if project:
-            return Address(f"{project}#{number}", project, int(number), page)
+        if found := _WEB_URL.match(url or "") or _API_URL.match(url or ""):
+            scheme, host, repository, number = found.groups()
+            project, page = keys.project(host, repository), f"{scheme}{host}/{repository}/pull/{number}"
+            return Address(keys.key(project, int(number)), project, int(number), page)
     return None
 
 
@@ -107,13 +105,8 @@ def message(
     )
 
 
-def code(path: str | None, line: int | None, hunk: str | None, side: str | None = None) -> Code | None:
-    """Where an inline comment is. If GitHub names no side, a hunk that ends in a removed line shows it."""
-    if not (path or hunk):
-        return None
-    hunk, line = clean(hunk), small(line)
-    side = side or ("LEFT" if hunk.rstrip("\n").rpartition("\n")[2].startswith("-") else "")
-    return Code(path=clean(path) or None, line=line, hunk=hunk or None, side=_SIDES.get(side.upper()) if line else None)
+def code(path: str | None, line: int | None, hunk: str | None, side: str | None) -> Code | None:
+    return building.code(path, line, hunk, _SIDES.get((side or "").upper()))
 
 
 def is_about_file(subject_type: str | None) -> bool:
@@ -131,11 +124,6 @@ def platform_id(kind: str, database_id: int | None) -> str | None:
     return f"{kind}/{database_id}" if database_id else None
 
 
-def commit(sha: str | None, text: str | None) -> Commit:
-    subject, _, rest = clean(text).strip().partition("\n")
-    return Commit(sha=one_line(sha), subject=subject.strip() or None, text=rest.strip() or None)
-
-
 def state(name: str | None, merged: bool) -> State | None:
     states: dict[str, State] = {"open": "open", "closed": "closed", "merged": "merged"}
     return "merged" if merged else states.get((name or "").lower())
@@ -146,12 +134,4 @@ def is_pending(verdict: str | None) -> bool:
     return (verdict or "").upper() == "PENDING"
 
 
-def names(values: Iterable[str | None]) -> tuple[str, ...]:
-    """Labels or paths, once each."""
-    return tuple(dict.fromkeys(name for value in values if (name := clean(value).strip())))
-
-
-def in_order(messages: Iterable[Message]) -> tuple[Message, ...]:
-    """Each message once: the description, then the rest by time."""
-    distinct = {each.ref or number: each for number, each in enumerate(messages)}
-    return tuple(sorted(distinct.values(), key=lambda each: (each.kind != "description", each.created_at or "")))
+commit = building.commit

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 
 from msgspec import UNSET
 
+from ingest.forges import building
 from ingest.forges.accounts import github_person
 from ingest.forges.github import node_ids, pulls, pushes
 from ingest.forges.github.rest_shapes import (
@@ -38,7 +39,7 @@ class Gathered:
     resolved: bool | None = None
 
     def add_commit(self, sha: str | None, message: str | None, committer: Signature | None) -> None:
-        self.commits.append(pulls.commit(sha, message))
+        self.commits.append(building.commit(sha, message))
         self.commit_dates.append(
             Revision(sha=one_line(sha), created_at=pulls.time(committer.date if committer else None))
         )
@@ -90,10 +91,10 @@ def discussion(gathered: Gathered) -> Discussion:
         closed_by=_person(pull.merged_by or ending.actor or pull.closed_by) if ended else None,
         base_branch=one_line(pull.base.ref) if pull.base else None,
         merge_commit=_landed_commit(pull, ending) if state == "merged" else None,
-        labels=pulls.names(each if isinstance(each, str) else each.name for each in present(pull.labels)),
-        files=pulls.names(each.filename for each in present(pull.files)),
+        labels=building.names(each if isinstance(each, str) else each.name for each in present(pull.labels)),
+        files=building.names(each.filename for each in present(pull.files)),
         commits=tuple(gathered.commits),
-        messages=pulls.in_order(messages),
+        messages=building.in_order(messages),
         complete=gathered.complete,
         # The issue that stands for a pull request has an `id` of its own.
         platform_id=pulls.platform_id("pull_request", pull.id if pull.base else node_ids.number(pull.node_id)),

@@ -3,10 +3,11 @@
 from collections.abc import Iterator
 
 from ingest import http
+from ingest.forges import sync
 from ingest.forges.github.client import hosts, rest
 from ingest.forges.github.client.api import Api
 from ingest.forges.github.client.details import Details
-from ingest.forges.github.client.repository import Repository
+from ingest.forges.github.client.index import Index
 from ingest.items import BadInput, Checkpoint, Event, Request
 
 
@@ -18,7 +19,7 @@ def read(request: Request) -> Iterator[Event]:
     with http.Client(request.notify, {"Authorization": f"Bearer {token}"} if token else None) as client:
         api = Api(client, target, token)
         if target.number is None:
-            yield from Repository(api, request).read()
+            yield from sync.follow(request, Index(api, request))
             return
         yield from Details(api).one(target.number) if token else [rest.pull(api, target.number)]
         yield Checkpoint({})

@@ -9,8 +9,9 @@ from typing import Any
 import httpx
 
 from ingest import http
+from ingest.forges import tokens
 from ingest.forges.github.client import hosts
-from ingest.forges.shapes import decode, one_line
+from ingest.forges.shapes import decode
 from ingest.items import BadInput
 
 Json = dict[str, Any]
@@ -20,7 +21,6 @@ _RATE_LIMIT_WAITS = 6
 _FIRST_RATE_LIMIT_WAIT = 60.0
 _PASSING_FAULTS = http.PASSING_FAULTS - {429}
 _LIMIT_REACHED = "GitHub's rate limit is reached"
-_CAUSE_LENGTH = 300
 
 
 class Overloaded(BadInput):
@@ -132,7 +132,7 @@ class Api:
         if response.is_success:
             return
         cause = http.refusal(response)
-        if said := self._shown(_body(response).get("message")):
+        if said := tokens.redacted(_body(response).get("message"), self._token):
             cause += "" if said in cause else f": {said}"
         if response.status_code == 401 or (response.status_code == 404 and not self._token):
             need = "the token is not accepted" if self._token else "if it is private"
@@ -141,13 +141,8 @@ class Api:
 
     def _fault(self, error: Json) -> Fault:
         path = error.get("path")
-        message = self._shown(error.get("message")) or "no reason given"
+        message = tokens.redacted(error.get("message"), self._token) or "no reason given"
         return Fault(str(error.get("type") or ""), message, tuple(path) if isinstance(path, list) else ())
-
-    def _shown(self, said: object) -> str:
-        """A server's words, fit to print and to store."""
-        text = one_line(said if isinstance(said, str) else None) or ""
-        return (text.replace(self._token, "TOKEN") if self._token else text)[:_CAUSE_LENGTH]
 
 
 def _body(response: httpx.Response) -> Json:

@@ -4,18 +4,17 @@ from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 
 from ingest import http
-from ingest.forges.github.client import index, queries
+from ingest.forges.base import Outcome
+from ingest.forges.github.client import queries
 from ingest.forges.github.client.api import Answer, Api, Fault, Json, Overloaded
 from ingest.forges.github.client.shrinking import persist
 from ingest.forges.snapshots import snapshot
-from ingest.items import BadInput, Failure, Ignored, Item
+from ingest.items import BadInput, Failure, Ignored
 
 BATCH = 25
 # Good calls before the batch is doubled again: each failure costs ten seconds and extra quota.
 _CALM = 4
 _WHOLE = {"hasNextPage": False, "hasPreviousPage": False}
-
-Outcome = Item | Failure | Ignored
 
 
 class Details:
@@ -87,7 +86,7 @@ class Details:
             faults += self._complete(number, pull)
         except Overloaded as error:
             # If even this fails, the fault is the server's and ends the run.
-            index.page(self._api, "UPDATED_AT", None, 1, described=False)
+            self._api.about_repository(queries.index(1, described=False), order="UPDATED_AT", after=None)
             return [Failure(location, str(error))]
         missing = [Failure(location, f"stored with a part missing: {fault.message}") for fault in faults[:1]]
         return [snapshot("github-graphql", pull, location), *missing]

@@ -6,12 +6,11 @@ import shutil
 import subprocess
 from dataclasses import dataclass
 
+from ingest.forges import tokens
+from ingest.forges.github import keys
 from ingest.items import BadInput
 
-_PUBLIC = "github.com"
-_ORIGIN = re.compile(r"(?:(https?)://)?(?:[^/@]*+@)?(?:www\.)?([\w.:\[\]-]++)", re.IGNORECASE)
 _PATH = re.compile(r"/([\w.-]+)/([\w.-]+?)(?:\.git)?(?:/pull/(\d{1,9})(?:[/.].*)?|/pulls|#(\d{1,9}))?/?", re.ASCII)
-_LOOPBACK = re.compile(r"(?:localhost|127\.\d+\.\d+\.\d+|\[::1\])(?::\d+)?")
 _GENERAL_TOKENS = ("GITHUB_TOKEN", "GH_TOKEN")
 _ENTERPRISE_TOKENS = ("GH_ENTERPRISE_TOKEN", "GITHUB_ENTERPRISE_TOKEN")
 _GH_SECONDS = 10
@@ -33,16 +32,16 @@ class Target:
         return f"{self.owner}/{self.name}"
 
     def location(self, number: int) -> str:
-        return f"{'' if self.host == _PUBLIC else self.host + '/'}{self.repository}#{number}"
+        return keys.key(keys.project(self.host, self.repository), number)
 
 
 def target(source: str) -> Target:
     """Reads `github:OWNER/REPO`, `github:OWNER/REPO#N`, or the URL of a repository or a pull request."""
     if source.lower().startswith("github:"):
-        scheme, host = _origin(_named_server() or _configured_api() or _PUBLIC)
+        scheme, host = tokens.origin(_named_server() or _configured_api() or keys.PUBLIC_HOST)
         host, path = host.removeprefix("api."), "/" + source.partition(":")[2].strip()
     else:
-        scheme, host = _origin(source)
+        scheme, host = tokens.origin(source)
         path = "/" + re.split("[?#]", source.partition("://")[2])[0].partition("/")[2]
     if not (parts := _PATH.fullmatch(path)):
         raise BadInput("expected github:OWNER/REPO, or the URL of a repository or of a pull request")
@@ -56,7 +55,7 @@ def token(target: Target) -> str | None:
     for name in _token_names(target):
         if value := os.environ.get(name, "").strip():
             return value
-    return _token_of_gh(target.host) if _is_private_road(target) else None
+    return _token_of_gh(target.host) if tokens.is_secure(target.graphql) else None
 
 
 def how_to_sign_in(target: Target) -> str:
@@ -67,13 +66,13 @@ def how_to_sign_in(target: Target) -> str:
 
 def _token_names(target: Target) -> tuple[str, ...]:
     named = _named_server()
-    is_named = named is not None and _origin(named)[1] == target.host
+    is_named = named is not None and tokens.origin(named)[1] == target.host
     if target.configured:
         return _GENERAL_TOKENS if _is_cloud(target.host) else _ENTERPRISE_TOKENS + _GENERAL_TOKENS
     if _is_cloud(target.host):
         # Where the environment names another API, as in a workflow on Enterprise, its token is for that.
-        return _GENERAL_TOKENS if not _configured_api() and (is_named or target.host == _PUBLIC) else ()
-    return _ENTERPRISE_TOKENS if is_named and _is_private_road(target) else ()
+        return _GENERAL_TOKENS if not _configured_api() and (is_named or target.host == keys.PUBLIC_HOST) else ()
+    return _ENTERPRISE_TOKENS if is_named and tokens.is_secure(target.graphql) else ()
 
 
 def _token_of_gh(host: str) -> str | None:
@@ -106,11 +105,11 @@ def _configured_api() -> str | None:
 def _is_configured(host: str) -> bool:
     if not (api := _configured_api()):
         return False
-    api_host = _origin(api)[1]
+    api_host = tokens.origin(api)[1]
     if host == api_host.removeprefix("api."):
         return True
     # An API on this machine is a tunnel or a proxy, and stands in for the default server.
-    return bool(_LOOPBACK.fullmatch(api_host)) and host == _origin(_named_server() or _PUBLIC)[1]
+    return tokens.is_loopback(api_host) and host == tokens.origin(_named_server() or keys.PUBLIC_HOST)[1]
 
 
 def _configured_urls() -> tuple[str, str]:
@@ -126,17 +125,5 @@ def _usual_urls(scheme: str, host: str) -> tuple[str, str]:
     return f"{scheme}://{host}/api/v3", f"{scheme}://{host}/api/graphql"
 
 
-def _origin(url: str) -> tuple[str, str]:
-    if not (parts := _ORIGIN.match(url.strip())):
-        raise BadInput("the GitHub server's address is not valid; see GH_HOST and GITHUB_API_URL")
-    host = parts[2].lower()
-    return (parts[1] or ("http" if _LOOPBACK.fullmatch(host) else "https")).lower(), host
-
-
 def _is_cloud(host: str) -> bool:
-    return host == _PUBLIC or host.endswith(".ghe.com")
-
-
-def _is_private_road(target: Target) -> bool:
-    scheme, host = _origin(target.graphql)
-    return scheme == "https" or bool(_LOOPBACK.fullmatch(host))
+    return host == keys.PUBLIC_HOST or host.endswith(".ghe.com")

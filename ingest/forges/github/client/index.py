@@ -1,21 +1,24 @@
 """The cheap list of a repository's pull requests, which says which of them are worth fetching."""
 
-from dataclasses import dataclass
-from typing import Literal
+from collections.abc import Iterator, Sequence
+from functools import partial
 
 import msgspec
 
-from ingest.forges.github.client import queries
+from ingest.forges import sync
+from ingest.forges.base import Outcome
+from ingest.forges.github.client import queries, rest
 from ingest.forges.github.client.api import Api, Overloaded, Refused
+from ingest.forges.github.client.details import Details
 from ingest.forges.github.client.shrinking import persist
 from ingest.forges.github.graphql_shapes import Connection, File, Label, Node
 from ingest.forges.shapes import present
 from ingest.items import Request
 
-Order = Literal["CREATED_AT", "UPDATED_AT"]
+_GROWTH = 2
 
 
-class Entry(Node):
+class _Summary(Node):
     number: int
     updated_at: str
     title: str | None = None
@@ -25,7 +28,7 @@ class Entry(Node):
 
 class _Edge(Node):
     cursor: str
-    node: Entry | None = None
+    node: _Summary | None = None
 
 
 class _PageInfo(Node):
@@ -33,55 +36,63 @@ class _PageInfo(Node):
     end_cursor: str | None = None
 
 
-class _Listing(Node):
+class _List(Node):
     total_count: int
     page_info: _PageInfo
     edges: list[_Edge | None]
 
 
-@dataclass(frozen=True)
-class Page:
-    """`entries` are keyed by the cursor that goes on after each. `next` is None on the last page.
+class Index(sync.Listing):
+    unit = "pull requests"
 
-    `size` is how many were asked for in the call that succeeded.
-    """
+    def __init__(self, api: Api, request: Request) -> None:
+        self._api = api
+        self._request = request
+        self._details = Details(api)
+        self._size = queries.PAGE
 
-    entries: dict[str, Entry]
-    total: int
-    next: str | None
-    size: int
+    def page(self, after: str | None, *, by_creation: bool) -> sync.Page:
+        return persist(self._api, partial(self._page, "CREATED_AT" if by_creation else "UPDATED_AT", after), self._size)
 
+    def fetch(self, numbers: Sequence[int]) -> Iterator[dict[int, list[Outcome]]]:
+        return self._details.batches(numbers)
 
-def page(api: Api, order: Order, after: str | None, size: int, *, described: bool) -> Page:
-    def ask(size: int) -> Page:
-        answer = api.about_repository(queries.index(size, described=described), order=order, after=after)
+    def count(self, since: str) -> int | None:
+        search = f"repo:{self._api.target.repository} is:pr updated:>={since}"
         try:
-            listing = msgspec.convert(answer.data.get("pullRequests"), _Listing)
+            answer = self._api.query(queries.COUNT, search=search)
+        except (Overloaded, Refused):
+            return None
+        found = (answer.data.get("search") or {}).get("issueCount")
+        return found if isinstance(found, int) else None
+
+    def edited(self, since: str) -> tuple[set[int], str]:
+        return rest.edited(self._api, since, self._request.notify)
+
+    def _page(self, order: str, after: str | None, size: int) -> sync.Page:
+        query = queries.index(size, described=self._request.wants is not None)
+        answer = self._api.about_repository(query, order=order, after=after)
+        try:
+            listed = msgspec.convert(answer.data.get("pullRequests"), _List)
         except msgspec.ValidationError as error:
             raise answer.error() from error
-        entries = {edge.cursor: edge.node for edge in present(listing.edges) if edge.node}
-        # A pull request left out by a time-out would be skipped for good.
-        if len(entries) < len(listing.edges) and any(fault.is_passing for fault in answer.faults):
+        entries = [
+            sync.Entry(edge.node.number, edge.node.updated_at, edge.cursor, _is_wanted(edge.node, self._request))
+            for edge in present(listed.edges)
+            if edge.node
+        ]
+        # One that a time-out left out would be skipped for good.
+        if len(entries) < len(listed.edges) and any(fault.is_passing for fault in answer.faults):
             raise answer.error()
-        following = listing.page_info.end_cursor if listing.page_info.has_next_page else None
-        if listing.page_info.has_next_page and following in (None, after):
-            raise Overloaded("GitHub's pages of pull requests do not advance")
-        return Page(entries, listing.total_count, following, size)
-
-    return persist(api, ask, size)
-
-
-def count(api: Api, since: str) -> int | None:
-    """How many pull requests changed since then, if GitHub's search will say."""
-    try:
-        answer = api.query(queries.COUNT, search=f"repo:{api.target.repository} is:pr updated:>={since}")
-    except (Overloaded, Refused):
-        return None
-    found = (answer.data.get("search") or {}).get("issueCount")
-    return found if isinstance(found, int) else None
+        following = listed.page_info.end_cursor if listed.page_info.has_next_page else None
+        if listed.page_info.has_next_page and following in (None, after):
+            raise Overloaded(f"GitHub's pages of {self.unit} do not advance")
+        # A size that was too much for GitHub is approached again slowly.
+        self._size = min(queries.PAGE, size + _GROWTH)
+        return sync.Page(entries, following, listed.total_count)
 
 
-def is_wanted(entry: Entry, request: Request) -> bool:
+def _is_wanted(entry: _Summary, request: Request) -> bool:
     """False only where the entry shows enough to be sure that the store would leave it out."""
     if request.wants is None or entry.labels is None or entry.files is None:
         return True

@@ -25,11 +25,9 @@ def pull(api: Api, number: int) -> Item:
     return snapshot("github-rest", whole, api.target.location(number))
 
 
-def edited(api: Api, since: str | None, notify: Callable[[str], None]) -> tuple[set[int], str | None]:
+def edited(api: Api, since: str, notify: Callable[[str], None]) -> tuple[set[int], str]:
     """The pull requests with a comment edited after `since`, and the time up to which that is known."""
     numbers: set[int] = set()
-    if since is None:
-        return numbers, None
     until = since
     try:
         for path in ("issues/comments", "pulls/comments"):

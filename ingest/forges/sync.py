@@ -1,0 +1,196 @@
+"""Keeps up with a project: once through all its discussions, newest first, then through those that changed.
+
+A client provides a `Listing`. The cursor, the watermark, progress and the retrying of failures are here.
+"""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+
+import msgspec
+
+from ingest.forges.base import Outcome
+from ingest.items import Checkpoint, Event, Failure, Progress, Request
+from ingest.text import times
+
+# A service's lists lag a little behind its writes.
+_OVERLAP = timedelta(minutes=10)
+
+
+@dataclass(frozen=True)
+class Entry:
+    """One discussion in a list. `updated_at` is in the records' form of time."""
+
+    number: int
+    updated_at: str
+    # The position that goes on just after this entry. Without one, an interrupted page is read again.
+    after: str | None = None
+    # False where the list shows that `Request.wants` would leave it out.
+    is_wanted: bool = True
+
+
+@dataclass(frozen=True)
+class Page:
+    """`next` is the position of the next page, and None on the last. `total` counts the whole list."""
+
+    entries: list[Entry]
+    next: str | None
+    total: int | None = None
+
+
+class Listing(ABC):
+    """A project's changes, or its issues."""
+
+    # What progress is counted in, such as "pull requests".
+    unit: str
+
+    @abstractmethod
+    def page(self, after: str | None, *, by_creation: bool) -> Page:
+        """The page at this position, or the first; the last updated first.
+
+        With `by_creation` the last created should be first if the service can, as that order does not shift.
+        """
+
+    @abstractmethod
+    def fetch(self, numbers: Sequence[int]) -> Iterator[dict[int, list[Outcome]]]:
+        """What became of each, in order, a call's worth at a time. One that ends in a Failure is tried at each sync."""
+
+    def count(self, since: str) -> int | None:
+        """How many changed since then, if the service will say."""
+        return None
+
+    def edited(self, since: str) -> tuple[set[int], str]:
+        """Those edited since then with no change to `updated_at`, and the time up to which that is known."""
+        return set(), since
+
+
+class Watermark(msgspec.Struct):
+    """How the list stood as a walk began: its latest change, and the changes just before that."""
+
+    latest: str | None = None
+    recent: dict[str, str] = {}
+
+
+class Walk(msgspec.Struct):
+    """One pass down the list, to its end or to the first entry last changed before `floor`."""
+
+    mark: Watermark
+    floor: str | None
+    total: int | None
+    after: str | None = None
+    done: int = 0
+
+
+class SyncState(msgspec.Struct):
+    """The cursor. All that changed before `mark` is stored, apart from the numbers in `failed`."""
+
+    mark: Watermark | None = None
+    walk: Walk | None = None
+    edits_until: str | None = None
+    failed: list[int] = []
+    issues: "SyncState | None" = None
+
+
+def follow(request: Request, changes: Listing | None, issues: Listing | None = None) -> Iterator[Event]:
+    """All that is new since `request.cursor`: the changes, then the issues if they are asked for."""
+    state = msgspec.convert(request.cursor, SyncState)
+
+    def checkpoint() -> Checkpoint:
+        return Checkpoint(msgspec.to_builtins(state))
+
+    if changes:
+        yield from _Follower(changes, state, request.since, checkpoint).read()
+    if issues and request.issues:
+        state.issues = state.issues or SyncState()
+        yield from _Follower(issues, state.issues, request.since, checkpoint).read()
+
+
+@dataclass
+class _Follower:
+    listing: Listing
+    state: SyncState
+    since: str | None
+    checkpoint: Callable[[], Checkpoint]
+
+    def read(self) -> Iterator[Event]:
+        state = self.state
+        is_first_run = state.mark is None and state.walk is None
+        failed_before = list(state.failed)
+        met: set[int] = set()
+        if state.walk:
+            yield from self._walk(state.walk, None, met)
+        top = self.listing.page(None, by_creation=False)
+        state.walk = self._plan(top)
+        yield from self._walk(state.walk, top if state.walk.floor else None, met)
+        if not is_first_run:
+            yield from self._catch_up(failed_before, met)
+
+    def _plan(self, top: Page) -> Walk:
+        changes = {str(entry.number): entry.updated_at for entry in top.entries}
+        latest = max(changes.values(), default=None)
+        recent = {number: at for number, at in changes.items() if at >= (_before(latest) or "")}
+        self.state.edits_until = self.state.edits_until or latest
+        before = _before(self.state.mark.latest) if self.state.mark else None
+        floor = max(filter(None, [before, self.since]), default=None)
+        if floor is None:
+            total = top.total
+        elif top.next is None or min(changes.values(), default="") < floor:
+            total = sum(at >= floor for at in changes.values())
+        else:
+            total = self.listing.count(floor)
+        return Walk(Watermark(latest, recent), floor, total)
+
+    def _walk(self, walk: Walk, page: Page | None, met: set[int]) -> Iterator[Event]:
+        yield self._progress(walk)
+        while True:
+            page = page or self.listing.page(walk.after, by_creation=walk.floor is None)
+            entries = [each for each in page.entries if each.updated_at >= (walk.floor or "")]
+            yield from self._take(walk, entries, met)
+            if page.next is None or len(entries) < len(page.entries):
+                break
+            walk.after, page = page.next, None
+            yield self.checkpoint()
+        self.state.mark, self.state.walk = walk.mark, None
+        yield Progress(walk.done, walk.done, self.listing.unit)
+        yield self.checkpoint()
+
+    def _take(self, walk: Walk, entries: list[Entry], met: set[int]) -> Iterator[Event]:
+        """Fetches what is wanted of one page of the list, with a checkpoint after each call."""
+        known = self.state.mark.recent if self.state.mark else {}
+        changed = [each for each in entries if known.get(str(each.number)) != each.updated_at]
+        met.update(each.number for each in changed)
+        places = {each.number: (count, each.after) for count, each in enumerate(entries, walk.done + 1)}
+        end = walk.done + len(entries)
+        for numbers, outcomes in self._fetch([each.number for each in changed if each.is_wanted]):
+            yield from outcomes
+            walk.done, after = places[numbers[-1]]
+            walk.after = after or walk.after
+            yield self.checkpoint()
+            yield self._progress(walk)
+        walk.done = end
+        yield self._progress(walk)
+
+    def _catch_up(self, failed_before: list[int], met: set[int]) -> Iterator[Event]:
+        """Fetches what failed last time, and what was edited without moving up the list."""
+        since = self.state.edits_until
+        edited, until = self.listing.edited(since) if since else (set(), None)
+        for _, outcomes in self._fetch(sorted({*failed_before, *edited} - met, reverse=True)):
+            yield from outcomes
+            yield self.checkpoint()
+        self.state.edits_until = until
+        yield self.checkpoint()
+
+    def _fetch(self, numbers: Sequence[int]) -> Iterator[tuple[list[int], list[Outcome]]]:
+        for batch in self.listing.fetch(numbers):
+            failed = [number for number, outcomes in batch.items() if isinstance(outcomes[-1], Failure)]
+            self.state.failed = [number for number in self.state.failed if number not in batch] + failed
+            yield list(batch), [outcome for outcomes in batch.values() for outcome in outcomes]
+
+    def _progress(self, walk: Walk) -> Progress:
+        return Progress(walk.done, walk.total and max(walk.total, walk.done), self.listing.unit)
+
+
+def _before(moment: str | None) -> str | None:
+    valid = times.utc(moment)
+    return times.utc(datetime.fromisoformat(valid) - _OVERLAP) if valid else None
