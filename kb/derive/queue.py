@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from typing import Literal
 
 # `links`, `publish` and `group` are done to a discussion, `name` to a fold, `tally` to a topic, `infer` to all.
-Step = Literal["links", "infer", "name", "publish", "group", "tally"]
+Step = Literal["links", "commit", "match", "infer", "name", "publish", "group", "tally"]
 
 
 def add(db: sqlite3.Connection, step: Step, subjects: Iterable[str]) -> None:

@@ -6,3 +6,82 @@ CREATE TABLE proposals (
     position INTEGER NOT NULL
 ) WITHOUT ROWID;
 CREATE INDEX proposals_proposal ON proposals (proposal, position);
+
+-- The history of each `git:PATH` source. It is input, not derived. `project` is the one that the user named,
+-- and `repository` the checkout's remote. `text` is the message after its subject; `paths` is a JSON array.
+CREATE TABLE git_commits (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    sha TEXT NOT NULL,
+    subject TEXT NOT NULL,
+    author TEXT,
+    author_address TEXT,
+    authored_at TEXT NOT NULL,
+    committer TEXT,
+    committer_address TEXT,
+    committed_at TEXT NOT NULL,
+    project TEXT,
+    repository TEXT,
+    source TEXT NOT NULL,
+    parents INTEGER NOT NULL,
+    patch_id TEXT,
+    paths TEXT NOT NULL,
+    text TEXT NOT NULL,
+    UNIQUE (sha, source)
+);
+
+-- Each patch or commit of a discussion that is known to have landed, where the platform does not say that all did.
+-- `position` is that of `commits`, and `sha` the commit that it became.
+CREATE TABLE landed_patches (
+    discussion TEXT NOT NULL REFERENCES discussions (key),
+    position INTEGER NOT NULL,
+    subject TEXT,
+    sha TEXT,
+    basis TEXT NOT NULL,
+    evidence_ref TEXT REFERENCES messages (ref),
+    PRIMARY KEY (discussion, position)
+) WITHOUT ROWID;
+
+-- Who has merged or applied changes. A committer counts under the name that the same address has in the discussions.
+CREATE VIEW maintainers AS
+SELECT project, person, count(*) AS changes_merged, min(decided_at) AS first_merged_at, max(decided_at) AS last_merged_at
+FROM (
+    SELECT d.project, x.decided_at, coalesce(x.decided_by, (
+        SELECT coalesce((SELECT min(person) FROM identities WHERE address = c.committer_address), c.committer)
+        FROM git_matches m JOIN git_commits c ON c.id = m.git_commit
+        WHERE m.discussion = d.key AND x.basis = 'git' AND c.committer_address NOT LIKE 'noreply@%'
+        ORDER BY c.committed_at DESC, c.sha)) AS person
+    FROM decisions x CROSS JOIN discussions d ON d.key = x.discussion
+    WHERE x.decision = 'merged' AND d.kind != 'issue'
+) merges
+WHERE person NOT NULL AND NOT EXISTS (SELECT 1 FROM people WHERE name = merges.person AND is_bot)
+GROUP BY project, person
+ORDER BY changes_merged DESC, project, person;
+
+-- The tables below are working state, and not public.
+
+-- The names under which a commit may be found in a discussion, and the commits that it reverts.
+CREATE TABLE git_names (
+    git_commit INTEGER NOT NULL,
+    kind TEXT NOT NULL,
+    name TEXT NOT NULL,
+    PRIMARY KEY (git_commit, kind, name)
+) WITHOUT ROWID;
+CREATE INDEX git_names_name ON git_names (name);
+
+-- The one discussion that a commit came from. `position` is its patch's, or NULL where it stands for all of the change.
+CREATE TABLE git_matches (
+    git_commit INTEGER PRIMARY KEY,
+    discussion TEXT NOT NULL,
+    position INTEGER,
+    matched_by TEXT NOT NULL
+);
+CREATE INDEX git_matches_discussion ON git_matches (discussion);
+
+-- The patches of a series that its own replies report as applied.
+CREATE TABLE applied_patches (
+    discussion TEXT NOT NULL,
+    position INTEGER NOT NULL,
+    sha TEXT,
+    message TEXT NOT NULL,
+    PRIMARY KEY (discussion, position)
+) WITHOUT ROWID;
