@@ -9,8 +9,7 @@ from kb.api.session import Session
 if TYPE_CHECKING:
     from kb.queries.overview import Overview
     from kb.queries.person import PersonProfile
-    from kb.queries.show import DiscussionView
-    from kb.queries.status import Status
+    from kb.queries.results import DiscussionView, Status
     from kb.queries.topic import TopicProfile
 
 

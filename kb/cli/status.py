@@ -11,7 +11,7 @@ from kb.cli.common import db_option, json_option, print_json
 from kb.render.text import safe
 
 if TYPE_CHECKING:
-    from kb.queries.status import SourceStatus, Status
+    from kb.queries.results import SourceStatus, Status
 
 LISTED = 10
 

@@ -3,6 +3,10 @@
 from kb.api import KnowledgeBase
 from kb.mcp import answers
 from kb.mcp.arguments import Place
+from kb.render import conversation, digest
+from kb.render.text import Line
+
+_MESSAGES_A_PAGE = 10
 
 
 class DiscussionTools:
@@ -10,8 +14,17 @@ class DiscussionTools:
         self._base = base
 
     def show(self, key: str, page: Place = 0) -> str:
-        """One discussion, by key (owner/repo#12), URL or Message-ID.
+        """One discussion, by key (owner/repo#12), URL, Message-ID or commit.
 
         Page 0 is its digest: proposal, decision, reviewers, declined and open points. Later pages are its messages.
         """
-        return answers.bounded(answers.discussion(self._base.show(key), page))
+        view = self._base.show(key)
+        blocks = conversation.blocks(view, brief=True)
+        pages = -(-len(blocks) // _MESSAGES_A_PAGE)
+        if page == 0:
+            more = f"{len(blocks)} messages; page=1 to page={pages} give them." if pages else "It has no messages."
+            return answers.bounded((line.text for line in digest.lines(view, links=True)), [more])
+        lines = [*digest.heading(view), Line(f"Page {page} of {pages}.")]
+        for block in blocks[(page - 1) * _MESSAGES_A_PAGE : page * _MESSAGES_A_PAGE]:
+            lines += block
+        return answers.bounded(line.text for line in lines)

@@ -1,57 +1,23 @@
 """A discussion in a few quoted sentences."""
 
 import sqlite3
-from dataclasses import dataclass, replace
+from itertools import pairwise
 
 from kb.errors import NotFound
 from kb.model import STANDINGS, Quote, Ruling
+from kb.queries import proposal
+from kb.queries.results import Digest, Point, Related, Standing
 from kb.text import quoting
 
-_PASSIVE = {"supersedes": "superseded by", "reverts": "reverted by", "relands": "relanded by"}
-
-
-@dataclass(frozen=True, slots=True, kw_only=True)
-class Standing:
-    """Where one reviewer stands."""
-
-    reviewer: str
-    stance: str
-    comments: int
-    evidence: Quote | None
-
-
-@dataclass(frozen=True, slots=True, kw_only=True)
-class Point:
-    """Something raised, and the answer that settled it. A promise outside any thread has only an answer."""
-
-    raised: Quote | None
-    answer: Quote | None
-    thread: str | None = None
-    path: str | None = None
-
-
-@dataclass(frozen=True, slots=True, kw_only=True)
-class Related:
-    """A discussion that this one `supersedes`, `reverts` or `relands`, or that it was `superseded by`,
-    `reverted by` or `relanded by`. `title` and `decision` are None if it is not stored."""
-
-    relation: str
-    key: str
-    title: str | None
-    decision: str | None
-
-
-@dataclass(frozen=True, slots=True, kw_only=True)
-class Digest:
-    """What was proposed, what was decided, who stands where, and what is left."""
-
-    proposal: Quote | None
-    decision: Ruling
-    related: tuple[Related, ...]
-    reviewers: tuple[Standing, ...]
-    declined: tuple[Point, ...]
-    follow_ups: tuple[Point, ...]
-    open: tuple[Point, ...]
+# What a kind of link is called from its source, and from its target.
+_RELATIONS = {
+    "supersedes": ("supersedes", "superseded by"),
+    "reverts": ("reverts", "reverted by"),
+    "relands": ("relands", "relanded by"),
+    "fixes": ("fixes", "fixed by"),
+    "duplicates": ("duplicates", "duplicated by"),
+    "cherry_picks": ("cherry-picks", "cherry-picked by"),
+}
 
 
 def digest(db: sqlite3.Connection, key: str) -> Digest:
@@ -70,24 +36,12 @@ def digest(db: sqlite3.Connection, key: str) -> Digest:
 
 
 def quote_of(db: sqlite3.Connection, ref: str | None, text: str | None) -> Quote | None:
-    """These words, with who wrote the message `ref` and when."""
+    """These words without their Markdown, with who wrote the message `ref` and when."""
+    words = (text and quoting.plain(_of_one_remark(db, ref, text))) or None
     row = db.execute("SELECT url, author, created_at FROM messages WHERE ref = ?", [ref]).fetchone()
     if row is None:
-        return Quote(text=text) if text else None
-    return Quote(text=text, ref=ref, url=row[0], author=row[1], created_at=row[2])
-
-
-def _proposal(db: sqlite3.Connection, key: str) -> Quote | None:
-    """From the description, else from the first message if the author wrote it."""
-    row = db.execute(
-        """SELECT ref, text FROM messages WHERE discussion = ?
-           AND (kind = 'description' OR position = 0 AND role = 'author' AND kind IN ('mail', 'comment')
-                                        AND coalesce(subject, '') NOT LIKE 're:%')
-           ORDER BY kind != 'description', position""",
-        [key],
-    ).fetchone()
-    text = row and quoting.gist(row[1], quoting.SUMMARY)
-    return quote_of(db, row[0], text) if text else None
+        return Quote(text=words) if words else None
+    return Quote(text=words, ref=ref, url=row[0], author=row[1], created_at=row[2])
 
 
 def ruling_of(db: sqlite3.Connection, key: str) -> Ruling:
@@ -122,46 +76,97 @@ def _related(db: sqlite3.Connection, key: str) -> tuple[Related, ...]:
         [key],
     )
     return tuple(
-        Related(relation=_PASSIVE[kind] if inward else kind, key=other, title=title, decision=decision)
+        Related(relation=_RELATIONS[kind][inward], key=other, title=title, decision=decision)
         for kind, inward, other, title, decision in rows
+        if kind in _RELATIONS
     )
 
 
 def _reviewers(db: sqlite3.Connection, key: str) -> tuple[Standing, ...]:
     rows = db.execute(
-        "SELECT reviewer, stance, comments, evidence_ref, evidence FROM reviews WHERE discussion = ?", [key]
+        """SELECT reviewer, stance, comments, evidence_ref, evidence, revision, waits_on
+           FROM reviews WHERE discussion = ?""",
+        [key],
     ).fetchall()
     rows.sort(key=lambda row: (STANDINGS.index(row[1]), -row[2], row[0]))
     return tuple(
-        Standing(reviewer=reviewer, stance=stance, comments=comments, evidence=quote_of(db, ref, text))
-        for reviewer, stance, comments, ref, text in rows
+        Standing(
+            reviewer=reviewer,
+            stance=stance,
+            comments=comments,
+            evidence=quote_of(db, ref, text),
+            revision=revision,
+            waits_on=waits_on,
+        )
+        for reviewer, stance, comments, ref, text, revision, waits_on in rows
     )
+
+
+def _proposal(db: sqlite3.Connection, key: str) -> Quote | None:
+    """From the title or the description. The author's first message stands in for a description."""
+    kind, title, url, author, created_at = db.execute(
+        "SELECT kind, title, url, author, created_at FROM discussions WHERE key = ?", [key]
+    ).fetchone()
+    ref, text = db.execute(
+        """SELECT ref, text FROM messages WHERE discussion = ?
+           AND (kind = 'description' OR position = 0 AND role = 'author' AND kind IN ('mail', 'comment')
+                                        AND coalesce(subject, '') NOT LIKE 're:%')
+           ORDER BY kind != 'description', position""",
+        [key],
+    ).fetchone() or (None, "")
+    statement = proposal.statement(kind, title or "", text)
+    if statement and statement == title:
+        return Quote(text=title, ref=ref, url=url, author=author, created_at=created_at)
+    return quote_of(db, ref, statement) if statement else None
 
 
 def _points(db: sqlite3.Connection, key: str) -> list[tuple[str, Point]]:
+    """Each thread of substance that was declined, put off or left open, with its outcome."""
     rows = db.execute(
-        """SELECT t.outcome, t.ref, t.path, t.message, r.text, m.role, m.stance, x.evidence_ref, x.evidence
-           FROM threads t JOIN messages m ON m.ref = t.message LEFT JOIN remarks r ON r.ref = t.ref
+        """SELECT t.outcome, t.ref, t.path, t.line, t.waits_on, t.message, t.point_text,
+                  (SELECT text FROM remarks WHERE ref = t.ref), x.evidence_ref, x.evidence
+           FROM threads t JOIN messages m ON m.ref = t.message
            LEFT JOIN decisions x ON x.discussion = t.discussion AND x.thread = t.ref
            WHERE t.discussion = ? AND +t.outcome IN ('declined', 'deferred', 'open')
-           ORDER BY m.position, r.position""",
+             AND (t.point IS NOT 'nit' OR +t.outcome = 'deferred' OR x.basis = 'corrected')
+           ORDER BY m.position, t.rowid""",
         [key],
     )
     points = []
-    for outcome, thread, path, message, text, role, stance, answer_ref, answer in rows.fetchall():
-        # An author's note, a robot's report and a sign-off wait for no answer.
-        if outcome == "open" and (role != "reviewer" or (stance in ("approve", "applied") and not path)):
-            continue
-        raised = quote_of(db, message, quoting.gist(text or ""))
-        point = Point(raised=raised, answer=quote_of(db, answer_ref, answer), thread=thread, path=path)
-        points.append((outcome, replace(point, answer=None) if point.answer == raised else point))
+    for outcome, thread, path, line, waits_on, message, sentence, text, answer_ref, evidence in rows.fetchall():
+        words = quoting.with_reason(sentence, text or "") if sentence else quoting.opening(text or "")
+        raised, answer = _worded(quote_of(db, message, words)), _worded(quote_of(db, answer_ref, evidence))
+        if answer and answer.ref == message and (evidence in (words or "")):
+            answer = None
+        if raised or answer:
+            point = Point(raised=raised, answer=answer, thread=thread, path=path, line=line, waits_on=waits_on)
+            points.append((outcome, point))
     return points
 
 
 def _promises(db: sqlite3.Connection, key: str) -> list[Point]:
     rows = db.execute(
-        """SELECT message, evidence FROM promises p JOIN messages m ON m.ref = p.message
+        """SELECT message, evidence, point_text FROM promises p JOIN messages m ON m.ref = p.message
            WHERE p.discussion = ? ORDER BY m.position""",
         [key],
     )
-    return [Point(raised=None, answer=quote_of(db, ref, text)) for ref, text in rows.fetchall()]
+    return [
+        Point(raised=quote_of(db, None, point), answer=quote_of(db, ref, text)) for ref, text, point in rows.fetchall()
+    ]
+
+
+def _worded(quote: Quote | None) -> Quote | None:
+    return quote if quote and quote.text else None
+
+
+def _of_one_remark(db: sqlite3.Connection, ref: str | None, text: str) -> str:
+    """The words, up to where they run on into the message's next remark, which answers something else."""
+    parts = quoting.read(text)
+    if len(parts) > 1:
+        remarks = db.execute("SELECT text FROM remarks WHERE message = ? ORDER BY position", [ref]).fetchall()
+        written = [" ".join(remark.split()) for (remark,) in remarks]
+        for before, after in pairwise(written):
+            for end in range(1, len(parts)):
+                if before.endswith(parts[end - 1]) and after.startswith(parts[end].removesuffix("…")):
+                    return " ".join(parts[:end])
+    return text

@@ -3,107 +3,22 @@
 import json
 import sqlite3
 from collections import defaultdict
-from dataclasses import asdict, dataclass
 from typing import Any
 
-from kb.queries.digest import Digest, digest
-
-
-@dataclass(frozen=True)
-class RemarkView:
-    ref: str
-    thread: str | None
-    quote: str | None
-    text: str
-
-
-@dataclass(frozen=True)
-class MessageView:
-    """`text` is the writer's own words; `body` is all that they sent; `diff` the patch that came with it."""
-
-    ref: str
-    parent: str | None
-    author: str | None
-    display_name: str | None
-    role: str
-    kind: str
-    created_at: str | None
-    url: str | None
-    subject: str | None
-    stance: str
-    action: str | None
-    text: str
-    body: str
-    markdown: bool
-    diff: str | None
-    remarks: list[RemarkView]
-
-
-@dataclass(frozen=True)
-class ThreadView:
-    """`messages` are the refs of those that take part, in order; the first raised the point."""
-
-    ref: str
-    path: str | None
-    line: int | None
-    function: str | None
-    hunk: str | None
-    outcome: str
-    resolved: bool | None
-    messages: list[str]
-
-
-@dataclass(frozen=True)
-class Mention:
-    """A discussion that names this one, or is named by it. If it is not stored, only `key` is known."""
-
-    key: str
-    title: str | None
-    decision: str | None
-
-
-@dataclass(frozen=True)
-class DiscussionView:
-    """`origins` are the sources that gave it. Other versions and reverts are in `digest.related`."""
-
-    key: str
-    project: str | None
-    kind: str
-    number: int | None
-    title: str | None
-    url: str | None
-    author: str | None
-    draft: bool
-    created_at: str | None
-    updated_at: str | None
-    decision: str
-    base_branch: str | None
-    merge_commit: str | None
-    version: int | None
-    labels: list[str]
-    topics: list[str]
-    files: list[str]
-    origins: list[str]
-    mentions: list[Mention]
-    mentioned_by: list[Mention]
-    digest: Digest
-    messages: list[MessageView]
-    threads: list[ThreadView]
-
-    def as_dict(self) -> dict[str, Any]:
-        return asdict(self)
+from kb.queries.digest import digest
+from kb.queries.results import DiscussionView, Mention, MessageView, RemarkView, RevisionView, ThreadView
 
 
 def load(db: sqlite3.Connection, key: str) -> DiscussionView:
-    """`key` is a stored one: see `kb.store.names`."""
+    """The discussion that is stored under `key`, with its digest."""
 
     def column(sql: str) -> list[str]:
         return [value for (value,) in db.execute(sql, [key])]
 
     (fields,) = _rows(
         db,
-        """SELECT key, project, kind, number, title, url, author, draft, created_at, updated_at, decision,
-                  base_branch, merge_commit, version, labels FROM discussions WHERE key = ?""",
+        """SELECT key, project, kind, number, title, url, author, draft, created_at, updated_at, state,
+                  state_reason, decision, base_branch, merge_commit, version, labels FROM discussions WHERE key = ?""",
         key,
     )
     messages = _messages(db, key)
@@ -114,6 +29,9 @@ def load(db: sqlite3.Connection, key: str) -> DiscussionView:
             """SELECT t.topic FROM discussion_topics t JOIN discussions d ON d.key = t.discussion
                WHERE d.key = ? ORDER BY t.topic IS NOT d.topic, t.topic"""
         ),
+        inferred_topics=column(
+            "SELECT topic FROM discussion_topics WHERE discussion = ? AND basis = 'inferred' ORDER BY topic"
+        ),
         files=column("SELECT path FROM discussion_files WHERE discussion = ? ORDER BY path"),
         origins=column(
             """SELECT DISTINCT source FROM discussions d JOIN inputs i USING (cluster)
@@ -122,6 +40,7 @@ def load(db: sqlite3.Connection, key: str) -> DiscussionView:
         mentions=_mentions(db, key, "source", "target"),
         mentioned_by=_mentions(db, key, "target", "source"),
         digest=digest(db, key),
+        revisions=_revisions(db, key),
         messages=messages,
         threads=_threads(db, key, messages),
     )
@@ -133,23 +52,39 @@ def _mentions(db: sqlite3.Connection, key: str, here: str, there: str) -> list[M
     return [Mention(*row) for row in db.execute(sql, [key])]
 
 
+def _revisions(db: sqlite3.Connection, key: str) -> list[RevisionView]:
+    sql = "SELECT number, sha, created_at, forced FROM revisions WHERE discussion = ? ORDER BY number"
+    return [RevisionView(number, sha, at, bool(forced)) for number, sha, at, forced in db.execute(sql, [key])]
+
+
 def _messages(db: sqlite3.Connection, key: str) -> list[MessageView]:
     remarks = defaultdict(list)
     sql = """SELECT r.message, r.ref, thread, quote, r.text FROM remarks r JOIN messages m ON m.ref = r.message
              WHERE discussion = ? ORDER BY r.position"""
     for message, *fields in db.execute(sql, [key]):
         remarks[message].append(RemarkView(*fields))
-    diffs = dict(db.execute("SELECT message, diff FROM commits WHERE discussion = ?", [key]))
+    votes: dict[str, dict[str, int]] = defaultdict(dict)
+    for message, label, value in db.execute("SELECT message, label, value FROM votes WHERE discussion = ?", [key]):
+        votes[message][label] = value
+    commits = db.execute("SELECT message, diff, subject FROM commits WHERE discussion = ? AND message NOT NULL", [key])
+    diffs, patches = {}, {}
+    for message, diff, subject in commits:
+        diffs[message], patches[message] = diff, subject
     rows = _rows(
         db,
-        """SELECT ref, parent, author, display_name, role, kind, created_at, url, subject, stance, action, text,
-                  coalesce(body, text) AS body, markdown
-           FROM messages LEFT JOIN people ON name = author WHERE discussion = ? ORDER BY position""",
+        """SELECT ref, parent, author, display_name, role, association, kind, created_at, url, subject, stance, action,
+                  revision, hidden, text, coalesce(body, text) AS body, markdown,
+                  (SELECT p.author FROM messages p WHERE p.ref = m.parent) AS in_reply_to
+           FROM messages m LEFT JOIN people ON name = author WHERE discussion = ? ORDER BY position""",
         key,
     )
     for row in rows:
-        row["markdown"] = bool(row["markdown"])
-    return [MessageView(**row, diff=diffs.get(row["ref"]), remarks=remarks[row["ref"]]) for row in rows]
+        ref = row["ref"]
+        on_patch = None if patches.get(ref) else patches.get(row["parent"])
+        patches[ref] = patches.get(ref) or on_patch
+        row.update(markdown=bool(row["markdown"]), on_patch=on_patch, diff=diffs.get(ref))
+        row.update(votes=votes[ref], remarks=remarks[ref])
+    return [MessageView(**row) for row in rows]
 
 
 def _threads(db: sqlite3.Connection, key: str, messages: list[MessageView]) -> list[ThreadView]:
@@ -158,10 +93,11 @@ def _threads(db: sqlite3.Connection, key: str, messages: list[MessageView]) -> l
         for remark in message.remarks:
             if remark.thread:
                 members[remark.thread][message.ref] = None
-    sql = "SELECT ref, path, line, function, hunk, outcome, resolved FROM threads WHERE discussion = ?"
+    sql = """SELECT ref, path, line, side, function, hunk, point, outcome, resolved, outdated
+             FROM threads WHERE discussion = ?"""
     rows = {row["ref"]: row for row in _rows(db, sql, key)}
     for row in rows.values():
-        row["resolved"] = None if row["resolved"] is None else bool(row["resolved"])
+        row.update({name: bool(row[name]) for name in ("resolved", "outdated") if row[name] is not None})
     return [ThreadView(**rows[ref], messages=list(refs)) for ref, refs in members.items()]
 
 

@@ -2,46 +2,17 @@
 
 import json
 import sqlite3
-from dataclasses import asdict, dataclass
 from typing import Any
 
 from ingest.items import Failure
+from kb.queries.results import SourceStatus, Status
 from kb.search import embedding, index
 from kb.store import settings
 
 
-@dataclass(frozen=True)
-class SourceStatus:
-    name: str
-    project: str | None
-    # The `since`, `topics` and `paths` of each way in which it was narrowed; none if it is taken whole.
-    scopes: list[dict[str, Any]]
-    inputs: int
-    synced_at: str | None
-    failures: list[Failure]
-
-
-@dataclass(frozen=True)
-class Status:
-    """`unfinished` is true after an interrupted run. `problems` is None unless a check was asked for."""
-
-    format: int
-    size: int
-    counts: dict[str, int]
-    projects: dict[str, int]
-    oldest: str | None
-    newest: str | None
-    model: str | None
-    embedded: float
-    unfinished: bool
-    sources: list[SourceStatus]
-    problems: list[str] | None
-
-    def as_dict(self) -> dict[str, Any]:
-        return asdict(self)
-
-
 def status(db: sqlite3.Connection, check: bool) -> Status:
+    """The file's counts and sources, and with `check` its problems."""
+
     def one(sql: str) -> Any:
         return db.execute(sql).fetchone()[0]
 

@@ -105,7 +105,6 @@ def opening(text: str, words: int = REASON) -> str | None:
 
 
 gist = opening
-SUMMARY = 20
 
 
 def revert_reason(text: str) -> str | None:

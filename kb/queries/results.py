@@ -1,0 +1,201 @@
+"""What `show`, `status` and `triage` return."""
+
+from dataclasses import asdict, dataclass
+from typing import Any
+
+from ingest.items import Failure
+from kb.model import Quote, Ruling
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Standing:
+    """Where one reviewer stands, as of which revision, and on whom an objection waits."""
+
+    reviewer: str
+    stance: str
+    comments: int
+    evidence: Quote | None
+    revision: int | None
+    waits_on: str | None
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Point:
+    """Something raised, and the answer that it got. A promise that says what is put off may have only an answer."""
+
+    raised: Quote | None
+    answer: Quote | None
+    thread: str | None = None
+    path: str | None = None
+    line: int | None = None
+    waits_on: str | None = None
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Related:
+    """A tie to another discussion, such as `supersedes` or `fixed by`. `title` and `decision` need it to be stored."""
+
+    relation: str
+    key: str
+    title: str | None
+    decision: str | None
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Digest:
+    """What was proposed, what was decided, who stands where, and what is left."""
+
+    proposal: Quote | None
+    decision: Ruling
+    related: tuple[Related, ...]
+    reviewers: tuple[Standing, ...]
+    declined: tuple[Point, ...]
+    follow_ups: tuple[Point, ...]
+    open: tuple[Point, ...]
+
+
+@dataclass(frozen=True)
+class RemarkView:
+    """One point of a message, with the quoted text that it answers."""
+
+    ref: str
+    thread: str | None
+    quote: str | None
+    text: str
+
+
+@dataclass(frozen=True)
+class MessageView:
+    """`text` is the writer's own words; `body` is all that they sent; `diff` the patch that came with it."""
+
+    ref: str
+    parent: str | None
+    # Who wrote `parent`, and the subject of the mailed patch that this message stands under.
+    in_reply_to: str | None
+    on_patch: str | None
+    author: str | None
+    display_name: str | None
+    role: str
+    association: str | None
+    kind: str
+    created_at: str | None
+    url: str | None
+    subject: str | None
+    stance: str
+    action: str | None
+    revision: int | None
+    # The score under each label, such as Code-Review.
+    votes: dict[str, int]
+    # Why the platform hides it, if it does.
+    hidden: str | None
+    text: str
+    body: str
+    markdown: bool
+    diff: str | None
+    remarks: list[RemarkView]
+
+
+@dataclass(frozen=True)
+class ThreadView:
+    """`messages` are the refs of those that take part, in order; the first raised the point."""
+
+    ref: str
+    path: str | None
+    line: int | None
+    side: str | None
+    function: str | None
+    hunk: str | None
+    point: str | None
+    outcome: str
+    resolved: bool | None
+    outdated: bool | None
+    messages: list[str]
+
+
+@dataclass(frozen=True)
+class RevisionView:
+    """A push or a patch set."""
+
+    number: int
+    sha: str | None
+    created_at: str | None
+    forced: bool
+
+
+@dataclass(frozen=True)
+class Mention:
+    """A discussion that names this one, or is named by it. If it is not stored, only `key` is known."""
+
+    key: str
+    title: str | None
+    decision: str | None
+
+
+@dataclass(frozen=True)
+class DiscussionView:
+    """`origins` are the sources that gave it. Other versions, reverts and fixes are in `digest.related`."""
+
+    key: str
+    project: str | None
+    kind: str
+    number: int | None
+    title: str | None
+    url: str | None
+    author: str | None
+    draft: bool
+    created_at: str | None
+    updated_at: str | None
+    state: str | None
+    state_reason: str | None
+    decision: str
+    base_branch: str | None
+    merge_commit: str | None
+    version: int | None
+    labels: list[str]
+    topics: list[str]
+    # Those of `topics` that no tag, label or path states.
+    inferred_topics: list[str]
+    files: list[str]
+    origins: list[str]
+    mentions: list[Mention]
+    mentioned_by: list[Mention]
+    digest: Digest
+    revisions: list[RevisionView]
+    messages: list[MessageView]
+    threads: list[ThreadView]
+
+    def as_dict(self) -> dict[str, Any]:
+        return asdict(self)
+
+
+@dataclass(frozen=True)
+class SourceStatus:
+    """A remembered source."""
+
+    name: str
+    project: str | None
+    # The `since`, `topics` and `paths` of each way in which it was narrowed; none if it is taken whole.
+    scopes: list[dict[str, Any]]
+    inputs: int
+    synced_at: str | None
+    failures: list[Failure]
+
+
+@dataclass(frozen=True)
+class Status:
+    """`unfinished` is true after an interrupted run. `problems` is None unless a check was asked for."""
+
+    format: int
+    size: int
+    counts: dict[str, int]
+    projects: dict[str, int]
+    oldest: str | None
+    newest: str | None
+    model: str | None
+    embedded: float
+    unfinished: bool
+    sources: list[SourceStatus]
+    problems: list[str] | None
+
+    def as_dict(self) -> dict[str, Any]:
+        return asdict(self)
