@@ -5,207 +5,29 @@ from collections.abc import Iterator
 
 from kb.derive.topics import tags
 from kb.model import CHANGE_KINDS
-from kb.text import quoting, terms
+from kb.text import quoting, terms, tokens
 
 _SENTENCES_READ = 25
 _LONGEST = 300
 _FEWEST_WORDS = 4
 
-# What a change does to code.
-_VERBS = [
-    "abstract",
-    "accept",
-    "activate",
-    "adapt",
-    "add",
-    "adjust",
-    "align",
-    "allocate",
-    "allow",
-    "annotate",
-    "apply",
-    "assert",
-    "avoid",
-    "backport",
-    "batch",
-    "build",
-    "bump",
-    "cache",
-    "call",
-    "cancel",
-    "change",
-    "check",
-    "clarify",
-    "clean",
-    "cleanup",
-    "clear",
-    "clone",
-    "combine",
-    "compile",
-    "compute",
-    "consolidate",
-    "convert",
-    "copy",
-    "correct",
-    "create",
-    "declare",
-    "decouple",
-    "deduplicate",
-    "default",
-    "defer",
-    "define",
-    "delay",
-    "delete",
-    "deprecate",
-    "detect",
-    "disable",
-    "disallow",
-    "document",
-    "drop",
-    "eliminate",
-    "emit",
-    "enable",
-    "enforce",
-    "enhance",
-    "ensure",
-    "exclude",
-    "expand",
-    "explain",
-    "export",
-    "expose",
-    "extend",
-    "extract",
-    "factor",
-    "fix",
-    "fold",
-    "forbid",
-    "force",
-    "free",
-    "generalize",
-    "generalise",
-    "generate",
-    "get",
-    "golf",
-    "guard",
-    "handle",
-    "harden",
-    "hide",
-    "hoist",
-    "ignore",
-    "implement",
-    "import",
-    "improve",
-    "include",
-    "increase",
-    "infer",
-    "initialise",
-    "initialize",
-    "inline",
-    "install",
-    "introduce",
-    "keep",
-    "kill",
-    "let",
-    "lift",
-    "limit",
-    "link",
-    "load",
-    "lower",
-    "make",
-    "mark",
-    "mention",
-    "merge",
-    "migrate",
-    "modernize",
-    "modify",
-    "move",
-    "normalize",
-    "omit",
-    "optimise",
-    "optimize",
-    "parse",
-    "pass",
-    "permit",
-    "pin",
-    "port",
-    "prefer",
-    "prepare",
-    "preserve",
-    "prevent",
-    "print",
-    "propagate",
-    "protect",
-    "prove",
-    "provide",
-    "put",
-    "raise",
-    "re-add",
-    "re-enable",
-    "reapply",
-    "recognize",
-    "reduce",
-    "refactor",
-    "refine",
-    "reformat",
-    "refresh",
-    "register",
-    "reimplement",
-    "reintroduce",
-    "reject",
-    "reland",
-    "relax",
-    "remove",
-    "rename",
-    "reorder",
-    "reorganize",
-    "replace",
-    "report",
-    "require",
-    "reset",
-    "resolve",
-    "respect",
-    "restore",
-    "restrict",
-    "restructure",
-    "return",
-    "reuse",
-    "revert",
-    "rework",
-    "rewrite",
-    "run",
-    "select",
-    "separate",
-    "set",
-    "share",
-    "silence",
-    "simplify",
-    "skip",
-    "sort",
-    "specify",
-    "speed",
-    "split",
-    "stop",
-    "store",
-    "support",
-    "suppress",
-    "switch",
-    "sync",
-    "teach",
-    "test",
-    "tidy",
-    "tighten",
-    "treat",
-    "turn",
-    "tweak",
-    "unify",
-    "update",
-    "upgrade",
-    "use",
-    "validate",
-    "verify",
-    "warn",
-    "wrap",
-]
+# What a change does to code, besides the verbs in -ize and -ify.
+_VERBS = tokens.vocabulary("""
+    abort abstract accept activate adapt add adjust align allocate allow annotate apply assert attach avoid backport
+    batch bind break build bump cache call cancel change check clean cleanup clear clone collect combine compile
+    compute consider consolidate convert copy correct count create declare decouple deduplicate default defer define
+    delay delete deprecate derive detect disable disallow distinguish document drop eliminate emit enable enforce
+    enhance ensure escape exclude expand explain export expose extend extract factor fail fix flush fold forbid force
+    format free generalise generate get golf guard handle harden hide hoist honor honour ignore implement import
+    improve include increase infer inherit initialise inline insert install introduce invert keep kill let lift limit
+    link load lock log lower make mark match mention merge migrate move omit open optimise parse pass permit pin port
+    prefer prepare preserve prevent print process propagate protect prove provide push put raise re-add re-enable read
+    reapply recover reduce refactor refine reformat refresh register reimplement reintroduce reject reland relax
+    release relocate remove rename reorder replace report require reset resolve respect restore restrict restructure
+    retry return reuse revert revise rework rewrap rewrite run save select send separate set share show shrink silence
+    skip sort speed split start stop store strip support suppress swap switch sync take teach test throw tidy tighten
+    track treat trigger trim try turn tweak unexport unset untangle update upgrade use validate wait warn wrap write
+""")
 
 
 def _inflected(verb: str) -> tuple[str, ...]:
@@ -215,10 +37,16 @@ def _inflected(verb: str) -> tuple[str, ...]:
     return f"{verb}es" if verb.endswith(("s", "x", "ch", "sh")) else f"{verb}s", *past
 
 
-_FORMS = frozenset(_VERBS).union(*map(_inflected, _VERBS))
+_FORMS = _VERBS.union(*map(_inflected, _VERBS))
+_COINED_VERB = re.compile(r"\w{3,}(?:iz(?:e[sd]?)|if(?:y|ies|ied))")
+# These open a test report, the steps to see a fault, or an effect of the change more often than the change itself.
+_REPORTING = re.compile(r"(?:test|run|buil[dt]|compil|revert|tr[yi]|consider|fail|start|open|read|report|check)\w{0,3}")
+_EFFECT = re.compile(
+    r"this (?:\w+ )?(?:allow|avoid|prevent|ensure|let|fail|break|require|trigger|return|show|match)", re.I
+)
 _CHANGE = r"(?:pr|mr|cl|pull request|patch(?: ?set| series)?|patches|series|commits?|changes?(?:et)?|diff|rfc)"
 _FILLER = r"(?:(?:\w+ly|just|now|will|would|(?:aims?|tries|attempts?|seeks?|intends?|proposes?|is) to) )*"
-# Each has the group `verb`, which must be one of `_FORMS`.
+# Each has the group `verb`.
 _ANNOUNCEMENT = re.compile(
     rf"(?:(?:this|these|the following) (?:\w+ )?{_CHANGE}|(?:in|with) this {_CHANGE},? (?:we|i)|this) "
     rf"{_FILLER}(?P<verb>[\w-]+)",
@@ -246,11 +74,15 @@ _LEANING = re.compile(
 )
 _PROBLEM = re.compile(
     r"\b(?:is|are|was|not|no|can'?t|cannot|doesn'?t|fail\w*|crash\w*|broken|breaks?|bugs?|errors?|wrong|incorrect"
-    r"|invalid|missing|leaks?|issues?|problems?|regression|warnings?|misc\w*|random|various|minor|small|some"
-    r"|fixes|patches|changes|updates|tweaks|cleanups?|improvements?)\b|\?",
+    r"|invalid|miss(?:ing|ed)|needs?|testing|leaks?|issues?|problems?|regression|warnings?|misc\w*|random|various|minor|small|some"
+    r"|fix(?:es)?|patches|changes|updates?|tweaks|cleanups?|improvements?)\b|\?",
     re.I,
 )
-_CONVENTIONAL_TYPE = re.compile(r"\b(?:feat|fix)(?:\([^()]*\))?!? ?:", re.I)
+_FEATURE = re.compile(r"\bfeat(?:\([^()]*\))?!? ?:", re.I)
+# A title of only these could stand over any change.
+_VAGUE = tokens.vocabulary(
+    "update apply improve tweak readme md doc code file stuff suggestion author feedback comment following minor chore"
+)
 _WORD = re.compile(r"[^\W_]{2,}")
 
 
@@ -260,7 +92,7 @@ def statement(kind: str, title: str, description: str) -> str | None:
     Most descriptions open with the problem and name side changes too. So a sentence counts only if it has the
     form of a proposal and speaks of what the title does.
     """
-    title_words = _words(title)
+    title_words = _words(tags.of_title(title)[1])
     title_says = _title_says(kind, title)
     for sentence, is_announced in _candidates(kind, description):
         words = _words(sentence)
@@ -286,25 +118,32 @@ def _candidates(kind: str, description: str) -> Iterator[tuple[str, bool]]:
             announced = _ANNOUNCEMENT.match(plain)
             # An item of a list is one of several changes.
             match = announced or (sentence[0].isalpha() and _INSTRUCTION.match(plain))
-            if match and match["verb"].lower() in _FORMS and not _LEANING.match(plain[match.end() :].lstrip()):
+            verb = match["verb"].lower() if match else ""
+            if _REPORTING.fullmatch(verb) or _EFFECT.match(plain):
+                continue
+            if match and _is_verb(verb) and not _LEANING.match(plain[match.end() :].lstrip()):
                 yield sentence, bool(announced)
 
 
 def _title_says(kind: str, title: str) -> bool:
     """Whether the title names a change, and not only a problem, a question or a bundle of odds and ends."""
-    words = tags.of_title(title)[1].lower().split()
-    if len(words) < 2 or kind == "thread":
+    untagged = tags.of_title(title)[1]
+    words = untagged.lower().replace(":", "").split()
+    if len(words) < 2 or kind == "thread" or not _words(title) - _VAGUE:
         return False
     lead = next((word for word in words if not word.endswith("ly") or word in _FORMS), "")
     if kind not in (*CHANGE_KINDS, "rfc"):
-        return lead in _VERBS and not _PROBLEM.search(title)
-    if lead in ("don't", "dont", "do", "always", "never", "only") or (
-        lead in _FORMS and words[1] not in ("for", "and")
-    ):
-        return True
-    return bool(_CONVENTIONAL_TYPE.search(title)) or (len(words) > 2 and not _PROBLEM.search(" ".join(words)))
+        return lead in _VERBS and not _PROBLEM.search(untagged) and not _REPORTING.fullmatch(lead)
+    if _is_verb(lead) or _is_verb(lead.removesuffix("ing")) or lead in ("don't", "dont", "do", "always", "never"):
+        return words[1] not in ("for", "and", "if") and (lead not in _VAGUE or bool(_words(untagged) - _VAGUE))
+    return len(words) > (1 if _FEATURE.search(title) else 2) and not _PROBLEM.search(untagged)
+
+
+def _is_verb(word: str) -> bool:
+    return word in _FORMS or bool(_COINED_VERB.fullmatch(word))
 
 
 def _words(text: str) -> set[str]:
+    """The words that say what a text is about."""
     found = set(_WORD.findall(text.lower())) - terms.COMMON_WORDS - _FORMS
     return set(map(terms.singular, found))

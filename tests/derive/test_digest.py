@@ -4,7 +4,7 @@ from kb.errors import NotFound
 from kb.queries.digest import digest
 from tests.derive.made_up import feed, key, pull
 
-BODY = "## Summary\n\nThe register map is rebuilt on every call, which is slow.\n\n- [x] Tests pass"
+BODY = "## Summary\n\nThe register map is rebuilt on every call, which is slow. This PR caches the **map**.\n\n- [x] Tests pass"
 
 
 def thread(first, line, point, *answers):
@@ -23,7 +23,7 @@ def reviewed(base):
     ]
     feed(
         base,
-        pull(1, *says, title="[Map] Cache it", body=BODY),
+        pull(1, *says, title="[Map] Cache the map", body=BODY),
         pull(2, ("ben", "NACK. Two maps would drift apart."), title="[Map] Copy it", state="closed", closed_by="ben"),
         pull(3, ("di", "It leaks.", {"verdict": "changes_requested"}), title="[Map] Share it", body="Replaces #2"),
     )
@@ -32,7 +32,7 @@ def reviewed(base):
 
 def test_a_digest_is_made_of_quoted_sentences(reviewed):
     found = digest(reviewed.connection, key(1))
-    assert found.proposal.text == "The register map is rebuilt on every call, which is slow."
+    assert found.proposal.text == "This PR caches the map."
     assert (found.decision.decision, found.decision.evidence.author) == ("approved", "cy")
     assert [each.reviewer for each in found.reviewers] == ["cy", "ben"]
     assert [point.raised.text for point in found.declined] == ["Please use a vector here."]
