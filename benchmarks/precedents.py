@@ -25,6 +25,7 @@ from kb import KnowledgeBase
 from kb.render.text import clip
 
 _JUDGED = Path(__file__).with_name("precedents_judged.tsv")
+_FITTED = 300
 _CASES = 100
 _SHOWN = 3
 _TIMED_HUNKS = 50
@@ -49,10 +50,10 @@ def shuffled(ref: str) -> bytes:
 
 
 def cases(db: sqlite3.Connection) -> list[Case]:
-    """The third hundred. The first two went into choosing how sure `precedents` must be before it speaks."""
+    """Return a hundred hunks in a fixed random order, past those to which the ranking was fitted."""
     sql = f"""SELECT t.ref, t.path, t.hunk, d.created_at {_INLINE}
               AND m.created_at >= (SELECT date(max(created_at), '-1 year') FROM discussions)"""
-    return sorted((Case(*row) for row in db.execute(sql)), key=lambda case: shuffled(case.ref))[2 * _CASES : 3 * _CASES]
+    return sorted((Case(*row) for row in db.execute(sql)), key=lambda case: shuffled(case.ref))[_FITTED : _FITTED + _CASES]
 
 
 def shown(base: KnowledgeBase, case: Case) -> dict[str, list[str]]:

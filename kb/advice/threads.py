@@ -23,7 +23,7 @@ _OPENING = """
 """
 
 
-class Thread(NamedTuple):
+class CodeThread(NamedTuple):
     """`tail` is the end of its hunk, which is what a comment is about."""
 
     ref: str
@@ -47,16 +47,16 @@ class Opening(NamedTuple):
     project: str | None
 
 
-def select(db: sqlite3.Connection, condition: str, parameters: Sequence[object]) -> list[Thread]:
+def select(db: sqlite3.Connection, condition: str, parameters: Sequence[object]) -> list[CodeThread]:
     """The threads `t` that meet an SQL condition."""
     rows = db.execute(_THREADS.format(condition), parameters)
     return [
-        Thread(ref, discussion, path, line, function, (tail.partition("\n")[2] or tail) if is_cut else tail or "")
+        CodeThread(ref, discussion, path, line, function, (tail.partition("\n")[2] or tail) if is_cut else tail or "")
         for ref, discussion, path, line, function, tail, is_cut in rows
     ]
 
 
-def opening(as_of: AsOf, thread: Thread) -> Opening | None:
+def opening(as_of: AsOf, thread: CodeThread) -> Opening | None:
     """None if a bot wrote it, or if it lies beyond the horizon."""
     row = as_of.db.execute(_OPENING, [thread.ref]).fetchone()
     found = Opening(*row) if row else None
@@ -69,7 +69,7 @@ def short_name(function: str | None) -> str:
     return _SCOPE.split(function or "")[-1]
 
 
-def describe(as_of: AsOf, thread: Thread, first: Opening, match: str, score: float) -> Precedent:
+def describe(as_of: AsOf, thread: CodeThread, first: Opening, match: str, score: float) -> Precedent:
     outcome, answer = as_of.outcome(thread.discussion, thread.ref)
     return Precedent(
         ref=first.message,

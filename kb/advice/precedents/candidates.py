@@ -8,10 +8,10 @@ from typing import NamedTuple
 
 from kb.advice import threads
 from kb.advice.precedents import lines
-from kb.advice.precedents.idf import Vocabulary
+from kb.advice.precedents.idf import NameWeights
 from kb.advice.precedents.lines import Sketch
 from kb.advice.precedents.similarity import EMPHASIS, Code
-from kb.advice.threads import Thread
+from kb.advice.threads import CodeThread
 
 _WINDOW = 8
 _MOST_WINDOWS = 12
@@ -37,16 +37,16 @@ class Place(NamedTuple):
 class Candidates:
     """One for a whole diff, whose hunks often share a file."""
 
-    def __init__(self, db: sqlite3.Connection, vocabulary: Vocabulary) -> None:
+    def __init__(self, db: sqlite3.Connection, idf: NameWeights) -> None:
         self._db = db
-        self._vocabulary = vocabulary
-        self._of_file: dict[str, list[tuple[Thread, str, Sketch]]] = {}
+        self._idf = idf
+        self._of_file: dict[str, list[tuple[CodeThread, str, Sketch]]] = {}
 
-    def find(self, place: Place, code: Code) -> list[Thread]:
+    def find(self, place: Place, code: Code) -> list[CodeThread]:
         found = [*self._in_file(place, code), *self._elsewhere(place, code)]
         return list({thread.ref: thread for thread in found}.values())
 
-    def _in_file(self, place: Place, code: Code) -> Iterator[Thread]:
+    def _in_file(self, place: Place, code: Code) -> Iterator[CodeThread]:
         for path in sorted(place.paths):
             if path not in self._of_file:
                 self._of_file[path] = [
@@ -57,17 +57,17 @@ class Candidates:
                 if function in place.functions or code.resembles(last):
                     yield thread
 
-    def _elsewhere(self, place: Place, code: Code) -> list[Thread]:
+    def _elsewhere(self, place: Place, code: Code) -> list[CodeThread]:
         """A comment is about a few lines, so a long hunk is looked up a few lines at a time."""
         width = max(_WINDOW, -(-len(code.lines) // _MOST_WINDOWS))
         windows = [code.lines[start : start + width + len(EMPHASIS)] for start in range(0, len(code.lines), width)]
         wanted = [frozenset().union(*(line.names for line in window)) for window in windows]
-        wanted += [frozenset([lines.fold(function)]) for function in sorted(place.functions)[:_MOST_WINDOWS]]
-        ids = {id for names in wanted for id in self._vocabulary.messages_about(names, _PER_WINDOW)}
+        wanted += [frozenset([lines.normalize(function)]) for function in sorted(place.functions)[:_MOST_WINDOWS]]
+        ids = {id for names in wanted for id in self._idf.messages_about(names, _PER_WINDOW)}
         return threads.select(self._db, _OPENED_BY, [json.dumps(sorted(ids))])
 
 
-def own_functions(place: Place, found: list[Thread]) -> frozenset[str]:
+def unique_functions(place: Place, found: list[CodeThread]) -> frozenset[str]:
     """Those of the hunk's functions whose name is their own, and so names them in another file too."""
     files = defaultdict(set)
     for thread in found:

@@ -8,8 +8,8 @@ from kb.advice import change, threads
 from kb.advice.as_of import AsOf
 from kb.advice.change import Change
 from kb.advice.precedents.candidates import Candidates, Place
-from kb.advice.precedents.idf import Vocabulary
-from kb.advice.precedents.scoring import Finding, weigh
+from kb.advice.precedents.idf import NameWeights
+from kb.advice.precedents.scoring import FURTHER, ScoredThread, score_threads
 from kb.advice.precedents.similarity import Code
 from kb.advice.precedents.warnings import Setbacks
 from kb.advice.results import HunkAdvice, Precedents, Setback
@@ -30,7 +30,7 @@ _BESIDE_BEST = 0.4
 class _Examined:
     hunk: diffs.Hunk
     function: str | None
-    findings: list[Finding]
+    findings: list[ScoredThread]
     warnings: list[Setback]
 
 
@@ -40,8 +40,8 @@ def precedents(reader: Reader, text: str, limit: int, until: str | None, project
     if not asked.is_diff and not asked.key:
         raise UsageError("the input is no diff: give the output of `git diff`, a patch, or a stored discussion's key")
     as_of, allowed = AsOf.of(reader, until, project, asked.key)
-    vocabulary = Vocabulary(reader, allowed)
-    candidates, setbacks = Candidates(reader.db, vocabulary), Setbacks(as_of)
+    idf = NameWeights(reader, allowed)
+    candidates, setbacks = Candidates(reader.db, idf), Setbacks(as_of)
     examined = []
     for hunk in asked.hunks[:MOST_HUNKS]:
         rows = hunk.text.split("\n", _MOST_LINES)[:_MOST_LINES]
@@ -50,9 +50,9 @@ def precedents(reader: Reader, text: str, limit: int, until: str | None, project
             frozenset(filter(None, (hunk.path, hunk.old_path))),
             {threads.short_name(function): function for function in functions},
         )
-        code = Code("\n".join(rows), vocabulary)
+        code = Code("\n".join(rows), idf)
         found = candidates.find(place, code)
-        findings = weigh(as_of, vocabulary, place, code, found)
+        findings = score_threads(as_of, idf, place, code, found, ())
         examined.append(_Examined(hunk, next(iter(functions), None), findings, setbacks.like_hunk(place, code, found)))
     if examined:
         examined[0].warnings += setbacks.like_title(asked.title)
@@ -93,16 +93,16 @@ def _advice(as_of: AsOf, examined: list[_Examined], limit: int) -> tuple[HunkAdv
     return tuple(advice)
 
 
-def _choose(examined: list[_Examined], limit: int) -> list[list[Finding]]:
+def _choose(examined: list[_Examined], limit: int) -> list[list[ScoredThread]]:
     pairs = [(index, finding) for index, each in enumerate(examined) for finding in each.findings]
     pairs.sort(key=lambda pair: (-pair[1].score, pair[0], pair[1].thread.ref))
-    chosen: list[list[Finding]] = [[] for _ in examined]
+    chosen: list[list[ScoredThread]] = [[] for _ in examined]
     said: set[str] = set()
     counts: Counter[tuple[int, str]] = Counter()
     for index, finding in pairs:
         shown, source = chosen[index], (index, finding.thread.discussion)
         is_full = len(shown) >= limit or counts[source] >= _PER_DISCUSSION
-        is_weak = shown and finding.score < _BESIDE_BEST * shown[0].score
+        is_weak = shown and finding.score < FURTHER
         if not (is_full or is_weak or finding.opening.text in said):
             shown.append(finding)
             said.add(finding.opening.text)

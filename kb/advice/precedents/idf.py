@@ -11,14 +11,14 @@ from kb.search.reader import Reader
 
 # In a small history every name is rare. Measuring against at least this many threads keeps one scale.
 _FEWEST_THREADS = 2_000
-_TELLING = 0.15
+_DISTINCTIVE = 0.15
 
 
-class Vocabulary:
+class NameWeights:
     """Only the `allowed` messages are counted, so that nothing beyond the horizon sways a ranking."""
 
     def __init__(self, reader: Reader, allowed: Mask) -> None:
-        self._view = reader
+        self._reader = reader
         self._allowed = allowed
         threads = int(np.count_nonzero(allowed[reader.catalog.spots["message"]]))
         self._scale = math.log(max(threads, _FEWEST_THREADS))
@@ -30,23 +30,23 @@ class Vocabulary:
 
     def messages_about(self, names: Iterable[str], count: int) -> list[int]:
         """The ids of the messages whose code has the most, by weight, of these names."""
-        found = [(ids, weight) for ids, weight in map(self._look_up, sorted(names)) if weight >= _TELLING and len(ids)]
+        found = [(ids, weight) for ids, weight in map(self._look_up, sorted(names)) if weight >= _DISTINCTIVE and len(ids)]
         if not found:
             return []
         messages, places = np.unique(np.concatenate([ids for ids, _ in found]), return_inverse=True)
         scores = np.bincount(places, np.concatenate([np.full(len(ids), weight) for ids, weight in found]))
-        best: list[int] = messages[self._view.catalog.top(messages, scores, count)].tolist()
+        best: list[int] = messages[self._reader.catalog.top(messages, scores, count)].tolist()
         return best
 
     def comments_on(self, paths: Iterable[str]) -> int:
         """How many messages there are in the threads on these files."""
-        catalog = self._view.catalog
+        catalog = self._reader.catalog
         on_them = np.isin(catalog.spots["path"], [catalog.code("path", path) for path in paths])
         return int(np.count_nonzero(self._allowed[catalog.spots["message"][on_them]]))
 
     def _look_up(self, name: str) -> tuple[Ints, float]:
         if name not in self._found:
-            ids = self._view.catalog.postings.having(self._view.db, CODE, name)
+            ids = self._reader.catalog.postings.having(self._reader.db, CODE, name)
             ids = ids[self._allowed[ids]]
             self._found[name] = ids, max(1 - math.log(max(len(ids), 1)) / self._scale, 0) ** 2
         return self._found[name]

@@ -11,6 +11,8 @@ _CODE_SPAN = re.compile(r"`([^`\n]{1,200})`")
 _NAME_IN_PROSE = re.compile(r"\b(?:\w*?[a-z0-9][A-Z_]\w*+|[A-Z0-9]++_\w++|\w++(?=\())")
 _IMPORT = re.compile(r"# (?:include |\w++ \w+_H$)|(?:import|use|using) |from (?:\w++ )?(?:\. (?:\w++ )?)*+import ")
 _LICENCE = re.compile(r"[#/*;-][^\n]*?\b(?:copyright|licen[cs]e[sd]?|spdx)\b|#!", re.IGNORECASE)
+# Strings are matched too, so that a mark inside one starts no comment.
+_STRING_OR_COMMENT = re.compile(r"""("(?:[^"\\]|\\.)*+"|'(?:[^'\\]|\\.)*+')|/\*.*?(?:\*/|$)|(?<=[\s;])(?://|# ).*""")
 _KEYWORD_TEXT = """
     and as assert auto bool break case catch char class const constexpr continue def define do double elif else end
     endif enum except false False float fn for from func function goto if ifdef ifndef import in include inline int is
@@ -20,13 +22,13 @@ _KEYWORD_TEXT = """
 _KEYWORDS = frozenset(_KEYWORD_TEXT.split())
 # Comments and documents are compared as code is, but for the words that any two sentences share.
 _FILLER_TEXT = "an are at be but by can has have it its may of on so that the to was we when which will"
-_UNTELLING = frozenset(["", *string.ascii_lowercase, *_FILLER_TEXT.split()])
+_IGNORED = frozenset(["", *string.ascii_lowercase, *_FILLER_TEXT.split()])
 _TO_SPACES = str.maketrans(dict.fromkeys(string.punctuation, " "))
 _TO_PUNCTUATION = str.maketrans(dict.fromkeys(string.ascii_letters + string.digits + string.whitespace + "_"))
 
 
 class Line(NamedTuple):
-    """`names` are folded, so that `max_size` and `maxSize` are one. `shape` has each variable as its number.
+    """`names` are normalized, so that `max_size` and `maxSize` are one. `shape` has each variable as its number.
 
     `syntax` counts the tokens that are no names.
     """
@@ -46,7 +48,7 @@ class Sketch(NamedTuple):
 
 @lru_cache(maxsize=1 << 16)
 def parse(code: str) -> Line:
-    tokens = [] if _LICENCE.match(code, 0, _WIDEST) else _TOKEN.findall(code, 0, _WIDEST)
+    tokens = [] if _LICENCE.match(code, 0, _WIDEST) else _TOKEN.findall(_without_comment(code))
     variables: dict[str, str] = {}
     shape, names, syntax = tokens.copy(), set(), 0
     for index, name in enumerate(map(_name, tokens)):
@@ -56,21 +58,30 @@ def parse(code: str) -> Line:
         names.add(name)
         if tokens[index + 1 : index + 2] != ["("]:
             shape[index] = variables.setdefault(tokens[index], f"${len(variables)}")
-    return Line(" ".join(tokens), " ".join(shape), frozenset(names - _UNTELLING), syntax)
+    return Line(" ".join(tokens), " ".join(shape), frozenset(names - _IGNORED), syntax)
+
+
+def _without_comment(code: str) -> str:
+    """Return a line less the comments beside its code. A line that is only a comment stays whole."""
+    code = code[:_WIDEST].strip()
+    if code.startswith(("/*", "//", "* ", "# ")) or not ("/" in code or "#" in code):
+        return code
+    return _STRING_OR_COMMENT.sub(lambda match: match[1] or "", code)
 
 
 @lru_cache(maxsize=1 << 16)
 def _name(token: str) -> str | None:
-    return None if token in _KEYWORDS or not (token[0].isalpha() or token[0] == "_") else fold(token)
+    return None if token in _KEYWORDS or not (token[0].isalpha() or token[0] == "_") else normalize(token)
 
 
-def fold(name: str) -> str:
+def normalize(name: str) -> str:
     return name.replace("_", "").lower()
 
 
 def sketch(code: str) -> Sketch:
-    words = fold(code).translate(_TO_SPACES).split()
-    return Sketch(frozenset(words) - _UNTELLING - _KEYWORDS, code.translate(_TO_PUNCTUATION))
+    code = _without_comment(code)
+    words = normalize(code).translate(_TO_SPACES).split()
+    return Sketch(frozenset(words) - _IGNORED - _KEYWORDS, code.translate(_TO_PUNCTUATION))
 
 
 def last_sketch(hunk: str) -> Sketch:
@@ -126,4 +137,4 @@ def changes(signed: list[tuple[str, Line]]) -> dict[str, list[Line]]:
 def named_in(prose: str) -> frozenset[str]:
     """The identifiers that a comment speaks of: those in backticks, and those that look like no word."""
     spans = (parse(span).names for span in _CODE_SPAN.findall(prose))
-    return frozenset(map(fold, _NAME_IN_PROSE.findall(prose))).union(*spans)
+    return frozenset(map(normalize, _NAME_IN_PROSE.findall(prose))).union(*spans)

@@ -1,95 +1,107 @@
-"""Whether a past thread bears on a hunk: by its lines, by its function, and by the names that it speaks of."""
+"""The probability that a past thread bears on a hunk, by logistic regression."""
 
-from collections import Counter
-from collections.abc import Iterator
+import math
+import posixpath
+from collections.abc import Collection
 from typing import NamedTuple
 
 from kb.advice import threads
 from kb.advice.as_of import AsOf
 from kb.advice.precedents import lines
-from kb.advice.precedents.candidates import Place, own_functions
-from kb.advice.precedents.idf import Vocabulary
-from kb.advice.precedents.similarity import EMPHASIS, Code, Likeness
+from kb.advice.precedents.candidates import Place, unique_functions
+from kb.advice.precedents.idf import NameWeights
+from kb.advice.precedents.similarity import EMPHASIS, Code, Similarity
 from kb.advice.substance import substance
-from kb.advice.threads import Opening, Thread
+from kb.advice.threads import CodeThread, Opening
 from kb.text import sentences
 
-# What is shown has this much relevance, and this much of relevance times substance: a nit needs the very lines.
-_RELEVANT = 1.2
-_WORTH_SHOWING = 0.5
-# Failing that, one with this much is shown, but only in a file with so few comments that it is all there is.
-_PLAUSIBLE = 0.7
+# The least probability for a hunk's first thread, and for each further one.
+FIRST, FURTHER = 0.4, 0.6
+# Unusual lines that the hunk changes count in any file, and whatever their variables are called.
+_UNUSUAL = 1.2
+# In a file with so few comments, one on the same function is all that there is.
 _QUIET = 15
-_CERTAIN = 2.0
 _FAINT = 0.2
 _SAME_LINES = 0.4
+_LINES_ABOVE = 6
 _READ = 2_000
 
 
-class Finding(NamedTuple):
-    thread: Thread
+class ScoredThread(NamedTuple):
+    thread: CodeThread
     opening: Opening
     match: str
     score: float
 
 
-class _Nearby(NamedTuple):
-    """`function` is set if the thread is in one that the hunk changes. `names` are those on its last lines."""
+class _Features(NamedTuple):
+    """Sets of names are measured by their IDF weights."""
 
-    thread: Thread
-    opening: Opening
-    in_file: bool
-    function: str | None
-    likeness: Likeness
-    names: frozenset[str]
-
-
-def weigh(as_of: AsOf, vocabulary: Vocabulary, place: Place, code: Code, found: list[Thread]) -> list[Finding]:
-    """The threads that are worth showing, each with a score from 0 to 1."""
-    nearby = list(_nearby(as_of, place, code, found))
-    crowds = Counter(each.function for each in nearby)
-    is_quiet = vocabulary.comments_on(place.paths) <= _QUIET
-    sure: list[Finding] = []
-    plausible: list[Finding] = []
-    for each in nearby:
-        relevance = _relevance(vocabulary, code, each, crowds[each.function])
-        is_sure = relevance >= _RELEVANT and each.likeness.evidence > _FAINT
-        if is_sure or (is_quiet and each.in_file and relevance >= _PLAUSIBLE):
-            worth = substance(each.opening.text, as_of.outcome(each.thread.discussion, each.thread.ref)[0])
-            if worth * relevance >= _WORTH_SHOWING:
-                finding = Finding(each.thread, each.opening, _match(each), min(relevance / _CERTAIN, 1) * worth)
-                (sure if is_sure else plausible).append(finding)
-    return sure or sorted(plausible, key=lambda finding: (-finding.score, finding.thread.ref))[:1]
+    same_lines: float
+    shared_names: float
+    share_of_names: float
+    names_in_comment: float
+    same_function: float
+    same_file_name: float
+    substance: float
+    wrote_the_lines: float
 
 
-def _nearby(as_of: AsOf, place: Place, code: Code, found: list[Thread]) -> Iterator[_Nearby]:
-    own = own_functions(place, found)
+# Fitted to model-labelled pairs (docs/advice.md), except the last: the labelled hunks come without a checkout.
+_WEIGHTS = _Features(1.83, 0.88, 1.57, 0.51, 1.12, 0.72, 0.73, 0.5)
+_BIAS = -4.89
+
+
+def score_threads(
+    as_of: AsOf, idf: NameWeights, place: Place, code: Code, found: list[CodeThread], origins: Collection[str]
+) -> list[ScoredThread]:
+    """Return the threads that are worth showing. `origins` are the discussions that wrote the hunk's old lines."""
+    unique = unique_functions(place, found)
+    stems = set(map(_stem, place.paths))
+    scored = []
     for thread in found:
-        is_held = any(map(code.may_hold, lines.ending(thread.tail, 1)))
-        likeness = code.likeness(lines.ending(thread.tail, len(EMPHASIS))) if is_held else Likeness()
-        in_file, name = thread.path in place.paths, threads.short_name(thread.function)
-        is_alike = likeness.evidence > _FAINT
+        ending = lines.ending(thread.tail, _LINES_ABOVE)
+        similar = code.similarity(ending[: len(EMPHASIS)]) if any(map(code.may_hold, ending[:1])) else Similarity()
+        in_file, is_similar = thread.path in place.paths, similar.evidence > _FAINT
+        is_named = threads.short_name(thread.function) in (place.functions if in_file else unique)
         # Classes are renamed, and methods of two classes share names: the lines tell which this is.
-        in_function = name in (place.functions if in_file else own) and (is_alike or place.is_in(thread.function))
-        if (in_function or is_alike) and (opening := threads.opening(as_of, thread)):
-            names = frozenset().union(*(line.names for line in lines.ending(thread.tail, 2)))
-            yield _Nearby(thread, opening, in_file, name if in_function else None, likeness, names)
+        in_function = is_named and (is_similar or place.is_in(thread.function))
+        is_origin = thread.discussion in origins
+        opening = threads.opening(as_of, thread) if in_function or is_similar or is_origin else None
+        if not opening or not (worth := substance(opening.text, as_of.outcome(thread.discussion, thread.ref)[0])):
+            continue
+        names = frozenset().union(*(line.names for line in ending))
+        shared = idf.weight(names & code.names)
+        features = _Features(
+            same_lines=0 if similar.is_renamed else similar.share,
+            shared_names=min(shared, 2),
+            share_of_names=shared / (idf.weight(names) + 0.3),
+            names_in_comment=min(idf.weight(lines.named_in(sentences.prose(opening.text[:_READ])) & code.names), 1.5),
+            same_function=in_function,
+            same_file_name=_stem(thread.path) in stems,
+            substance=worth,
+            wrote_the_lines=is_origin,
+        )
+        probability = _probability(features)
+        if similar.evidence * similar.share * similar.closeness * (1 if in_file else similar.share) >= _UNUSUAL:
+            probability = max(probability, FIRST)
+        scored.append(ScoredThread(thread, opening, _match(similar, in_file, in_function), probability))
+    if likely := [each for each in scored if each.score >= FIRST]:
+        return likely
+    nearby = [each for each in scored if each.match == "function" and each.thread.path in place.paths]
+    return nearby if len(nearby) == 1 and idf.comments_on(place.paths) <= _QUIET else []
 
 
-def _relevance(vocabulary: Vocabulary, code: Code, each: _Nearby, crowd: int) -> float:
-    """The weights were set by reading what they give on one project's history; docs/advice.md has the result."""
-    by_place = 1.5 if each.function else 1.0 if each.in_file else each.likeness.share
-    relevance = by_place * min(each.likeness.evidence, _CERTAIN) * each.likeness.share * each.likeness.closeness
-    spoken_of = lines.named_in(sentences.prose(each.opening.text[:_READ]))
-    relevance += 0.5 * min(vocabulary.weight(spoken_of & code.changed_names), 1)
-    if each.function:
-        # A function with a crowd of threads is a long one, and most of them are about another part of it.
-        relevance += (0.9 if each.in_file else 0.7) / float(crowd ** (1 / 3))
-        relevance += 0.25 * min(vocabulary.weight(each.names & code.names), 1)
-    return relevance
+def _probability(features: _Features) -> float:
+    return 1 / (1 + math.exp(-_BIAS - math.fsum(w * x for w, x in zip(_WEIGHTS, features, strict=True))))
 
 
-def _match(each: _Nearby) -> str:
-    if each.likeness.share >= _SAME_LINES:
-        return "renamed" if each.likeness.is_renamed else "code" if each.in_file else "moved"
-    return "function" if each.function else "file" if each.in_file else "moved"
+def _stem(path: str | None) -> str:
+    """Return what a file's name shares with its header, and keeps when it moves to another folder."""
+    return posixpath.splitext(posixpath.basename(path or ""))[0]
+
+
+def _match(similar: Similarity, in_file: bool, in_function: bool) -> str:
+    if similar.share >= _SAME_LINES:
+        return "renamed" if similar.is_renamed else "code" if in_file else "moved"
+    return "function" if in_function else "file" if in_file else "moved"

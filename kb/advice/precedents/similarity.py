@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from kb.advice.precedents import lines
-from kb.advice.precedents.idf import Vocabulary
+from kb.advice.precedents.idf import NameWeights
 from kb.advice.precedents.lines import Line, Sketch
 
 # What each of the lines that a comment ends on counts for, going up.
@@ -24,7 +24,7 @@ _MOST_PLACES = 8
 _CLOSENESS = (1.0, 0.5, 0.35, 0.25)
 
 
-class Likeness(NamedTuple):
+class Similarity(NamedTuple):
     """`evidence` grows with how unusual the shared lines are; `share` is how much of the comment's lines they are.
 
     `closeness` is 1 if the hunk changes them, and less if it only shows them.
@@ -39,13 +39,13 @@ class Likeness(NamedTuple):
 class Code:
     """A hunk's lines, indexed."""
 
-    def __init__(self, hunk: str, vocabulary: Vocabulary) -> None:
+    def __init__(self, hunk: str, idf: NameWeights) -> None:
         signed = lines.of_hunk(hunk)
         self.lines = [line for _, line in signed]
         self.names = frozenset().union(*(line.names for line in self.lines))
         self.changed = lines.changes(signed)
         self.changed_names = frozenset().union(*(line.names for sign, line in signed if sign != " "))
-        self._vocabulary = vocabulary
+        self._idf = idf
         self._punctuation = {lines.sketch(line.words).punctuation for line in self.lines}
         self._closeness = _closeness([sign != " " for sign, _ in signed])
         self._by_shape: dict[str, list[int]] = defaultdict(list)
@@ -61,12 +61,12 @@ class Code:
         return has_syntax or 2 * len(sketch.names & self.names) >= len(sketch.names) > 0
 
     def may_hold(self, line: Line) -> bool:
-        """A quick test that passes every line that `likeness` could find."""
+        """A quick test that passes every line that `similarity` could find."""
         return line.shape in self._by_shape or 2 * len(line.names & self.names) > len(line.names)
 
-    def likeness(self, ending: Sequence[Line]) -> Likeness:
+    def similarity(self, ending: Sequence[Line]) -> Similarity:
         """For the lines that a comment ends on, going up, the best place that they have in this hunk."""
-        return max((self._at(place, ending) for place in self._places(ending[0])), default=Likeness())
+        return max((self._at(place, ending) for place in self._places(ending[0])), default=Similarity())
 
     def _places(self, line: Line) -> list[int]:
         """Where the lines that are most like this one are."""
@@ -90,20 +90,20 @@ class Code:
         either = first.names | second.names
         if len(names) < _EDITED * len(either) or not names:
             return 0.0
-        common = self._vocabulary.weight(names)
-        return common * common / (self._vocabulary.weight(either) or 1)
+        common = self._idf.weight(names)
+        return common * common / (self._idf.weight(either) or 1)
 
     def _worth(self, names: frozenset[str], syntax: int) -> float:
-        return self._vocabulary.weight(names) + _SYNTAX * min(syntax, _MOST_SYNTAX)
+        return self._idf.weight(names) + _SYNTAX * min(syntax, _MOST_SYNTAX)
 
     def ceiling(self, line: Line, other: Line) -> float:
         """The most that `line` could have given. New names for variables take little from a line with much syntax."""
         if line.shape != other.shape or line.words == other.words:
             return self.worth(line)
-        lost = self._vocabulary.weight(line.names - other.names)
+        lost = self._idf.weight(line.names - other.names)
         return _RENAMED * (self.worth(line) - lost * min(line.syntax / _MUCH_SYNTAX, 1))
 
-    def _at(self, place: int, ending: Sequence[Line]) -> Likeness:
+    def _at(self, place: int, ending: Sequence[Line]) -> Similarity:
         """Lines above the start of the hunk could not have been found, so they do not lower the share."""
         evidence = near = possible = 0.0
         choices, above = [place], list(range(max(place - _REACH, 0), place))
@@ -114,7 +114,7 @@ class Code:
             possible += emphasis * self.ceiling(line, self.lines[best])
             choices = above = [each for each in above if each != best or not score]
         here = self.lines[place]
-        return Likeness(
+        return Similarity(
             evidence=evidence * (_IMPORT if lines.is_import(here) else 1),
             share=min(evidence / (possible or 1), 1),
             closeness=near / evidence,

@@ -11,7 +11,7 @@ from kb.advice.precedents.candidates import Place
 from kb.advice.precedents.lines import Line
 from kb.advice.precedents.similarity import Code
 from kb.advice.results import Setback
-from kb.advice.threads import Thread
+from kb.advice.threads import CodeThread
 from kb.search import words
 
 _ENDINGS = ("reverted", "rejected")
@@ -27,10 +27,10 @@ class Setbacks:
     """One for a whole diff."""
 
     def __init__(self, as_of: AsOf) -> None:
-        self._horizon = as_of
+        self._as_of = as_of
         self._changes: dict[str, list[tuple[str | None, dict[str, list[Line]]]]] = {}
 
-    def like_hunk(self, place: Place, code: Code, found: Iterable[Thread]) -> list[Setback]:
+    def like_hunk(self, place: Place, code: Code, found: Iterable[CodeThread]) -> list[Setback]:
         """Those that added or removed the same lines, in this file or where `found` leads."""
         keys = {thread.discussion for thread in found}.union(*(self._by_path[path] for path in place.paths))
         alike = (key for key in sorted(keys & self._titles.keys()) if self._made_same_change(key, place, code))
@@ -49,20 +49,20 @@ class Setbacks:
     @cached_property
     def _titles(self) -> dict[str, tuple[str, str | None]]:
         sql = "SELECT key, title, url, project, created_at FROM discussions WHERE decision IN (?, ?) ORDER BY key"
-        rows = self._horizon.db.execute(sql, _ENDINGS)
-        return {key: (title or "", url) for key, title, url, *where in rows if self._horizon.holds(key, *where)}
+        rows = self._as_of.db.execute(sql, _ENDINGS)
+        return {key: (title or "", url) for key, title, url, *where in rows if self._as_of.holds(key, *where)}
 
     @cached_property
     def _by_path(self) -> dict[str, set[str]]:
         found = defaultdict(set)
         sql = "SELECT path, key FROM discussions JOIN discussion_files ON discussion = key WHERE decision IN (?, ?)"
-        for path, key in self._horizon.db.execute(sql, _ENDINGS):
+        for path, key in self._as_of.db.execute(sql, _ENDINGS):
             found[path].add(key)
         return found
 
     def _made_same_change(self, key: str, place: Place, code: Code) -> bool:
         if key not in self._changes:
-            hunks = change.stored_hunks(self._horizon.db, key)[0]
+            hunks = change.stored_hunks(self._as_of.db, key)[0]
             self._changes[key] = [(hunk.path, lines.changes(lines.of_hunk(hunk.text))) for hunk in hunks]
         return any(_is_alike(code, theirs, path in place.paths) for path, theirs in self._changes[key])
 
@@ -77,7 +77,7 @@ class Setbacks:
                 reason=ruling.evidence,
             )
             for key in keys
-            if (ruling := self._horizon.ruling(key))
+            if (ruling := self._as_of.ruling(key))
         ]
         return sorted(found, key=lambda each: (each.decision == "reverted", each.decided_at or ""), reverse=True)
 

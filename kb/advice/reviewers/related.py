@@ -39,7 +39,7 @@ def by_words(reader: Reader, asked: Change, allowed: Mask, now: str | None) -> R
     """The title is also asked alone, since a description says much that is beside the point."""
     title = asked.title or _named_by_code(asked)
     texts = [title, f"{title}\n{asked.description[:_DESCRIPTION]}"] if asked.description else [title]
-    likeness: dict[int, float] = defaultdict(float)
+    similarity: dict[int, float] = defaultdict(float)
     # In a long history old work alone could fill the list, though it counts for little.
     recent = allowed & reader.allowed(since=now and f"{int(now[:4]) - 1:04}{now[4:7]}")
     for text in texts:
@@ -52,9 +52,9 @@ def by_words(reader: Reader, asked: Change, allowed: Mask, now: str | None) -> R
             scores.update(zip(ids[:_MOST_ALIKE].tolist(), values.tolist(), strict=False))
         best = max(scores.values(), default=0) or 1
         for id, score in scores.items():
-            likeness[id] += score / best / len(texts)
+            similarity[id] += score / best / len(texts)
     sql = "SELECT key FROM discussions WHERE id = ?"
-    found = ((reader.db.execute(sql, [id]).fetchone()[0], score) for id, score in likeness.items() if score > 0)
+    found = ((reader.db.execute(sql, [id]).fetchone()[0], score) for id, score in similarity.items() if score > 0)
     return Related({key: score**_SHARPNESS for key, score in found})
 
 
