@@ -1,14 +1,17 @@
-"""Make sense of what advice is asked about: a diff, a stored discussion, paths or a description."""
+"""Make sense of what advice is asked about: a diff, a revision, a stored discussion, paths or a description."""
 
+import os
 import re
 import sqlite3
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 
 from ingest import diffs
-from ingest.diffs.unified import HUNK_HEADER
+from ingest.diffs.unified import HUNK_HEADER, file_name
 from ingest.limits import MEGABYTE, in_words
 from ingest.mail import addresses
+from kb.advice.git.checkout import Checkout, CommitRange
+from kb.advice.git.linking import Linker
 from kb.errors import NotFound, UsageError
 from kb.search.query import well_formed
 from kb.store import names
@@ -21,26 +24,39 @@ _FIRST_FILE = re.compile(r"^(?:diff --git |Index: |---(?: |$)|@@ -\d)", re.MULTI
 _BINARY = re.compile(r"^Binary files [^\n]++(?<= differ)$", re.MULTILINE)
 _AUTHOR = re.compile(r"^(?:From|Author): ([^\n]++)", re.MULTILINE)
 _SUBJECT = re.compile(r"^Subject: (?:\[[^\]\n]*+\] ?)*+([^\n]*+(?:\n [^\n]++)*+)", re.MULTILINE)
+_COMMIT = re.compile(r"(?:commit|From) ([0-9a-f]{40,64})\b")
+_OLD_BLOB = re.compile(r"^index ([0-9a-f]{7,64})\.\.[^\n]*+\n--- ([^\n]++)", re.MULTILINE)
+_REVISION = re.compile(
+    r"(?:(?:FETCH_|ORIG_|MERGE_)?HEAD|@|(?=\d*+[a-f])[0-9a-f]{7,64})|[^\s:]+?(?:[~^]\d*+|@\{[^}]*+\})++"
+    r"|[\w@][^\s:]*?(?<![/\\])\.{2,3}(?![/\\])[^\s:]*+|\.{2,3}\w\S*+"
+)
+_NUMBER = re.compile(r"#?\d{1,6}")
+_MOST_SUBJECTS = 20
 _KEY = re.compile(r"(?:[\w./-]*+#)?\d++|https?://\S++|(?:\S*/)?D\d++|[\w.-]++/t/\d++|<\S++|page:\w++")
 _PATH = re.compile(r"[^/]*+/.*+|[\w-]*+(?:\.[\w-]++)++")
 
 
 @dataclass(frozen=True, kw_only=True)
 class Change:
-    """`key` is set if it is a stored discussion. `author` is a stored person."""
+    """`kind` is as `Reviewers.read_as`. `key` is the change's own discussion, and `author` a stored person.
 
+    `base` is the commit that the diff applies to, and `old_blobs` are git's ids of its files there, where known.
+    """
+
+    kind: str
+    base: str | None = None
+    old_blobs: dict[str, str] = field(default_factory=dict)
     hunks: tuple[diffs.Hunk, ...] = ()
     paths: tuple[str, ...] = ()
     title: str = ""
     description: str = ""
     key: str | None = None
     author: str | None = None
-    is_diff: bool = False
     notices: tuple[str, ...] = ()
 
 
-def read(db: sqlite3.Connection, text: str) -> Change:
-    """The text is never taken for the name of a file to open."""
+def read(db: sqlite3.Connection, text: str, checkout: Checkout | None = None) -> Change:
+    """Return the change that a text is or names. It names no file to open, and a revision only in a `checkout`."""
     if len(text) > LARGEST:
         raise UsageError(f"the input is larger than {in_words(LARGEST)}: give a part of it")
     text = _COLOUR.sub("", well_formed(text)).replace("\r\n", "\n").replace("\0", "").lstrip("\ufeff")
@@ -51,10 +67,52 @@ def read(db: sqlite3.Connection, text: str) -> Change:
         raise UsageError("the input is empty (after `git add`, changes show only in `git diff --cached`)")
     hunks, paths = diffs.hunks(text), diffs.paths(text)
     if hunks or (paths and "diff --git " in text) or _BINARY.search(text):
-        return _of_diff(db, text, hunks, paths)
-    if len(words) == 1 and (key := _key(db, words[0])):
+        found, shown = _of_diff(db, text, hunks, paths), _COMMIT.match(text.lstrip())
+        sha = checkout.resolve(shown[1]) if checkout and shown else None
+        return replace(found, key=_own_review(db, checkout, sha, paths)) if checkout and sha else found
+    is_name = len(words) == 1 and len(words[0]) <= _LONGEST_NAME
+    return (_of_name(db, words[0], checkout) if is_name else None) or _of_words(db, text.strip())
+
+
+def _of_name(db: sqlite3.Connection, word: str, checkout: Checkout | None) -> Change | None:
+    """Return the revision or the discussion that a word names. A file or a number is never a revision."""
+    may_be_revision = checkout and not _NUMBER.fullmatch(word) and not os.path.lexists(checkout.root / word)
+    if checkout and may_be_revision and (commits := checkout.changes(word)):
+        if not commits.diff:
+            raise UsageError(f"{word} changes nothing")
+        return _of_commits(db, checkout, commits)
+    if key := _key(db, word):
         return _of_discussion(db, key)
-    return _of_words(db, text.strip())
+    if _REVISION.fullmatch(word):
+        if checkout:
+            raise NotFound(f"there is no revision {word} in {checkout.root}")
+        raise UsageError(f"{word} looks like a git revision, which can be read only in its checkout: give its diff")
+    return None
+
+
+def _of_commits(db: sqlite3.Connection, checkout: Checkout, changed: CommitRange) -> Change:
+    if len(changed.diff) > LARGEST:
+        raise UsageError(f"the diff of these commits is larger than {in_words(LARGEST)}: give fewer")
+    tip, *earlier = map(checkout.commit, changed.commits[:_MOST_SUBJECTS])
+    first, paths = [tip, *earlier][-1], diffs.paths(changed.diff)
+    # A merge's author only merged.
+    writer = checkout.commit(tip.parents[-1]) if len(tip.parents) > 1 else tip
+    return Change(
+        kind="revision",
+        base=changed.base,
+        hunks=tuple(diffs.hunks(changed.diff)),
+        paths=tuple(paths),
+        title=first.subject if earlier else writer.subject,
+        description="\n".join(each.subject for each in (tip, *earlier[:-1])) if earlier else writer.body,
+        key=_own_review(db, checkout, tip.sha, paths),
+        author=_person(db, f"{writer.author} <{writer.address}>"),
+    )
+
+
+def _own_review(db: sqlite3.Connection, checkout: Checkout, sha: str, paths: list[str]) -> str | None:
+    """Return the discussion of a commit. One that only has its subject may be an earlier attempt, and is history."""
+    link = Linker(db, checkout, checkout.commit(sha), next(iter(paths), None)).find()
+    return link.key if link and link.link != "subject" else None
 
 
 def check_limit(limit: int) -> None:
@@ -70,12 +128,13 @@ def _of_diff(db: sqlite3.Connection, text: str, hunks: list[diffs.Hunk], paths: 
     message = (preamble.partition("\n\n")[2] if author or subject else preamble).strip()
     title, description = (subject[1], message) if subject else message.partition("\n")[::2]
     return Change(
+        kind="diff",
+        old_blobs={file_name(name) or "": blob for blob, name in _OLD_BLOB.findall(text)},
         hunks=tuple(hunks),
         paths=tuple(paths),
         title=" ".join(title.split()),
         description=description.strip(),
         author=_person(db, author[1]) if author else None,
-        is_diff=True,
     )
 
 
@@ -88,13 +147,11 @@ def _person(db: sqlite3.Connection, header: str) -> str | None:
 
 
 def _key(db: sqlite3.Connection, word: str) -> str | None:
-    """An unknown key is an error; any other unknown word is left to be read as a path or a description."""
-    if len(word) > _LONGEST_NAME:
-        return None
+    """Return the discussion that a word names. It is an error if the word looks like a key and is unknown."""
     try:
         return names.discussion(db, word)
     except NotFound:
-        if _KEY.fullmatch(word) or ("@" in word[1:] and "/" not in word):
+        if _KEY.fullmatch(word) or ("@" in word[1:] and "/" not in word and "@{" not in word):
             raise
         return None
 
@@ -107,6 +164,7 @@ def _of_discussion(db: sqlite3.Connection, key: str) -> Change:
     hunks, is_whole = stored_hunks(db, key)
     partial = f"The diff of {key} is not stored, so only the hunks that were commented on are looked at."
     return Change(
+        kind="discussion",
         hunks=tuple(hunks),
         paths=tuple(column("SELECT path FROM discussion_files WHERE discussion = ? ORDER BY path")),
         title=title or "",
@@ -118,7 +176,7 @@ def _of_discussion(db: sqlite3.Connection, key: str) -> Change:
 
 
 def stored_hunks(db: sqlite3.Connection, key: str) -> tuple[list[diffs.Hunk], bool]:
-    """The hunks of a discussion's patches, and True; without patches, those that were commented on, and False."""
+    """Return the hunks of a discussion's patches and True, or else those that were commented on and False."""
     sql = "SELECT diff FROM commits WHERE discussion = ? AND diff IS NOT NULL AND subject IS NOT NULL ORDER BY position"
     if whole := [hunk for (diff,) in db.execute(sql, [key]) for hunk in diffs.hunks(diff)]:
         return whole, True
@@ -133,11 +191,11 @@ def stored_hunks(db: sqlite3.Connection, key: str) -> tuple[list[diffs.Hunk], bo
 
 
 def _of_words(db: sqlite3.Connection, text: str) -> Change:
-    """A list of paths, one a word or one a line; else a description."""
+    """Return a list of paths, one a word or one a line; else a description."""
     sql = "SELECT 1 FROM discussion_files WHERE path = ?1 OR path > ?1 || '/' AND path < ?1 || '0'"
     for entries in (text.split(), [line.strip() for line in text.split("\n") if line.strip()]):
         paths = [entry.replace("\\", "/").removeprefix("./") for entry in entries]
         if all((" " not in path and _PATH.fullmatch(path)) or db.execute(sql, [path]).fetchone() for path in paths):
-            return Change(paths=tuple(dict.fromkeys(paths)))
+            return Change(kind="paths", paths=tuple(dict.fromkeys(paths)))
     title, _, description = text.partition("\n")
-    return Change(title=title, description=description.strip())
+    return Change(kind="description", title=title, description=description.strip())

@@ -19,7 +19,7 @@ MATCHES = {
 class Precedent:
     """A point raised in review. `ref` is the message that raised it, and `hunk` the end of the code that it is about.
 
-    `match` is one of `MATCHES`. `answer` is the sentence that shows the `outcome`.
+    `match` is one of `MATCHES`. `answer` is the sentence that shows the `outcome`, and `basis` how it is known.
     """
 
     ref: str
@@ -39,6 +39,7 @@ class Precedent:
     decision: str
     match: str
     score: float
+    basis: str | None = None
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -54,8 +55,25 @@ class Setback:
 
 
 @dataclass(frozen=True, kw_only=True)
+class Provenance:
+    """The discussion of the commit `sha`, which wrote `lines` of the lines that a hunk removes or changes."""
+
+    discussion: str
+    title: str | None
+    url: str | None
+    decision: str
+    sha: str
+    subject: str
+    created_at: str
+    lines: int
+
+
+@dataclass(frozen=True, kw_only=True)
 class HunkAdvice:
-    """One hunk of the diff, and what history has on it. `line` is where it starts in the new file."""
+    """One hunk of the diff, and what history has on it. `line` is where it starts in the new file.
+
+    `origins` are known only with a checkout.
+    """
 
     path: str | None
     line: int
@@ -63,6 +81,7 @@ class HunkAdvice:
     hunk: str
     warnings: tuple[Setback, ...]
     precedents: tuple[Precedent, ...]
+    origins: tuple[Provenance, ...] = ()
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -104,10 +123,17 @@ class Reviewer:
 
 @dataclass(frozen=True, kw_only=True)
 class Reviewers:
-    """The people to ask, best first."""
+    """The people to ask, best first.
+
+    `read_as` is `diff`, `revision`, `discussion`, `paths` or `description`, and `reading` says so in a sentence.
+    `project` is the one whose history was used, if the file has several.
+    """
 
     reviewers: tuple[Reviewer, ...]
     notices: tuple[str, ...] = ()
+    read_as: str
+    reading: str
+    project: str | None = None
 
     def as_dict(self) -> dict[str, Any]:
         return asdict(self)
@@ -115,14 +141,15 @@ class Reviewers:
 
 @dataclass(frozen=True, kw_only=True)
 class Origin:
-    """A commit that changed the line, and the line's place in that commit."""
+    """A commit that changed the code, and where a line of it was then. `message` is all that follows the subject."""
 
     sha: str
     subject: str
     author: str
     created_at: str
-    path: str
-    line: int
+    path: str | None
+    line: int | None
+    message: str
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -143,16 +170,44 @@ class Review:
 
 
 @dataclass(frozen=True, kw_only=True)
-class Why:
-    """`skipped` are later commits that only moved or reformatted the line. With no `review`, `notices` say why."""
+class CodeChange:
+    """Another commit behind the code, and its review. `lines` counts those of the code that it wrote."""
 
-    path: str
-    line: int
+    commit: Origin
+    review: Review | None
+    lines: int = 0
+
+
+@dataclass(frozen=True, kw_only=True)
+class NameMention:
+    """What was said of a name in the code, outside the threads that are shown."""
+
+    name: str
+    discussion: str
+    title: str | None
+    quote: Quote
+
+
+@dataclass(frozen=True, kw_only=True)
+class Why:
+    """The history of the lines from `line` to `end_line`, or with no `path` of a commit.
+
+    `commit` wrote most of the lines, and `others` the rest. `earlier` changed the same code before, latest first.
+    `skipped` are later commits that only moved or reformatted it. With no `review`, `notices` say why.
+    """
+
+    path: str | None
+    line: int | None
     code: str
     commit: Origin | None
     skipped: tuple[Origin, ...] = ()
     review: Review | None = None
     notices: tuple[str, ...] = ()
+    end_line: int | None = None
+    function: str | None = None
+    mentions: tuple[NameMention, ...] = ()
+    others: tuple[CodeChange, ...] = ()
+    earlier: tuple[CodeChange, ...] = ()
 
     def as_dict(self) -> dict[str, Any]:
         return asdict(self)

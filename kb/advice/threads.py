@@ -1,12 +1,14 @@
 """Threads about code, as precedents and why read them."""
 
+import json
 import re
 import sqlite3
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from kb.advice.as_of import AsOf
 from kb.advice.results import Precedent
+from kb.model import DISOWNED
 
 _TAIL = 600
 _LINES_SHOWN = 5
@@ -18,8 +20,14 @@ _THREADS = f"""
     FROM threads t WHERE {{}}
 """
 _OPENING = """
-    SELECT m.ref, m.author, m.role, m.created_at, r.text, coalesce(m.url, d.url), d.title, d.project
+    SELECT m.ref, m.author, m.role, m.created_at, r.text, coalesce(m.url, d.url), d.title, d.project,
+           (SELECT point FROM threads WHERE ref = r.ref), m.hidden
     FROM remarks r JOIN messages m ON m.ref = r.message JOIN discussions d ON d.key = m.discussion WHERE r.ref = ?
+"""
+_VERSIONS = """
+    WITH RECURSIVE versions (key) AS (
+        SELECT ? UNION SELECT target FROM links JOIN versions ON source = key WHERE kind IN ('supersedes', 'relands')
+    ) SELECT key FROM versions
 """
 
 
@@ -45,10 +53,12 @@ class Opening(NamedTuple):
     url: str | None
     title: str | None
     project: str | None
+    point: str | None
+    hidden: str | None
 
 
 def select(db: sqlite3.Connection, condition: str, parameters: Sequence[object]) -> list[CodeThread]:
-    """The threads `t` that meet an SQL condition."""
+    """Return the threads `t` that meet an SQL condition."""
     rows = db.execute(_THREADS.format(condition), parameters)
     return [
         CodeThread(ref, discussion, path, line, function, (tail.partition("\n")[2] or tail) if is_cut else tail or "")
@@ -56,21 +66,33 @@ def select(db: sqlite3.Connection, condition: str, parameters: Sequence[object])
     ]
 
 
+def with_earlier_versions(db: sqlite3.Connection, key: str) -> list[str]:
+    """Return a discussion's key, and those of the versions and attempts that it replaced."""
+    return [each for (each,) in db.execute(_VERSIONS, [key])]
+
+
+def on_files(db: sqlite3.Connection, keys: Iterable[str], paths: Iterable[str]) -> list[CodeThread]:
+    """Return the threads that these discussions have on these files."""
+    condition = "t.discussion IN (SELECT value FROM json_each(?)) AND +t.path IN (SELECT value FROM json_each(?))"
+    return select(db, condition, [json.dumps(sorted(keys)), json.dumps(sorted(paths))])
+
+
 def opening(as_of: AsOf, thread: CodeThread) -> Opening | None:
-    """None if a bot wrote it, or if it lies beyond the horizon."""
+    """Return a thread's first remark, unless a bot wrote it, it was hidden as spam, or it lies outside `as_of`."""
     row = as_of.db.execute(_OPENING, [thread.ref]).fetchone()
     found = Opening(*row) if row else None
-    usable = found and found.role != "bot" and as_of.holds(thread.discussion, found.project, found.created_at)
-    return found if usable else None
+    if not found or found.role == "bot" or found.hidden in DISOWNED:
+        return None
+    return found if as_of.holds(thread.discussion, found.project, found.created_at) else None
 
 
 def short_name(function: str | None) -> str:
-    """A method's name without its class, which only some hunks show."""
+    """Return a method's name without its class, which only some hunks show."""
     return _SCOPE.split(function or "")[-1]
 
 
 def describe(as_of: AsOf, thread: CodeThread, first: Opening, match: str, score: float) -> Precedent:
-    outcome, answer = as_of.outcome(thread.discussion, thread.ref)
+    outcome, basis, answer = as_of.outcome(thread.discussion, thread.ref)
     return Precedent(
         ref=first.message,
         thread=thread.ref,
@@ -85,6 +107,7 @@ def describe(as_of: AsOf, thread: CodeThread, first: Opening, match: str, score:
         function=thread.function,
         hunk="\n".join(thread.tail.rstrip().split("\n")[-_LINES_SHOWN:]) or None,
         outcome=outcome,
+        basis=basis,
         answer=answer if answer and answer.ref != first.message else None,
         decision=as_of.decision(thread.discussion),
         match=match,

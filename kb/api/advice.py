@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from kb.api.session import PathLike, Session
+from kb.errors import KnowledgeBaseError
 
 if TYPE_CHECKING:
     from kb.advice.results import Precedents, Reviewers, Why
@@ -15,16 +16,23 @@ class AdviceMethods(Session):
     """Precedents, reviewers and why."""
 
     def precedents(
-        self, change: str, limit: int = 3, *, until: str | None = None, project: str | None = None
+        self,
+        change: str,
+        limit: int = 3,
+        *,
+        until: str | None = None,
+        project: str | None = None,
+        checkout: PathLike | None = None,
     ) -> Precedents:
-        """For each hunk of a diff, or of a stored discussion, up to `limit` points raised before on that code.
+        """Return, for each hunk of a diff or a stored discussion, up to `limit` points raised before on that code.
 
         `change` is the diff's text or the key, never a file's name. `until` shows history as it stood then.
+        With a `checkout` it may be a revision or a range, and the changed lines are blamed. Without, git is not run.
         """
         from kb.advice.precedents.finding import precedents
 
         with self._reading() as db, self._engine.reader(db) as reader:
-            return precedents(reader, change, limit, until, project)
+            return precedents(reader, change, limit, until, project, _folder(checkout))
 
     def reviewers(
         self,
@@ -34,16 +42,47 @@ class AdviceMethods(Session):
         author: str | None = None,
         until: str | None = None,
         project: str | None = None,
+        checkout: PathLike | None = None,
     ) -> Reviewers:
-        """Who should look at a change, given as a diff, a key, paths or a description. `author` is left out."""
+        """Return who should look at a change, given as a diff, a key, paths or a description. `author` is left out.
+
+        With a `checkout`, `change` may also be a revision or a range.
+        """
         from kb.advice.reviewers.ranking import reviewers
 
         with self._reading() as db, self._engine.reader(db) as reader:
-            return reviewers(reader, change, limit, author, until, project)
+            return reviewers(reader, change, limit, author, until, project, _folder(checkout))
 
-    def why(self, path: PathLike, line: int, limit: int = 5) -> Why:
-        """For a line of a file in a git checkout: its commit, its review, and up to `limit` threads near it."""
+    def why(
+        self,
+        path: PathLike = ".",
+        line: int | None = None,
+        limit: int = 5,
+        *,
+        end_line: int | None = None,
+        function: str | None = None,
+        commit: str | None = None,
+    ) -> Why:
+        """Return the commits and reviews behind some code in a git checkout, with up to `limit` in each list.
+
+        Give a file's `line`, with `end_line` for a range; or a `function`; or a `commit`. For those two, `path` may
+        be any folder of the checkout.
+        """
         from kb.advice.why.explaining import why
 
         with self._reading() as db:
-            return why(db, Path(path).expanduser(), line, limit)
+            return why(db, Path(path).expanduser(), line, end_line, function, commit, limit)
+
+
+def current_checkout() -> Path | None:
+    """Return the top of the git checkout that holds the working directory, if there is one that git will read."""
+    from kb.advice.git.checkout import Checkout
+
+    try:
+        return Checkout(Path()).root
+    except KnowledgeBaseError:
+        return None
+
+
+def _folder(checkout: PathLike | None) -> Path | None:
+    return None if checkout is None else Path(checkout).expanduser()

@@ -10,13 +10,16 @@ import click
 
 from ingest.limits import ITEM_BYTES
 from ingest.text.decoding import decode
+from kb.advice.results import Why
 from kb.api import KnowledgeBase
-from kb.cli.common import db_option, json_option, print_json, reporter
+from kb.api.advice import current_checkout
+from kb.cli.common import db_option, json_option, one_format, print_json, reporter
 from kb.errors import KnowledgeBaseError, NotFound, UsageError
 from kb.render import advice, advice_markdown
 from kb.render.text import safe
 
-_PLACE = re.compile(r"(.+?)(?::|#L)(\d{1,9})(?::\d*)?", re.DOTALL)
+_LINES = re.compile(r"(.+?)(?::|#L)(\d{1,9})(?:(?:-L?|,|\.\.)(\d{1,9})|:\d*)?", re.DOTALL)
+_FUNCTION = re.compile(r"(?:(.+?)(?<!:):)?([^\W\d][\w$]*+(?:(?:::|\.)~?[\w$]++)*+)(?:\(\))?", re.DOTALL)
 _PATCH_ENDINGS = (".diff", ".patch", ".mbox", ".mbx", ".eml")
 _PATCH_START = re.compile(r"\s*+(?:diff |--- |Index: |From[ :]|commit [0-9a-f]{7}|@@ -)")
 
@@ -43,14 +46,14 @@ def precedents(
 ) -> None:
     """Show what reviewers said before about the code that a diff changes.
 
-    DIFF is a patch file, or several, or the key of a stored discussion. Without it the diff is read from standard
-    input, as in `git diff | reviewkb precedents`.
+    DIFF is a patch file, or several; a revision or a range, such as HEAD or main..; or the key of a stored discussion.
+    Without it the diff is read from standard input, as in `git diff | reviewkb precedents`. In a checkout, the changed
+    lines are also traced to the reviews that wrote them.
     """
-    if as_json and as_markdown:
-        raise UsageError("choose one of --json and --markdown")
+    one_format(json=as_json, markdown=as_markdown)
     text = "\n".join(_file(each) if each == "-" or os.path.exists(each) else _word(each) for each in diff or ["-"])
     with reporter() as progress, KnowledgeBase(db, reporter=progress) as base:
-        found = base.precedents(text, limit, until=until, project=project)
+        found = base.precedents(text, limit, until=until, project=project, checkout=current_checkout())
     _notify(found.notices)
     if as_json:
         print_json(found.as_dict())
@@ -81,40 +84,56 @@ def reviewers(
 ) -> None:
     """Name who should look at a change, and the reviews that show why.
 
-    CHANGE is a patch file, the key of a stored discussion, paths as the repository has them, or a description.
-    Without it any of these is read from standard input, as in `git diff | reviewkb reviewers`.
+    CHANGE is a patch file, a revision or a range, the key of a stored discussion, paths as the repository has them,
+    or a description. Without it any of these is read from standard input, as in `git diff | reviewkb reviewers`.
     """
     parts = [_file(each) if _is_patch(each) else _word(each) for each in change or ["-"]]
     text = ("\n" if any(map(_is_patch, change)) else " ").join(parts)
     with reporter() as progress, KnowledgeBase(db, reporter=progress) as base:
-        found = base.reviewers(text, limit, author=author, until=until, project=project)
-    _notify(found.notices)
+        found = base.reviewers(text, limit, author=author, until=until, project=project, checkout=current_checkout())
     if as_json:
         print_json(found.as_dict())
     else:
         _print(advice.reviewers(found))
+    _notify(found.notices)
 
 
 @click.command()
-@click.argument("place", metavar="PATH:LINE")
-@click.option("-n", "--limit", type=click.IntRange(0), default=5, metavar="N", help="Most threads. Default: 5.")
+@click.argument("place", metavar="PLACE")
+@click.option("-n", "--limit", type=click.IntRange(0), default=5, metavar="N", help="Most in each list. Default: 5.")
 @db_option
 @json_option
 def why(place: str, limit: int, db: Path, as_json: bool) -> None:
-    """Trace a line in a git checkout to its commit, its review, and what was said there about it."""
-    parts = _PLACE.fullmatch(place)
-    if not parts:
-        raise UsageError(f"{place!r} names no line: write PATH:LINE, such as src/ring.c:42")
+    """Trace code in a git checkout to its commit, its review, what was said about it, and its earlier changes.
+
+    PLACE is PATH:LINE, PATH:FIRST-LAST, PATH:FUNCTION, a function's name alone, or a commit.
+    """
     with KnowledgeBase(db) as base:
-        found = base.why(parts[1], int(parts[2]), limit)
+        found = _why(base, place, limit)
     if as_json:
         print_json(found.as_dict())
     else:
         _print([*advice.why(found), *found.notices])
 
 
+def _why(base: KnowledgeBase, place: str, limit: int) -> Why:
+    if lines := _LINES.fullmatch(place):
+        return base.why(lines[1], int(lines[2]), limit, end_line=int(lines[3]) if lines[3] else None)
+    named = _FUNCTION.fullmatch(place)
+    if named and named[1]:
+        return base.why(named[1], limit=limit, function=named[2])
+    if os.path.isfile(place) or not current_checkout():
+        raise UsageError(f"{place!r} names no line: write PATH:LINE, or in a checkout name a function or a commit")
+    try:
+        return base.why(limit=limit, commit=place)
+    except NotFound:
+        if not named:
+            raise
+        return base.why(limit=limit, function=named[2])
+
+
 def _is_patch(argument: str) -> bool:
-    """Any other file that is named is one that the change touches."""
+    """Whether this names a patch to read. Any other file is one that the change touches."""
     if argument == "-" or not os.path.exists(argument) or os.path.isdir(argument):
         return argument == "-"
     is_pipe = not os.path.isfile(argument)

@@ -35,7 +35,7 @@ class Place(NamedTuple):
 
 
 class Candidates:
-    """One for a whole diff, whose hunks often share a file."""
+    """Finds them for the hunks of one diff, which often share a file."""
 
     def __init__(self, db: sqlite3.Connection, idf: NameWeights) -> None:
         self._db = db
@@ -58,7 +58,7 @@ class Candidates:
                     yield thread
 
     def _elsewhere(self, place: Place, code: Code) -> list[CodeThread]:
-        """A comment is about a few lines, so a long hunk is looked up a few lines at a time."""
+        """Return threads on code with the same names. A long hunk is looked up a few lines at a time."""
         width = max(_WINDOW, -(-len(code.lines) // _MOST_WINDOWS))
         windows = [code.lines[start : start + width + len(EMPHASIS)] for start in range(0, len(code.lines), width)]
         wanted = [frozenset().union(*(line.names for line in window)) for window in windows]
@@ -68,7 +68,7 @@ class Candidates:
 
 
 def unique_functions(place: Place, found: list[CodeThread]) -> frozenset[str]:
-    """Those of the hunk's functions whose name is their own, and so names them in another file too."""
+    """Return those of the hunk's functions whose name is rare enough to name them in another file too."""
     files = defaultdict(set)
     for thread in found:
         files[threads.short_name(thread.function)].add(thread.path)

@@ -2,17 +2,20 @@
 
 from collections import Counter
 from dataclasses import dataclass
+from pathlib import Path
 
 from ingest import diffs
 from kb.advice import change, threads
 from kb.advice.as_of import AsOf
 from kb.advice.change import Change
+from kb.advice.git import origins
+from kb.advice.git.checkout import Checkout
 from kb.advice.precedents.candidates import Candidates, Place
 from kb.advice.precedents.idf import NameWeights
 from kb.advice.precedents.scoring import FURTHER, ScoredThread, score_threads
 from kb.advice.precedents.similarity import Code
 from kb.advice.precedents.warnings import Setbacks
-from kb.advice.results import HunkAdvice, Precedents, Setback
+from kb.advice.results import HunkAdvice, Precedents, Provenance, Setback
 from kb.errors import UsageError
 from kb.search.reader import Reader
 
@@ -22,8 +25,7 @@ _MOST_FUNCTIONS = 20
 _FUNCTION_WITHIN = 200
 _MOST_WARNINGS = 2
 _PER_DISCUSSION = 2
-# Beside a good precedent, one that scores less than this share of it is noise.
-_BESIDE_BEST = 0.4
+_MOST_ORIGINS = 2
 
 
 @dataclass
@@ -32,18 +34,27 @@ class _Examined:
     function: str | None
     findings: list[ScoredThread]
     warnings: list[Setback]
+    origins: list[Provenance]
 
 
-def precedents(reader: Reader, text: str, limit: int, until: str | None, project: str | None) -> Precedents:
+def precedents(
+    reader: Reader, text: str, limit: int, until: str | None, project: str | None, folder: Path | None
+) -> Precedents:
+    """Return what history has on each hunk of a change. `folder` is in its checkout, if there is one."""
     change.check_limit(limit)
-    asked = change.read(reader.db, text)
-    if not asked.is_diff and not asked.key:
+    checkout = Checkout(folder) if folder else None
+    asked = change.read(reader.db, text, checkout)
+    if asked.kind in ("paths", "description"):
         raise UsageError("the input is no diff: give the output of `git diff`, a patch, or a stored discussion's key")
     as_of, allowed = AsOf.of(reader, until, project, asked.key)
     idf = NameWeights(reader, allowed)
-    candidates, setbacks = Candidates(reader.db, idf), Setbacks(as_of)
+    candidates, setbacks = Candidates(reader.db, idf), Setbacks(as_of, checkout)
+    hunks = asked.hunks[:MOST_HUNKS]
+    blamed = origins.of_hunks(checkout, hunks, asked.base, asked.old_blobs) if checkout else {}
+    reviews = origins.Reviews(as_of, checkout) if checkout else None
     examined = []
-    for hunk in asked.hunks[:MOST_HUNKS]:
+    for hunk in hunks:
+        written_in = reviews.provenance(blamed.get(hunk, [])) if reviews else []
         rows = hunk.text.split("\n", _MOST_LINES)[:_MOST_LINES]
         functions = _functions(rows, hunk.path)
         place = Place(
@@ -52,15 +63,20 @@ def precedents(reader: Reader, text: str, limit: int, until: str | None, project
         )
         code = Code("\n".join(rows), idf)
         found = candidates.find(place, code)
-        findings = score_threads(as_of, idf, place, code, found, ())
-        examined.append(_Examined(hunk, next(iter(functions), None), findings, setbacks.like_hunk(place, code, found)))
+        versions = {key for each in written_in for key in threads.with_earlier_versions(reader.db, each.discussion)}
+        if versions:
+            paths = place.paths.union(source.path for source, _ in blamed[hunk])
+            found = list(dict.fromkeys([*found, *threads.on_files(reader.db, versions, paths)]))
+        findings = score_threads(as_of, idf, place, code, found, versions)
+        warnings = setbacks.like_hunk(place, code, found)
+        examined.append(_Examined(hunk, next(iter(functions), None), findings, warnings, written_in))
     if examined:
-        examined[0].warnings += setbacks.like_title(asked.title)
+        examined[0].warnings += setbacks.like_title(asked.title) + setbacks.like_subject_of(hunks, idf)
     return Precedents(hunks=_advice(as_of, examined, limit), examined=len(examined), notices=_notices(asked))
 
 
 def _functions(rows: list[str], path: str | None) -> list[str]:
-    """Those in which each run of changed lines starts and ends."""
+    """Return the functions in which each run of changed lines starts and ends."""
     changed = [False, *(row.startswith(("+", "-")) for row in rows), False]
     edges = [index for index in range(len(rows)) if changed[index + 1] and not (changed[index] and changed[index + 2])]
     edges = edges or [len(rows) - 1]
@@ -71,15 +87,18 @@ def _functions(rows: list[str], path: str | None) -> list[str]:
 
 
 def _advice(as_of: AsOf, examined: list[_Examined], limit: int) -> tuple[HunkAdvice, ...]:
-    """Each thread is shown once, at the hunk that it fits best; each warning at the first that it fits."""
+    """Return each thread at the hunk that it fits best, and each warning and origin at the first that it fits."""
     chosen = _choose(examined, limit)
     warned: set[str] = set()
+    credited: set[str] = set()
     advice = []
     for each, findings in zip(examined, chosen, strict=True):
         fresh = {warning.discussion: warning for warning in each.warnings if warning.discussion not in warned}
         warnings = tuple(fresh.values())[:_MOST_WARNINGS]
         warned.update(warning.discussion for warning in warnings)
-        if findings or warnings:
+        written_in = tuple(origin for origin in each.origins if origin.discussion not in credited)[:_MOST_ORIGINS]
+        credited.update(origin.discussion for origin in written_in)
+        if findings or warnings or written_in:
             advice.append(
                 HunkAdvice(
                     path=each.hunk.path,
@@ -87,6 +106,7 @@ def _advice(as_of: AsOf, examined: list[_Examined], limit: int) -> tuple[HunkAdv
                     function=each.function,
                     hunk=each.hunk.text,
                     warnings=warnings,
+                    origins=written_in,
                     precedents=tuple(threads.describe(as_of, *finding) for finding in findings),
                 )
             )
@@ -111,7 +131,7 @@ def _choose(examined: list[_Examined], limit: int) -> list[list[ScoredThread]]:
 
 
 def _notices(asked: Change) -> tuple[str, ...]:
-    if asked.key and not asked.hunks:
+    if asked.kind == "discussion" and not asked.hunks:
         return (f"No code of {asked.key} is stored: give its diff instead.",)
     if not asked.hunks:
         return ("The diff changes no lines of text: it has only binary files, renames or changes of mode.",)

@@ -15,7 +15,7 @@ _DISTINCTIVE = 0.15
 
 
 class NameWeights:
-    """Only the `allowed` messages are counted, so that nothing beyond the horizon sways a ranking."""
+    """IDF weights of names. Only the `allowed` messages are counted, so that nothing later sways a ranking."""
 
     def __init__(self, reader: Reader, allowed: Mask) -> None:
         self._reader = reader
@@ -25,12 +25,14 @@ class NameWeights:
         self._found: dict[str, tuple[Ints, float]] = {}
 
     def weight(self, names: Iterable[str]) -> float:
-        """1 for each name that was seen once at most, falling to 0 for one that is everywhere."""
+        """Return 1 for each name that was seen once at most, falling to 0 for one that is everywhere."""
         return math.fsum(self._look_up(name)[1] for name in names)
 
     def messages_about(self, names: Iterable[str], count: int) -> list[int]:
-        """The ids of the messages whose code has the most, by weight, of these names."""
-        found = [(ids, weight) for ids, weight in map(self._look_up, sorted(names)) if weight >= _DISTINCTIVE and len(ids)]
+        """Return the ids of the messages whose code has the most, by weight, of these names."""
+        found = [
+            (ids, weight) for ids, weight in map(self._look_up, sorted(names)) if weight >= _DISTINCTIVE and len(ids)
+        ]
         if not found:
             return []
         messages, places = np.unique(np.concatenate([ids for ids, _ in found]), return_inverse=True)
@@ -39,7 +41,7 @@ class NameWeights:
         return best
 
     def comments_on(self, paths: Iterable[str]) -> int:
-        """How many messages there are in the threads on these files."""
+        """Return how many messages there are in the threads on these files."""
         catalog = self._reader.catalog
         on_them = np.isin(catalog.spots["path"], [catalog.code("path", path) for path in paths])
         return int(np.count_nonzero(self._allowed[catalog.spots["message"][on_them]]))

@@ -5,6 +5,8 @@ import string
 from functools import lru_cache
 from typing import NamedTuple
 
+from kb.text.terms import STOP_WORDS
+
 _WIDEST = 300
 _TOKEN = re.compile(r"\w+|[^\w\s]")
 _CODE_SPAN = re.compile(r"`([^`\n]{1,200})`")
@@ -21,8 +23,7 @@ _KEYWORD_TEXT = """
 """
 _KEYWORDS = frozenset(_KEYWORD_TEXT.split())
 # Comments and documents are compared as code is, but for the words that any two sentences share.
-_FILLER_TEXT = "an are at be but by can has have it its may of on so that the to was we when which will"
-_IGNORED = frozenset(["", *string.ascii_lowercase, *_FILLER_TEXT.split()])
+_IGNORED = frozenset(["", *string.ascii_lowercase, *STOP_WORDS])
 _TO_SPACES = str.maketrans(dict.fromkeys(string.punctuation, " "))
 _TO_PUNCTUATION = str.maketrans(dict.fromkeys(string.ascii_letters + string.digits + string.whitespace + "_"))
 
@@ -85,19 +86,19 @@ def sketch(code: str) -> Sketch:
 
 
 def last_sketch(hunk: str) -> Sketch:
-    """Of the last line that has a name."""
+    """Return the sketch of the last line that has a name."""
     sketches = (sketch(text[1:_WIDEST]) for text in reversed(hunk.split("\n")))
     return next((each for each in sketches if each.names), sketch(""))
 
 
 def of_hunk(hunk: str) -> list[tuple[str, Line]]:
-    """The lines that name something, each with its sign: `+`, `-`, or a space."""
+    """Return the lines that name something, each with its sign: `+`, `-`, or a space."""
     parsed = map(_signed, hunk.split("\n"))
     return [(sign, line) for sign, line in parsed if _counts(line)]
 
 
 def ending(hunk: str, count: int) -> list[Line]:
-    """The last lines that name something, going up, on the side of the very last.
+    """Return the last lines that name something, going up, on the side of the very last.
 
     Files begin alike whatever they are about, so an import stands alone.
     """
@@ -130,11 +131,16 @@ def _signed(text: str) -> tuple[str, Line]:
 
 
 def changes(signed: list[tuple[str, Line]]) -> dict[str, list[Line]]:
-    """The added and the removed lines, by sign, without the imports that come with any change."""
+    """Return the added and the removed lines, by sign, without the imports that come with any change."""
     return {sign: [line for each, line in signed if each == sign and not is_import(line)] for sign in "+-"}
 
 
+def identifiers(code: str) -> list[str]:
+    """Return, as they are spelt and each once, the names in some code that look like no word."""
+    return list(dict.fromkeys(name for name in _NAME_IN_PROSE.findall(code) if name not in _KEYWORDS))
+
+
 def named_in(prose: str) -> frozenset[str]:
-    """The identifiers that a comment speaks of: those in backticks, and those that look like no word."""
+    """Return the identifiers that a comment speaks of: those in backticks, and those that look like no word."""
     spans = (parse(span).names for span in _CODE_SPAN.findall(prose))
     return frozenset(map(normalize, _NAME_IN_PROSE.findall(prose))).union(*spans)

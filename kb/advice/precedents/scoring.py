@@ -68,7 +68,7 @@ def score_threads(
         in_function = is_named and (is_similar or place.is_in(thread.function))
         is_origin = thread.discussion in origins
         opening = threads.opening(as_of, thread) if in_function or is_similar or is_origin else None
-        if not opening or not (worth := substance(opening.text, as_of.outcome(thread.discussion, thread.ref)[0])):
+        if not opening or not (worth := substance(opening.text, opening.point)):
             continue
         names = frozenset().union(*(line.names for line in ending))
         shared = idf.weight(names & code.names)

@@ -56,20 +56,20 @@ class Code:
                 self._by_name[name].append(place)
 
     def resembles(self, sketch: Sketch) -> bool:
-        """A quicker and rougher test than `may_hold`."""
+        """Whether the hunk may have this line, by a quicker and rougher test than `may_hold`."""
         has_syntax = len(sketch.punctuation) >= _FEWEST_MARKS and sketch.punctuation in self._punctuation
         return has_syntax or 2 * len(sketch.names & self.names) >= len(sketch.names) > 0
 
     def may_hold(self, line: Line) -> bool:
-        """A quick test that passes every line that `similarity` could find."""
+        """Whether `similarity` could find this line."""
         return line.shape in self._by_shape or 2 * len(line.names & self.names) > len(line.names)
 
     def similarity(self, ending: Sequence[Line]) -> Similarity:
-        """For the lines that a comment ends on, going up, the best place that they have in this hunk."""
+        """Return how well the lines that a comment ends on, going up, fit their best place in this hunk."""
         return max((self._at(place, ending) for place in self._places(ending[0])), default=Similarity())
 
     def _places(self, line: Line) -> list[int]:
-        """Where the lines that are most like this one are."""
+        """Return where the lines that are most like this one are."""
         holding = [self._by_name[name] for name in sorted(line.names & self.names)]
         near = {*self._by_shape.get(line.shape, [])[: 4 * _MOST_PLACES]}
         near.update(place for places in sorted(holding, key=len)[:2] for place in places[: 4 * _MOST_PLACES])
@@ -77,11 +77,11 @@ class Code:
         return [place for score, place in scored[:_MOST_PLACES] if score]
 
     def worth(self, line: Line) -> float:
-        """The evidence that it would be to meet this very line again."""
+        """Return the evidence that it would be to meet this very line again."""
         return self._worth(line.names, line.syntax)
 
     def shared(self, first: Line, second: Line) -> float:
-        """The worth of what two lines have in common, or 0 unless one is a version of the other."""
+        """Return the worth of what two lines have in common, or 0 unless one is a version of the other."""
         if first.words == second.words:
             return self.worth(first)
         names = first.names & second.names
@@ -97,14 +97,14 @@ class Code:
         return self._idf.weight(names) + _SYNTAX * min(syntax, _MOST_SYNTAX)
 
     def ceiling(self, line: Line, other: Line) -> float:
-        """The most that `line` could have given. New names for variables take little from a line with much syntax."""
+        """Return the most that `line` could have given. Renaming takes little from a line with much syntax."""
         if line.shape != other.shape or line.words == other.words:
             return self.worth(line)
         lost = self._idf.weight(line.names - other.names)
         return _RENAMED * (self.worth(line) - lost * min(line.syntax / _MUCH_SYNTAX, 1))
 
     def _at(self, place: int, ending: Sequence[Line]) -> Similarity:
-        """Lines above the start of the hunk could not have been found, so they do not lower the share."""
+        """Return the similarity at one place. Lines above the hunk could not have been found, and do not count."""
         evidence = near = possible = 0.0
         choices, above = [place], list(range(max(place - _REACH, 0), place))
         for emphasis, line in zip(EMPHASIS[: place + 1], ending, strict=False):
@@ -123,7 +123,7 @@ class Code:
 
 
 def _closeness(changed: list[bool]) -> list[float]:
-    """If nothing but brackets or blank lines changed, every line is as near as any."""
+    """Return how near each line is to a changed one. If only brackets changed, all are equally near."""
     if not any(changed):
         return [_CLOSENESS[1]] * len(changed)
     reach = range(len(_CLOSENESS))

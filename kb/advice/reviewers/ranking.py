@@ -6,14 +6,16 @@ import sqlite3
 from collections import defaultdict
 from collections.abc import Iterator
 from itertools import islice
+from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 
 from kb.advice import change
 from kb.advice.as_of import AsOf, as_time
+from kb.advice.git.checkout import Checkout
 from kb.advice.results import PastReview, Reviewer, Reviewers
-from kb.advice.reviewers import related
+from kb.advice.reviewers import reading, related
 from kb.advice.reviewers.related import Related
 from kb.search.arrays import Mask
 from kb.search.reader import Reader
@@ -48,6 +50,7 @@ _PARTS = f"""
     UNION ALL
     SELECT key, author, 'author', project, created_at, julianday(?2) - julianday(created_at)
     FROM discussions JOIN people ON name = author WHERE key IN (SELECT value FROM json_each(?1)) AND NOT is_bot
+    AND kind != 'issue'
     ORDER BY 1, 2
 """
 _LATELY = f"""
@@ -78,17 +81,26 @@ class _Part(NamedTuple):
 
 
 def reviewers(
-    reader: Reader, text: str, limit: int, author: str | None, until: str | None, project: str | None
+    reader: Reader,
+    text: str,
+    limit: int,
+    author: str | None,
+    until: str | None,
+    project: str | None,
+    folder: Path | None,
 ) -> Reviewers:
+    """Return who should look at a change. `folder` is in its checkout, if there is one."""
     change.check_limit(limit)
-    asked = change.read(reader.db, text)
+    asked = change.read(reader.db, text, Checkout(folder) if folder else None)
     author = names.person(reader.db, author) if author and author.strip() else asked.author
+    project = (project or "").strip() or reading.project_of(reader, asked, until)
     as_of, allowed = AsOf.of(reader, until, project, asked.key)
     now = _present(reader, allowed)
     by_paths = related.by_paths(as_of, asked.paths)
-    # The names of files stand in for a title only if the files themselves have no history.
-    by_words = related.by_words(reader, asked, allowed, now) if asked.title or not by_paths.shared else Related({})
-    by_folders = related.by_folders(reader.db, asked.paths)
+    # The names of files stand in for a title only if the files have no history, and could be this project's.
+    has_words = asked.title or not (by_paths.shared or related.is_foreign(reader.db, asked.paths))
+    by_words = related.by_words(reader, asked, allowed, now) if has_words else Related({})
+    by_folders = related.by_folders(reader.db, asked.paths, bool(by_paths.shared))
     credit = _credit(as_of, now, [(1.0, by_words), (_BY_PATHS, by_paths), (_BY_FOLDERS, by_folders)])
     activity = _activity(as_of, now)
     scores = {
@@ -108,7 +120,13 @@ def reviewers(
         )
         for each in present[:limit]
     )
-    return Reviewers(reviewers=found, notices=() if present else (_nobody(bool(scores)),))
+    return Reviewers(
+        reviewers=found,
+        notices=() if present else (_nobody(bool(scores)),),
+        read_as=asked.kind,
+        reading=reading.in_words(asked, bool(by_paths.shared), author, project),
+        project=project,
+    )
 
 
 def _nobody(are_gone: bool) -> str:
@@ -118,7 +136,7 @@ def _nobody(are_gone: bool) -> str:
 
 
 def _present(reader: Reader, allowed: Mask) -> str | None:
-    """The end of the history, not today: an old archive has its reviewers too. A few wrong clocks do not move it."""
+    """Return the end of the history, which stands for today. A few wrong clocks do not move it."""
     times = reader.catalog.messages["time"][allowed]
     times = times[times > 0]
     place = -1 - min(_ODD_DATES, len(times) // 100)
@@ -126,7 +144,7 @@ def _present(reader: Reader, allowed: Mask) -> str | None:
 
 
 def _credit(as_of: AsOf, now: str | None, sources: list[tuple[float, Related]]) -> dict[str, dict[_Part, float]]:
-    """Each source of related discussions shares out its weight among those who took part in them."""
+    """Return each person's credit: each source shares out its weight among those who took part in its discussions."""
     credit: dict[str, dict[_Part, float]] = defaultdict(lambda: defaultdict(float))
     for weight, source in sources:
         shares = {
@@ -148,7 +166,7 @@ def _parts(as_of: AsOf, now: str | None, keys: list[str]) -> Iterator[_Part]:
 
 
 def _fading(db: sqlite3.Connection, now: str | None) -> float:
-    """What people know goes stale more slowly in a quiet project."""
+    """Return the days after which related work counts a quarter, which is longer in a quiet project."""
     sql = """SELECT julianday(?1) - julianday(created_at) FROM discussions WHERE created_at <= ?1
              ORDER BY created_at DESC LIMIT 1 OFFSET ?2"""
     (days,) = db.execute(sql, [now, _FADED_AFTER]).fetchone() or [None]
@@ -156,7 +174,7 @@ def _fading(db: sqlite3.Connection, now: str | None) -> float:
 
 
 def _activity(as_of: AsOf, now: str | None) -> dict[str, float]:
-    """Each person's share of the latest reviews."""
+    """Return each person's share of the latest reviews."""
     counts = defaultdict(list)
     for key, person, project, time, age in as_of.db.execute(_LATELY, [now, as_of.until]):
         if as_of.holds(key, project, time):
@@ -166,7 +184,7 @@ def _activity(as_of: AsOf, now: str | None) -> dict[str, float]:
 
 
 def _still_here(as_of: AsOf, now: str | None, scores: dict[str, float]) -> Iterator[_Candidate]:
-    """Those who are not gone, each weighed down if they have hardly ever written."""
+    """Yield those who are not gone, each weighed down if they have hardly ever written."""
     for person, score in scores.items():
         display_name, last, silence, messages = as_of.db.execute(_PERSON, [person, as_of.until, now]).fetchone()
         if silence is None or silence <= _GONE:

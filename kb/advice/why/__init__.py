@@ -1,1 +1,1 @@
-"""From a line in a git checkout to the review that it went through."""
+"""Why a line, a range of lines, a function or a commit is as it is."""

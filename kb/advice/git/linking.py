@@ -8,9 +8,9 @@ from itertools import chain
 from typing import NamedTuple
 
 from ingest import diffs
-from kb.advice.why import mentions
-from kb.advice.why.git import Checkout, Commit
-from kb.advice.why.mentions import Mention
+from kb.advice.git import mentions
+from kb.advice.git.checkout import Checkout, Commit
+from kb.advice.git.mentions import Mention
 from kb.derive.links import handles
 from kb.errors import NotFound
 from kb.store import names
@@ -21,7 +21,9 @@ _TELLING_SUBJECT = 5
 _LANDED = "decision IN ('merged', 'reverted')"
 
 
-class Link(NamedTuple):
+class ReviewLink(NamedTuple):
+    """A commit's discussion. `link` and `how` are as in `Review`."""
+
     key: str
     link: str
     how: str
@@ -30,14 +32,14 @@ class Link(NamedTuple):
 class Linker:
     """`missing` lists the reviews that the commit names and that are not stored."""
 
-    def __init__(self, db: sqlite3.Connection, checkout: Checkout, commit: Commit, path: str) -> None:
+    def __init__(self, db: sqlite3.Connection, checkout: Checkout, commit: Commit, path: str | None) -> None:
         self._db = db
         self._checkout = checkout
         self._commit = commit
         self._path = path
         self.missing: list[Mention] = []
 
-    def find(self) -> Link | None:
+    def find(self) -> ReviewLink | None:
         named = list(self._named_by(self._commit, "The commit"))
         # A commit may be listed by pull requests that were stacked on its own, or that were given up.
         ways = chain(
@@ -51,8 +53,8 @@ class Linker:
         )
         return next(ways, None)
 
-    def advice(self, found: Link | None) -> tuple[str, ...]:
-        """What to ingest, if nothing was found or something surer is missing."""
+    def advice(self, found: ReviewLink | None) -> tuple[str, ...]:
+        """Return what to ingest, if nothing was found or something surer is missing."""
         for mention in sorted(self.missing, key=lambda mention: not mention.is_certain):
             if not found or (mention.is_certain and found.link in ("merge", "patch", "subject")):
                 return (f'The history says "{mention.words}", which is not stored: {self._command(mention)}.',)
@@ -76,21 +78,21 @@ class Linker:
             return f"run `reviewkb ingest {shlex.quote(url)}`"
         return f"ingest the archive of the list that got its mail, from around {self._commit.created_at[:7]}"
 
-    def _named_by(self, commit: Commit, who: str) -> Iterator[tuple[Link, bool]]:
+    def _named_by(self, commit: Commit, who: str) -> Iterator[tuple[ReviewLink, bool]]:
         for key in self._best("merge_commit = ?", commit.sha, _LANDED):
-            yield Link(key, "commit", f"{who} is the one with which {key} was merged."), True
+            yield ReviewLink(key, "commit", f"{who} is the one with which {key} was merged."), True
         for mention in chain(mentions.trailers(commit.message), mentions.pull_requests(commit.subject, commit.message)):
             if found := self._numbered(mention, commit) if mention.number else self._stored(mention.name or ""):
                 kind = "number" if mention.number else "trailer"
-                yield Link(found, kind, f'{who} says "{mention.words}".'), mention.is_certain
+                yield ReviewLink(found, kind, f'{who} says "{mention.words}".'), mention.is_certain
             else:
                 self.missing.append(mention)
 
-    def _by_sha(self, condition: str) -> Iterator[Link]:
+    def _by_sha(self, condition: str) -> Iterator[ReviewLink]:
         for key in self._best("key IN (SELECT discussion FROM commits WHERE sha = ?)", self._commit.sha, condition):
-            yield Link(key, "commit", f"The commit is one of those of {key}.")
+            yield ReviewLink(key, "commit", f"The commit is one of those of {key}.")
 
-    def _by_merge(self) -> Iterator[Link]:
+    def _by_merge(self) -> Iterator[ReviewLink]:
         missed = len(self.missing)
         for sha in self._checkout.merges(self._commit.sha)[:_MOST_MERGES]:
             # Later merges carry a whole branch along, and their discussions are not this commit's.
@@ -99,18 +101,20 @@ class Linker:
             named = self._named_by(self._checkout.commit(sha), f"The merge that brought it in, {sha[:12]},")
             yield from (link._replace(link="merge") for link, is_certain in named if is_certain)
 
-    def _by_patch(self) -> Iterator[Link]:
+    def _by_patch(self) -> Iterator[ReviewLink]:
         for key in self._with_patch:
-            yield Link(key, "patch", f"A patch in {key} makes the same change as the commit (same patch id).")
+            yield ReviewLink(key, "patch", f"A patch in {key} makes the same change as the commit (same patch id).")
 
-    def _by_subject(self) -> Iterator[Link]:
+    def _by_subject(self) -> Iterator[ReviewLink]:
         if any(mention.number for mention in self.missing):
             return
         sql = "SELECT max(path = ?), max(basis = 'changed') FROM discussion_files WHERE discussion = ?"
         for key in self._with_subject:
             has_file, lists_files = self._db.execute(sql, [self._path, key]).fetchone()
             if has_file or (not lists_files and len(handles.words(self._commit.subject)) >= _TELLING_SUBJECT):
-                yield Link(key, "subject", f"The commit has the subject of {key} or of one of its patches: a guess.")
+                yield ReviewLink(
+                    key, "subject", f"The commit has the subject of {key} or of one of its patches: a guess."
+                )
 
     def _holds_patch(self, key: str) -> bool:
         return key in self._with_subject or key in self._with_patch
@@ -130,14 +134,14 @@ class Linker:
         return self._checkout.repositories()
 
     def _best(self, test: str, value: str | None, condition: str = "TRUE") -> list[str]:
-        """What landed first, then the last version, then the nearest in time."""
-        sql = f"""SELECT key FROM discussions WHERE {test} AND {condition}
+        """Return the reviews that pass an SQL test: what landed first, then the last version, then the nearest in time."""
+        sql = f"""SELECT key FROM discussions WHERE {test} AND {condition} AND kind != 'issue'
                   ORDER BY NOT {_LANDED}, decision = 'superseded', abs(julianday(created_at) - julianday(?)), key"""
         return [key for (key,) in self._db.execute(sql, [value, self._commit.created_at])]
 
     def _stored(self, name: str) -> str | None:
         try:
-            return names.discussion(self._db, name)
+            return next(iter(self._best("key = ?", names.discussion(self._db, name))), None)
         except NotFound:
             return None
 

@@ -1,0 +1,1 @@
+"""From lines and revisions in a git checkout to the discussions that reviewed them."""
