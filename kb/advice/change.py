@@ -26,6 +26,7 @@ _AUTHOR = re.compile(r"^(?:From|Author): ([^\n]++)", re.MULTILINE)
 _SUBJECT = re.compile(r"^Subject: (?:\[[^\]\n]*+\] ?)*+([^\n]*+(?:\n [^\n]++)*+)", re.MULTILINE)
 _COMMIT = re.compile(r"(?:commit|From) ([0-9a-f]{40,64})\b")
 _OLD_BLOB = re.compile(r"^index ([0-9a-f]{7,64})\.\.[^\n]*+\n--- ([^\n]++)", re.MULTILINE)
+_RENAMED = re.compile(r"^rename from ([^\n]++)", re.MULTILINE)
 _REVISION = re.compile(
     r"(?:(?:FETCH_|ORIG_|MERGE_)?HEAD|@|(?=\d*+[a-f])[0-9a-f]{7,64})|[^\s:]+?(?:[~^]\d*+|@\{[^}]*+\})++"
     r"|[\w@][^\s:]*?(?<![/\\])\.{2,3}(?![/\\])[^\s:]*+|\.{2,3}\w\S*+"
@@ -101,7 +102,7 @@ def _of_commits(db: sqlite3.Connection, checkout: Checkout, changed: CommitRange
         kind="revision",
         base=changed.base,
         hunks=tuple(diffs.hunks(changed.diff)),
-        paths=tuple(paths),
+        paths=_with_former_names(paths, changed.diff),
         title=first.subject if earlier else writer.subject,
         description="\n".join(each.subject for each in (tip, *earlier[:-1])) if earlier else writer.body,
         key=_own_review(db, checkout, tip.sha, paths),
@@ -131,11 +132,15 @@ def _of_diff(db: sqlite3.Connection, text: str, hunks: list[diffs.Hunk], paths: 
         kind="diff",
         old_blobs={file_name(name) or "": blob for blob, name in _OLD_BLOB.findall(text)},
         hunks=tuple(hunks),
-        paths=tuple(paths),
+        paths=_with_former_names(paths, text),
         title=" ".join(title.split()),
         description=description.strip(),
         author=_person(db, author[1]) if author else None,
     )
+
+
+def _with_former_names(paths: list[str], diff: str) -> tuple[str, ...]:
+    return tuple(dict.fromkeys([*paths, *filter(None, map(file_name, _RENAMED.findall(diff)))]))
 
 
 def _person(db: sqlite3.Connection, header: str) -> str | None:

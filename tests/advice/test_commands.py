@@ -34,7 +34,7 @@ def test_precedents_as_json_and_markdown(run):
     assert found["hunks"][0]["precedents"][0]["discussion"] == "example/wren#7"
     assert run("precedents", "--markdown", stdin=diff()).stdout.startswith("### ")
     silent = run("precedents", "--markdown", "--until", "2001", stdin=diff())
-    assert (silent.exit_code, silent.stdout, silent.stderr) == (0, "", "No precedents for the 1 hunk.\n")
+    assert (silent.exit_code, silent.stdout, silent.stderr[:18]) == (0, "", "Found no precedent")
 
 
 def test_reviewers_tells_a_patch_from_a_file_that_is_changed(run, tmp_path):

@@ -22,7 +22,7 @@ _OPTIONS = ("--no-pager", "--literal-pathspecs", "-c", "core.fsmonitor=false", "
 _ENVIRONMENT = {"GIT_NO_LAZY_FETCH": "1", "GIT_ALLOW_PROTOCOL": "", "GIT_OPTIONAL_LOCKS": "0", "LC_ALL": "C"}
 # A hook inherits these, and they would lead to its repository whatever the file's.
 _NOT_INHERITED = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_DIFF_OPTS")
-_REMOTE = re.compile(r"(?:\w++://)?(?:[^/]*@)?([\w.-]+\.\w+)(?::\d++(?=/))?[:/]/?([\w.-]++/[\w.-]+?)(?:\.git)?/?")
+_REMOTE = re.compile(r"(?:\w++://)?(?:[^/]*@)?([\w.-]+\.\w+)(?::\d++(?=/))?[:/]/?((?:[\w.-]++/)++[\w.-]+?)(?:\.git)?/?")
 _MOST_FILES = 500
 _PATCH = ("-p", "-M", "--no-ext-diff", "--no-textconv")
 _LOG = ("log", "--no-show-signature", "--no-ext-diff", "--no-textconv", "--no-color")

@@ -2,22 +2,21 @@
 
 import shlex
 import sqlite3
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from functools import cached_property
 from itertools import chain
 from typing import NamedTuple
 
-from ingest import diffs
-from kb.advice.git import mentions
+from ingest import diffs, references
+from ingest.forges.base import ReviewMention
 from kb.advice.git.checkout import Checkout, Commit
-from kb.advice.git.mentions import Mention
 from kb.derive.links import handles
 from kb.errors import NotFound
 from kb.store import names
 
 _MOST_MERGES = 10
 # A shorter subject, such as "Fix a typo", names a discussion only if that is known to have touched the file.
-_TELLING_SUBJECT = 5
+_LONG_SUBJECT = 5
 _LANDED = "decision IN ('merged', 'reverted')"
 
 
@@ -37,7 +36,7 @@ class Linker:
         self._checkout = checkout
         self._commit = commit
         self._path = path
-        self.missing: list[Mention] = []
+        self.missing: list[ReviewMention] = []
 
     def find(self) -> ReviewLink | None:
         named = list(self._named_by(self._commit, "The commit"))
@@ -68,25 +67,42 @@ class Linker:
             f"{where} the mailing list's archive from around {self._commit.created_at[:7]}."
         )
 
-    def _command(self, mention: Mention) -> str:
+    def _command(self, mention: ReviewMention) -> str:
         url, repository = mention.url, mention.repository or next(iter(self._repositories), None)
+        if mention.change_id:
+            return "ingest its Gerrit project"
+        if mention.number and mention.sign != "#":
+            return f"ingest the merge requests of {repository or 'its project'}"
         if mention.number and repository:
             url = f"https://{'github.com/' * (repository.count('/') == 1)}{repository}/pull/{mention.number}"
         if mention.number and not url:
             return f"run `reviewkb ingest https://github.com/OWNER/REPO/pull/{mention.number}`"
-        if url and (mention.number or any(mark in (mention.name or "") for mark in "#@")):
+        if url and (mention.number or any(mark in (mention.name or "") for mark in ("#", "@", "!", "/c/"))):
             return f"run `reviewkb ingest {shlex.quote(url)}`"
         return f"ingest the archive of the list that got its mail, from around {self._commit.created_at[:7]}"
 
     def _named_by(self, commit: Commit, who: str) -> Iterator[tuple[ReviewLink, bool]]:
         for key in self._best("merge_commit = ?", commit.sha, _LANDED):
             yield ReviewLink(key, "commit", f"{who} is the one with which {key} was merged."), True
-        for mention in chain(mentions.trailers(commit.message), mentions.pull_requests(commit.subject, commit.message)):
-            if found := self._numbered(mention, commit) if mention.number else self._stored(mention.name or ""):
+        in_trailers = references.in_trailers(commit.message)
+        for mention in chain(in_trailers, references.in_commit(commit.subject, commit.message)):
+            if found := self._meant_by(mention, commit):
                 kind = "number" if mention.number else "trailer"
                 yield ReviewLink(found, kind, f'{who} says "{mention.words}".'), mention.is_certain
             else:
                 self.missing.append(mention)
+
+    def _meant_by(self, mention: ReviewMention, commit: Commit) -> str | None:
+        if mention.number:
+            return self._numbered(mention, commit)
+        if mention.change_id:
+            # A cherry-pick keeps its Change-Id, so the change that has this very commit comes first.
+            keys = self._best("change_id = ?", mention.change_id)
+            with_commit = (
+                self._best("key IN (SELECT discussion FROM revisions WHERE sha = ?)", commit.sha) if keys[1:] else []
+            )
+            return next((key for key in (*with_commit, *keys) if key in keys), None)
+        return self._stored(mention.name or "")
 
     def _by_sha(self, condition: str) -> Iterator[ReviewLink]:
         for key in self._best("key IN (SELECT discussion FROM commits WHERE sha = ?)", self._commit.sha, condition):
@@ -111,7 +127,7 @@ class Linker:
         sql = "SELECT max(path = ?), max(basis = 'changed') FROM discussion_files WHERE discussion = ?"
         for key in self._with_subject:
             has_file, lists_files = self._db.execute(sql, [self._path, key]).fetchone()
-            if has_file or (not lists_files and len(handles.words(self._commit.subject)) >= _TELLING_SUBJECT):
+            if has_file or (not lists_files and len(handles.words(self._commit.subject)) >= _LONG_SUBJECT):
                 yield ReviewLink(
                     key, "subject", f"The commit has the subject of {key} or of one of its patches: a guess."
                 )
@@ -134,7 +150,7 @@ class Linker:
         return self._checkout.repositories()
 
     def _best(self, test: str, value: str | None, condition: str = "TRUE") -> list[str]:
-        """Return the reviews that pass an SQL test: what landed first, then the last version, then the nearest in time."""
+        """Return the reviews that pass an SQL test: what landed, then the last version, then the nearest in time."""
         sql = f"""SELECT key FROM discussions WHERE {test} AND {condition} AND kind != 'issue'
                   ORDER BY NOT {_LANDED}, decision = 'superseded', abs(julianday(created_at) - julianday(?)), key"""
         return [key for (key,) in self._db.execute(sql, [value, self._commit.created_at])]
@@ -145,16 +161,24 @@ class Linker:
         except NotFound:
             return None
 
-    def _numbered(self, mention: Mention, commit: Commit) -> str | None:
-        """Every repository has a #12, so the remotes or the title must say whose is meant. A fork keeps its name."""
-        sql = "SELECT key, title FROM discussions WHERE number = ? AND kind = 'pull_request' ORDER BY key"
-        stored = {key: title or "" for key, title in self._db.execute(sql, [mention.number])}
+    def _numbered(self, mention: ReviewMention, commit: Commit) -> str | None:
+        """Return the review with this number. Every repository has a #12, so the remotes or the title say whose."""
+        sql = """SELECT key, title FROM discussions WHERE number = ?1 AND kind != 'issue'
+                 AND key GLOB '*' || ?2 || ?1 ORDER BY key"""
+        stored = {key: title or "" for key, title in self._db.execute(sql, [mention.number, mention.sign])}
         homes = [mention.repository] if mention.repository else self._repositories
-        endings = [f"/{home}#".lower() for home in homes] + [f"/{home.split('/')[-1]}#".lower() for home in homes]
+        # A fork keeps its repository's name.
+        endings = [f"/{name}{mention.sign}".lower() for name in (*homes, *(home.split("/")[-1] for home in homes))]
         said = " ".join(handles.words(commit.message))
         found = chain(
+            filter(None, (self._renamed(f"{home}{mention.sign}{mention.number}", stored) for home in homes)),
             (key for ending in endings for key in stored if ending in f"/{key}".lower()),
             (key for key, title in stored.items() if " " in title and " ".join(handles.words(title)) in said),
             stored if len(stored) == 1 and not homes else (),
         )
         return next(found, None)
+
+    def _renamed(self, name: str, keys: Collection[str]) -> str | None:
+        """Return the one of these keys that this is, or was before its repository was renamed."""
+        key = names.stored_key(self._db, name)
+        return key if key in keys else None

@@ -16,7 +16,7 @@ from kb.advice.threads import CodeThread, Opening
 from kb.text import sentences
 
 # The least probability for a hunk's first thread, and for each further one.
-FIRST, FURTHER = 0.4, 0.6
+FIRST, FURTHER = 0.45, 0.6
 # Unusual lines that the hunk changes count in any file, and whatever their variables are called.
 _UNUSUAL = 1.2
 # In a file with so few comments, one on the same function is all that there is.
@@ -42,14 +42,15 @@ class _Features(NamedTuple):
     share_of_names: float
     names_in_comment: float
     same_function: float
+    other_function: float
     same_file_name: float
     substance: float
     wrote_the_lines: float
 
 
 # Fitted to model-labelled pairs (docs/advice.md), except the last: the labelled hunks come without a checkout.
-_WEIGHTS = _Features(1.83, 0.88, 1.57, 0.51, 1.12, 0.72, 0.73, 0.5)
-_BIAS = -4.89
+_WEIGHTS = _Features(1.64, 1.06, 1.63, 0.6, 0.67, -0.55, 0.75, 0.41, 0.5)
+_BIAS = -4.49
 
 
 def score_threads(
@@ -64,6 +65,8 @@ def score_threads(
         similar = code.similarity(ending[: len(EMPHASIS)]) if any(map(code.may_hold, ending[:1])) else Similarity()
         in_file, is_similar = thread.path in place.paths, similar.evidence > _FAINT
         is_named = threads.short_name(thread.function) in (place.functions if in_file else unique)
+        if not in_file and any(map(lines.is_import, ending)):
+            continue
         # Classes are renamed, and methods of two classes share names: the lines tell which this is.
         in_function = is_named and (is_similar or place.is_in(thread.function))
         is_origin = thread.discussion in origins
@@ -72,12 +75,14 @@ def score_threads(
             continue
         names = frozenset().union(*(line.names for line in ending))
         shared = idf.weight(names & code.names)
+        spoken_of = lines.named_in(sentences.prose(opening.text[:_READ]))
         features = _Features(
             same_lines=0 if similar.is_renamed else similar.share,
             shared_names=min(shared, 2),
             share_of_names=shared / (idf.weight(names) + 0.3),
-            names_in_comment=min(idf.weight(lines.named_in(sentences.prose(opening.text[:_READ])) & code.names), 1.5),
+            names_in_comment=min(idf.weight(spoken_of & code.names), 1.5),
             same_function=in_function,
+            other_function=bool(thread.function and place.functions and not in_function),
             same_file_name=_stem(thread.path) in stems,
             substance=worth,
             wrote_the_lines=is_origin,
@@ -87,7 +92,8 @@ def score_threads(
             probability = max(probability, FIRST)
         scored.append(ScoredThread(thread, opening, _match(similar, in_file, in_function), probability))
     if likely := [each for each in scored if each.score >= FIRST]:
-        return likely
+        points = [each for each in likely if each.opening.point != "nit"]
+        return points or likely
     nearby = [each for each in scored if each.match == "function" and each.thread.path in place.paths]
     return nearby if len(nearby) == 1 and idf.comments_on(place.paths) <= _QUIET else []
 

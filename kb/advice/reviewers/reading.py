@@ -37,12 +37,12 @@ def project_of(reader: Reader, asked: Change, until: str | None) -> str | None:
 def in_words(asked: Change, has_known_files: bool, author: str | None, project: str | None) -> str:
     """Return a sentence or two on how the input was read."""
     count = len(asked.paths)
-    files = f"{count} file{'s' * (count != 1)}"
+    paths = f"{count} path{'s' * (count != 1)}"
     what = {
-        "diff": f"a diff of {files}",
-        "revision": f'commits that change {files} ("{asked.title}")',
+        "diff": f"a diff of {paths}",
+        "revision": f'commits that change {paths} ("{asked.title}")',
         "discussion": f"the discussion {asked.key}",
-        "paths": f"{count} path{'s' * (count != 1)}",
+        "paths": paths,
         "description": "a description",
     }[asked.kind]
     parts = [f"Read as {what}", project and f"within {project}", author and f"leaving out {author}"]
