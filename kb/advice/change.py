@@ -4,7 +4,7 @@ import os
 import re
 import sqlite3
 from contextlib import suppress
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 
 from ingest import diffs
 from ingest.diffs.unified import HUNK_HEADER, file_name
@@ -24,7 +24,6 @@ _FIRST_FILE = re.compile(r"^(?:diff --git |Index: |---(?: |$)|@@ -\d)", re.MULTI
 _BINARY = re.compile(r"^Binary files [^\n]++(?<= differ)$", re.MULTILINE)
 _AUTHOR = re.compile(r"^(?:From|Author): ([^\n]++)", re.MULTILINE)
 _SUBJECT = re.compile(r"^Subject: (?:\[[^\]\n]*+\] ?)*+([^\n]*+(?:\n [^\n]++)*+)", re.MULTILINE)
-_COMMIT = re.compile(r"(?:commit|From) ([0-9a-f]{40,64})\b")
 _OLD_BLOB = re.compile(r"^index ([0-9a-f]{7,64})\.\.[^\n]*+\n--- ([^\n]++)", re.MULTILINE)
 _RENAMED = re.compile(r"^rename from ([^\n]++)", re.MULTILINE)
 _REVISION = re.compile(
@@ -68,9 +67,7 @@ def read(db: sqlite3.Connection, text: str, checkout: Checkout | None = None) ->
         raise UsageError("the input is empty (after `git add`, changes show only in `git diff --cached`)")
     hunks, paths = diffs.hunks(text), diffs.paths(text)
     if hunks or (paths and "diff --git " in text) or _BINARY.search(text):
-        found, shown = _of_diff(db, text, hunks, paths), _COMMIT.match(text.lstrip())
-        sha = checkout.resolve(shown[1]) if checkout and shown else None
-        return replace(found, key=_own_review(db, checkout, sha, paths)) if checkout and sha else found
+        return _of_diff(db, text, hunks, paths)
     is_name = len(words) == 1 and len(words[0]) <= _LONGEST_NAME
     return (_of_name(db, words[0], checkout) if is_name else None) or _of_words(db, text.strip())
 

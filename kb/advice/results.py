@@ -156,7 +156,8 @@ class Origin:
 class Review:
     """The discussion of a commit.
 
-    `link` is the way that it was found: `commit`, `trailer`, `number`, `merge`, `patch` or `subject`. `how` says so.
+    `link` is the way that it was found: `commit`, `trailer`, `number`, `merge`, `patch`, `landed` or `subject`.
+    `how` says so in a sentence.
     """
 
     discussion: str

@@ -73,3 +73,15 @@ def test_each_fault_gets_one_line(run, arguments, stdin, code, words):
     result = run(*arguments, stdin=stdin)
     assert (result.exit_code, result.stdout, result.stderr.count("\n")) == (code, "", 1)
     assert words in result.stderr
+
+
+def test_why_takes_a_range_a_function_or_a_commit(run, repository, monkeypatch):
+    sha = repository.commit("Make room (#7)\n\nA full ring dropped packets.")
+    monkeypatch.chdir(repository.root)
+    places = {"src/ring.c:7-8": 8, "src/ring.c#L7-L8": 8, "src/ring.c:ring_grow": 10, "ring_grow()": 10, "HEAD": None}
+    for place, end in places.items():
+        assert json.loads(run("why", place, "--json").stdout)["end_line"] == end
+        assert sha[:12] in run("why", place).stdout
+    assert "| A full ring dropped packets." in run("why", sha).stdout
+    assert "is no commit and no function" in run("why", "ring_shrink").stderr
+    assert 'Read as commits that change 1 path ("Make room (#7)")' in run("reviewers", "HEAD").stdout

@@ -210,3 +210,19 @@ def test_markdown_links_and_neither_pings_nor_passes_markup_on(base):
     assert f"[\\[Ring\\] Grow the queue]({url()}#discussion_r1)" in written
     assert "@\u2060cmarsh see #\u206012 \\<img src=x\\> \\[here\\](http://example.org) and `a < b`." in written
     assert advice_markdown.comment(base.precedents(diff(UNRELATED, "src/log.c", function=""))) == ""
+
+
+@pytest.mark.parametrize("mark", ["/* {} */", "// {}", "# {}"])
+def test_a_comment_beside_the_code_does_not_hide_it(base, mark):
+    then, now = (mark.format(words) for words in ("enough headroom for bursts of traffic", "doubled since boot"))
+    feed(base, pull([inline(1, code=hunk(f"+\tresize(ring, spare); {then}"))]))
+    assert [each.match for each in shown(base.precedents(diff(f"-\tresize(ring, spare); {now}")))] == ["code"]
+
+
+def test_a_redo_is_known_by_what_the_dropped_change_said_it_would_remove(base):
+    opened = {"title": "Remove the spill buffer", "body": "Nobody calls `spill_buffer_{open,close}` any more."}
+    feed(base, pull([comment(2, "bokoro", NACK)], state="closed", closed_at=at(9), **opened))
+    removal = "-int spill_buffer_open(void);\n-int spill_buffer_close(void);"
+    assert warned(base.precedents(diff(removal))) == [("example/wren#7", "rejected")]
+    assert warned(base.precedents(diff(removal.replace("-", "+")))) == []
+    assert warned(base.precedents(diff("-/* Spill the buffer. */\n-flush_all();"))) == []

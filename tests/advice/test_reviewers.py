@@ -120,3 +120,34 @@ def test_nothing_related_is_said(team):
 def test_an_unknown_author_is_an_error(team):
     with pytest.raises(NotFound, match="did you mean aquill"):
         team.reviewers(RING, author="aquil")
+
+
+@pytest.mark.parametrize(
+    "change",
+    ["asdf qwer zxcv", "bake a plum cake with a ring of almonds", "src/Main.java", "kernel/trace/ring_buffer.c"],
+)
+def test_nobody_is_named_without_related_work(team, fake_models, change):
+    team.embed()
+    assert named(team.reviewers(change)) == []
+
+
+@pytest.mark.parametrize(
+    ("change", "kind", "words"),
+    [
+        (RING, "description", "Read as a description."),
+        (diff(), "diff", "Read as a diff of 1 path."),
+        ("src/new.c", "paths", "Read as 1 path. No stored review is known to touch it."),
+        ("#2", "discussion", "Read as the discussion example/wren#2, leaving out aquill."),
+    ],
+)
+def test_it_says_how_the_input_was_read(team, change, kind, words):
+    found = team.reviewers(change)
+    assert (found.read_as, found.reading) == (kind, words)
+
+
+def test_it_stays_within_the_change_s_project(team):
+    feed(team, reviewed(1, "Resize the ring tones", "dlind", 8, "src/tone.c").replace("example/wren", "example/tern"))
+    for change in ("example/wren#2", "src/ring.c", "Resize the ring buffer"):
+        found = team.reviewers(change, author="aquill")
+        assert (found.project, named(found)) == ("example/wren", ["bokoro"]), change
+    assert named(team.reviewers("Resize the ring buffer", author="aquill", project="example/tern")) == ["dlind"]

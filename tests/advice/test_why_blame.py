@@ -141,3 +141,15 @@ def test_without_git(wren, repository, monkeypatch):
     monkeypatch.setenv("PATH", "")
     with pytest.raises(KnowledgeBaseError, match="needs the git command"):
         wren.why(repository.ring, 1)
+
+
+def test_a_copied_line_belongs_to_whoever_copied_it(wren, repository, written):
+    copied = repository.commit("Shrink too", f"{GROWN}\nint ring_shrink(struct ring *ring)\n{{\n{WANTED}{SLOTS}}}\n")
+    assert trail(wren.why(repository.ring, 15)) == [copied]
+    assert trail(wren.why(repository.ring, LINE)) == [written]
+
+
+def test_a_short_line_that_goes_in_one_place_and_comes_in_another_did_not_move(wren, repository, written):
+    repository.ring.write_text(GROWN.replace("\t\treturn 0;\n", "\t\treturn spare;\n"))
+    added = repository.commit("Add a stub", "int stub(void)\n{\n\treturn 0;\n}\n", "src/stub.c")
+    assert trail(wren.why(repository.root / "src" / "stub.c", 3)) == [added]

@@ -1,35 +1,27 @@
-"""Read a checkout's history without running anything that it configures.
+"""The revisions, diffs and blame of a checkout. Only commits are read, and nothing that it configures is run."""
 
-Only commits are read, never the index or the working tree, so no filter or file system monitor is started. Pagers,
-external diffs, text conversion, signature checks and fetches from a promisor remote are turned off.
-"""
-
-import os
 import re
-import shutil
-import subprocess
 from collections.abc import Iterable, Sequence
 from datetime import UTC, datetime
+from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
 
 from ingest.diffs.unified import file_name
+from ingest.sources import git
+from ingest.text.times import utc
 from kb.errors import KnowledgeBaseError, NotFound, UsageError
 
-_SECONDS = 300
-_LAST_SECOND = 253_402_300_799
-_OPTIONS = ("--no-pager", "--literal-pathspecs", "-c", "core.fsmonitor=false", "-c", "core.quotePath=false")
-_ENVIRONMENT = {"GIT_NO_LAZY_FETCH": "1", "GIT_ALLOW_PROTOCOL": "", "GIT_OPTIONAL_LOCKS": "0", "LC_ALL": "C"}
-# A hook inherits these, and they would lead to its repository whatever the file's.
-_NOT_INHERITED = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_DIFF_OPTS")
-_REMOTE = re.compile(r"(?:\w++://)?(?:[^/]*@)?([\w.-]+\.\w+)(?::\d++(?=/))?[:/]/?((?:[\w.-]++/)++[\w.-]+?)(?:\.git)?/?")
 _MOST_FILES = 500
+_LAST_SECOND = 253_402_300_799
 _PATCH = ("-p", "-M", "--no-ext-diff", "--no-textconv")
 _LOG = ("log", "--no-show-signature", "--no-ext-diff", "--no-textconv", "--no-color")
 _RANGE = re.compile(r"\.{2,3}")
 
 
-class Commit(NamedTuple):
+class CommitMessage(NamedTuple):
+    """A commit without its diff, which takes far longer to read."""
+
     sha: str
     parents: tuple[str, ...]
     author: str
@@ -72,7 +64,7 @@ class Checkout:
 
     def __init__(self, folder: Path) -> None:
         self.root = folder
-        self._commits: dict[str, Commit] = {}
+        self._commits: dict[str, CommitMessage] = {}
         self._diffs: dict[tuple[str, str | None, int], str] = {}
         try:
             self.root = Path(self._run("rev-parse", "--show-toplevel").rstrip("\n")).resolve()
@@ -143,13 +135,13 @@ class Checkout:
         output = self._run(*_LOG, f"-{count}", "--format=%x00%H", "--no-merges", f"-L{first},{last}:{path}", "HEAD")
         return re.findall(r"(?m)^\0([0-9a-f]+)$", output)
 
-    def commit(self, sha: str) -> Commit:
+    def commit(self, sha: str) -> CommitMessage:
         if sha not in self._commits:
             fields = "--format=%x00%P%x00%an%x00%ae%x00%at%x00%B"
             output = self._run("rev-list", "--no-walk", "--encoding=UTF-8", fields, sha, "--")
             _, parents, author, address, seconds, message = output.split("\0", 5)
-            time = datetime.fromtimestamp(min(int(seconds or 0), _LAST_SECOND), UTC).strftime("%Y-%m-%dT%H:%M:%SZ")
-            self._commits[sha] = Commit(sha, tuple(parents.split()), author, address, time, message.strip())
+            time = utc(datetime.fromtimestamp(min(int(seconds or 0), _LAST_SECOND), UTC))
+            self._commits[sha] = CommitMessage(sha, tuple(parents.split()), author, address, time, message.strip())
         return self._commits[sha]
 
     def diff(self, sha: str, path: str | None = None, context: int = 3) -> str:
@@ -176,43 +168,25 @@ class Checkout:
         descendants = {sha, *(row[0] for row in rows)}
         return [row[0] for row in rows if len(row) > 2 and row[1] not in descendants]
 
+    @cached_property
     def repositories(self) -> list[str]:
-        """Return the remotes as keys name them, `upstream` first: OWNER/REPO, with the host in front off github.com."""
-        rows = self._run("config", "--get-regexp", r"^remote\..*\.url$", or_else="").splitlines()
-        rows.sort(key=lambda row: (not row.startswith("remote.upstream."), not row.startswith("remote.origin.")))
-        remotes = filter(None, (_REMOTE.fullmatch(row.partition(" ")[2][:500]) for row in rows))
-        return [f"{remote[1].lower()}/{remote[2]}".removeprefix("github.com/") for remote in remotes]
+        """The remotes as keys name them, `upstream` first."""
+        return git.repositories(self.root)
 
-    def ignored_revisions(self) -> list[str]:
-        """Return the commits in `.git-blame-ignore-revs`, and in the files that `blame.ignoreRevsFile` names."""
+    @cached_property
+    def ignored_revisions(self) -> tuple[str, ...]:
+        """The commits in `.git-blame-ignore-revs`, and in the files that `blame.ignoreRevsFile` names."""
         names = self._run("config", "--path", "--get-all", "blame.ignoreRevsFile", or_else="").splitlines()
         files = [self.root / name for name in (".git-blame-ignore-revs", *names)]
         texts = (file.read_text("utf-8-sig", errors="replace") for file in files if file.is_file())
-        return [sha.lower() for text in texts for sha in re.findall(r"(?m)^[ \t]*+([0-9a-fA-F]{7,64})\b", text)]
+        return tuple(sha.lower() for text in texts for sha in re.findall(r"(?m)^[ \t]*+([0-9a-fA-F]{7,64})\b", text))
 
     def is_cut_off(self, sha: str) -> bool:
         """Whether this is where the history of a shallow clone ends."""
-        is_shallow = self._run("rev-parse", "--is-shallow-repository") == "true\n"
-        return is_shallow and not self.commit(sha).parents
+        return not self.commit(sha).parents and git.is_shallow(self.root)
 
     def _run(self, *arguments: str, or_else: str | None = None) -> str:
-        program = shutil.which("git")
-        if program is None:
-            raise KnowledgeBaseError("this needs the git command, which is not installed")
-        inherited = {name: value for name, value in os.environ.items() if name not in _NOT_INHERITED}
         try:
-            done = subprocess.run(
-                [program, "-C", str(self.root), *_OPTIONS, *arguments],
-                stdin=subprocess.DEVNULL,
-                capture_output=True,
-                env=inherited | _ENVIRONMENT,
-                timeout=_SECONDS,
-            )
-        except subprocess.TimeoutExpired:
-            raise KnowledgeBaseError(f"git {arguments[0]} did not finish in {_SECONDS} seconds") from None
-        if not done.returncode:
-            return done.stdout.decode(errors="replace")
-        if or_else is not None:
-            return or_else
-        complaint = done.stderr.decode(errors="replace").strip().partition("\n")[0].removeprefix("fatal: ")
-        raise KnowledgeBaseError(f"git {arguments[0]} failed: {complaint}")
+            return git.run(self.root, *arguments, or_else=or_else)
+        except git.GitError as error:
+            raise KnowledgeBaseError(str(error)) from None

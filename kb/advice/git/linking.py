@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from ingest import diffs, references
 from ingest.forges.base import ReviewMention
-from kb.advice.git.checkout import Checkout, Commit
+from kb.advice.git.checkout import Checkout, CommitMessage
 from kb.derive.links import handles
 from kb.errors import NotFound
 from kb.store import names
@@ -29,9 +29,9 @@ class ReviewLink(NamedTuple):
 
 
 class Linker:
-    """`missing` lists the reviews that the commit names and that are not stored."""
+    """Finds the discussion of one commit. `missing` lists the reviews that the commit names and that are not stored."""
 
-    def __init__(self, db: sqlite3.Connection, checkout: Checkout, commit: Commit, path: str | None) -> None:
+    def __init__(self, db: sqlite3.Connection, checkout: Checkout, commit: CommitMessage, path: str | None) -> None:
         self._db = db
         self._checkout = checkout
         self._commit = commit
@@ -47,6 +47,7 @@ class Linker:
             self._by_merge(),
             self._by_sha("TRUE"),
             self._by_patch(),
+            self._by_landing(),
             self._by_subject(),
             (link for link, _ in named),
         )
@@ -55,12 +56,12 @@ class Linker:
     def advice(self, found: ReviewLink | None) -> tuple[str, ...]:
         """Return what to ingest, if nothing was found or something surer is missing."""
         for mention in sorted(self.missing, key=lambda mention: not mention.is_certain):
-            if not found or (mention.is_certain and found.link in ("merge", "patch", "subject")):
+            if not found or (mention.is_certain and found.link in ("merge", "patch", "landed", "subject")):
                 return (f'The history says "{mention.words}", which is not stored: {self._command(mention)}.',)
         return () if found else (self._guess(),)
 
     def _guess(self) -> str:
-        home = next((each for each in self._repositories if each.count("/") == 1), None)
+        home = next((each for each in self._checkout.repositories if each.count("/") == 1), None)
         where = f"run `reviewkb ingest github:{home}`, or ingest" if home else "ingest the pull requests or"
         return (
             "No stored discussion has this commit, its patch or its subject. If it was reviewed, "
@@ -68,7 +69,7 @@ class Linker:
         )
 
     def _command(self, mention: ReviewMention) -> str:
-        url, repository = mention.url, mention.repository or next(iter(self._repositories), None)
+        url, repository = mention.url, mention.repository or next(iter(self._checkout.repositories), None)
         if mention.change_id:
             return "ingest its Gerrit project"
         if mention.number and mention.sign != "#":
@@ -81,7 +82,7 @@ class Linker:
             return f"run `reviewkb ingest {shlex.quote(url)}`"
         return f"ingest the archive of the list that got its mail, from around {self._commit.created_at[:7]}"
 
-    def _named_by(self, commit: Commit, who: str) -> Iterator[tuple[ReviewLink, bool]]:
+    def _named_by(self, commit: CommitMessage, who: str) -> Iterator[tuple[ReviewLink, bool]]:
         for key in self._best("merge_commit = ?", commit.sha, _LANDED):
             yield ReviewLink(key, "commit", f"{who} is the one with which {key} was merged."), True
         in_trailers = references.in_trailers(commit.message)
@@ -92,7 +93,7 @@ class Linker:
             else:
                 self.missing.append(mention)
 
-    def _meant_by(self, mention: ReviewMention, commit: Commit) -> str | None:
+    def _meant_by(self, mention: ReviewMention, commit: CommitMessage) -> str | None:
         if mention.number:
             return self._numbered(mention, commit)
         if mention.change_id:
@@ -121,6 +122,14 @@ class Linker:
         for key in self._with_patch:
             yield ReviewLink(key, "patch", f"A patch in {key} makes the same change as the commit (same patch id).")
 
+    def _by_landing(self) -> Iterator[ReviewLink]:
+        """Yield what ingest found for the commit, from a `git:` source or from a maintainer's "applied as"."""
+        test = """key IN (SELECT discussion FROM git_commits c JOIN git_matches ON git_commit = c.id WHERE sha = ?1
+                          UNION SELECT discussion FROM landed_patches WHERE sha BETWEEN substr(?1, 1, 7) AND ?1
+                          AND sha = substr(?1, 1, length(sha)))"""
+        for key in self._best(test, self._commit.sha):
+            yield ReviewLink(key, "landed", f"{key} is recorded as having landed as this commit.")
+
     def _by_subject(self) -> Iterator[ReviewLink]:
         if any(mention.number for mention in self.missing):
             return
@@ -145,10 +154,6 @@ class Linker:
         handle = handles.of_subject(self._commit.subject)
         return self._best("key IN (SELECT discussion FROM handles WHERE handle = ?)", handle)
 
-    @cached_property
-    def _repositories(self) -> list[str]:
-        return self._checkout.repositories()
-
     def _best(self, test: str, value: str | None, condition: str = "TRUE") -> list[str]:
         """Return the reviews that pass an SQL test: what landed, then the last version, then the nearest in time."""
         sql = f"""SELECT key FROM discussions WHERE {test} AND {condition} AND kind != 'issue'
@@ -161,12 +166,12 @@ class Linker:
         except NotFound:
             return None
 
-    def _numbered(self, mention: ReviewMention, commit: Commit) -> str | None:
+    def _numbered(self, mention: ReviewMention, commit: CommitMessage) -> str | None:
         """Return the review with this number. Every repository has a #12, so the remotes or the title say whose."""
         sql = """SELECT key, title FROM discussions WHERE number = ?1 AND kind != 'issue'
                  AND key GLOB '*' || ?2 || ?1 ORDER BY key"""
         stored = {key: title or "" for key, title in self._db.execute(sql, [mention.number, mention.sign])}
-        homes = [mention.repository] if mention.repository else self._repositories
+        homes = [mention.repository] if mention.repository else self._checkout.repositories
         # A fork keeps its repository's name.
         endings = [f"/{name}{mention.sign}".lower() for name in (*homes, *(home.split("/")[-1] for home in homes))]
         said = " ".join(handles.words(commit.message))

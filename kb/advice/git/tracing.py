@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from ingest import diffs
-from kb.advice.git.checkout import Checkout, Commit, LineAt
+from kb.advice.git.checkout import Checkout, CommitMessage, LineAt
 
 # As in git, a moved block must have this many letters and digits: `return 0;` is removed and added all the time.
 _MOVED_IN_FILE, _MOVED_ACROSS_FILES = 20, 40
@@ -54,12 +54,11 @@ def _agreeing(new: list[str], old: list[str]) -> int:
 
 def trace(checkout: Checkout, latest: LineAt) -> list[LineAt]:
     """Return the commits that only moved or reformatted a blamed line, latest first, and last the one that wrote it."""
-    ignored = tuple(checkout.ignored_revisions())
     trail = [latest]
     while len(trail) <= _MOST_SKIPPED:
         here = trail[-1]
         earlier = _moved_from(checkout, here)
-        if not earlier and (here.sha.startswith(ignored) or _only_formats(checkout, here)):
+        if not earlier and (here.sha.startswith(checkout.ignored_revisions) or _only_formats(checkout, here)):
             earlier = checkout.blame(here.sha, here.path, [here.line], [here.sha])[here.line]
         # Git gives an ignored commit again if the line is new in it.
         if not earlier or earlier.sha == here.sha:
@@ -130,7 +129,7 @@ def _bare(code: str) -> str:
     return _LAYOUT.sub("", code).replace("'", '"')
 
 
-def _is_restyled(commit: Commit, before: str, after: str) -> bool:
-    """Formatters also add brackets, sort imports and refill comments. As that can change meaning, they must say so."""
+def _is_restyled(commit: CommitMessage, before: str, after: str) -> bool:
+    """Whether a commit says that it reformats, and keeps the words. Added brackets could change the meaning."""
     words = [sorted(_WORD_OR_OPERATOR.findall(_COMMENT_LEADER.sub("", code))) for code in (before, after)]
     return words[0] == words[1] and _SAYS_FORMATTING.search(commit.subject) is not None

@@ -24,6 +24,8 @@ _MOST_NAMES = 12
 # A name in more messages than these is an everyday word of the project, or of little note outside its own review.
 _COMMON, _RARE = 100, 12
 _FEWEST_WORDS = 6
+_CODE_SPAN = re.compile(r"`[^`]*+`")
+_STATEMENT = 60
 _NAMING = f"""
     SELECT m.ref, m.discussion, d.title, d.project, m.text
     FROM (SELECT rowid FROM {TEXT}(?) LIMIT {_COMMON + 1}) f CROSS JOIN messages m ON m.id = f.rowid
@@ -82,11 +84,18 @@ def mentions(
     seen = set(shown)
     for _, name, ref, key, title, text in sorted(found, key=lambda each: each[0]):
         word = re.compile(rf"(?<!\w){re.escape(name)}(?!\w)")
-        naming = (each for each in quoting.read(text) if word.search(each) and _is_prose(each))
+        naming = (
+            each for each in quoting.read(text) if word.search(_CODE_SPAN.sub(_if_short, each)) and _is_prose(each)
+        )
         sentence = None if ref in seen else next(naming, None)
         if sentence and sentence not in seen and (quote := quote_of(db, ref, quoting.with_reason(sentence, text))):
             seen.update((ref, sentence))
             yield NameMention(name=name, discussion=key, title=title, quote=quote)
+
+
+def _if_short(code: re.Match[str]) -> str:
+    """Return a span of code unless it is a whole statement, which has its names in passing."""
+    return code[0] if len(code[0]) < _STATEMENT else ""
 
 
 def _is_prose(sentence: str) -> bool:

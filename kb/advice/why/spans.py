@@ -66,9 +66,12 @@ def function_at(texts: list[str], line: int, path: str) -> str | None:
 
 def _file_defining(checkout: Checkout, function: str) -> Path:
     paths = checkout.files_with(threads.short_name(function))[:_MOST_FILES]
-    spans = {path: _definition(split_lines(checkout.text(path) or ""), path, function) for path in paths}
-    found = {path: span for path, span in spans.items() if span}
-    with_body = [path for path, (first, last) in found.items() if last > first] or list(found)
+    found = {}
+    for path in paths:
+        texts = split_lines(checkout.text(path) or "")
+        if span := _definition(texts, path, function):
+            found[path] = texts[span[1] - 1].strip()
+    with_body = [path for path, last in found.items() if last.startswith("}") or not last.endswith(";")] or list(found)
     if not with_body:
         raise NotFound(f"{function!r} is no commit and no function of {checkout.root}")
     if len(with_body) > 1:
@@ -112,7 +115,7 @@ def _last_line(texts: list[str], first: int) -> int:
             last = number
         elif code and (_indent(text) > margin or _CONTINUES.match(code)):
             last = last if code.startswith("#") else number
-            if code.endswith(");") and not any("{" in each for each in texts[first - 1 : number]):
+            if code.endswith(";") and not any("{" in each for each in texts[first - 1 : number]):
                 break
         elif code:
             return number if _CLOSES.match(code) and _indent(text) == margin else last
