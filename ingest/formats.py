@@ -2,6 +2,7 @@
 
 from importlib import import_module
 
+from ingest.forges.accounts import with_project_bots
 from ingest.forges.registry import FORGES
 from ingest.items import BadInput
 from ingest.records import Discussion
@@ -23,4 +24,4 @@ def parse(format: str, data: bytes) -> list[Discussion]:
     if format not in PARSERS:
         raise BadInput(f"no parser for the format {format!r}")
     records: list[Discussion] = import_module(PARSERS[format]).parse(data)
-    return records
+    return [with_project_bots(record) for record in records]

@@ -3,8 +3,10 @@
 import re
 from functools import lru_cache
 
+from msgspec.structs import replace
+
 from ingest.forges.shapes import one_line
-from ingest.records import Person
+from ingest.records import Discussion, Person
 
 # GitHub apps. REST and mail add "[bot]" to their logins; GraphQL does not.
 _APPS = frozenset({
@@ -22,6 +24,7 @@ _BOT_LOGIN = re.compile(
     re.IGNORECASE,
 )
 _SUFFIX = "[bot]"
+_SHORTEST_NAME = 4
 
 
 @lru_cache(maxsize=4096)
@@ -41,6 +44,29 @@ def github_person(login: str | None, name: str | None = None, *, is_app: bool = 
     if is_app or login in _APPS or login.startswith("app/"):
         return person(login.removeprefix("app/").removesuffix(_SUFFIX) + _SUFFIX)
     return person(login, name)
+
+
+def with_project_bots(record: Discussion) -> Discussion:
+    """The record with accounts that are named after its project, such as `heronbot` in `example/heron`, as bots."""
+    logins = _project_bots(record.project or "")
+
+    def is_one(who: Person | None) -> bool:
+        return bool(who and who.login and not who.is_bot and who.login.lower() in logins)
+
+    def marked(who: Person | None) -> Person | None:
+        return replace(who, is_bot=True) if who and is_one(who) else who
+
+    if not (is_one(record.author) or is_one(record.closed_by) or any(is_one(each.author) for each in record.messages)):
+        return record
+    messages = tuple(replace(each, author=marked(each.author)) for each in record.messages)
+    return replace(record, author=marked(record.author), closed_by=marked(record.closed_by), messages=messages)
+
+
+@lru_cache(maxsize=256)
+def _project_bots(project: str) -> frozenset[str]:
+    parts = project.lower().split("/")
+    names = [*re.findall(r"[a-z0-9]+", project.lower()), *parts, *(re.sub(r"[\W_]", "", part) for part in parts)]
+    return frozenset(f"{name}bot" for name in names if len(name) >= _SHORTEST_NAME)
 
 
 def _looks_automated(login: str) -> bool:

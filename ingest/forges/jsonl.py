@@ -9,7 +9,20 @@ from ingest.forges import building
 from ingest.forges.accounts import person
 from ingest.forges.shapes import clean, decode, one_line
 from ingest.items import BadInput
-from ingest.records import Discussion, DiscussionKind, Message, Person, Remark, State
+from ingest.records import (
+    Association,
+    Discussion,
+    DiscussionKind,
+    Link,
+    LinkKind,
+    Message,
+    Person,
+    Remark,
+    Revision,
+    State,
+    StateReason,
+    Vote,
+)
 from ingest.text import markdown, times
 
 _Name = Annotated[str, msgspec.Meta(pattern=r"[^\s\x00]", max_length=1000)]
@@ -25,6 +38,30 @@ class _Account(_Form):
     name: str | None = None
     email: str | None = None
     bot: bool = False
+    host: str | None = None
+
+
+class _Vote(_Form):
+    label: _Name
+    value: Annotated[int, msgspec.Meta(gt=-(2**31), lt=2**31)]
+
+
+class _Revision(_Form):
+    number: _Number | None = None
+    sha: str | None = None
+    created_at: str | None = None
+    forced: bool = False
+
+
+class _Commit(_Form):
+    sha: str | None = None
+    message: str | None = None
+    diff: str | None = None
+
+
+class _Link(_Form):
+    kind: LinkKind
+    target: _Name
 
 
 class _Message(_Form):
@@ -38,7 +75,15 @@ class _Message(_Form):
     path: str | None = None
     line: _Number | None = None
     hunk: str | None = None
+    side: Literal["old", "new"] | None = None
     resolved: bool | None = None
+    outdated: bool | None = None
+    updated_at: str | None = None
+    association: Association | None = None
+    revision: _Number | None = None
+    sha: str | None = None
+    hidden: str | None = None
+    votes: tuple[_Vote, ...] | None = None
 
 
 class _Discussion(_Form):
@@ -61,7 +106,16 @@ class _Discussion(_Form):
     merge_commit: str | None = None
     labels: tuple[str, ...] | None = None
     files: tuple[str, ...] | None = None
+    association: Association | None = None
+    state_reason: StateReason | None = None
+    change_id: str | None = None
+    platform_id: _Name | int | None = None
+    repository_id: _Name | int | None = None
+    revisions: tuple[_Revision, ...] | None = None
+    commits: tuple[_Commit, ...] | None = None
+    links: tuple[_Link, ...] | None = None
     markdown: bool = True
+    complete: bool = False
     messages: tuple[_Message, ...] | None = None
 
 
@@ -87,51 +141,87 @@ def parse(data: bytes) -> list[Discussion]:
         labels=building.names(form.labels or ()),
         files=building.names(form.files or ()),
         messages=(*_description(form), *_messages(form)),
+        complete=("comment", "review", "inline") if form.complete and form.messages is not None else (),
+        state_reason=form.state_reason,
+        change_id=one_line(form.change_id),
+        platform_id=one_line(str(form.platform_id or "")),
+        repository_id=one_line(str(form.repository_id or "")),
+        revisions=tuple(_revision(each, number) for number, each in enumerate(form.revisions or ())),
+        commits=tuple(
+            replace(building.commit(each.sha, each.message), diff=clean(each.diff) or None)
+            for each in form.commits or ()
+        ),
+        links=tuple(Link(each.kind, one_line(each.target) or "") for each in form.links or ()),
     )
     return [record]
+
+
+def _revision(given: _Revision, number: int) -> Revision:
+    created_at = _time(given.created_at, f"revisions[{number}].created_at")
+    return Revision(number=given.number, sha=one_line(given.sha), created_at=created_at, forced=given.forced)
 
 
 def _description(form: _Discussion) -> list[Message]:
     if form.body is None:
         return []
-    said = _Message(body=form.body, url=form.url, author=form.author, created_at=form.created_at)
-    return [replace(_message(form, said, "", one_line(form.url or form.key), None), kind="description")]
+    message = _Message(
+        body=form.body, url=form.url, author=form.author, created_at=form.created_at, association=form.association
+    )
+    return [replace(_message(form, message, "", one_line(form.url or form.key), None), kind="description")]
 
 
 def _messages(form: _Discussion) -> list[Message]:
-    refs: dict[str, str | None] = {}
-    for number, said in enumerate(form.messages or ()):
-        if said.id is not None:
-            if str(said.id) in refs:
-                raise _invalid(f"another message has the id {said.id!r}", f"messages[{number}].id")
-            refs[str(said.id)] = one_line(said.url or f"{form.key}#{said.id}")
+    given, refs = form.messages or (), _refs(form)
+    by_id: dict[str, str | None] = {}
+    for number, message in enumerate(given):
+        if message.id is not None:
+            if str(message.id) in by_id:
+                raise _invalid(f"another message has the id {message.id!r}", f"messages[{number}].id")
+            by_id[str(message.id)] = refs[number]
     messages = []
-    for number, said in enumerate(form.messages or ()):
-        if said.parent is not None and str(said.parent) not in refs:
-            raise _invalid(f"no message has the id {said.parent!r}", f"messages[{number}].parent")
-        ref = one_line(said.url) if said.id is None else refs[str(said.id)]
-        parent = None if said.parent is None else refs[str(said.parent)]
-        messages.append(_message(form, said, f"messages[{number}].", ref, parent))
+    for number, message in enumerate(given):
+        if message.parent is not None and str(message.parent) not in by_id:
+            raise _invalid(f"no message has the id {message.parent!r}", f"messages[{number}].parent")
+        parent = None if message.parent is None else by_id[str(message.parent)]
+        messages.append(_message(form, message, f"messages[{number}].", refs[number], parent))
     return messages
 
 
-def _message(form: _Discussion, said: _Message, place: str, ref: str | None, parent: str | None) -> Message:
-    body = clean(said.body)
-    code = building.code(said.path, said.line, said.hunk)
+def _refs(form: _Discussion) -> list[str | None]:
+    """Each message's ref: its URL, unless that is the discussion's or an earlier message's; else by its id."""
+    taken = {None, one_line(form.url)}
+    refs = []
+    for message in form.messages or ():
+        url = one_line(message.url)
+        refs.append(url if url not in taken else None if message.id is None else one_line(f"{form.key}#{message.id}"))
+        taken.add(url)
+    return refs
+
+
+def _message(form: _Discussion, message: _Message, place: str, ref: str | None, parent: str | None) -> Message:
+    body = clean(message.body)
+    code = building.code(message.path, message.line, message.hunk, message.side)
     plain = (Remark(text=body.strip(), code=code),) if body.strip() else ()
     return Message(
-        kind="inline" if code else "review" if said.verdict else "comment",
+        kind="inline" if code else "review" if message.verdict or message.votes else "comment",
         ref=ref,
         parent=parent,
-        url=one_line(said.url),
-        author=_person(said.author),
-        created_at=_time(said.created_at, f"{place}created_at"),
+        url=one_line(message.url),
+        author=_person(message.author),
+        created_at=_time(message.created_at, f"{place}created_at"),
         body=body,
         markdown=form.markdown,
         remarks=markdown.remarks(body, code) if form.markdown else plain,
         code=code,
-        resolved=said.resolved,
-        action=said.verdict,
+        resolved=message.resolved,
+        action=message.verdict,
+        updated_at=_time(message.updated_at, f"{place}updated_at"),
+        association=message.association,
+        revision=message.revision,
+        sha=one_line(message.sha),
+        outdated=message.outdated,
+        hidden=one_line(message.hidden),
+        votes=tuple(Vote(one_line(each.label) or "", each.value) for each in message.votes or ()),
     )
 
 
@@ -139,6 +229,8 @@ def _person(account: _Account | str | None) -> Person | None:
     if not isinstance(account, _Account):
         return person(account)
     known = person(account.login, account.name, is_bot=account.bot)
+    if known and (host := one_line(account.host)):
+        known = replace(known, host=host.lower())
     address = one_line(account.email)
     return replace(known or Person(is_bot=account.bot), address=address.lower()) if address else known
 

@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterator
+from dataclasses import replace
 from io import BytesIO
 from itertools import chain, islice
 from typing import BinaryIO
@@ -16,7 +17,9 @@ from ingest.limits import MEGABYTE
 
 UNKNOWN = "JSON in no known format"
 _HEAD_BYTES = 4 * MEGABYTE
-_NAMED_STRANGERS = 100
+_INSTEAD = "give a forge's own API answers, or convert it to reviewkb's JSON Lines (docs/forges.md)"
+_MOST_NAMED = 100
+_SHOWN_KEYS = 4
 _LIST_START = re.compile(rb'[^\[]*"(?:nodes|edges|items)"\s*:\s*\[')
 _WRAPPER_BYTES = 2000
 
@@ -24,30 +27,32 @@ _WRAPPER_BYTES = 2000
 def items(stream: BinaryIO, location: str) -> Iterator[Event]:
     """The items in UTF-8 JSON, JSON Lines or concatenated JSON.
 
-    A stream with nothing in a known format gives one Ignored whose cause is UNKNOWN.
+    A stream with nothing in a known format gives one Ignored that is not `understood`.
     """
-    ignored: Counter[str] = Counter()
-    strangers: list[str] = []
+    ignored: Counter[Ignored] = Counter()
+    unknown: list[Ignored] = []
     unnamed = 0
-    understood = False
+    has_known = False
     for event in _events(stream, location):
         if not isinstance(event, Ignored):
-            understood = True
+            has_known = True
             yield event
-        elif event.cause != UNKNOWN:
-            ignored[event.cause] += 1
-        elif len(strangers) < _NAMED_STRANGERS:
-            strangers.append(event.location)
+        elif not event.cause.startswith(UNKNOWN):
+            ignored[replace(event, location=location)] += 1
+        elif len(unknown) < _MOST_NAMED:
+            unknown.append(event)
         else:
             unnamed += 1
-    if understood:
-        yield from (Failure(place, UNKNOWN) for place in strangers)
+    if has_known:
+        yield from (Failure(each.location, each.cause) for each in unknown)
         if unnamed:
             yield Failure(location, f"{unnamed:,} more values are {UNKNOWN}")
+    elif unknown:
+        ignored[Ignored(location, f"{unknown[0].cause}; {_INSTEAD}", understood=False)] = len(unknown) + unnamed
     elif not ignored:
-        yield Ignored(location, UNKNOWN if strangers else "an empty list")
-    for cause, count in ignored.items():
-        yield Ignored(location, cause if count == 1 else f"{cause} ({count:,} of them)")
+        yield Ignored(location, "an empty list")
+    for event, count in ignored.items():
+        yield event if count == 1 else replace(event, cause=f"{event.cause} ({count:,} of them)")
 
 
 def _events(stream: BinaryIO, location: str) -> Iterator[Outcome]:
@@ -71,7 +76,7 @@ def _events(stream: BinaryIO, location: str) -> Iterator[Outcome]:
             place += f" (value {value.number})"
         line = value.line
         if value.fault == scan.NO_OBJECT:
-            yield Ignored(place, UNKNOWN)
+            yield Ignored(place, f"{UNKNOWN}: a value that is no object")
         elif value.fault:
             yield from _salvaged(value.data, place)
             yield Failure(place, value.fault)
@@ -94,8 +99,14 @@ def _whole_object(data: bytes) -> Fields | None:
         return None
 
 
+def _described(fields: Fields) -> str:
+    names = ", ".join(ascii(name[:30]) for name in islice(fields, _SHOWN_KEYS))
+    return f"an object with {names}{', ...' if len(fields) > _SHOWN_KEYS else ''}" if fields else "an empty object"
+
+
 def _sniffed(data: bytes, location: str, fields: Fields | None = None) -> list[Outcome]:
     try:
-        return sniff(data, fields or decode(data, Fields), location) or [Ignored(location, UNKNOWN)]
+        fields = fields or decode(data, Fields)
+        return sniff(data, fields, location) or [Ignored(location, f"{UNKNOWN}: {_described(fields)}")]
     except BadInput as error:
         return [Failure(location, str(error))]

@@ -40,6 +40,7 @@ class Forum:
     def __init__(self):
         self.topics = {}
         self.refusals = {}
+        self.last_page = 2000
         self.fetched = []
         self.server = Server(self._answer)
 
@@ -51,12 +52,16 @@ class Forum:
             counts = [each["category_id"] for each in self.topics.values()]
             return Reply(json={"categories": [each | {"topic_count": counts.count(each["id"])} for each in CATEGORIES]})
         if asked := re.fullmatch(r"(?:/c/.*?(\d+)(?:/l/latest)?|/tag/(\w+)/l/latest|/latest)\.json", call.path):
-            return Reply(json={"topic_list": self._list(asked[1], asked[2], int(call.get("page", 0)))})
+            if (page := int(call.get("page", 0))) > self.last_page:
+                return Reply(400, json={"errors": ["Invalid parameters"]})
+            # A category may have a sort order of its own.
+            order = "created_at" if asked[1] and call.get("order") != "activity" else "bumped_at"
+            return Reply(json={"topic_list": self._list(asked[1], asked[2], page, order)})
         if asked := re.fullmatch(r"/t/(\d+)(/posts)?\.json", call.path):
             return self._topic(int(asked[1]), call)
         return Reply(body='<meta name="generator" content="Discourse 3.3">', headers={"Content-Type": "text/html"})
 
-    def _list(self, category, tag, page):
+    def _list(self, category, tag, page, order):
         inside = [
             each["id"]
             for each in CATEGORIES
@@ -67,7 +72,7 @@ class Forum:
             for each in self.topics.values()
             if each["category_id"] in inside and tag in [None, *each.get("tags", ())]
         ]
-        found.sort(key=lambda each: (each.get("pinned", False), each["bumped_at"]), reverse=True)
+        found.sort(key=lambda each: (each.get("pinned", False), each[order]), reverse=True)
         topics = [each | {"post_stream": None, "last_posted_at": None} for each in _page(found, page, LIST_PAGE)]
         return {"topics": topics, "more_topics_url": f"/latest?page={page + 1}"}
 

@@ -81,6 +81,23 @@ def backup(number=7, comments=(), reviews=(), inlines=(), events=(), **fields):
     }
 
 
+def issue(number=8, comments=(), events=(), **fields):
+    """An issue's file of github-metadata-backup."""
+    url = f"{WEB}/issues/{number}"
+    timeline = [each | {"event": "commented", "html_url": f"{url}#issuecomment-{each['id']}"} for each in comments]
+    usual = {key: pull(number)[key] for key in ("number", "user", "state", "created_at", "updated_at", "labels")}
+    own = {"html_url": url, "title": "Steps are miscounted", "body": "By one.", "comments": len(comments)}
+    return {"type": "issue", "issue": usual | own | fields, "events": [*timeline, *events]}
+
+
+def committed(sha, date):
+    return {"event": "committed", "sha": sha, "message": "Step", "committer": {"date": date}}
+
+
+def force_pushed(sha, date):
+    return {"event": "head_ref_force_pushed", "commit_id": sha, "created_at": date}
+
+
 def discussed(number=7, **fields):
     """A merged pull request with one of everything."""
     base = number * 1000

@@ -17,6 +17,7 @@ SETTINGS = [
     "GH_HOST", "GITHUB_SERVER_URL", "GITHUB_API_URL", "GITHUB_GRAPHQL_URL",
 ]  # fmt: skip
 SCHEMA = graphql.build_schema(Path(__file__).with_name("github.graphql").read_text())
+TIMELINE = {"closed": "ClosedEvent", "merged": "MergedEvent", "head_ref_force_pushed": "HeadRefForcePushedEvent"}
 
 
 class Fault(Exception):
@@ -31,18 +32,21 @@ class GitHub:
     def __init__(self):
         self.repository = dumps.REPOSITORY
         self.pulls = {}
+        self.issues = {}
         self.files = {}
         self.resolved = set()
         # Given a query's text, a Reply to send instead of its answer.
         self.intercept = lambda query: None
         # Faults to raise, in turn, for (number, field); the field None is the whole pull request.
         self.faults = {}
+        self.deepest_page = 300
         self.fetched = []
         self._threads = {}
         self.server = Server(self._answer)
 
     def add(self, *backups):
-        self.pulls |= {each["pull"]["number"]: each for each in backups}
+        self.pulls |= {each["pull"]["number"]: each for each in backups if "pull" in each}
+        self.issues |= {each["issue"]["number"]: each for each in backups if "issue" in each}
 
     def _answer(self, call):
         if call.path.endswith("/graphql"):
@@ -70,27 +74,30 @@ class GitHub:
     def _repository(self, info, owner, name):
         if f"{owner}/{name}" != self.repository:
             raise Fault("Could not resolve to a Repository", "NOT_FOUND")
-        return {"pullRequest": self._pull_request, "pullRequests": self._pull_requests}
+        kinds = {"pullRequest": self.pulls, "issue": self.issues}
+        ones = {name: partial(self._one, held) for name, held in kinds.items()}
+        return ones | {f"{name}s": partial(self._index, held) for name, held in kinds.items()}
 
     def _search(self, info, query, **ignored):
         since = query.partition("updated:>=")[2]
         return {"issueCount": sum(each["pull"]["updated_at"] >= since for each in self.pulls.values())}
 
-    def _pull_requests(self, info, first, orderBy, after=None):
+    def _index(self, held, info, first, orderBy, after=None):
+        self._maybe_fail(None, info.field_name)
         assert first <= 100 and orderBy["direction"] == "DESC"
         # Like GitHub's, a cursor holds the values that the list is sorted by.
         field = orderBy["field"].lower()
-        order = sorted((f"{each['pull'][field]} {n:09}", n) for n, each in self.pulls.items())[::-1]
+        order = sorted((f"{self._head(n)[field]} {n:09}", n) for n in held)[::-1]
         rest = [(cursor, number) for cursor, number in order if after is None or cursor < after]
         edges = [{"cursor": cursor, "node": self._node(number)} for cursor, number in rest[:first]]
         info = {"hasNextPage": len(rest) > first, "endCursor": edges[-1]["cursor"] if edges else None}
         return {"totalCount": len(order), "pageInfo": info, "edges": edges}
 
-    def _pull_request(self, info, number):
-        if number not in self.pulls:
+    def _one(self, held, info, number):
+        if number not in held:
             raise Fault("Could not resolve to a PullRequest", "NOT_FOUND")
         self._maybe_fail(number, None)
-        if info.operation.name.value == "Pulls":
+        if info.operation.name.value == "Details":
             self.fetched.append(number)
         return self._node(number)
 
@@ -98,53 +105,56 @@ class GitHub:
         if faults := self.faults.get((number, field)):
             raise faults.pop(0)
 
+    def _head(self, number):
+        backup = self.pulls.get(number) or self.issues[number]
+        return backup.get("pull") or backup["issue"]
+
     def _node(self, number):
-        pull = self.pulls[number]["pull"]
-        closings = [
-            {"__typename": "ClosedEvent", "actor": _actor(each["actor"])} for each in self._events(number, "closed")
-        ]
-        lists = ["labels", "files", "commits", "comments", "reviews", "reviewThreads"]
-        return {field: partial(self._list, number, field) for field in lists} | {
-            "url": pull["html_url"],
+        head = self._head(number)
+        lists = ["labels", "files", "commits", "comments", "reviews", "reviewThreads", "timelineItems"]
+        return {field: partial(self._list, number, field) for field in [*lists, "closingIssuesReferences"]} | {
+            "id": head.get("node_id", "made-up"),
+            "repository": {"databaseId": head.get("base", {}).get("repo", {}).get("id")},
             "number": number,
-            "title": pull["title"],
-            "body": pull.get("body") or "",
-            "state": "MERGED" if pull.get("merged_at") else pull["state"].upper(),
-            "isDraft": pull["draft"],
-            "createdAt": pull["created_at"],
-            "updatedAt": pull["updated_at"],
-            "closedAt": pull.get("closed_at"),
-            "mergedAt": pull.get("merged_at"),
-            "baseRefName": pull["base"]["ref"],
-            "author": _actor(pull.get("user")),
-            "mergedBy": _actor(pull.get("merged_by")),
-            "mergeCommit": self._merge_commit(number),
-            "timelineItems": {"nodes": closings[-1:]},
-        }
+            "title": head["title"],
+            "state": "MERGED" if head.get("merged_at") else head["state"].upper(),
+            "stateReason": (head.get("state_reason") or "").upper() or None,
+            "isDraft": head.get("draft"),
+            "closedAt": head.get("closed_at"),
+            "mergedAt": head.get("merged_at"),
+            "baseRefName": head.get("base", {}).get("ref"),
+            "headRefOid": head.get("head", {}).get("sha"),
+            "mergedBy": _actor(head.get("merged_by")),
+            "mergeCommit": _commit(head.get("merged_at") and head.get("merge_commit_sha")),
+            "duplicateOf": head.get("duplicate_of"),
+        } | {name: value for name, value in _comment(head).items() if name != "state"}  # fmt: skip
 
-    def _merge_commit(self, number):
-        pull = self.pulls[number]["pull"]
-        named = [
-            pull.get("merge_commit_sha"),
-            *(each["commit_id"] for each in self._events(number, "merged")),
+    def _timeline(self, number):
+        return [
+            {"__typename": TIMELINE[each["event"]], "actor": _actor(each.get("actor")), "closer": each.get("closer")}
+            | {"createdAt": each.get("created_at")}
+            | dict.fromkeys(["commit", "afterCommit"], _commit(each.get("commit_id")))
+            for each in self._events(number, *TIMELINE)
         ]
-        return next(({"oid": sha} for sha in named if sha), None) if pull.get("merged_at") else None
 
-    def _events(self, number, name):
-        return [each for each in self.pulls[number]["events"] if each["event"] == name]
+    def _events(self, number, *names):
+        backup = self.pulls.get(number) or self.issues[number]
+        return [each for each in backup["events"] if each["event"] in names]
 
-    def _list(self, number, field, info, **paging):
+    def _list(self, number, field, info, itemTypes=None, last=None, **paging):
         self._maybe_fail(number, field)
         commits = self._events(number, "committed")
         nodes = {
-            "labels": lambda: self.pulls[number]["pull"]["labels"],
+            "labels": lambda: self._head(number)["labels"],
             "files": lambda: [{"path": path} for path in self.files.get(number, ())],
-            "commits": lambda: [{"commit": {"oid": each["sha"], "message": each["message"]}} for each in commits],
+            "commits": lambda: [{"commit": _commit(each["sha"], each)} for each in commits],
+            "timelineItems": lambda: self._timeline(number),
+            "closingIssuesReferences": lambda: self._head(number).get("closes", []),
             "comments": lambda: [_comment(each) for each in self._events(number, "commented")],
             "reviews": lambda: [_comment(each) for each in self._events(number, "reviewed")],
             "reviewThreads": lambda: self._review_threads(number),
         }
-        return _page(nodes[field](), info, **paging)
+        return {"nodes": nodes[field]()[-last:]} if last else _page(nodes[field](), info, **paging)
 
     def _review_threads(self, number):
         threads, said = {}, {}
@@ -155,17 +165,25 @@ class GitHub:
             said.setdefault(first, []).append(_comment(each) | {"replyTo": parent})
             thread = {"__typename": "PullRequestReviewThread", "id": f"T{first}", "path": each["path"]}
             thread |= {"line": each.get("line"), "originalLine": each.get("original_line")}
-            thread |= {"isResolved": first in self.resolved, "comments": partial(_page, said[first])}
+            thread |= {"isOutdated": not each.get("line"), "diffSide": each.get("side")}
+            thread |= {
+                "subjectType": each.get("subject_type"),
+                "isResolved": first in self.resolved,
+                "comments": partial(_page, said[first]),
+            }
             threads.setdefault(thread["id"], thread)
         self._threads |= threads
         return list(threads.values())
 
     def _rest(self, path, call):
         if path in ("issues/comments", "pulls/comments"):
-            found = [each for number in self.pulls for each in self._rest(path.replace("/", f"/{number}/"), call)]
-            return [each for each in found if each["updated_at"] >= call.get("since")]
+            lists = [self._rest(path.replace("/", f"/{number}/"), call) for number in self.pulls | self.issues]
+            found = [each for listed in lists for each in listed or () if each["updated_at"] >= call.get("since")]
+            return sorted(found, key=lambda each: each["updated_at"], reverse=call.get("direction") == "desc")
         kind, number, *part = path.split("/")
-        if (number := int(number)) not in self.pulls:
+        if (number := int(number)) in self.issues and kind == "issues":
+            return self._events(number, "commented") if part else self._head(number)
+        if number not in self.pulls:
             return None
         commits, closings = self._events(number, "committed"), self._events(number, "closed")
         return {
@@ -180,6 +198,8 @@ class GitHub:
 
     def _rest_page(self, found, call):
         size, page = int(call.get("per_page", 30)), int(call.get("page", 1))
+        if page > self.deepest_page:
+            return Reply(422, json={"message": "Pagination is limited for this resource"})
         query = urlencode(call.query | {"page": page + 1}, doseq=True)
         link = {"Link": f'<{self.server.url}{call.path}?{query}>; rel="next"'}
         return Reply(json=found[(page - 1) * size : page * size], headers=link if page * size < len(found) else {})
@@ -209,6 +229,15 @@ def _actor(user):
     return {"__typename": "User", "login": user["login"], "name": user.get("name")}
 
 
+def _commit(sha, event=None):
+    event = event or {}
+    return sha and {
+        "oid": sha,
+        "message": event.get("message"),
+        "committedDate": event.get("committer", {}).get("date"),
+    }
+
+
 def _comment(said):
     return {
         "url": said["html_url"],
@@ -219,6 +248,11 @@ def _comment(said):
         "submittedAt": said.get("submitted_at"),
         "state": said.get("state"),
         "diffHunk": said.get("diff_hunk"),
+        "authorAssociation": said.get("author_association"),
+        "isMinimized": bool(said.get("minimized")),
+        "minimizedReason": (said.get("minimized") or {}).get("reason"),
+        "commit": _commit(said.get("commit_id")),
+        "originalCommit": _commit(said.get("original_commit_id")),
     }
 
 

@@ -114,3 +114,26 @@ def test_the_pace_stays_under_the_limit_and_a_429_is_waited_out(forum, waits):
     Follower(f"{forum.server.url}/c/birds/1").run()
     assert (waits[0], len(forum.fetched)) == (7, 60)
     assert len(waits) > 1
+
+
+def test_a_category_with_its_own_sort_order_still_shows_replies_to_old_topics(forum):
+    forum.add(*map(topic, range(1, 71)))
+    follower = Follower(f"{forum.server.url}/c/birds/1")
+    follower.run()
+    forum.add(topic(2, [post(2, 1), post(2, 2, "Late.")], bumped_at=at(90)))
+    follower.run()
+    assert follower.records[2].messages[-1].text == "Late."
+
+
+def test_the_page_limit_is_reported_once_and_blocks_no_later_sync(forum):
+    forum.add(*map(topic, range(1, 71)))
+    forum.last_page = 1
+    follower = Follower(f"{forum.server.url}/c/birds/1")
+    assert ["no more than 2 pages" in each.cause for each in only(Failure, follower.run())] == [True]
+    forum.add(topic(80))
+    assert (only(Failure, follower.run()), len(follower.records)) == ([], 61)
+
+
+def test_a_filtered_list_is_refused(forum):
+    with pytest.raises(BadInput, match="filtered"):
+        Follower(f"{forum.server.url}/c/birds/1?tags=mud").run()

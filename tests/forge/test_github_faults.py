@@ -21,6 +21,8 @@ FAULTS = {
     "spent quota with 403": (Reply(403, json={"message": "No"}, headers=SPENT), 601),
     "retry-after": (Reply(403, json=SECONDARY, headers={"Retry-After": "17"} | SPENT), 17),
     "secondary limit": (Reply(403, json=SECONDARY), 60),
+    "secondary limit with 200": (Reply(json={"errors": [SECONDARY]}), 60),
+    "retry-after with 200": (Reply(json=TIMED_OUT, headers={"Retry-After": "90"}), 90),
     "429": (Reply(429), 60),
     "502": (Reply(502, "<html>Bad gateway</html>"), 1),
     "504": (Reply(504), 1),
@@ -33,7 +35,7 @@ FAULTS = {
 @pytest.fixture
 def follower(github, waits):
     github.add(*(backup(number) for number in range(1, 31)))
-    return Follower(SOURCE)
+    return Follower(SOURCE, issues=False)
 
 
 @pytest.mark.parametrize("calls_before", [0, 3])
@@ -141,6 +143,32 @@ def test_a_part_that_stays_missing_is_named_and_deletes_nothing(github, follower
     (failure,) = only(Failure, follower.run())
     assert failure.cause == "stored with a part missing: Resource not accessible"
     assert "review" not in follower.records[12].complete
+
+
+def test_a_token_that_may_not_read_commits_gets_the_rest_once(github, follower):
+    for number in github.pulls:
+        github.faults[number, "commits"] = [Fault("Resource not accessible", "FORBIDDEN")] * 3
+    assert only(Failure, follower.run() + follower.run()) == []
+    assert github.fetched == list(range(30, 0, -1))
+    assert ["Contents" in each for each in follower.notices] == [True]
+
+
+def test_rest_goes_on_without_commits(github, monkeypatch):
+    monkeypatch.delenv("GITHUB_TOKEN")
+    github.add(backup(7, comments=[comment(1)]))
+    answer = github.server.answer
+    github.server.answer = lambda call: Reply(404) if call.path.endswith("/commits") else answer(call)
+    assert len(dumps.parsed(Follower(f"{SOURCE}#7").run())[0].messages) == 2
+
+
+def test_the_scan_for_edits_gets_past_the_deepest_page(github, follower):
+    follower.run()
+    github.deepest_page = 1
+    for number in range(1, 26):
+        edits = [comment(number * 100 + each, number, updated_at=dumps.at(40 + number)) for each in range(10)]
+        github.add(backup(number, comments=edits))
+    assert (len(only(Item, follower.run())), follower.notices) == (25, [])
+    assert only(Item, follower.run()) == []
 
 
 def test_a_pull_request_removed_after_it_was_listed_is_no_failure(github, follower):

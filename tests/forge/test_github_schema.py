@@ -15,13 +15,15 @@ def schema():
     return graphql.build_schema(text, assume_valid=True, no_location=True)
 
 
-def test_every_query_is_valid_and_asks_for_nothing_deprecated(schema):
+@pytest.mark.parametrize("field", ["pullRequest", "issue"])
+def test_every_query_is_valid_and_asks_for_nothing_deprecated(schema, field):
+    asking = queries.Queries(field, is_cloud=True)
     sent = [
-        queries.pulls(range(1, details.BATCH + 1), queries.PAGE),
-        *(queries.more(field, queries.PAGE) for field in queries.LISTS),
+        asking.details(range(1, details.BATCH + 1), queries.PAGE),
+        *(asking.more(field, queries.PAGE) for field in asking.lists()),
         queries.more_replies(queries.PAGE),
-        queries.index(queries.PAGE, described=True),
-        queries.index(queries.PAGE, described=False),
+        asking.index(queries.PAGE, described=True),
+        asking.index(queries.PAGE, described=False),
         queries.COUNT,
     ]
     rules = [*graphql.specified_rules, graphql.NoDeprecatedCustomRule]

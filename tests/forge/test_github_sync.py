@@ -50,12 +50,12 @@ def test_every_nested_list_is_paged(github, monkeypatch, signed_in):
     assert (len(record.labels), len(record.files), len(record.commits)) == (101, 250, 120)
     assert as_in_a_dump(record).messages == as_in_a_dump(dumps.record(long)).messages
     assert len(record.messages) == 1 + 205 + 101 + 340
-    assert set(record.complete) == {"comment", "review", "inline"}
+    assert set(record.complete) == {"comment", "inline", *(["review"] if signed_in else [])}
 
 
 def test_the_newest_come_first_with_a_total(github):
     github.add(*(backup(number) for number in range(1, 131)))
-    events = Follower(SOURCE).run()
+    events = Follower(SOURCE, issues=False).run()
     assert [each.number for each in dumps.parsed(events)] == list(range(130, 0, -1))
     progress = only(Progress, events)
     assert (progress[0], progress[-1]) == (
@@ -162,7 +162,8 @@ def test_one_pull_request_needs_no_token(github, monkeypatch):
     ("source", "cause"),
     [
         ("github:example/egret", "there is no repository example/egret"),
-        (f"{SOURCE}#9", "example/heron has no pull request 9"),
+        (f"{SOURCE}#9", "example/heron has no pull request or issue 9"),
+        (f"{dumps.WEB}/pulls?q=is%3Apr+label%3Awading", "a filtered list"),
         ("github:heron", "expected github:OWNER/REPO"),
     ],
 )

@@ -79,7 +79,7 @@ def test_a_pull_request_that_nothing_places_is_kept_under_a_key_of_its_own():
         {"repository": {"pullRequests": {"nodes": [node(1), None, node(2)]}}},
         {"repository": {"pullRequests": {"edges": [{"cursor": "a", "node": node(1)}, {"node": node(2)}]}}},
         {"repository": {"one": node(1), "two": node(2)}},
-        {"search": {"nodes": [node(1), {"url": f"{WEB}/issues/3", "title": "Slow"}, node(2)]}},
+        {"search": {"nodes": [node(1), {}, node(2)]}},
     ],
 )
 def test_pull_requests_are_found_wherever_the_query_put_them(data):

@@ -5,7 +5,7 @@ import pytest
 
 from ingest import formats
 from ingest.items import BadInput
-from ingest.records import Person
+from ingest.records import Link, Person, Revision, Vote
 from tests.forge import dumps
 
 LEAST = {"reviewkb": 1, "key": "gerrit.example.org/c/41"}
@@ -54,3 +54,33 @@ def test_an_error_names_its_line_and_field(fields, named):
     assert item.location == "dump:2"
     with pytest.raises(BadInput, match=re.escape(named)):
         formats.parse(item.format, item.data)
+
+
+def test_messages_that_share_a_url_stay_apart():
+    url, other = "https://example.org/c/41", "https://example.org/c/41/2"
+    messages = [{"id": "a", "url": url}, {"url": url, "parent": "a"}, {"url": other}, {"id": "d", "url": other}]
+    found = dumps.record({"reviewkb": 1, "key": "c/41", "url": url, "body": "Why", "messages": messages})
+    assert [each.ref for each in found.messages] == [url, "c/41#a", None, other, "c/41#d"]
+    assert found.messages[2].parent == "c/41#a"
+
+
+def test_revisions_votes_commits_and_links():
+    vote = {"votes": [{"label": "Code-Review", "value": 2}], "revision": 2, "association": "member"}
+    inline = {
+        "path": "a.c",
+        "line": 3,
+        "side": "old",
+        "outdated": True,
+        "author": {"login": "bo", "host": "Example.org"},
+    }
+    found = dumps.record({
+        "reviewkb": 1, "key": "c/41", "complete": True, "platform_id": 41, "messages": [vote, inline],
+        "revisions": [{"number": 2, "sha": "b2", "created_at": "2024-03-01T09:00:00+01:00"}],
+        "commits": [{"sha": "b2", "message": "Count\n\nSteps."}], "links": [{"kind": "reverts", "target": "c/40"}],
+    })  # fmt: skip
+    review, remark = found.messages
+    assert (review.kind, review.votes, review.revision) == ("review", (Vote("Code-Review", 2),), 2)
+    assert (remark.code.side, remark.outdated, remark.author.host) == ("old", True, "example.org")
+    assert found.revisions == (Revision(number=2, sha="b2", created_at="2024-03-01T08:00:00Z"),)
+    assert (found.commits[0].subject, found.links, found.platform_id) == ("Count", (Link("reverts", "c/40"),), "41")
+    assert "comment" in found.complete

@@ -3,6 +3,7 @@ from datetime import UTC, datetime
 import pytest
 
 from ingest import references
+from ingest.forges import registry
 from ingest.text import times
 
 
@@ -82,3 +83,26 @@ def test_a_reference_after_a_huge_text(piece):
 )
 def test_times(value, expected):
     assert times.utc(value) == expected
+
+
+@pytest.mark.parametrize(
+    ("key", "parts"),
+    [
+        ("example/heron#7", ("github.com", "example/heron", 7)),
+        ("git.example.org/example/heron#7", ("git.example.org", "git.example.org/example/heron", 7)),
+        ("forum.example.org/t/412", ("forum.example.org", "forum.example.org", 412)),
+        ("reviews.example.org/D53417", ("reviews.example.org", None, 53417)),
+        ("a/b#1@example.org", None),
+        ("page:1a", None),
+    ],
+)
+def test_the_parts_of_a_key(key, parts):
+    assert registry.parse_key(key) == parts
+
+
+def test_the_reviews_that_a_commit_names():
+    (merge,) = references.in_commit("Merge example/heron#7: wade", "")
+    assert (merge.repository, merge.number) == ("example/heron", 7)
+    message = "Link: https://lore.example.org/r/1@example.org\nBug: 5\nPR-URL: https://github.com/a/b/pull/5"
+    found = [(each.name, each.is_certain) for each in references.in_trailers(message)]
+    assert found == [("a/b#5", True), ("1@example.org", False)]

@@ -39,9 +39,12 @@ def test_a_closed_pull_request_has_its_closer_and_no_trial_merge():
 
 
 def test_only_lists_that_match_their_counts_are_complete():
-    assert record(backup(inlines=[inline(1)], review_comments=2)).complete == ("comment", "review")
+    assert record(backup(inlines=[inline(1)], review_comments=2)).complete == ("comment",)
+    assert "review" in record(backup(events=[dumps.committed("a", at(7))], commits=1)).complete
+    assert record({"pull": pull(), "events": [], "comments": []}).complete == ()
     assert record(pull(comments=0, review_comments=0)).complete == ()
-    assert record(pull(comment_data=[])).complete == ("inline",)
+    assert record(pull(comment_data=[])).complete == ()
+    assert record(pull(comment_data=[], review_comments=0)).complete == ("inline",)
 
 
 def test_null_users_and_absent_keys_lose_nothing_else():
@@ -66,20 +69,19 @@ def test_a_field_of_the_wrong_type_is_named():
 
 
 def test_pages_of_pulls_comments_and_reviews():
-    on_an_issue = comment(9, html_url=f"{WEB}/issues/8#issuecomment-9")
-    pages = [[pull()], [inline(3), inline(4, in_reply_to_id=3)], [review(5)], [comment(6), on_an_issue]]
+    pages = [[pull()], [inline(3), inline(4, in_reply_to_id=3)], [review(5)], [comment(6)]]
     found = dumps.events("".join(map(json.dumps, pages)))
     messages = [message for each in dumps.parsed(found) for message in each.messages]
     assert {(each.key, each.complete) for each in dumps.parsed(found)} == {("example/heron#7", ())}
     assert [each.kind for each in messages] == ["description", "inline", "inline", "review", "comment"]
     assert messages[2].parent == messages[1].ref
-    assert only(Ignored, found) == [Ignored("dump", "an issue, not a pull request")]
 
 
 def test_a_search_answer_lists_pull_requests_as_issues():
     as_issue = pull(state="closed", pull_request={"merged_at": at(9)})
     issue = {"number": 8, "title": "Slow", "html_url": f"{WEB}/issues/8"}
-    assert record({"total_count": 2, "items": [as_issue, issue]}).state == "merged"
+    found = dumps.records({"total_count": 2, "items": [as_issue, issue]})
+    assert [(each.kind, each.state) for each in found] == [("pull_request", "merged"), ("issue", None)]
 
 
 def test_a_webhook_and_an_archived_event_agree():
@@ -111,7 +113,7 @@ def test_a_slim_archived_event_still_tells_of_a_merge():
 def test_other_events_are_counted_once():
     push = {"type": "PushEvent", "actor": {}, "payload": {}}
     assert dumps.events(dumps.lines(push, push)) == [
-        Ignored("dump", "a GitHub event about no pull request (2 of them)")
+        Ignored("dump", "a GitHub event about no pull request or issue (2 of them)")
     ]
 
 
@@ -123,5 +125,6 @@ def test_real_dumps(corpora, name, pulls, messages, failures):
     found = [event for path in (corpora / name).rglob("*.json*") for event in dumps.events(path.read_bytes())]
     sizes = Counter()
     for each in dumps.parsed(found):
-        sizes[each.key] += len(each.messages)
+        if each.kind == "pull_request":
+            sizes[each.key] += len(each.messages)
     assert (len(sizes), sizes.total(), len(only(Failure, found))) == (pulls, messages, failures)

@@ -1,5 +1,6 @@
 import io
 import json
+import re
 
 import pytest
 
@@ -89,11 +90,7 @@ def test_deep_nesting_is_refused_alone():
             {"errors": ["Slow down"], "error_type": "rate_limit"},
             Failure("dump", "the service answered with an error: Slow down"),
         ),
-        ({"type": "issue", "issue": {"number": 3}, "events": []}, Ignored("dump", "an issue, not a pull request")),
         ({"version": 2, "last_backup": "2024"}, Ignored("dump", "a backup's own state")),
-        ({"name": "heron", "repository": "example/heron"}, Ignored("dump", split.UNKNOWN)),
-        ({"data": [1, 2], "errors": 0}, Ignored("dump", split.UNKNOWN)),
-        ([1, 2], Ignored("dump", split.UNKNOWN)),
         ([], Ignored("dump", "an empty list")),
     ],
 )
@@ -101,10 +98,31 @@ def test_what_holds_no_review(content, expected):
     assert events(content) == [expected]
 
 
-def test_a_flood_of_strangers_is_summed_up():
+def test_a_flood_of_unknown_values_is_summed_up():
     failures = only(Failure, events(lines(PULLS[0], *[{}] * 1100)))
     assert (len(failures), failures[-1].cause) == (101, "1,000 more values are JSON in no known format")
 
 
-def test_a_stranger_among_known_values_is_a_failure():
-    assert only(Failure, events(lines(PULLS[0], {"colour": 1}))) == [Failure("dump:2", split.UNKNOWN)]
+def test_an_unknown_value_among_known_ones_is_a_failure():
+    (failure,) = only(Failure, events(lines(PULLS[0], {"colour": 1})))
+    assert failure == Failure("dump:2", "JSON in no known format: an object with 'colour'")
+
+
+@pytest.mark.parametrize(
+    ("content", "looks"),
+    [
+        ([{"reviewer": "bo", "says": "Fine"}] * 3, "an object with 'reviewer', 'says'; .* \\(3 of them\\)"),
+        ({"data": [1, 2], "errors": 0}, "an object with 'data', 'errors'"),
+        ({"issue": {"title": "Slow"}, "url": "https://example.org/a/b/issues/3"}, "an object with 'issue', 'url'"),
+        ([1, 2], "no object"),
+    ],
+)
+def test_an_unknown_shape_is_described_with_what_to_give_instead(content, looks):
+    (found,) = events(content)
+    assert not found.understood
+    assert re.search(looks, found.cause) and "JSON Lines" in found.cause
+
+
+def test_gerrits_guard_line_is_skipped():
+    found = events(")]}'\n" + json.dumps(PULLS) + "\n)]}'\n" + json.dumps(PULLS)[:-1])
+    assert (numbers(found), len(only(Failure, found))) == ([1, 2, 3] * 2, 1)

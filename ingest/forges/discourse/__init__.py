@@ -35,7 +35,13 @@ class Discourse(Forge):
     def detect(self, data: bytes, fields: "Fields", location: str) -> list[Outcome]:
         if "post_stream" in fields or ("topic_id" in fields and "post_number" in fields):
             return [Item(format="discourse", data=data, location=location)]
-        return [Ignored(location, "a list of Discourse topics, without their posts")] if "topic_list" in fields else []
+        if "topic_list" in fields:
+            return [
+                Ignored(
+                    location, "a list of Discourse topics without their posts; give the forum's URL", understood=False
+                )
+            ]
+        return []
 
     def owns_url(self, url: "httpx.URL") -> bool:
         return _SOURCE.fullmatch(url.path) is not None

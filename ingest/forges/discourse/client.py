@@ -7,7 +7,7 @@ import msgspec
 
 from ingest import http
 from ingest.forges.discourse.parser import Tag, tag_names
-from ingest.forges.discourse.site import Hidden, Site
+from ingest.forges.discourse.site import Hidden, Rejected, Site
 from ingest.forges.shapes import Shape
 from ingest.items import BadInput, Checkpoint, Event, Failure, Ignored, Progress, Request
 from ingest.text import times
@@ -22,9 +22,11 @@ _SOURCE = re.compile(
 )
 _UNIT = "topics"
 _REMEMBERED = 300
+_PAGE_LIMIT = "the forum lists no more than {:,} pages of topics; for older ones, ingest the URLs of its categories"
+_FILTER = re.compile(r"[?&](?:q|search|tags|status|state|solved|f|(?:min|max)_posts)(?:\[\]|%5B%5D)?=[^&]")
 
 
-class Entry(Shape):
+class TopicSummary(Shape):
     id: int
     title: str | None = None
     category_id: int | None = None
@@ -40,15 +42,15 @@ class Entry(Shape):
 
 
 class TopicList(Shape):
-    topics: list[Entry]
+    topics: list[TopicSummary]
     more_topics_url: str | None = None
 
 
-class Listing(Shape):
+class _ListAnswer(Shape):
     topic_list: TopicList
 
 
-class Walk(msgspec.Struct):
+class TopicWalk(msgspec.Struct):
     """One pass down the list of topics, which is in order of activity.
 
     Pages shift while it goes on, so it also remembers the last topics that it has `taken`.
@@ -61,18 +63,20 @@ class Walk(msgspec.Struct):
     done: int = 0
 
 
-class State(msgspec.Struct):
+class ForumState(msgspec.Struct):
     """The cursor. All activity up to `latest`, in the topics `newest`, is stored, apart from `failed`."""
 
     latest: str = ""
     newest: list[int] = []
-    walk: Walk | None = None
+    walk: TopicWalk | None = None
     failed: list[int] = []
 
 
 def read(request: Request) -> Iterator[Event]:
     if not (source := _SOURCE.fullmatch(re.split("[?#]", request.source)[0])):
         raise BadInput("expected the URL of a Discourse site, category, tag or topic")
+    if not source["topic"] and _FILTER.search(request.source):
+        raise BadInput("this is a filtered list of topics: give its URL without the `?...`, and narrow it by --topic")
     with http.Client(request.notify, {"Accept": "application/json"}) as client:
         site = Site(client, source["root"])
         if source["topic"]:
@@ -90,7 +94,7 @@ class _Reader:
         # A category's own address shows its default view, which need not be in order of activity.
         self._paths = [f"{section}/l/latest.json", f"{section}.json"] if section else ["/latest.json"]
         self._request = request
-        self._state = msgspec.convert(request.cursor, State)
+        self._state = msgspec.convert(request.cursor, ForumState)
 
     def read(self, total: int | None) -> Iterator[Event]:
         state = self._state
@@ -100,15 +104,21 @@ class _Reader:
             # Topics that were deleted since have pulled others up to the page before.
             state.walk.page = max(0, state.walk.page - 1)
             yield from self._walk(state.walk, total)
-        state.walk = Walk()
+        state.walk = TopicWalk()
         yield from self._walk(state.walk, total)
 
-    def _walk(self, walk: Walk, total: int | None) -> Iterator[Event]:
+    def _walk(self, walk: TopicWalk, total: int | None) -> Iterator[Event]:
         state = self._state
         floor = max(state.latest, self._request.since or "")
-        previous: list[Entry] = []
+        previous: list[TopicSummary] = []
         while True:
-            listing = self._listing(walk.page)
+            try:
+                listing = self._listing(walk.page)
+            except Rejected:
+                if not walk.page:
+                    raise
+                yield Failure(self._site.url, _PAGE_LIMIT.format(walk.page))
+                break
             # Past the end, Discourse gives the last page again.
             if [each.id for each in listing.topics] in ([], [each.id for each in previous]):
                 break
@@ -128,14 +138,15 @@ class _Reader:
         yield Checkpoint(msgspec.to_builtins(state))
 
     def _listing(self, page: int) -> TopicList:
+        """A page of topics. Unless it is asked for, a category's own sort order replaces that of activity."""
         if len(self._paths) > 1:
             try:
-                return self._site.get(self._paths[0], Listing, page=page).topic_list
+                return self._site.get(self._paths[0], _ListAnswer, page=page, order="activity").topic_list
             except Hidden:
                 del self._paths[0]
-        return self._site.get(self._paths[0], Listing, page=page).topic_list
+        return self._site.get(self._paths[0], _ListAnswer, page=page, order="activity").topic_list
 
-    def _take(self, walk: Walk, entries: list[Entry], floor: str, total: int | None) -> Iterator[Event]:
+    def _take(self, walk: TopicWalk, entries: list[TopicSummary], floor: str, total: int | None) -> Iterator[Event]:
         for entry in entries:
             known = entry.id in self._state.newest and entry.active_at == self._state.latest
             # What became active after this walk began is left to the next.
@@ -163,5 +174,5 @@ class _Reader:
         yield Checkpoint(msgspec.to_builtins(self._state))
 
 
-def _is_old(entry: Entry, floor: str) -> bool:
+def _is_old(entry: TopicSummary, floor: str) -> bool:
     return "" < entry.active_at < floor

@@ -20,12 +20,12 @@ _LINK_HOST = re.compile(r"https?://([\w.:-]++)/t/")
 _NO_CATEGORY = "uncategorized"
 
 
-class Link(Shape):
+class PostLink(Shape):
     url: str | None = None
     internal: bool | None = None
 
 
-class Post(Shape):
+class TopicPost(Shape):
     id: int | None = None
     topic_id: int | None = None
     topic_slug: str | None = None
@@ -43,11 +43,11 @@ class Post(Shape):
     hidden: bool | None = None
     raw: str | None = None
     cooked: str | None = None
-    link_counts: list[Link | None] | None = None
+    link_counts: list[PostLink | None] | None = None
 
 
-class Stream(Shape):
-    posts: list[Post | None] | None = None
+class PostStream(Shape):
+    posts: list[TopicPost | None] | None = None
     stream: list[int] | None = None
 
 
@@ -55,7 +55,7 @@ class Tag(Shape):
     name: str | None = None
 
 
-class Topic(Shape):
+class ForumTopic(Shape):
     id: int | None = None
     slug: str | None = None
     title: str | None = None
@@ -63,7 +63,7 @@ class Topic(Shape):
     last_posted_at: str | None = None
     category_id: int | None = None
     tags: list[Tag | str | None] | None = None
-    post_stream: Stream | None = None
+    post_stream: PostStream | None = None
     # Discourse's answer names neither the site nor the category; whoever fetches it may add them.
     site: str | None = None
     category_names: list[str] | None = None
@@ -71,8 +71,10 @@ class Topic(Shape):
 
 def parse(data: bytes) -> list[Discussion]:
     is_topic = "post_stream" in decode(data, Fields)
-    topic = decode(data, Topic) if is_topic else Topic(post_stream=Stream(posts=[decode(data, Post)]))
-    stream = topic.post_stream or Stream()
+    topic = (
+        decode(data, ForumTopic) if is_topic else ForumTopic(post_stream=PostStream(posts=[decode(data, TopicPost)]))
+    )
+    stream = topic.post_stream or PostStream()
     posts = sorted(present(stream.posts), key=lambda post: post.post_number or 0)
     number = topic.id or next((post.topic_id for post in posts if post.topic_id), None)
     if number is None:
@@ -108,13 +110,13 @@ def tag_names(tags: list[Tag | str | None] | None) -> list[str]:
     return present(tag if isinstance(tag, str) else tag.name for tag in present(tags))
 
 
-def _site(posts: list[Post]) -> str | None:
+def _site(posts: list[TopicPost]) -> str | None:
     """The host that a saved topic's avatars and internal links point at."""
     hosts = Counter(host.lower() for post in posts for host in _hosts(post))
     return f"https://{min(hosts, key=lambda host: (-hosts[host], host))}" if hosts else None
 
 
-def _hosts(post: Post) -> Iterator[str]:
+def _hosts(post: TopicPost) -> Iterator[str]:
     for avatar in _AVATAR_HOST.finditer(f"{post.avatar_template} {post.cooked}"):
         yield avatar[1] or avatar[2]
     for link in present(post.link_counts):
@@ -122,7 +124,7 @@ def _hosts(post: Post) -> Iterator[str]:
             yield found[1]
 
 
-def _message(post: Post, key: str, topic_url: str | None) -> Message:
+def _message(post: TopicPost, key: str, topic_url: str | None) -> Message:
     deleted = bool(post.deleted_at or post.user_deleted or post.hidden)
     body = "" if deleted else _body(post)
     ref = _ref(topic_url or key, post.post_number)
@@ -146,10 +148,10 @@ def _ref(topic: str, post_number: int | None) -> str | None:
     return f"{topic}/{post_number}" if post_number else None
 
 
-def _body(post: Post) -> str:
+def _body(post: TopicPost) -> str:
     return cooked.from_raw(clean(post.raw)) if post.raw else cooked.from_html(clean(post.cooked))
 
 
-def _person(post: Post) -> Person | None:
+def _person(post: TopicPost) -> Person | None:
     # Discourse's own accounts, such as "system", have negative ids.
     return person(post.username, post.name, is_bot=(post.user_id or 0) < 0)

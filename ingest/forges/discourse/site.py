@@ -10,7 +10,7 @@ from typing import TypeVar
 from msgspec.structs import replace
 
 from ingest import http
-from ingest.forges.discourse.parser import Post, Stream, Topic
+from ingest.forges.discourse.parser import ForumTopic, PostStream, TopicPost
 from ingest.forges.shapes import Shape, decode, present
 from ingest.forges.snapshots import snapshot
 from ingest.items import BadInput, Item
@@ -26,6 +26,10 @@ _CREDENTIALS = re.compile(r"(?<=://)[^/@]*+@")
 
 class Hidden(BadInput):
     """Private, deleted or never there."""
+
+
+class Rejected(BadInput):
+    """The site finds fault with the request, as with a page past its limit."""
 
 
 class Category(Shape):
@@ -44,7 +48,7 @@ class Site:
     def __init__(self, client: http.Client, root: str) -> None:
         self._client = client
         self._root = root
-        self._public_root = _CREDENTIALS.sub("", root)
+        self.url = _CREDENTIALS.sub("", root)
         self._calls: deque[float] = deque(maxlen=max(count for count, _ in _LIMITS))
 
     def get(self, path: str, shape: type[T], **params: object) -> T:
@@ -53,17 +57,17 @@ class Site:
         if response.status_code in _HIDDEN:
             raise Hidden(f"{http.refusal(response)}: it is private or gone")
         if not response.is_success:
-            raise BadInput(http.refusal(response))
+            raise (Rejected if response.status_code == 400 else BadInput)(http.refusal(response))
         if not response.content.lstrip().startswith(b"{"):
             raise BadInput(f"{response.url.host} answered with a page instead of JSON; it may need a login")
         return decode(response.content, shape)
 
     def location(self, number: int) -> str:
-        return f"{self._public_root}/t/{number}"
+        return f"{self.url}/t/{number}"
 
     def topic(self, number: int) -> Item:
         """A topic with all its posts, and without the counts of views and likes that change all the time."""
-        topic = self.get(f"/t/{number}.json", Topic, include_raw="true")
+        topic = self.get(f"/t/{number}.json", ForumTopic, include_raw="true")
         if topic.post_stream is None:
             raise BadInput("the answer is not a Discourse topic")
         posts = {post.id: post for post in present(topic.post_stream.posts)}
@@ -74,8 +78,8 @@ class Site:
             wanted = {"post_ids[]": missing[start : start + _POSTS_A_CALL]}
             posts |= self._posts(f"/t/{number}/posts.json", **wanted)
         lean = [replace(post, cooked=None if post.raw else post.cooked, link_counts=None) for post in posts.values()]
-        topic.post_stream = Stream(posts=[*lean], stream=topic.post_stream.stream)
-        topic.site, topic.category_names = self._public_root, self.category_names(topic.category_id)
+        topic.post_stream = PostStream(posts=[*lean], stream=topic.post_stream.stream)
+        topic.site, topic.category_names = self.url, self.category_names(topic.category_id)
         return snapshot("discourse", topic, self.location(number))
 
     def category_names(self, number: int | None) -> list[str]:
@@ -89,7 +93,7 @@ class Site:
         inside = [each for each in self._categories.values() if category in (None, each.id, each.parent_category_id)]
         return sum(each.topic_count or 0 for each in inside) or None
 
-    def _add_by_page(self, number: int, posts: dict[int | None, Post]) -> None:
+    def _add_by_page(self, number: int, posts: dict[int | None, TopicPost]) -> None:
         """A topic of thousands of posts comes without their ids. Past its end the last page repeats."""
         page = 2
         with suppress(Hidden):
@@ -97,8 +101,8 @@ class Site:
                 posts |= more
                 page += 1
 
-    def _posts(self, path: str, **params: object) -> dict[int | None, Post]:
-        stream = self.get(path, Topic, include_raw="true", **params).post_stream
+    def _posts(self, path: str, **params: object) -> dict[int | None, TopicPost]:
+        stream = self.get(path, ForumTopic, include_raw="true", **params).post_stream
         return {post.id: post for post in present(stream.posts if stream else None)}
 
     @cached_property

@@ -1,8 +1,9 @@
-"""A webhook's payload, or an event of GH Archive: a pull request at one moment, and one thing said."""
+"""A webhook's payload, or an event of GH Archive: a pull request or an issue at one moment, and one comment."""
 
 from msgspec.structs import replace
 
 from ingest.forges.github import pulls, rest
+from ingest.forges.github.rest_layouts import Gathered, kind_of
 from ingest.forges.github.rest_shapes import Comment, Pull, Repository, User
 from ingest.forges.shapes import Shape, decode, present
 from ingest.records import Discussion
@@ -36,15 +37,15 @@ def parse(data: bytes) -> list[Discussion]:
     pull = payload.pull_request or payload.issue
     if pull is None:
         return []
-    gathered = rest.Gathered(pull)
+    gathered = Gathered(pull)
     if payload.comment:
-        gathered.said[rest.kind_of(payload.comment)] = [payload.comment]
+        gathered.comments[kind_of(payload.comment)] = [payload.comment]
     if payload.review:
-        gathered.said["review"] = [payload.review]
+        gathered.comments["review"] = [payload.review]
     if payload.thread:
-        gathered.said["inline"] = present(payload.thread.comments)
+        gathered.comments["inline"] = present(payload.thread.comments)
         gathered.resolved = payload.action == "resolved"
-    if payload.action in ("closed", "merged") and payload.pull_request:
+    if payload.action in ("closed", "merged"):
         _note_ending(pull, payload.action, payload.sender or event.actor, event.created_at)
     record = rest.discussion(gathered)
     record = replace(record, updated_at=record.updated_at or pulls.time(event.created_at))
@@ -53,7 +54,9 @@ def parse(data: bytes) -> list[Discussion]:
     if payload.action in ("opened", "synchronize") and payload.pull_request and record.revisions:
         pushed_at = record.created_at if payload.action == "opened" else record.updated_at
         record = replace(record, revisions=(replace(record.revisions[-1], created_at=pushed_at),))
-    return [_without_comment(record) if payload.action == "deleted" else record]
+    if payload.action != "deleted":
+        return [record]
+    return [_with_deletion(record, is_itself_deleted=not (payload.comment or payload.review))]
 
 
 def _note_ending(pull: Pull, action: str, actor: User | str | None, at: str | None) -> None:
@@ -64,9 +67,11 @@ def _note_ending(pull: Pull, action: str, actor: User | str | None, at: str | No
     pull.closed_by = User(login=actor) if isinstance(actor, str) else actor
 
 
-def _without_comment(record: Discussion) -> Discussion:
+def _with_deletion(record: Discussion, is_itself_deleted: bool) -> Discussion:
     messages = tuple(
-        each if each.kind == "description" else replace(each, deleted=True, body="", remarks=())
+        each
+        if each.kind == "description" and not is_itself_deleted
+        else replace(each, deleted=True, body="", remarks=())
         for each in record.messages
     )
     return replace(record, messages=messages)

@@ -1,11 +1,12 @@
-"""One pull request as GitHub's GraphQL API or `gh pr view --json` gives it, with any choice of fields."""
+"""One pull request or issue as GitHub's GraphQL API or `gh --json` gives it, with any choice of fields."""
 
 from collections.abc import Iterator
-from typing import TypeVar
+from typing import NamedTuple
 
 from ingest.forges import building
 from ingest.forges.accounts import github_person
 from ingest.forges.github import node_ids, pulls, pushes
+from ingest.forges.github.connections import is_whole, nodes
 from ingest.forges.github.graphql_shapes import (
     Actor,
     Comment,
@@ -18,31 +19,34 @@ from ingest.forges.github.graphql_shapes import (
     TimelineItem,
 )
 from ingest.forges.shapes import decode, one_line, page_key, present, small
-from ingest.records import Commit, Discussion, Message, MessageKind, Person, Revision
+from ingest.records import Commit, Discussion, Link, Message, MessageKind, Person, Revision, State
 
-T = TypeVar("T")
-Said = tuple[MessageKind, Comment, Thread, Reference | None]
-
-# `gh pr list` stops each list here, and says nothing.
-_GH_PAGE = 100
-_NO_THREAD = Thread()
 _TIMELINE_KINDS: dict[str | None, MessageKind] = {"IssueComment": "comment", "PullRequestReview": "review"}
+
+
+class _Placed(NamedTuple):
+    kind: MessageKind
+    comment: Comment
+    thread: Thread = Thread()
+    answered: Reference | None = None
 
 
 def parse(data: bytes) -> list[Discussion]:
     pull = decode(data, Pull)
-    said = list(_said(pull))
-    where = pulls.address([pull.url, pull.permalink, _repository_url(pull), *(each[1].url for each in said)])
-    commits = [each.commit or each for each in _nodes(pull.commits)]
+    comments = list(_comments(pull))
+    where = pulls.address([pull.url, pull.permalink, *(each.comment.url for each in comments)])
+    where = where or pulls.address([_repository_url(pull)])
+    kind = where.kind if where else "pull_request"
+    commits = [each.commit or each for each in nodes(pull.commits)]
     dates = [Revision(sha=one_line(each.oid), created_at=pulls.time(each.committed_date)) for each in commits]
     revisions = _revisions(pull, dates)
-    messages = building.in_order(pushes.checked(each, revisions, dates) for each in _messages(pull, said, where))
+    messages = building.in_order(pushes.checked(each, revisions, dates) for each in _messages(pull, comments, where))
     repository = (pull.repository and pull.repository.database_id) or node_ids.repository(pull.id)
     state = pulls.state(pull.state, bool(pull.merged_at or pull.merged))
     ended = state in ("merged", "closed")
     identity = pull.id or (pull.number, pull.title, pull.created_at, [each.ref for each in messages[:2]])
     record = Discussion(
-        kind="pull_request",
+        kind=kind,
         key=where.key if where else page_key(identity),
         project=where.project if where else None,
         number=where.number if where else small(pull.number),
@@ -54,23 +58,37 @@ def parse(data: bytes) -> list[Discussion]:
         updated_at=pulls.time(pull.updated_at),
         state=state,
         closed_at=pulls.time(pull.merged_at or pull.closed_at) if ended else None,
-        closed_by=_person(pull.merged_by or _closer(pull)) if ended else None,
+        closed_by=_person(pull.merged_by or _closed_by(pull)) if ended else None,
         base_branch=one_line(pull.base_ref_name),
         merge_commit=_landed_commit(pull) if state == "merged" else None,
-        labels=building.names(each.name for each in _nodes(pull.labels)),
-        files=building.names(each.path for each in _nodes(pull.files)),
-        commits=tuple(_commit(each) for each in _nodes(pull.commits)),
+        labels=building.names(each.name for each in nodes(pull.labels)),
+        files=building.names(each.path for each in nodes(pull.files)),
+        commits=tuple(_commit(each) for each in nodes(pull.commits)),
         messages=messages,
         complete=tuple(_complete(pull)),
-        platform_id=pulls.platform_id("pull_request", _database_id(pull)),
+        platform_id=pulls.platform_id(kind, _database_id(pull)),
         repository_id=str(repository) if repository else None,
+        state_reason=pulls.state_reason(pull.state_reason) if ended else None,
         revisions=revisions,
+        links=_links(pull, state) if ended else (),
     )
     return [record]
 
 
 def _events(pull: Pull, typename: str) -> list[TimelineItem]:
-    return [each for each in _nodes(pull.timeline_items) if each.typename == typename]
+    return [each for each in nodes(pull.timeline_items) if each.typename == typename]
+
+
+def _links(pull: Pull, state: State | None) -> tuple[Link, ...]:
+    # Until it is merged, a pull request only means to fix these.
+    fixed = nodes(pull.closing_issues_references) if state == "merged" else []
+    closer = next((each.closer for each in reversed(_events(pull, "ClosedEvent"))), None)
+    fixers = [closer.url, *(each.url for each in nodes(closer.associated_pull_requests))] if closer else []
+    return (
+        *pulls.links("fixes", (each.url for each in fixed)),
+        *pulls.links("fixed_by", fixers if pulls.state_reason(pull.state_reason) == "completed" else ()),
+        *pulls.links("duplicates", [pull.duplicate_of.url] if pull.duplicate_of else ()),
+    )
 
 
 def _landed_commit(pull: Pull) -> str | None:
@@ -95,37 +113,16 @@ def _database_id(node: Reference) -> int | None:
     return node.full_database_id or node.database_id or node_ids.number(node.id)
 
 
-def _listed(connection: Connection[T] | list[T | None] | None) -> list[T | None]:
-    if not isinstance(connection, Connection):
-        return connection or []
-    return connection.nodes or [edge.node if edge else None for edge in connection.edges or ()]
-
-
-def _nodes(connection: Connection[T] | list[T | None] | None) -> list[T]:
-    return present(_listed(connection))
-
-
-def _is_whole(connection: Connection[T] | list[T | None] | None) -> bool:
-    listed = _listed(connection)
-    if connection is None or any(each is None for each in listed):
-        return False
-    if isinstance(connection, list):
-        return len(listed) != _GH_PAGE
-    if connection.total_count is not None:
-        return len(listed) >= connection.total_count and (connection.nodes, connection.edges) != (None, None)
-    # The last of several pages has no next page either.
-    info = connection.page_info
-    return info is not None and info.has_next_page is False and info.has_previous_page is False
-
-
 def _complete(pull: Pull) -> Iterator[MessageKind]:
-    if _is_whole(pull.comments) and all(map(_has_words, _nodes(pull.comments))):
+    if is_whole(pull.comments) and all(map(_has_words, nodes(pull.comments))):
         yield "comment"
-    if _is_whole(pull.reviews) and all(map(_has_words, _nodes(pull.reviews))):
+    # A query may ask for the reviews of one state or one author.
+    is_filtered = isinstance(pull.reviews, Connection) and not pull.reviews.unfiltered
+    if not is_filtered and is_whole(pull.reviews) and all(map(_has_words, nodes(pull.reviews))):
         yield "review"
-    threads = _nodes(pull.review_threads)
-    if _is_whole(pull.review_threads) and all(
-        _is_whole(thread.comments) and all(map(_has_words, _nodes(thread.comments))) for thread in threads
+    threads = nodes(pull.review_threads)
+    if is_whole(pull.review_threads) and all(
+        is_whole(thread.comments) and all(map(_has_words, nodes(thread.comments))) for thread in threads
     ):
         yield "inline"
 
@@ -135,29 +132,23 @@ def _has_words(comment: Comment) -> bool:
     return comment.body is not None or comment.body_text is not None
 
 
-def _said(pull: Pull) -> Iterator[Said]:
+def _comments(pull: Pull) -> Iterator[_Placed]:
     """Each comment with its thread and what it answers. Of two copies of one, the fuller comes last."""
-    for item in _nodes(pull.timeline_items):
+    for item in nodes(pull.timeline_items):
         if item.typename in _TIMELINE_KINDS and (item.id or item.url) and _has_words(item):
-            yield _TIMELINE_KINDS[item.typename], item, _NO_THREAD, None
-    for comment in _nodes(pull.comments):
-        yield "comment", comment, _NO_THREAD, None
-    for review in _nodes(pull.reviews if pull.reviews is not None else pull.latest_reviews):
-        yield "review", review, _NO_THREAD, None
+            yield _Placed(_TIMELINE_KINDS[item.typename], item)
+    yield from (_Placed("comment", comment) for comment in nodes(pull.comments))
+    for review in nodes(pull.reviews if pull.reviews is not None else pull.latest_reviews):
+        yield _Placed("review", review)
         if not pulls.is_pending(review.state):
-            yield from (("inline", each, _NO_THREAD, each.reply_to) for each in _nodes(review.comments))
-    for thread in _nodes(pull.review_threads):
-        comments = _nodes(thread.comments)
-        for comment in comments:
-            yield (
-                "inline",
-                comment,
-                thread,
-                comment.reply_to or (None if comment is comments[0] else comments[0]),
-            )
+            yield from (_Placed("inline", each, answered=each.reply_to) for each in nodes(review.comments))
+    for thread in nodes(pull.review_threads):
+        replies = nodes(thread.comments)
+        for each in replies:
+            yield _Placed("inline", each, thread, each.reply_to or (None if each is replies[0] else replies[0]))
 
 
-def _messages(pull: Pull, said: list[Said], where: pulls.Address | None) -> Iterator[Message]:
+def _messages(pull: Pull, comments: list[_Placed], where: pulls.Address | None) -> Iterator[Message]:
     if (body := _words(pull)) is not None:
         url = where.url if where else None
         author = _person(pull.author)
@@ -171,8 +162,8 @@ def _messages(pull: Pull, said: list[Said], where: pulls.Address | None) -> Iter
             association=pull.author_association,
         )
     # A reply may name its parent by id where the parent's own ref is its URL.
-    refs = {each.id: _ref(kind, each, where) for kind, each, _, _ in said if each.id}
-    for kind, each, thread, answered in said:
+    refs = {each.id: _ref(kind, each, where) for kind, each, _, _ in comments if each.id}
+    for kind, each, thread, answered in comments:
         if pulls.is_pending(each.state) or not (_has_words(each) or (kind == "review" and each.state)):
             continue
         is_about_file = pulls.is_about_file(each.subject_type or thread.subject_type)
@@ -203,13 +194,12 @@ def _words(node: Pull | Comment) -> str | None:
 
 
 def _ref(kind: MessageKind, node: Reference, where: pulls.Address | None) -> str | None:
-    return node.url or node.id or _url(kind, node, where)
+    url = _url(kind, node, where)
+    return (url if node.url else None) or node.id or url
 
 
 def _url(kind: MessageKind, node: Reference, where: pulls.Address | None) -> str | None:
-    if node.url or where is None:
-        return node.url
-    return where.of_message(kind, _database_id(node))
+    return where.of_message(kind, _database_id(node), node.url) if where else node.url
 
 
 def _repository_url(pull: Pull) -> str | None:
@@ -218,7 +208,7 @@ def _repository_url(pull: Pull) -> str | None:
     return f"{pull.repository.url or f'https://github.com/{pull.repository.name_with_owner}'}/pull/{pull.number}"
 
 
-def _closer(pull: Pull) -> Actor | None:
+def _closed_by(pull: Pull) -> Actor | None:
     closings = [each.actor for each in _events(pull, "ClosedEvent")]
     return closings[-1] if closings else None
 

@@ -27,6 +27,8 @@ class Connection(Node, Generic[T]):
     edges: list[Edge[T] | None] | None = None
     total_count: int | None = None
     page_info: PageInfo | None = None
+    # Set by our client. In another's answer, `totalCount` and `pageInfo` may be those of a filtered list.
+    unfiltered: bool = False
 
 
 class Actor(Node):
@@ -100,7 +102,15 @@ class Thread(Node):
     comments: Connection[Comment] | list[Comment | None] | None = None
 
 
+class Closer(Node):
+    """The pull request or the commit that closed an issue."""
+
+    url: str | None = None
+    associated_pull_requests: Connection[Reference] | None = None
+
+
 class TimelineItem(Review):
+    closer: Closer | None = None
     typename: str | None = field(default=None, name="__typename")
     actor: Actor | None = None
     after_commit: Commit | None = None
@@ -113,6 +123,11 @@ class Repository(Node):
 
 
 class Pull(Reference):
+    """A pull request or an issue."""
+
+    state_reason: str | None = None
+    duplicate_of: Reference | None = None
+    closing_issues_references: Connection[Reference] | list[Reference | None] | None = None
     author_association: str | None = None
     head_ref_oid: str | None = None
     permalink: str | None = None

@@ -3,17 +3,18 @@
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, get_args
 
 from ingest.forges import building
 from ingest.forges.github import keys
 from ingest.forges.shapes import clean, one_line
-from ingest.records import Action, Association, Code, Message, MessageKind, Person, State
+from ingest.records import Action, Association, Code, Link, LinkKind, Message, MessageKind, Person, State, StateReason
 from ingest.text import markdown, times
 
-_WEB_URL = re.compile(rf"(https?://)([\w.:-]++)/({keys.REPOSITORY})/pull/(\d{{1,9}})(?!\d)", re.ASCII)
+_WEB_URL = re.compile(rf"(https?://)([\w.:-]++)/({keys.REPOSITORY})/(pull|issues)/(\d{{1,9}})(?!\d)", re.ASCII)
 _API_URL = re.compile(
-    rf"(https?://)(?:api\.)?([\w.:-]++)(?:/api/v3)?/repos/({keys.REPOSITORY})/pulls/(\d{{1,9}})(?!\d)", re.ASCII
+    rf"(https?://)(?:api\.)?([\w.:-]++)(?:/api/v3)?/repos/({keys.REPOSITORY})/(pull(?=s)|issues)s?/(\d{{1,9}})(?!\d)",
+    re.ASCII,
 )
 _ZONELESS = re.compile(r"[\d-]{10}[T ][\d:.]++")
 _REVIEW_ACTIONS: dict[str, Action] = {
@@ -30,31 +31,51 @@ _ASSOCIATIONS: dict[str, Association] = {
     "FIRST_TIMER": "first_time",
     "NONE": "none",
 }
+_STATE_REASONS: dict[str, StateReason] = {reason: reason for reason in get_args(StateReason)}
 _SIDES: dict[str, Literal["old", "new"]] = {"LEFT": "old", "RIGHT": "new"}
 _ANCHORS = {"comment": "issuecomment-", "review": "pullrequestreview-", "inline": "discussion_r"}
 
 
 @dataclass(frozen=True)
 class Address:
-    """Where a pull request is."""
+    """Where a pull request or an issue is."""
 
-    key: str
+    kind: Literal["pull_request", "issue"]
     project: str
     number: int
     url: str
 
-    def of_message(self, kind: MessageKind, identifier: int | None) -> str | None:
+    @property
+    def key(self) -> str:
+        return keys.key(self.project, self.number)
+
+    def of_message(self, kind: MessageKind, identifier: int | None, given: str | None = None) -> str | None:
+        """A comment's own URL. One that is `given` without an anchor is only the page's, which others share."""
+        if given and "#" in given:
+            return given
         return f"{self.url}#{_ANCHORS[kind]}{identifier}" if identifier else None
 
 
 def address(urls: Iterable[str | None]) -> Address | None:
-    """The pull request that the first telling URL, of the web or of the API, belongs to."""
+    """The pull request that any of these web or API URLs belongs to, else the issue: a pull request has both kinds."""
+    issue = None
     for url in urls:
         if found := _WEB_URL.match(url or "") or _API_URL.match(url or ""):
-            scheme, host, repository, number = found.groups()
-            project, page = keys.project(host, repository), f"{scheme}{host}/{repository}/pull/{number}"
-            return Address(keys.key(project, int(number)), project, int(number), page)
-    return None
+            scheme, host, repository, section, number = found.groups()
+            page = f"{scheme}{host}/{repository}/{section}/{number}"
+            if section == "pull":
+                return Address("pull_request", keys.project(host, repository), int(number), page)
+            issue = issue or Address("issue", keys.project(host, repository), int(number), page)
+    return issue
+
+
+def links(kind: LinkKind, urls: Iterable[str | None]) -> tuple[Link, ...]:
+    """A link to each pull request or issue at these URLs."""
+    return tuple(Link(kind, target.key) for url in urls if (target := address([url])))
+
+
+def state_reason(reason: str | None) -> StateReason | None:
+    return _STATE_REASONS.get((reason or "").lower())
 
 
 def time(value: str | None) -> str | None:

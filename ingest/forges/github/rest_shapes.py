@@ -53,6 +53,7 @@ class Comment(Shape):
     id: int | None = None
     html_url: str | None = None
     pull_request_url: str | None = None
+    issue_url: str | None = None
     user: User | None = None
     body: str | None = None
     created_at: str | None = None
@@ -89,7 +90,7 @@ class PullLink(Shape):
 
 
 class Pull(Shape):
-    """A pull request, or the issue that stands for one."""
+    """A pull request, an issue, or the issue that stands for a pull request."""
 
     id: int | None = None
     node_id: str | None = None
@@ -101,6 +102,7 @@ class Pull(Shape):
     body: str | bool | None = False
     user: User | None = None
     state: str | None = None
+    state_reason: str | None = None
     draft: bool | None = None
     created_at: str | None = None
     updated_at: str | None = None
@@ -124,12 +126,14 @@ class Pull(Shape):
     comment_data: list[Comment | None] | None = None
     comment_regular_data: list[Comment | None] | None = None
     review_data: list[Comment | None] | None = None
+    event_data: list[TimelineEvent | None] | None = None
     commit_data: list[PullCommit | None] | None = None
 
 
 class Backup(Shape):
     """A file of github-metadata-backup."""
 
-    pull: Pull
+    pull: Pull | None = None
+    issue: Pull | None = None
     events: list[TimelineEvent | None] | None = None
     comments: list[Comment | None] | None = None

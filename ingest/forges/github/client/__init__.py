@@ -1,13 +1,15 @@
-"""Pull requests from github.com or GitHub Enterprise: a repository, or one of them."""
+"""Pull requests and issues from github.com or GitHub Enterprise: a repository, or one of them."""
 
 from collections.abc import Iterator
 
 from ingest import http
 from ingest.forges import sync
+from ingest.forges.base import Outcome
 from ingest.forges.github.client import hosts, rest
 from ingest.forges.github.client.api import Api
 from ingest.forges.github.client.details import Details
 from ingest.forges.github.client.index import Index
+from ingest.forges.github.client.queries import Queries
 from ingest.items import BadInput, Checkpoint, Event, Request
 
 
@@ -17,9 +19,26 @@ def read(request: Request) -> Iterator[Event]:
     if token is None and target.number is None:
         raise BadInput(f"GitHub lists a whole repository only with a token: {hosts.how_to_sign_in(target)}")
     with http.Client(request.notify, {"Authorization": f"Bearer {token}"} if token else None) as client:
-        api = Api(client, target, token)
+        api = Api(client, target, token, request.notify)
         if target.number is None:
-            yield from sync.follow(request, Index(api, request))
+            yield from _repository(api, request)
             return
-        yield from Details(api).one(target.number) if token else [rest.pull(api, target.number)]
+        yield from _one(api, target.number) if token else [rest.one(api, target.number)]
         yield Checkpoint({})
+
+
+def _repository(api: Api, request: Request) -> Iterator[Event]:
+    pulls, issues = (Index(api, asking, request) for asking in _queries(api))
+    section = api.target.section
+    return sync.follow(request, None if section == "issues" else pulls, None if section == "pulls" else issues)
+
+
+def _one(api: Api, number: int) -> list[Outcome]:
+    for asking in _queries(api):
+        if outcomes := Details(api, asking).one(number):
+            return outcomes
+    raise BadInput(f"{api.target.repository} has no pull request or issue {number}")
+
+
+def _queries(api: Api) -> tuple[Queries, Queries]:
+    return Queries("pullRequest", api.target.is_cloud), Queries("issue", api.target.is_cloud)

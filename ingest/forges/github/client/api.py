@@ -1,9 +1,10 @@
 """Calls to GitHub, one at a time, that wait out its rate limits."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from email.utils import parsedate_to_datetime
+from functools import cache
 from typing import Any
 
 import httpx
@@ -16,10 +17,16 @@ from ingest.items import BadInput
 
 Json = dict[str, Any]
 
+EXTRAS_LEFT_OUT = "commits or linked issues are left out: the token needs read access to Contents and Issues"
+
 _REST_HEADERS = {"Accept": "application/vnd.github+json", "X-GitHub-Api-Version": "2022-11-28"}
 _RATE_LIMIT_WAITS = 6
 _FIRST_RATE_LIMIT_WAIT = 60.0
 _PASSING_FAULTS = http.PASSING_FAULTS - {429}
+_EXTRAS = frozenset({
+    "commits", "commit", "mergeCommit", "originalCommit", "afterCommit", "closer",
+    "closingIssuesReferences", "duplicateOf",
+})  # fmt: skip
 _LIMIT_REACHED = "GitHub's rate limit is reached"
 
 
@@ -29,6 +36,10 @@ class Overloaded(BadInput):
 
 class Refused(BadInput):
     """GitHub will not give this to us, however we ask."""
+
+
+class Missing(Refused):
+    """It is not there, or it is private."""
 
 
 @dataclass(frozen=True)
@@ -44,6 +55,11 @@ class Fault:
         """Whether asking again, or for less, may help. A time-out has no type."""
         return self.type in ("", "RESOURCE_LIMITS_EXCEEDED", "SERVICE_UNAVAILABLE", "INTERNAL")
 
+    @property
+    def is_about_extras(self) -> bool:
+        """Whether the token may not read commits or linked issues, without which a discussion is still whole."""
+        return self.type == "FORBIDDEN" and not _EXTRAS.isdisjoint(map(str, self.path))
+
 
 @dataclass(frozen=True)
 class Answer:
@@ -58,7 +74,11 @@ class Answer:
 
 
 class Api:
-    def __init__(self, client: http.Client, target: hosts.Target, token: str | None) -> None:
+    def __init__(
+        self, client: http.Client, target: hosts.Target, token: str | None, notify: Callable[[str], None]
+    ) -> None:
+        # Each notice is given once a run.
+        self.notify = cache(notify)
         self.client = client
         self.target = target
         self._token = token
@@ -76,7 +96,9 @@ class Api:
         body = _body(response)
         faults = [self._fault(each) for each in _errors(body)]
         if isinstance(body.get("data"), dict):
-            return Answer(body["data"], faults)
+            if any(fault.is_about_extras for fault in faults):
+                self.notify(EXTRAS_LEFT_OUT)
+            return Answer(body["data"], [fault for fault in faults if not fault.is_about_extras])
         # A query that never ran, as when an old server lacks a field, has no `data` at all.
         if any(each.get("locations") and not each.get("type") for each in _errors(body)) and "data" not in body:
             raise Refused(f"GitHub refused the query: {faults[0].message}")
@@ -137,7 +159,7 @@ class Api:
         if response.status_code == 401 or (response.status_code == 404 and not self._token):
             need = "the token is not accepted" if self._token else "if it is private"
             cause += f"; {need}: {hosts.how_to_sign_in(self.target)}"
-        raise Refused(cause)
+        raise (Missing if response.status_code == 404 else Refused)(cause)
 
     def _fault(self, error: Json) -> Fault:
         path = error.get("path")
@@ -162,9 +184,10 @@ def _is_limited(response: httpx.Response) -> bool:
         said = str(_body(response).get("message")).lower()
         signs = ("retry-after" in response.headers, _renewal(response), "rate limit" in said, "abuse" in said)
         return any(signs)
-    # GraphQL reports a spent quota with 200.
-    if response.is_success and b'"RATE_LIMIT' in response.content:
-        return any(str(each.get("type")).startswith("RATE_LIMIT") for each in _errors(_body(response)))
+    # GraphQL reports both limits with 200, the secondary one perhaps with no type.
+    if response.is_success and b'"errors"' in response.content and (errors := _errors(_body(response))):
+        said = " ".join(f"{each.get('type')} {each.get('message')}" for each in errors).lower()
+        return "retry-after" in response.headers or "rate limit" in said or "rate_limit" in said
     return response.status_code == 429
 
 

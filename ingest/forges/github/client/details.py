@@ -1,4 +1,4 @@
-"""Whole pull requests by GraphQL: many in a call, then the rest of any list that is longer than a page."""
+"""Whole pull requests or issues by GraphQL: many in a call, then the rest of any list that is longer than a page."""
 
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
@@ -9,22 +9,23 @@ from ingest.forges.github.client import queries
 from ingest.forges.github.client.api import Answer, Api, Fault, Json, Overloaded
 from ingest.forges.github.client.shrinking import persist
 from ingest.forges.snapshots import snapshot
-from ingest.items import BadInput, Failure, Ignored
+from ingest.items import Failure, Ignored
 
 BATCH = 25
 # Good calls before the batch is doubled again: each failure costs ten seconds and extra quota.
 _CALM = 4
-_WHOLE = {"hasNextPage": False, "hasPreviousPage": False}
+_WHOLE = {"pageInfo": {"hasNextPage": False, "hasPreviousPage": False}, "unfiltered": True}
 
 
 class Details:
-    def __init__(self, api: Api) -> None:
+    def __init__(self, api: Api, asking: queries.Queries) -> None:
+        self._asking = asking
         self._api = api
         self._batch = BATCH
         self._calm = 0
 
     def batches(self, numbers: Sequence[int]) -> Iterator[dict[int, list[Outcome]]]:
-        """What became of each of these pull requests, in order, a call's worth at a time."""
+        """What became of each of these, in order, a call's worth at a time."""
         start = 0
         while start < len(numbers):
             batch = numbers[start : start + self._batch]
@@ -41,13 +42,12 @@ class Details:
                 self._batch, self._calm = min(BATCH, self._batch * 2), 0
 
     def one(self, number: int) -> list[Outcome]:
+        """What became of this one; nothing if there is none with the number."""
         outcomes = self._outcomes(number, None)
-        if isinstance(outcomes[0], Ignored):
-            raise BadInput(f"{self._api.target.repository} has no pull request {number}")
-        return outcomes
+        return [] if isinstance(outcomes[0], Ignored) else outcomes
 
     def _together(self, numbers: Sequence[int]) -> Answer:
-        answer = self._api.about_repository(queries.pulls(numbers, queries.PAGE))
+        answer = self._api.about_repository(self._asking.details(numbers, queries.PAGE))
         # A few that are damaged are cheaper to ask for alone.
         damaged = sum(any(fault.is_passing for fault in _faults(answer, number)) for number in numbers)
         if damaged > len(numbers) // 2:
@@ -59,7 +59,7 @@ class Details:
         partial_answers = []
 
         def ask(size: int) -> Answer:
-            answer = self._api.about_repository(queries.pulls([number], size))
+            answer = self._api.about_repository(self._asking.details([number], size))
             found = answer.data.get(queries.alias(number))
             if any(fault.is_passing for fault in answer.faults) or not (found or answer.faults):
                 if found:
@@ -86,14 +86,14 @@ class Details:
             faults += self._complete(number, pull)
         except Overloaded as error:
             # If even this fails, the fault is the server's and ends the run.
-            self._api.about_repository(queries.index(1, described=False), order="UPDATED_AT", after=None)
+            self._api.about_repository(self._asking.index(1, described=False), order="UPDATED_AT", after=None)
             return [Failure(location, str(error))]
         missing = [Failure(location, f"stored with a part missing: {fault.message}") for fault in faults[:1]]
         return [snapshot("github-graphql", pull, location), *missing]
 
     def _complete(self, number: int, pull: Json) -> list[Fault]:
         faults = []
-        for field in queries.LISTS:
+        for field in self._asking.lists():
             faults += self._extend(pull.get(field), partial(self._more, number, field))
         for thread in (pull.get("reviewThreads") or {}).get("nodes") or ():
             if thread:
@@ -116,12 +116,12 @@ class Details:
             faults += page.faults
             info = page.data.get("pageInfo") or {}
         if info and connection.get("nodes") is not None:
-            connection["pageInfo"] = _WHOLE
+            connection |= _WHOLE
         return faults
 
     def _more(self, number: int, field: str, after: str, size: int) -> Answer:
-        answer = self._api.about_repository(queries.more(field, size), number=number, after=after)
-        return _inside(answer, "pullRequest", field)
+        answer = self._api.about_repository(self._asking.more(field, size), number=number, after=after)
+        return _inside(answer, self._asking.field, field)
 
     def _more_replies(self, thread: str | None, after: str, size: int) -> Answer:
         return _inside(self._api.query(queries.more_replies(size), id=thread, after=after), "node", "comments")

@@ -5,12 +5,16 @@ import re
 import shutil
 import subprocess
 from dataclasses import dataclass
+from urllib.parse import parse_qs
 
 from ingest.forges import tokens
 from ingest.forges.github import keys
 from ingest.items import BadInput
+from ingest.text.decoding import decode
 
-_PATH = re.compile(r"/([\w.-]+)/([\w.-]+?)(?:\.git)?(?:/pull/(\d{1,9})(?:[/.].*)?|/pulls|#(\d{1,9}))?/?", re.ASCII)
+_PATH = re.compile(
+    r"/([\w.-]+)/([\w.-]+?)(?:\.git)?(?:/(?:pull|issues)/(\d{1,9})(?:[/.].*)?|/(pulls|issues)|#(\d{1,9}))?/?", re.ASCII
+)
 _GENERAL_TOKENS = ("GITHUB_TOKEN", "GH_TOKEN")
 _ENTERPRISE_TOKENS = ("GH_ENTERPRISE_TOKEN", "GITHUB_ENTERPRISE_TOKEN")
 _GH_SECONDS = 10
@@ -24,6 +28,8 @@ class Target:
     owner: str
     name: str
     number: int | None
+    # "pulls" or "issues", if the URL is of that list alone.
+    section: str | None
     # Whether the environment, rather than the source, named the API.
     configured: bool
 
@@ -31,12 +37,16 @@ class Target:
     def repository(self) -> str:
         return f"{self.owner}/{self.name}"
 
+    @property
+    def is_cloud(self) -> bool:
+        return _is_cloud(self.host)
+
     def location(self, number: int) -> str:
         return keys.key(keys.project(self.host, self.repository), number)
 
 
 def target(source: str) -> Target:
-    """Reads `github:OWNER/REPO`, `github:OWNER/REPO#N`, or the URL of a repository or a pull request."""
+    """Reads `github:OWNER/REPO`, `github:OWNER/REPO#N`, or the URL of a repository, pull request or issue."""
     if source.lower().startswith("github:"):
         scheme, host = tokens.origin(_named_server() or _configured_api() or keys.PUBLIC_HOST)
         host, path = host.removeprefix("api."), "/" + source.partition(":")[2].strip()
@@ -44,11 +54,13 @@ def target(source: str) -> Target:
         scheme, host = tokens.origin(source)
         path = "/" + re.split("[?#]", source.partition("://")[2])[0].partition("/")[2]
     if not (parts := _PATH.fullmatch(path)):
-        raise BadInput("expected github:OWNER/REPO, or the URL of a repository or of a pull request")
+        raise BadInput("expected github:OWNER/REPO, or the URL of a repository, a pull request or an issue")
+    if parts[4] and _is_filtered(source):
+        raise BadInput(f"this is a filtered list: give github:{parts[1]}/{parts[2]}, with --topic, --path or --since")
     configured = _is_configured(host)
     rest, graphql = _configured_urls() if configured else _usual_urls(scheme, host)
-    number = parts[3] or parts[4]
-    return Target(host, rest, graphql, parts[1], parts[2], int(number) if number else None, configured)
+    number = parts[3] or parts[5]
+    return Target(host, rest, graphql, parts[1], parts[2], int(number) if number else None, parts[4], configured)
 
 
 def token(target: Target) -> str | None:
@@ -62,6 +74,13 @@ def how_to_sign_in(target: Target) -> str:
     if target.configured or _is_cloud(target.host):
         return "set GITHUB_TOKEN or run `gh auth login`"
     return f"set GH_HOST={target.host} and GH_ENTERPRISE_TOKEN, or run `gh auth login --hostname {target.host}`"
+
+
+def _is_filtered(url: str) -> bool:
+    query = parse_qs(url.partition("?")[2].partition("#")[0])
+    terms = " ".join(query.pop("q", ())).split()
+    is_searched = any(term not in ("is:pr", "is:issue") and not term.startswith("sort:") for term in terms)
+    return is_searched or not query.keys().isdisjoint(("labels", "milestone", "state"))
 
 
 def _token_names(target: Target) -> tuple[str, ...]:
@@ -91,7 +110,7 @@ def _token_of_gh(host: str) -> str | None:
         )
     except (OSError, subprocess.SubprocessError):
         return None
-    return done.stdout.decode(errors="replace").strip() or None
+    return decode(done.stdout).strip() or None
 
 
 def _named_server() -> str | None:

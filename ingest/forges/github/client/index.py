@@ -1,9 +1,10 @@
-"""The cheap list of a repository's pull requests, which says which of them are worth fetching."""
+"""The cheap list of a repository's pull requests or issues, which says which of them are worth fetching."""
 
 from collections.abc import Iterator, Sequence
 from functools import partial
 
 import msgspec
+from msgspec import UNSET, UnsetType
 
 from ingest.forges import sync
 from ingest.forges.base import Outcome
@@ -11,6 +12,7 @@ from ingest.forges.github.client import queries, rest
 from ingest.forges.github.client.api import Api, Overloaded, Refused
 from ingest.forges.github.client.details import Details
 from ingest.forges.github.client.shrinking import persist
+from ingest.forges.github.connections import nodes
 from ingest.forges.github.graphql_shapes import Connection, File, Label, Node
 from ingest.forges.shapes import present
 from ingest.items import Request
@@ -23,7 +25,7 @@ class _Summary(Node):
     updated_at: str
     title: str | None = None
     labels: Connection[Label] | None = None
-    files: Connection[File] | None = None
+    files: Connection[File] | UnsetType | None = UNSET
 
 
 class _Edge(Node):
@@ -43,12 +45,12 @@ class _List(Node):
 
 
 class Index(sync.Listing):
-    unit = "pull requests"
-
-    def __init__(self, api: Api, request: Request) -> None:
+    def __init__(self, api: Api, asking: queries.Queries, request: Request) -> None:
+        self.unit = f"{asking.noun}s"
+        self._asking = asking
         self._api = api
         self._request = request
-        self._details = Details(api)
+        self._details = Details(api, asking)
         self._size = queries.PAGE
 
     def page(self, after: str | None, *, by_creation: bool) -> sync.Page:
@@ -58,7 +60,8 @@ class Index(sync.Listing):
         return self._details.batches(numbers)
 
     def count(self, since: str) -> int | None:
-        search = f"repo:{self._api.target.repository} is:pr updated:>={since}"
+        kind = "issue" if self._asking.field == "issue" else "pr"
+        search = f"repo:{self._api.target.repository} is:{kind} updated:>={since}"
         try:
             answer = self._api.query(queries.COUNT, search=search)
         except (Overloaded, Refused):
@@ -67,14 +70,16 @@ class Index(sync.Listing):
         return found if isinstance(found, int) else None
 
     def edited(self, since: str) -> tuple[set[int], str]:
-        return rest.edited(self._api, since, self._request.notify)
+        return rest.edited(self._api, since, of_issues=self._asking.field == "issue")
 
     def _page(self, order: str, after: str | None, size: int) -> sync.Page:
-        query = queries.index(size, described=self._request.wants is not None)
+        query = self._asking.index(size, described=self._request.wants is not None)
         answer = self._api.about_repository(query, order=order, after=after)
         try:
-            listed = msgspec.convert(answer.data.get("pullRequests"), _List)
+            listed = msgspec.convert(answer.data.get(f"{self._asking.field}s"), _List)
         except msgspec.ValidationError as error:
+            if self._asking.field == "issue" and isinstance(refusal := answer.error(), Refused):
+                raise Refused(f"{refusal}; give the token read access to Issues, or use --no-issues") from error
             raise answer.error() from error
         entries = [
             sync.Entry(edge.node.number, edge.node.updated_at, edge.cursor, _is_wanted(edge.node, self._request))
@@ -94,9 +99,13 @@ class Index(sync.Listing):
 
 def _is_wanted(entry: _Summary, request: Request) -> bool:
     """False only where the entry shows enough to be sure that the store would leave it out."""
-    if request.wants is None or entry.labels is None or entry.files is None:
+    if request.wants is None or entry.labels is None:
         return True
-    if any(each.page_info is None or each.page_info.has_next_page for each in (entry.labels, entry.files)):
+    # A pull request's are null if GitHub could not list them; an issue has none.
+    if entry.files is None:
         return True
-    labels = present(each.name for each in present(entry.labels.nodes))
-    return request.wants(entry.title, labels, present(each.path for each in present(entry.files.nodes)))
+    pages = [entry.labels.page_info, *([entry.files.page_info] if entry.files else [])]
+    if any(each is None or each.has_next_page for each in pages):
+        return True
+    labels = present(each.name for each in nodes(entry.labels))
+    return request.wants(entry.title, labels, present(each.path for each in nodes(entry.files or None)))
