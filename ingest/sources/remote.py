@@ -11,6 +11,7 @@ from ingest.forges import registry
 from ingest.forges.registry import FORGES
 from ingest.items import BadInput, Checkpoint, Event, Request
 from ingest.sources import detect, downloads, hyperkitty, pipermail, public_inbox
+from ingest.text.decoding import decode
 
 Reader = Callable[[Request], Iterator[Event]]
 
@@ -95,12 +96,13 @@ def _probe(request: Request, url: httpx.URL) -> Iterator[Event]:
 
 def _is_file(download: downloads.Download) -> bool:
     head = download.head()
-    if detect.text_kind(head.lstrip()) == "pipermail-page":
+    kind = detect.text_kind(decode(head).lstrip().encode())
+    if kind == "pipermail-page":
         return True
     if download.is_web_page:
         return False
     # What is no known format may still be the front page of a service, unless its name says otherwise.
-    return bool(detect.container(head) or detect.text_kind(head.lstrip())) or _names_file(download.response.url)
+    return bool(detect.container(head) or kind) or _names_file(download.response.url)
 
 
 def _names_file(url: httpx.URL) -> bool:

@@ -59,7 +59,7 @@ def test_quotes_are_the_same_in_the_source_and_in_the_html():
             "https://example.org/a",
         ),
         ('<p><img class="emoji" alt=":+1:"><script>x()</script><!-- y --></p>', ":+1:"),
-        ("<table><tr><td>a</td><td>b</td></tr></table>", "| a | b"),
+        ("<table><tr><td>a</td><td>b</td></tr></table>", "| a | b |\n| --- | --- |"),
     ],
 )
 def test_html_becomes_markdown(html, text):

@@ -20,7 +20,7 @@ WORKFLOW = {"GITHUB_API_URL": "https://git.example.org/api/v3", "GITHUB_TOKEN": 
     [
         ("github:o/r", {"GITHUB_TOKEN": "t\n", "GH_TOKEN": "u"}, PUBLIC, "t"),
         ("https://www.github.com/o/r.git", {"GH_TOKEN": "u"}, PUBLIC, "u"),
-        ("http://github.com/o/r/pulls?q=x", {"GH_TOKEN": "u"}, PUBLIC, "u"),
+        ("http://github.com/o/r/pulls?q=is:pr", {"GH_TOKEN": "u"}, PUBLIC, "u"),
         ("github:o/r", {"GITHUB_API_URL": "https://api.github.com", "GITHUB_TOKEN": "t"}, PUBLIC, "t"),
         ("github:o/r", {"GH_ENTERPRISE_TOKEN": "e"}, PUBLIC, None),
         ("https://git.example.org/o/r", {"GITHUB_TOKEN": "t", "GH_ENTERPRISE_TOKEN": "e"}, CORPORATE, None),

@@ -56,7 +56,9 @@ def test_live_issues_are_as_in_a_dump_and_are_kept_up_with(github):
     assert [each.messages[-1].text for each in dumps.parsed(follower.run())] == ["Edited."]
 
 
-def test_live_links(github):
+def test_live_links(github, monkeypatch):
+    # Only github.com is asked what an issue duplicates. The API on loopback stands in for it.
+    monkeypatch.setenv("GH_HOST", "github.com")
     by_commit = {"__typename": "Commit", "associatedPullRequests": {"nodes": [FIXER]}}
     closes = [{"url": f"{WEB}/issues/8"}]
     github.add(backup(6, closes=closes), discussed(7, closes=closes), closed(8, "completed", FIXER))

@@ -61,13 +61,13 @@ def _from_backup(backup: Backup) -> Gathered:
         gathered.comments["comment"] += present(backup.comments)
     else:
         gathered.comments["inline"] += present(backup.comments)
-        if _is_whole(backup.comments, present(backup.comments), pull.review_comments):
-            gathered.complete += ("inline",)
     if _is_whole(backup.events, gathered.comments["comment"], pull.comments):
         gathered.complete += ("comment",)
         # Nothing counts reviews, so the timeline must have all of everything that is counted.
         if gathered.commits and len(gathered.commits) == pull.commits:
             gathered.complete += ("review",)
+    if _is_whole(backup.comments, present(backup.comments), pull.review_comments):
+        gathered.complete += ("inline",)
     return gathered
 
 

@@ -54,7 +54,14 @@ class Index(sync.Listing):
         self._size = queries.PAGE
 
     def page(self, after: str | None, *, by_creation: bool) -> sync.Page:
-        return persist(self._api, partial(self._page, "CREATED_AT" if by_creation else "UPDATED_AT", after), self._size)
+        try:
+            return persist(
+                self._api, partial(self._page, "CREATED_AT" if by_creation else "UPDATED_AT", after), self._size
+            )
+        except Refused as error:
+            if self._asking.field != "issue":
+                raise
+            raise Refused(f"{error}; give the token read access to Issues, or use --no-issues") from error
 
     def fetch(self, numbers: Sequence[int]) -> Iterator[dict[int, list[Outcome]]]:
         return self._details.batches(numbers)
@@ -78,8 +85,6 @@ class Index(sync.Listing):
         try:
             listed = msgspec.convert(answer.data.get(f"{self._asking.field}s"), _List)
         except msgspec.ValidationError as error:
-            if self._asking.field == "issue" and isinstance(refusal := answer.error(), Refused):
-                raise Refused(f"{refusal}; give the token read access to Issues, or use --no-issues") from error
             raise answer.error() from error
         entries = [
             sync.Entry(edge.node.number, edge.node.updated_at, edge.cursor, _is_wanted(edge.node, self._request))
