@@ -153,3 +153,6 @@ def state(name: str | None, merged: bool) -> State | None:
 def is_pending(verdict: str | None) -> bool:
     """A pending review is a draft that only its writer can see."""
     return (verdict or "").upper() == "PENDING"
+
+
+commit = building.commit
