@@ -25,7 +25,7 @@ _TAIL = 3
 _MIDDLE = 10
 # Characters. More than this without a full stop is a pasted log.
 _LONGEST_SENTENCE = 800
-_TELLING = re.compile(
+_WORTH_READING = re.compile(
     r"ACK|NAK|[Aa]ck\b(?<![a-su-z]ack)|LGTM|lgtm|-by:|Applied|Merged|Pushed|bors |/approve"
     r"|[Pp]lease|[Ss]hould|[Cc](?:an|ould) you|[Nn]it\b|[Nn]eeds"
 )
@@ -73,21 +73,21 @@ class Sentence:
 
 
 # A comment is read for its stance, and soon after for its thread's outcome.
-@lru_cache(maxsize=256)
+@lru_cache(maxsize=1024)
 def read(text: str) -> tuple[Sentence, ...]:
     """The sentences of a text's prose that can show a verdict, each with its words and cues."""
     found = sentences.split(text)
     if len(found) > _HEAD + _TAIL:
-        found[_HEAD:-_TAIL] = islice(filter(_TELLING.search, found[_HEAD:-_TAIL]), _MIDDLE)
-    return tuple(filter(None, map(_sentence, found)))
+        found[_HEAD:-_TAIL] = islice(filter(_WORTH_READING.search, found[_HEAD:-_TAIL]), _MIDDLE)
+    return tuple(filter(None, map(sentence, found)))
 
 
-def table() -> Iterator[tuple[str, list[list[str]]]]:
+def table(files: tuple[str, ...] = _FILES) -> Iterator[tuple[str, list[list[str]]]]:
     """Each line of the table as its cue's name and, for each place in the phrase, the choices there."""
     name = ""
     macros: dict[str, str] = {}
     folder = resources.files(__package__) / "cues"
-    for line in "".join((folder / file).read_text("utf-8") for file in _FILES).splitlines():
+    for line in "".join((folder / file).read_text("utf-8") for file in files).splitlines():
         if line.startswith("["):
             name = line.strip("[]")
         elif line.startswith("<") and " = " in line:
@@ -99,10 +99,10 @@ def table() -> Iterator[tuple[str, list[list[str]]]]:
 
 
 @cache
-def _tree() -> _Node:
+def _tree(files: tuple[str, ...]) -> _Node:
     """Its first level holds the phrases of one word, and the first two words of the others."""
     root: _Node = {}
-    for name, places in table():
+    for name, places in table(files):
         ends = [root]
         for choices in places:
             ends = [_grow(node, choice) for node in ends for choice in choices]
@@ -119,14 +119,15 @@ def _grow(node: _Node, phrase: str) -> _Node:
     return node
 
 
-def _sentence(text: str) -> Sentence | None:
+def sentence(text: str, files: tuple[str, ...] = _FILES) -> Sentence | None:
+    """A sentence with its words and the cues that these files of phrases list; None if it has no words."""
     text = text[:_LONGEST_SENTENCE]
     said = tokens.of(text)
     if len(said) < 2:
         return None
     asks = "?" in text[-3:]
     pairs = list(map(" ".join, pairwise(said)))
-    tree = _tree()
+    tree = _tree(files)
     cues = []
     for width, starts in ((1, said), (2, pairs)):
         for start in compress(count(), map(tree.__contains__, starts)):
