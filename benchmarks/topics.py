@@ -18,11 +18,11 @@ from kb.store.connection import transaction, writing
 
 
 def hide(db: sqlite3.Connection, tenth: int) -> dict[str, set[str]]:
-    """Hide the stated topics of one tenth of the discussions, and return their folds."""
+    """Hide the stated topics of one tenth of the discussions, and return their slugs."""
     hidden = defaultdict(set)
     for key, topic in db.execute("SELECT discussion, topic FROM discussion_topics WHERE basis IN ('tag', 'label')"):
         if zlib.crc32(key.encode()) % 10 == tenth:
-            hidden[key].add(words.fold(topic))
+            hidden[key].add(words.slugify(topic))
     db.create_function("untagged", 1, lambda title: title and tags.of_title(title)[1])
     keys = [(key,) for key in hidden]
     with transaction(db):
@@ -49,8 +49,8 @@ def main() -> None:
             found = dict(db.execute("SELECT key, coalesce(topic, '') FROM discussions"))
     if not hidden:
         parser.error("no discussion in that tenth has a label or a prefix")
-    hits = sum(words.fold(found[key]) in folds for key, folds in hidden.items())
-    commonest = max(Counter(fold for folds in hidden.values() for fold in folds).values())
+    hits = sum(words.slugify(found[key]) in slugs for key, slugs in hidden.items())
+    commonest = max(Counter(slug for slugs in hidden.values() for slug in slugs).values())
     print(f"discussions hidden          {len(hidden)}")
     print(f"inferred topic is right     {hits / len(hidden):.3f}")
     print(f"always the commonest topic  {commonest / len(hidden):.3f}")

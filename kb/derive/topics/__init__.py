@@ -9,33 +9,33 @@ from kb.derive.topics import paths, tags, words
 from kb.errors import NotFound
 
 
-class Sighting(NamedTuple):
+class TopicSpelling(NamedTuple):
     """A topic as one discussion spells it."""
 
-    fold: str
+    slug: str
     spelling: str
     basis: str
 
 
-def sighted(spelling: str, basis: str) -> Sighting:
-    """A sighting of the topic that is spelt so."""
-    return Sighting(words.fold(spelling), spelling, basis)
+def spelt(spelling: str, basis: str) -> TopicSpelling:
+    """The topic that is spelt so."""
+    return TopicSpelling(words.slugify(spelling), spelling, basis)
 
 
 def stated(
     title: str | None, labels: Iterable[str], files: Iterable[str], project: str | None = None
-) -> list[Sighting]:
-    """The topics that a discussion shows by itself, the main one first. Two may share a fold."""
+) -> list[TopicSpelling]:
+    """The topics that a discussion shows by itself, the main one first. Two may share a slug."""
     own_names = words.own_names(project)
-    found = [sighted(tag, "tag") for tag in tags.of_title(title or "")[0]]
-    found += [sighted(name, "label") for label in sorted(labels) for name in tags.of_label(label)]
-    found += [sighted(name, "path") for name in paths.of_files(files, own_names)]
-    labelled = {each.fold for each in found if each.basis == "label"}
+    found = [spelt(tag, "tag") for tag in tags.of_title(title or "")[0]]
+    found += [spelt(name, "label") for label in sorted(labels) for name in tags.of_label(label)]
+    found += [spelt(name, "path") for name in paths.of_files(files, own_names)]
+    labelled = {each.slug for each in found if each.basis == "label"}
 
-    def rank(each: Sighting) -> tuple[bool, bool]:
-        return each.fold in words.SORTS_OF_WORK, not (each.basis == "tag" and each.fold in labelled)
+    def rank(each: TopicSpelling) -> tuple[bool, bool]:
+        return each.slug in words.SORTS_OF_WORK, not (each.basis == "tag" and each.slug in labelled)
 
-    return sorted((each for each in found if each.fold not in own_names), key=rank)
+    return sorted((each for each in found if each.slug not in own_names), key=rank)
 
 
 def matches(title: str | None, labels: Iterable[str], files: Iterable[str], wanted: Sequence[str]) -> bool:
@@ -45,21 +45,21 @@ def matches(title: str | None, labels: Iterable[str], files: Iterable[str], want
     for path in files:
         *folders, name = path.split("/")
         names.update(folders, [paths.stem(name)])
-    shown = set(map(words.fold, names))
-    return any(folded in shown for text in wanted for folded in _readings(text))
+    shown = set(map(words.slugify, names))
+    return any(slug in shown for text in wanted for slug in _readings(text))
 
 
 def resolve(db: sqlite3.Connection, text: str) -> str:
     """The name under which a topic is stored, from any of its spellings."""
-    for folded in _readings(text):
-        if row := db.execute("SELECT name FROM topic_names WHERE fold = ?", [folded]).fetchone():
+    for slug in _readings(text):
+        if row := db.execute("SELECT name FROM topic_names WHERE slug = ?", [slug]).fetchone():
             return str(row[0])
-    names = dict(db.execute("SELECT fold, name FROM topic_names ORDER BY fold"))
-    close = difflib.get_close_matches(words.fold(text[: words.LONGEST_TOPIC]), names, n=1)
+    names = dict(db.execute("SELECT slug, name FROM topic_names ORDER BY slug"))
+    close = difflib.get_close_matches(words.slugify(text[: words.LONGEST_TOPIC]), names, n=1)
     hint = f"; did you mean {names[close[0]]!r}?" if close else ""
     raise NotFound(f"no topic is named {text!r}{hint}")
 
 
 def _readings(text: str) -> list[str]:
-    """The folds that a user may mean: of the text itself, then of the text taken as a label."""
-    return [folded for folded in map(words.fold, [text, *tags.of_label(text)[:1]]) if folded]
+    """The slugs that a user may mean: of the text itself, then of the text taken as a label."""
+    return [slug for slug in map(words.slugify, [text, *tags.of_label(text)[:1]]) if slug]

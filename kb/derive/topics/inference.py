@@ -1,98 +1,134 @@
-"""Gives each untagged discussion the topic of the tagged ones most like it, else its key phrase.
+"""Infers topics from the project's own names in a title, else from the most similar tagged discussions.
 
-The discussions of one project and year learn from a bounded number of tagged ones, the nearest in
-time. So the result depends only on what is stored, and a new discussion disturbs only recent years.
+The discussions of one project and year learn from a bounded number of others, the nearest in time. So the
+result depends only on what is stored, and a new discussion disturbs only recent years.
 """
 
 import sqlite3
+from collections import Counter
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+from msgspec.json import Decoder
 
 from kb.derive import queue
 from kb.derive.topics import words
+from kb.derive.topics.clues import Clues
+from kb.derive.topics.vocabulary import Vocabulary
 from kb.progress import Reporter
 from kb.store.connection import transaction
+from kb.store.insert import insert
 
-_TEACHERS_EACH_WAY = 4_000
+if TYPE_CHECKING:
+    from kb.derive.topics.neighbours import Neighbours
+
+_EXAMPLES_EACH_WAY = 3_000
 # With fewer tagged discussions than this, a project learns from all the projects in the file.
 _FEWEST_OF_ITS_OWN = 20
-_LEAST_SHARE_OF_VOTES = 0.2
-_LEAST_LIKENESS = 0.1
-_LEAST_LIKENESS_ACROSS_PROJECTS = 0.3
+_LEAST_SHARE_OF_VOTES = 0.5
+_LEAST_SIMILARITY = 0.15
+_LEAST_SIMILARITY_ACROSS_PROJECTS = 0.3
+# Inferred topics come after all that a discussion can state.
+_FIRST_POSITION = 100
+_decode = Decoder(Clues).decode
 
 
 def infer(db: sqlite3.Connection, reporter: Reporter) -> None:
-    """Infer again for each project and year whose discussions or teachers have changed."""
+    """Infer again for each project and year whose discussions or examples have changed."""
     periods = db.execute(
-        """SELECT project, substr(created_at, 1, 4) AS year, sum(checksum) FROM topic_terms
-           WHERE tagged = 0 GROUP BY year, project ORDER BY year, project"""
+        """SELECT project, substr(created_at, 1, 4) AS year, sum(checksum) FROM topic_features
+           GROUP BY year, project ORDER BY year, project"""
     ).fetchall()
-    known = {(project, year): checksum for project, year, checksum in db.execute("SELECT * FROM topic_periods")}
+    rows = db.execute("SELECT project, period, checksum FROM topic_periods")
+    known = {(project, year): checksum for project, year, checksum in rows}
     for done, (project, year, own_checksum) in enumerate(periods, 1):
         scope: str | None = project
-        count, checksum = db.execute(*_teachers("count(*), total(checksum)", scope, year)).fetchone()
-        if count < _FEWEST_OF_ITS_OWN:
+        tagged, checksum = db.execute(*_examples("total(tagged), total(checksum)", scope, year)).fetchone()
+        if tagged < _FEWEST_OF_ITS_OWN:
             scope = None
-            count, checksum = db.execute(*_teachers("count(*), total(checksum)", scope, year)).fetchone()
+            tagged, checksum = db.execute(*_examples("total(tagged), total(checksum)", scope, year)).fetchone()
         checksum = int(checksum) + own_checksum
         if known.get((project, year)) != checksum:
             with transaction(db):
-                _infer_period(db, project, year, scope)
-                db.execute(
-                    "INSERT OR REPLACE INTO topic_periods (project, period, checksum) VALUES (?, ?, ?)",
-                    [project, year, checksum],
-                )
+                _infer_period(db, project, year, _Model(db, project, year, scope))
+                row = {"project": project, "period": year, "checksum": checksum}
+                insert(db, "topic_periods", [row], on_conflict="REPLACE")
             reporter.progress("Inferring topics", done, len(periods), "years")
     with transaction(db):
         queue.take(db, "infer", 1)
 
 
-def _teachers(columns: str, project: str | None, year: str) -> tuple[str, dict[str, object]]:
-    """A query over the tagged discussions on either side of a year's middle; the latest, for the undated."""
-    side = f"""SELECT rowid AS id, checksum FROM topic_terms WHERE tagged = 1
-               {"" if project is None else "AND project = :project"} AND created_at"""
+class _Model:
+    """What the examples of one period teach. `scope` is their project, or None for all projects."""
+
+    def __init__(self, db: sqlite3.Connection, project: str, year: str, scope: str | None) -> None:
+        ids, values = _examples("id", scope, year)
+        sql = f"SELECT clues, terms FROM topic_features WHERE rowid IN ({ids}) ORDER BY discussion"
+        examples = [(_decode(clues), terms) for clues, terms in db.execute(sql, values)]
+        self._vocabulary = Vocabulary(clues for clues, _ in examples)
+        self._tagged = [(clues.stated, terms) for clues, terms in examples if clues.stated]
+        self._least = _LEAST_SIMILARITY if scope is not None else _LEAST_SIMILARITY_ACROSS_PROJECTS
+        self._own_names = words.own_names(project)
+
+    def topics(self, clues: Clues, terms: bytes) -> list[tuple[str, str]]:
+        """The slug and spelling of each inferred topic. Beside a stated one, only a title's names are sure enough."""
+        named = self._vocabulary.confirmed(clues)
+        if clues.stated:
+            is_sure = {word.slug for word in clues.title if word.is_name and word.is_subject}.union(clues.places)
+            return [each for each in named if each[0] in is_sure and each[0] not in clues.stated]
+        docs = [(words.slugify("docs"), "docs")] if clues.is_about_docs else []
+        return named or clues.prefixes[:1] or docs or self._vocabulary.likely(clues) or self._vote(terms)
+
+    @cached_property
+    def _neighbours(self) -> "Neighbours":
+        # Most runs of the command never get here, and numpy takes a tenth of a second to import.
+        from kb.derive.topics.neighbours import Neighbours
+
+        return Neighbours([terms for _, terms in self._tagged])
+
+    def _vote(self, terms: bytes) -> list[tuple[str, str]]:
+        nearest = self._neighbours.nearest(terms)
+        if not nearest or nearest[0][1] < self._least:
+            return []
+        votes: Counter[str] = Counter()
+        for index, similarity in nearest:
+            # In whole numbers, so that the sum is exact.
+            votes.update(dict.fromkeys(self._tagged[index][0], _weight(similarity)))
+        needed = _LEAST_SHARE_OF_VOTES * sum(_weight(similarity) for _, similarity in nearest)
+        won = [slug for slug, count in votes.most_common() if count >= needed and slug not in self._own_names]
+        # The examples have better spellings of the slug than itself.
+        return [(slug, slug) for slug in won[:1]]
+
+
+def _weight(similarity: float) -> int:
+    return round(1e6 * similarity**2)
+
+
+def _examples(columns: str, project: str | None, year: str) -> tuple[str, dict[str, object]]:
+    """A query over the discussions on either side of a year's middle; the latest, for the undated."""
+    side = f"""SELECT rowid AS id, checksum, tagged FROM topic_features
+               WHERE {"" if project is None else "project = :project AND"} created_at"""
     query = f"""SELECT {columns} FROM (
         SELECT * FROM ({side} < :middle ORDER BY created_at DESC, discussion DESC LIMIT :most)
         UNION ALL SELECT * FROM ({side} >= :middle ORDER BY created_at, discussion LIMIT :most))"""
-    return query, {"project": project, "middle": f"{year}-07" if year else "~", "most": _TEACHERS_EACH_WAY}
+    return query, {"project": project, "middle": f"{year}-07" if year else "~", "most": _EXAMPLES_EACH_WAY}
 
 
-def _infer_period(db: sqlite3.Connection, project: str, year: str, scope: str | None) -> None:
-    # Most runs of the command never get here, and numpy takes a tenth of a second to import.
-    from kb.derive.topics.neighbours import Neighbours
-
-    ids, values = _teachers("id", scope, year)
-    teachers = db.execute(
-        f"SELECT terms, folds FROM topic_terms WHERE rowid IN ({ids}) ORDER BY discussion", values
-    ).fetchall()
-    neighbours = Neighbours([terms for terms, _ in teachers])
-    least = _LEAST_LIKENESS_ACROSS_PROJECTS if scope is None else _LEAST_LIKENESS
-    pupils = db.execute(
-        """SELECT t.discussion, t.terms, t.phrase, s.fold, s.spelling
-           FROM topic_terms t LEFT JOIN topic_sightings s ON s.discussion = t.discussion
-           WHERE tagged = 0 AND project = ? AND created_at BETWEEN ? AND ?""",
+def _infer_period(db: sqlite3.Connection, project: str, year: str, model: _Model) -> None:
+    discussions = db.execute(
+        "SELECT discussion, clues, terms FROM topic_features WHERE project = ? AND created_at BETWEEN ? AND ?",
         [project, year, f"{year}~" if year else ""],
     ).fetchall()
-    for key, terms, phrase, *before in pupils:
-        nearest = [(teachers[index][1].split(), likeness) for index, likeness in neighbours.nearest(terms)]
-        fold = _vote(nearest, words.own_names(project)) if nearest and nearest[0][1] >= least else None
-        # The teachers have better spellings of their fold than the fold itself.
-        now = [fold, fold] if fold else [phrase and words.fold(phrase), phrase]
+    inferred = "topic_spellings WHERE discussion = ? AND position >= ?"
+    for key, clues, terms in discussions:
+        now = model.topics(_decode(clues), terms)
+        before = db.execute(f"SELECT slug, spelling FROM {inferred} ORDER BY position", [key, _FIRST_POSITION]).fetchall()
         if now != before:
-            db.execute("DELETE FROM topic_sightings WHERE discussion = ?", [key])
-            if now[0]:
-                db.execute(
-                    """INSERT INTO topic_sightings (discussion, position, fold, spelling, basis)
-                       VALUES (?, 0, ?, ?, 'inferred')""",
-                    [key, *now],
-                )
-            queue.add(db, "name", filter(None, (before[0], now[0])))
+            db.execute(f"DELETE FROM {inferred}", [key, _FIRST_POSITION])
+            rows = [
+                {"discussion": key, "position": position, "slug": slug, "spelling": spelling, "basis": "inferred"}
+                for position, (slug, spelling) in enumerate(now, _FIRST_POSITION)
+            ]
+            insert(db, "topic_spellings", rows)
+            queue.add(db, "name", [slug for slug, _ in (*before, *now)])
             queue.add(db, "publish", [key])
-
-
-def _vote(nearest: list[tuple[list[str], float]], own_names: frozenset[str]) -> str | None:
-    votes: dict[str, float] = {}
-    for folds, likeness in nearest:
-        for fold in folds:
-            if fold not in own_names:
-                votes[fold] = votes.get(fold, 0.0) + likeness * likeness
-    needed = _LEAST_SHARE_OF_VOTES * sum(likeness * likeness for _, likeness in nearest)
-    return max((fold for fold in votes if votes[fold] >= needed), key=votes.__getitem__, default=None)

@@ -6,49 +6,49 @@ from kb.derive import queue
 from kb.derive.topics import words
 
 
-def name(db: sqlite3.Connection, fold: str) -> None:
-    """Name the topic that this fold belongs to: as a correction says, else by its commonest spelling."""
+def name(db: sqlite3.Connection, slug: str) -> None:
+    """Name the topic that this slug belongs to: as a correction says, else by its commonest spelling."""
     declared = synonyms(db)
-    root, chosen = follow(declared, fold)
+    root, chosen = follow(declared, slug)
     members = {root, *(each for each in declared if follow(declared, each)[0] == root)}
     spellings = {member: _commonest(db, member) for member in members}
     chosen = (chosen or spellings[root]) if any(spellings.values()) else None
     for member in sorted(members):
-        row = db.execute("SELECT name FROM topic_names WHERE fold = ?", [member]).fetchone()
+        row = db.execute("SELECT name FROM topic_names WHERE slug = ?", [member]).fetchone()
         if (row and row[0]) == chosen:
             continue
-        db.execute("DELETE FROM topic_names WHERE fold = ?", [member])
+        db.execute("DELETE FROM topic_names WHERE slug = ?", [member])
         if chosen:
-            db.execute("INSERT INTO topic_names (fold, name) VALUES (?, ?)", [member, chosen])
+            db.execute("INSERT INTO topic_names (slug, name) VALUES (?, ?)", [member, chosen])
         db.execute(
             """INSERT OR IGNORE INTO pending (step, subject)
-               SELECT 'publish', discussion FROM topic_sightings WHERE fold = ?""",
+               SELECT 'publish', discussion FROM topic_spellings WHERE slug = ?""",
             [member],
         )
 
 
 def synonyms(db: sqlite3.Connection) -> dict[str, str]:
-    """The spelling that each fold was declared to be the same as."""
+    """The spelling that each slug was declared to be the same as."""
     rows = db.execute("SELECT subject, value FROM corrections WHERE kind = 'same_topic' ORDER BY created_at, subject")
-    return {words.fold(subject): value for subject, value in rows}
+    return {words.slugify(subject): value for subject, value in rows}
 
 
-def follow(declared: dict[str, str], fold: str) -> tuple[str, str | None]:
-    """The fold at the end of a chain of synonyms, and the spelling declared for it, if any."""
+def follow(declared: dict[str, str], slug: str) -> tuple[str, str | None]:
+    """The slug at the end of a chain of synonyms, and the spelling declared for it, if any."""
     seen = set()
-    while fold in declared and fold not in seen:
-        seen.add(fold)
-        fold = words.fold(declared[fold])
-    spellings = [value for value in declared.values() if words.fold(value) == fold]
-    return fold, declared.get(fold) or (spellings[-1] if spellings else None)
+    while slug in declared and slug not in seen:
+        seen.add(slug)
+        slug = words.slugify(declared[slug])
+    spellings = [value for value in declared.values() if words.slugify(value) == slug]
+    return slug, declared.get(slug) or (spellings[-1] if spellings else None)
 
 
 def tally(db: sqlite3.Connection, topic: str) -> None:
     """Count each person's reviews of one topic. Done as a view, this takes a second on a large file."""
     db.execute("DELETE FROM topic_tallies WHERE topic = ?", [topic])
     db.execute(
-        """INSERT INTO topic_tallies
-           SELECT t.topic, r.reviewer, count(*), sum(r.stance IN ('approve', 'applied')),
+        """INSERT INTO topic_tallies (topic, reviewer, reviews, sign_offs, objections, comments, last_review_at)
+           SELECT t.topic, r.reviewer, count(*), sum(r.stance IN ('approve', 'stale', 'applied')),
                   sum(r.stance IN ('changes', 'reject')), sum(r.comments), max(r.created_at)
            FROM discussion_topics t CROSS JOIN reviews r ON r.discussion = t.discussion
            WHERE t.topic = ? GROUP BY r.reviewer""",
@@ -56,12 +56,12 @@ def tally(db: sqlite3.Connection, topic: str) -> None:
     )
 
 
-def _commonest(db: sqlite3.Connection, fold: str) -> str | None:
-    """People's own spellings come before those of paths and key phrases."""
+def _commonest(db: sqlite3.Connection, slug: str) -> str | None:
+    """People's own spellings come before those of paths and titles."""
     row = db.execute(
-        """SELECT spelling FROM topic_sightings WHERE fold = ? GROUP BY basis, spelling
+        """SELECT spelling FROM topic_spellings WHERE slug = ? GROUP BY basis, spelling
            ORDER BY basis = 'inferred', basis = 'path', count(*) DESC, spelling LIMIT 1""",
-        [fold],
+        [slug],
     ).fetchone()
     return str(row[0]) if row else None
 
@@ -70,7 +70,7 @@ def publish(db: sqlite3.Connection, key: str) -> list[str]:
     """Bring a discussion's rows of `discussion_topics` up to date. Returns its topics, the main one first."""
     topics: dict[str, str] = {}
     for name, basis in db.execute(
-        """SELECT name, basis FROM topic_sightings JOIN topic_names USING (fold)
+        """SELECT name, basis FROM topic_spellings JOIN topic_names USING (slug)
            WHERE discussion = ? ORDER BY position""",
         [key],
     ):

@@ -24,7 +24,7 @@ class Neighbours:
         self._lengths = np.sqrt(np.bincount(self._owners, squares, self._size)) + 1e-9
 
     def nearest(self, document: bytes) -> list[tuple[int, float]]:
-        """The indexes of the most similar documents and their likeness, from 1 down to just over 0."""
+        """The indexes of the most similar documents and their similarity, from 1 down to just over 0."""
         terms = np.frombuffer(document, _TERM)
         starts = np.searchsorted(self._terms, terms, "left")
         counts = np.searchsorted(self._terms, terms, "right") - starts
@@ -34,8 +34,8 @@ class Neighbours:
         places = np.repeat(starts - np.cumsum(counts) + counts, counts) + np.arange(counts.sum())
         shared = np.bincount(self._owners[places], np.repeat(squares, counts), self._size)
         # Rounded, so that the last digit of a logarithm cannot break a tie differently on another machine.
-        likeness = np.round(shared / self._lengths / np.sqrt(squares.sum()), 6)
-        least = np.partition(likeness, -_NEAREST)[-_NEAREST] if self._size > _NEAREST else 0
-        close = np.flatnonzero(likeness >= max(least, 1e-6))
-        best = close[np.argsort(-likeness[close], kind="stable")[:_NEAREST]]
-        return list(zip(best.tolist(), likeness[best].tolist(), strict=True))
+        similarity = np.round(shared / self._lengths / np.sqrt(squares.sum()), 6)
+        least = np.partition(similarity, -_NEAREST)[-_NEAREST] if self._size > _NEAREST else 0
+        close = np.flatnonzero(similarity >= max(least, 1e-6))
+        best = close[np.argsort(-similarity[close], kind="stable")[:_NEAREST]]
+        return list(zip(best.tolist(), similarity[best].tolist(), strict=True))

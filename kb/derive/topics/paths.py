@@ -1,27 +1,29 @@
 """The topics that changed files show."""
 
+import re
 from collections import Counter
 from collections.abc import Iterable
 
 from kb.derive.topics import words
 
+_VERSION = re.compile(r"-\d+\.[\d.]+$")
 _MOST_TOPICS = 3
 _FOLDERS_NAMED = 2
 # Folders and files that any project has, whatever it does.
-_LAYOUT = words.folds("""
+_LAYOUT = words.slugs("""
     src source lib libs include inc pkg packages internal main java scala kotlin python resources org com
     apache third_party thirdparty vendor external target transforms drivers arch uapi linux modules crates
     apps components common core impl index init mod readme makefile cmakelists kconfig changelog license
-    workflows
+    workflows files generic
 """)
-_BESIDE_THE_CODE = words.folds("test doc example sample spec man")
+_BESIDE_THE_CODE = words.slugs("test doc example sample spec man")
 
 
 def of_files(files: Iterable[str], own_names: frozenset[str]) -> list[str]:
     """The parts of the project that hold a quarter or more of these files, largest first."""
     split = [path.split("/") for path in files]
     # Tests and manuals accompany any change; they are its topic only when it has nothing else.
-    code = [parts for parts in split if _BESIDE_THE_CODE.isdisjoint(map(words.fold, parts[:-1]))] or split
+    code = [parts for parts in split if _BESIDE_THE_CODE.isdisjoint(map(words.slugify, parts[:-1]))] or split
     counts = Counter(name for parts in sorted(code) for name in _names(parts, own_names))
     return [name for name, count in counts.most_common(_MOST_TOPICS) if count * 4 >= len(code)]
 
@@ -35,10 +37,12 @@ def _names(parts: list[str], own_names: frozenset[str]) -> list[str]:
     """The first folders that mean something, else the file's own name."""
     names = [*(part.lstrip(".") for part in parts[:-1]), stem(parts[-1])]
     # What lies above a folder with the project's own name says where the project lives.
-    inside = max((at + 1 for at, name in enumerate(names) if words.fold(name) in own_names), default=0)
+    inside = max((at + 1 for at, name in enumerate(names) if words.slugify(name) in own_names), default=0)
     folders = [name for name in dict.fromkeys(names[inside:-1]) if _is_telling(name)]
     return folders[:_FOLDERS_NAMED] or [name for name in names[inside:][-1:] if _is_telling(name)]
 
 
 def _is_telling(name: str) -> bool:
-    return words.is_topic(name) and words.fold(name) not in _LAYOUT
+    # A folder for each version, such as `patches-5.4`, is no more than `patches`.
+    bare = _VERSION.sub("", name)
+    return words.is_topic(name) and not words.is_workflow(bare) and words.slugify(bare) not in _LAYOUT

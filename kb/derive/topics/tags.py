@@ -14,14 +14,14 @@ _WRAPPER = re.compile(r"\s{0,4}(?:revert|re-?land|re-?apply|re-?commit)s?:? ?[\"
 _BRANCH = re.compile(r"\b(?:release|stable|branch|backport)[/ _-]v?\d[\w.]{0,20}", re.I)
 _SEPARATOR = re.compile(r"[,/&|{}:]|\s\+\s|\sand\s")
 _FILE_ENDING = re.compile(r"\.(?:c|cc|cpp|h|hpp|py|rs|go|js|ts|lua|sh|md|txt|rst|ya?ml|in|ac|am|td|[1-8])$")
-_NO_TOPIC_FOLDERS = words.folds("src source include")
-_NOT_IN_A_PREFIX = words.folds("a an the to of in on for with is it not no use make why how what from when")
+_NO_TOPIC_FOLDERS = words.slugs("src source include")
+_NOT_IN_A_PREFIX = words.slugs("a an the to of in on for with is it not no use make why how what from when")
 _NAMESPACE = re.compile(r"([\w -]{1,20}?) ?(?:::?|/) ?(.+)|([A-Za-z])-(\w.+)")
-_TOPIC_NAMESPACES = words.folds(
+_TOPIC_NAMESPACES = words.slugs(
     "a t c o area backend component comp module topic target platform os arch lang language sig team scope "
     "subsystem package pkg category feature"
 )
-_WORKFLOW_NAMESPACES = words.folds(
+_WORKFLOW_NAMESPACES = words.slugs(
     "s p e i status state priority prio size kind type triage resolution severity effort difficulty release "
     "lifecycle ciflow semver cla review stage version affects"
 )
@@ -52,13 +52,18 @@ def of_label(label: str) -> tuple[str, ...]:
     names = [label]
     if match := _NAMESPACE.fullmatch(label):
         space, name = match[1] or match[3], match[2] or match[4]
-        if words.fold(space) in _WORKFLOW_NAMESPACES:
+        if words.slugify(space) in _WORKFLOW_NAMESPACES:
             return ()
-        if words.fold(space) in _TOPIC_NAMESPACES:
+        if words.slugify(space) in _TOPIC_NAMESPACES:
             names = [name]
         elif ":" in label:
             names = [] if words.is_workflow(space) else [name, space]
     return tuple(name for name in names if words.is_topic(name))
+
+
+def without_file_ending(name: str) -> str:
+    """The name less an ending such as `.c` or `.md`."""
+    return _FILE_ENDING.sub("", name)
 
 
 def _of_bracket(text: str) -> list[str]:
@@ -73,17 +78,17 @@ def _is_prefix(text: str) -> bool:
     """A few names, and not the first words of a sentence."""
     for part in _SEPARATOR.split(text):
         pieces = part.split()
-        if len(pieces) > 2 or (len(pieces) == 2 and any(words.fold(p) in _NOT_IN_A_PREFIX for p in pieces)):
+        if len(pieces) > 2 or (len(pieces) == 2 and any(words.slugify(p) in _NOT_IN_A_PREFIX for p in pieces)):
             return False
     return True
 
 
 def _parts(text: str) -> list[str]:
-    parts = (_FILE_ENDING.sub("", part.strip(" .-`*")) for part in _SEPARATOR.split(_BRANCH.sub("", text)))
+    parts = (without_file_ending(part.strip(" .-`*")) for part in _SEPARATOR.split(_BRANCH.sub("", text)))
     return [
         part
         for part in parts
         if words.is_topic(part)
-        and words.fold(part) not in _NO_TOPIC_FOLDERS
+        and words.slugify(part) not in _NO_TOPIC_FOLDERS
         and not any(map(words.is_workflow, part.split()))
     ]

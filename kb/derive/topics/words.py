@@ -4,6 +4,8 @@ import re
 import unicodedata
 from functools import lru_cache
 
+from kb.text import terms
+
 LONGEST_TOPIC = 40
 
 _NOT_LETTERS = re.compile(r"[^\w+#]|_")
@@ -16,25 +18,22 @@ _SAME = {
 
 
 @lru_cache(maxsize=50_000)
-def fold(spelling: str) -> str:
-    """What all spellings of a topic share: `RISC-V` and `riscv`, `Tests` and `testing`."""
-    word = _NOT_LETTERS.sub("", unicodedata.normalize("NFKC", spelling).casefold())
-    if len(word) > 4 and word.endswith("ies"):
-        word = word[:-3] + "y"
-    elif word.endswith(("xes", "sses", "ches", "shes")) and word != "caches":
-        word = word[:-2]
-    elif len(word) > 3 and word.endswith("s") and not word.endswith("ss"):
-        word = word[:-1]
+def slugify(spelling: str) -> str:
+    """The slug that all spellings of a topic share: `RISC-V` and `riscv`, `Tests` and `testing`."""
+    word = terms.singular(_NOT_LETTERS.sub("", unicodedata.normalize("NFKC", spelling).casefold()))
     return _SAME.get(word, word)
 
 
-def folds(text: str) -> frozenset[str]:
-    """The folds of a list of words."""
-    return frozenset(map(fold, text.split()))
+fold = slugify
+
+
+def slugs(text: str) -> frozenset[str]:
+    """The slugs of a list of words."""
+    return frozenset(map(slugify, text.split()))
 
 
 # They tell how far a change has come, or what sort of mail it is, and not what it is about.
-_WORKFLOW = folds("""
+_WORKFLOW = slugs("""
     wip rfc rfr rft rfe patch patchset resend repost nfc nfci draft poc dnm nomerge dontmerge donotmerge raw
     re fw fwd aw was pr git pull gitpull vote result discuss discussion ann announce announcement proposal
     question help urgent important psa fyi ot offtopic external ext spam solved resolved update ping reminder
@@ -50,7 +49,7 @@ _WORKFLOW = folds("""
 _WORKFLOW_PHRASE = re.compile(
     r"(?:^|[\W_])(?:needs?|awaiting|waiting|wanted|blocked|ready|do[\W_]?not|don'?t|good[\W_]first|"
     r"up[\W_]for|merge|merged|conflicts?|failed|failing|passed|review|contributor|cla|priority|on[\W_]hold|"
-    r"in[\W_]progress|skip|backports?|cherry[\W_]pick(?:ed)?|breaking|not[\W_]for|requested|required)(?:$|[\W_])",
+    r"in[\W_]progress|skip|backports?|cherry[\W_]pick(?:ed)?|break(?:ing|age)?|please|not[\W_]for|requested|required)(?:$|[\W_])",
     re.I,
 )
 # Versions, branches, part numbers, tickets and commits. Numbered standards are topics.
@@ -65,14 +64,14 @@ _LIST_ENDING = re.compile(
     r"[-_ ](?:dev|devel|developers?|commits?|users?|list|discuss|announce|patches|project|bugs)$", re.I
 )
 # Topics that say what sort of work it is. Any other makes a better main topic.
-SORTS_OF_WORK = folds("refactor perf")
+SORTS_OF_WORK = slugs("refactor tweak/refactor tweak perf")
 
 
 @lru_cache(maxsize=50_000)
 def is_workflow(spelling: str) -> bool:
     """Whether this tag or label is about the handling of a change and not its matter."""
     return bool(
-        fold(spelling) in _WORKFLOW
+        slugify(spelling) in _WORKFLOW
         or _WORKFLOW_PHRASE.search(spelling)
         or _NUMBERED.fullmatch(spelling)
         or _BRANCH.fullmatch(spelling)
@@ -92,11 +91,11 @@ def is_topic(spelling: str) -> bool:
 
 @lru_cache(maxsize=1_000)
 def own_names(project: str | None) -> frozenset[str]:
-    """The folds by which a project or list names itself: `llvm` in `llvm/llvm-project` and `llvm-dev`."""
+    """The slugs by which a project or list names itself: `llvm` in `llvm/llvm-project` and `llvm-dev`."""
     if not project:
         return frozenset()
     name = project.rpartition("/")[2]
     local, _, host = name.partition("@")
     first = re.split(r"[-_. ]", local)[0]
     names = {name, local, first, first.rstrip("0123456789"), _LIST_ENDING.sub("", local), host.partition(".")[0]}
-    return frozenset(fold(each) for each in names if len(each) > 2)
+    return frozenset(slugify(each) for each in names if len(each) > 2)

@@ -1,0 +1,122 @@
+"""What one discussion shows of its subject, short of stating a topic."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from functools import cache
+from importlib import resources
+from itertools import islice, pairwise
+
+from msgspec import Struct
+
+from kb.derive.timeline import Timeline
+from kb.derive.topics import paths, stated, tags, words
+from kb.model import CHANGE_KINDS
+from kb.text import terms
+
+_LONGEST_TITLE = 300
+_READ = 2_000
+_MOST_FILES = 30
+_MOST_COMMITS = 20
+_TOKEN = re.compile(r"(?<![\w#])[^\W\d_][\w+]*(?:[.-]\w+)*")
+_PART = re.compile(r"[_.-]")
+_CODE_OR_LINK = re.compile(r"`[^`\n]+`|https?://\S+")
+_ENDING = re.compile(r"(?:ing|ed|ly|ness|ment|a?tion|able|ity|er|est|al|ive|ful|less)$")
+_PREFIX = re.compile(r"^(?:un|re|non|mis|pre|over|under|de|in|sub)")
+_ABOUT_DOCS = re.compile(r"\b(?:readme|docs?|document(?:ation)?|docstrings?|man ?pages?|comments?|\w+\.md)\b", re.I)
+# What is added, or gets support, is what a title is about.
+_INTRODUCED = re.compile(
+    r"(?:^|\b(?:add(?:s|ed|ing)?|introduce|implement|new|support(?: for)?|module)\s+(?:(?:an?|the|new|initial)\s+)*)\W?$",
+    re.I,
+)
+
+
+class TitleWord(Struct, frozen=True, array_like=True):
+    """A word of a title, two words in a row, or a part of an identifier."""
+
+    slug: str
+    spelling: str
+    # Whether it is no everyday word, and so may be one of the project's own names.
+    is_name: bool
+    # Whether the discussion by itself shows that this name is its subject.
+    is_subject: bool
+
+
+class Clues(Struct, frozen=True, array_like=True):
+    """`places` are the slugs of the files that were changed or commented on; `prefixes` those of most commits."""
+
+    stated: list[str]
+    title: list[TitleWord]
+    places: list[str]
+    prefixes: list[tuple[str, str]]
+    is_about_docs: bool
+    is_change: bool
+
+
+def of(found: Timeline, stated_slugs: Sequence[str]) -> Clues:
+    """The clues in a discussion's title, files and commits."""
+    own_names = words.own_names(found.project)
+    title = tags.of_title((found.title or "")[:_LONGEST_TITLE])[1]
+    is_change = found.kind in CHANGE_KINDS
+    opening = found.opening.text[:_READ] if found.opening and is_change else ""
+    files = list(islice(found.files, _MOST_FILES))
+    written_as_code = " ".join([*_CODE_OR_LINK.findall(f"{title} {opening}"), *files]).lower()
+    title_words: dict[str, TitleWord] = {}
+    for word in _title_words(title, written_as_code, is_change):
+        if word.slug not in own_names and words.is_topic(word.spelling):
+            title_words.setdefault(word.slug, word)
+    places = [words.slugify(name) for name in paths.of_files(files, own_names)]
+    places += [words.slugify(_PART.split(name)[0]) for name in paths.of_files(files, own_names) if "_" in name]
+    return Clues(
+        stated=list(dict.fromkeys(stated_slugs)),
+        title=list(title_words.values()),
+        places=[slug for slug in dict.fromkeys(places) if slug not in own_names],
+        prefixes=_commit_prefixes(found),
+        is_about_docs=is_change and bool(_ABOUT_DOCS.search(title)),
+        is_change=is_change,
+    )
+
+
+def _title_words(title: str, written_as_code: str, is_change: bool) -> Iterator[TitleWord]:
+    tokens = list(_TOKEN.finditer(title))
+    for one, two in pairwise(tokens):
+        if title[one.end() : two.start()] == " " and terms.COMMON_WORDS.isdisjoint((one[0].lower(), two[0].lower())):
+            yield TitleWord(words.slugify(one[0] + two[0]), f"{one[0]} {two[0]}", False, False)
+    for token in tokens:
+        spelling = tags.without_file_ending(token[0])
+        parts = [part for part in _PART.split(spelling) if part]
+        is_name = any(map(_is_name, parts)) or (len(parts) == 2 and "_" in spelling)
+        is_introduced = is_change and bool(_INTRODUCED.search(title, 0, token.start()))
+        is_subject = is_name and is_introduced and (not spelling.isalpha() or spelling.lower() in written_as_code)
+        if len(parts) <= 3 and spelling.lower() not in terms.COMMON_WORDS:
+            yield TitleWord(words.slugify(spelling), _uncapitalized(spelling), is_name, is_subject)
+        if len(parts) > 1:
+            plain = (part for part in parts if part.lower() not in terms.COMMON_WORDS)
+            yield from (TitleWord(words.slugify(part), part.lower(), _is_name(part), False) for part in plain)
+
+
+def _is_name(word: str) -> bool:
+    lower = terms.singular(word.lower())
+    if len(lower) < 3 or not lower.isascii() or not lower[0].isalpha():
+        return False
+    stems = {lower, _ENDING.sub("", lower), _ENDING.sub("e", lower)}
+    stems |= {stem for each in stems if len(stem := _PREFIX.sub("", each)) > 3}
+    return _everyday_words().isdisjoint(stems) and not (len(lower) > 6 and _ENDING.search(lower))
+
+
+def _uncapitalized(word: str) -> str:
+    """A capital that only starts a title is no part of the spelling."""
+    return word.lower() if word.istitle() else word
+
+
+def _commit_prefixes(found: Timeline) -> list[tuple[str, str]]:
+    """The slug and spelling of each tag that at least half of the commits have."""
+    commits = found.patches[:_MOST_COMMITS]
+    counts = Counter(each for commit in commits for each in set(stated(commit.subject, (), (), found.project)))
+    return sorted((each.slug, each.spelling) for each, count in counts.items() if 2 * count >= len(commits))
+
+
+@cache
+def _everyday_words() -> frozenset[str]:
+    """The words that the reviews of many unrelated projects use. `training.everyday_words` lists them."""
+    return frozenset((resources.files(__package__) / "everyday_words.txt").read_text("utf-8").split())

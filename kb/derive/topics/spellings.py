@@ -1,0 +1,98 @@
+"""The topics that a discussion states, and the terms from which topics are inferred."""
+
+import re
+import sqlite3
+import struct
+import zlib
+from collections.abc import Sequence
+from itertools import islice
+
+import msgspec
+
+from kb.derive import queue
+from kb.derive.rows import Rows
+from kb.derive.timeline import Timeline
+from kb.derive.topics import TopicSpelling, clues, spelt, stated, words
+from kb.text import sentences
+from kb.text.terms import COMMON_WORDS
+
+_WORD = re.compile(r"[A-Z]{2,}(?![a-z])|[^\W\d_][^\W\dA-Z_]+\d?")
+_READ = 700
+_MOST_FILES = 30
+_MOST_COMMITS = 10
+_MOST_TOPICS = 24
+
+
+def judge(rows: Rows, found: Timeline, corrected: Sequence[str] | None) -> None:
+    """Add the discussion's rows of `topic_spellings` and `topic_features`."""
+    seen = _of(found, corrected)
+    for position, each in enumerate(seen):
+        rows.insert("topic_spellings", discussion=found.key, position=position, **each._asdict())
+        rows.enqueue("name", each.slug)
+    hints = clues.of(found, [each.slug for each in seen])
+    if corrected is not None:
+        # A correction names all of the topics, so nothing is inferred beside it.
+        hints = msgspec.structs.replace(hints, title=[])
+    terms, encoded = _terms(found), msgspec.json.encode(hints)
+    rows.insert(
+        "topic_features",
+        discussion=found.key,
+        project=found.project or "",
+        tagged=bool(seen),
+        created_at=found.created_at or "",
+        checksum=zlib.crc32(f"{found.key} {found.created_at}".encode() + encoded + terms),
+        clues=encoded,
+        terms=terms,
+    )
+    rows.enqueue("infer", "")
+
+
+def _of(found: Timeline, corrected: Sequence[str] | None) -> list[TopicSpelling]:
+    """The topics that a discussion states or was given."""
+    if corrected is not None:
+        return [spelt(name, "corrected") for name in corrected]
+    changed = [path for path, is_changed in found.files.items() if is_changed]
+    seen = stated(found.title, found.labels, changed, found.project) or _of_patches(found)
+    # A robot tags its mail with its own name.
+    return [each for each in seen if each.spelling != found.author][:_MOST_TOPICS]
+
+
+def retract(db: sqlite3.Connection, keys_json: str) -> None:
+    """Delete these discussions' topics, spellings and features."""
+    among = "discussion IN (SELECT value FROM json_each(?))"
+    for statement in (
+        f"INSERT OR IGNORE INTO pending (step, subject) SELECT 'name', slug FROM topic_spellings WHERE {among}",
+        f"""DELETE FROM topic_periods WHERE (project, period) IN
+                (SELECT project, substr(created_at, 1, 4) FROM topic_features WHERE {among})""",
+        f"INSERT OR IGNORE INTO pending (step, subject) SELECT 'tally', topic FROM discussion_topics WHERE {among}",
+        f"DELETE FROM discussion_topics WHERE {among}",
+        f"DELETE FROM topic_spellings WHERE {among}",
+        f"DELETE FROM topic_features WHERE {among}",
+    ):
+        db.execute(statement, [keys_json])
+    queue.add(db, "infer", [""])
+
+
+def _of_patches(found: Timeline) -> list[TopicSpelling]:
+    """A cover letter often has no prefix where each of its patches has."""
+    patches = found.patches[:_MOST_COMMITS] if found.is_mailed else []
+    return list(dict.fromkeys(each for patch in patches for each in stated(patch.subject, (), (), found.project)))
+
+
+def _terms(found: Timeline) -> bytes:
+    """The hashes of a discussion's words. Those of the title count twice over, with and without a mark."""
+    title = _words((found.title or "")[:_READ])
+    opening = found.opening or next(iter(found.messages), None)
+    text = sentences.prose(opening.text[: 4 * _READ])[:_READ] if opening else ""
+    subjects = " ".join((commit.subject or "")[:100] for commit in found.patches[:_MOST_COMMITS])
+    terms = title | _words(text) | _words(subjects)
+    terms.update(f"title {word}" for word in title)
+    terms.update(f"path {part}" for path in islice(found.files, _MOST_FILES) for part in path.split("/")[:8])
+    if found.author:
+        terms.add(f"by {found.author}")
+    hashes = sorted({zlib.crc32(term.encode()) for term in terms})
+    return struct.pack(f"<{len(hashes)}I", *hashes)
+
+
+def _words(text: str) -> set[str]:
+    return set(map(words.slugify, set(map(str.lower, _WORD.findall(text))) - COMMON_WORDS))
