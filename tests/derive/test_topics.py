@@ -83,14 +83,41 @@ def test_spellings_fold_into_the_commonest_whichever_came_first(base):
         rules.resolve(base.connection, "riskv")
 
 
-def test_an_untagged_discussion_takes_its_key_phrase_until_tagged_ones_like_it_arrive(base):
+def test_an_untagged_discussion_has_no_topic_until_similar_tagged_ones_agree(base):
     body = "The frame pointer is kept in every function. Leaf functions need no frame pointer."
     feed(base, pull(30, title="Omit the frame pointer in leaf functions", body=body))
-    assert topics(base, 30) == {"frame pointer": "inferred"}
-    teachers = [pull(n, title=f"[Parser] Accept token {n}", body="The grammar allows it.") for n in range(1, 21)]
-    teachers += [pull(n, title="[CodeGen] Keep the frame pointer", body="Leaf functions lose it.") for n in (21, 22)]
-    feed(base, *teachers)
+    assert topics(base, 30) == {}
+    examples = [pull(n, title=f"[Parser] Accept token {n}", body="The grammar allows it.") for n in range(1, 21)]
+    examples += [pull(n, title="[CodeGen] Keep the frame pointer", body="Leaf functions lose it.") for n in (21, 22)]
+    feed(base, *examples)
     assert topics(base, 30) == {"CodeGen": "inferred"}
     assert base.sql("SELECT topic FROM discussions WHERE key = ?", [key(30)]) == [{"topic": "CodeGen"}]
-    with pytest.raises(NotFound):
-        rules.resolve(base.connection, "frame pointer")
+    assert base.show(key(30)).inferred_topics == ["CodeGen"]
+
+
+def test_a_title_that_uses_one_of_the_projects_names_gets_it_as_a_topic(base):
+    feed(
+        base,
+        pull(1, title="quibnet: Retry on a timeout"),
+        pull(2, title="Close the socket in tern_quibnet_stop"),
+        pull(3, title='Add module "quibnet" for remote builds', labels=["API"]),
+        pull(4, title="Add zorblat support"),
+        pull(5, title="Explain the flags in the README"),
+        pull(6, title="Avoid a needless copy"),
+    )
+    assert [topics(base, number) for number in range(2, 7)] == [
+        {"quibnet": "inferred"},
+        {"API": "label", "quibnet": "inferred"},
+        {"zorblat": "inferred"},
+        {"docs": "inferred"},
+        {},
+    ]
+    base.correct("topic", key(3), "Remote")
+    assert topics(base, 3) == {"Remote": "corrected"}
+
+
+def test_an_everyday_word_is_a_topic_only_where_people_tag_with_it(base):
+    feed(base, pull(1, title="Shrink the cache"), pull(2, title="Move it", files=["cache/a.c"]))
+    assert topics(base, 1) == {}
+    feed(base, pull(3, title="cache: Lock it"), pull(4, title="cache: Free it"))
+    assert topics(base, 1) == {"cache": "inferred"}

@@ -10,7 +10,7 @@ from itertools import islice, pairwise
 from msgspec import Struct
 
 from kb.derive.timeline import Timeline
-from kb.derive.topics import paths, stated, tags, words
+from kb.derive.topics import TopicSpelling, paths, stated, tags, words
 from kb.model import CHANGE_KINDS
 from kb.text import terms
 
@@ -26,13 +26,13 @@ _PREFIX = re.compile(r"^(?:un|re|non|mis|pre|over|under|de|in|sub)")
 _ABOUT_DOCS = re.compile(r"\b(?:readme|docs?|document(?:ation)?|docstrings?|man ?pages?|comments?|\w+\.md)\b", re.I)
 # What is added, or gets support, is what a title is about.
 _INTRODUCED = re.compile(
-    r"(?:^|\b(?:add(?:s|ed|ing)?|introduce|implement|new|support(?: for)?|module)\s+(?:(?:an?|the|new|initial)\s+)*)\W?$",
+    r"\b(?:add(?:s|ed|ing)?|introduce|implement|support(?: for)?|module)\s+(?:(?:an?|the|new|initial)\s+)*\W?$",
     re.I,
 )
 
 
 class TitleWord(Struct, frozen=True, array_like=True):
-    """A word of a title, two words in a row, or a part of an identifier."""
+    """A word of a title, two words in a row, or a name inside an identifier."""
 
     slug: str
     spelling: str
@@ -46,6 +46,8 @@ class Clues(Struct, frozen=True, array_like=True):
     """`places` are the slugs of the files that were changed or commented on; `prefixes` those of most commits."""
 
     stated: list[str]
+    # Those of `stated` that a person chose, and that no path gave.
+    chosen: list[str]
     title: list[TitleWord]
     places: list[str]
     prefixes: list[tuple[str, str]]
@@ -53,7 +55,7 @@ class Clues(Struct, frozen=True, array_like=True):
     is_change: bool
 
 
-def of(found: Timeline, stated_slugs: Sequence[str]) -> Clues:
+def of(found: Timeline, topics: Sequence[TopicSpelling]) -> Clues:
     """The clues in a discussion's title, files and commits."""
     own_names = words.own_names(found.project)
     title = tags.of_title((found.title or "")[:_LONGEST_TITLE])[1]
@@ -61,6 +63,8 @@ def of(found: Timeline, stated_slugs: Sequence[str]) -> Clues:
     opening = found.opening.text[:_READ] if found.opening and is_change else ""
     files = list(islice(found.files, _MOST_FILES))
     written_as_code = " ".join([*_CODE_OR_LINK.findall(f"{title} {opening}"), *files]).lower()
+    # The parts of the project's name, such as "uring", are in too many titles to say anything.
+    own_names |= words.slugs(_PART.sub(" ", (found.project or "").rpartition("/")[2].partition("@")[0]))
     title_words: dict[str, TitleWord] = {}
     for word in _title_words(title, written_as_code, is_change):
         if word.slug not in own_names and words.is_topic(word.spelling):
@@ -68,7 +72,8 @@ def of(found: Timeline, stated_slugs: Sequence[str]) -> Clues:
     places = [words.slugify(name) for name in paths.of_files(files, own_names)]
     places += [words.slugify(_PART.split(name)[0]) for name in paths.of_files(files, own_names) if "_" in name]
     return Clues(
-        stated=list(dict.fromkeys(stated_slugs)),
+        stated=list(dict.fromkeys(each.slug for each in topics)),
+        chosen=list(dict.fromkeys(each.slug for each in topics if each.basis != "path")),
         title=list(title_words.values()),
         places=[slug for slug in dict.fromkeys(places) if slug not in own_names],
         prefixes=_commit_prefixes(found),
@@ -86,13 +91,12 @@ def _title_words(title: str, written_as_code: str, is_change: bool) -> Iterator[
         spelling = tags.without_file_ending(token[0])
         parts = [part for part in _PART.split(spelling) if part]
         is_name = any(map(_is_name, parts)) or (len(parts) == 2 and "_" in spelling)
-        is_introduced = is_change and bool(_INTRODUCED.search(title, 0, token.start()))
-        is_subject = is_name and is_introduced and (not spelling.isalpha() or spelling.lower() in written_as_code)
+        leads = token.start() <= 1 and (len(parts) > 1 or spelling.lower() in written_as_code)
+        is_subject = is_change and is_name and (leads or bool(_INTRODUCED.search(title, 0, token.start())))
         if len(parts) <= 3 and spelling.lower() not in terms.COMMON_WORDS:
             yield TitleWord(words.slugify(spelling), _uncapitalized(spelling), is_name, is_subject)
         if len(parts) > 1:
-            plain = (part for part in parts if part.lower() not in terms.COMMON_WORDS)
-            yield from (TitleWord(words.slugify(part), part.lower(), _is_name(part), False) for part in plain)
+            yield from (TitleWord(words.slugify(part), part.lower(), True, False) for part in parts if _is_name(part))
 
 
 def _is_name(word: str) -> bool:

@@ -25,7 +25,7 @@ if TYPE_CHECKING:
 _EXAMPLES_EACH_WAY = 3_000
 # With fewer tagged discussions than this, a project learns from all the projects in the file.
 _FEWEST_OF_ITS_OWN = 20
-_LEAST_SHARE_OF_VOTES = 0.5
+_LEAST_SHARE_OF_VOTES = 0.6
 _LEAST_SIMILARITY = 0.15
 _LEAST_SIMILARITY_ACROSS_PROJECTS = 0.3
 # Inferred topics come after all that a discussion can state.
@@ -65,19 +65,20 @@ class _Model:
         ids, values = _examples("id", scope, year)
         sql = f"SELECT clues, terms FROM topic_features WHERE rowid IN ({ids}) ORDER BY discussion"
         examples = [(_decode(clues), terms) for clues, terms in db.execute(sql, values)]
-        self._vocabulary = Vocabulary(clues for clues, _ in examples)
+        self._vocabulary = Vocabulary([clues for clues, _ in examples])
         self._tagged = [(clues.stated, terms) for clues, terms in examples if clues.stated]
         self._least = _LEAST_SIMILARITY if scope is not None else _LEAST_SIMILARITY_ACROSS_PROJECTS
-        self._own_names = words.own_names(project)
+        self._never = words.own_names(project) | words.SORTS_OF_WORK
 
     def topics(self, clues: Clues, terms: bytes) -> list[tuple[str, str]]:
         """The slug and spelling of each inferred topic. Beside a stated one, only a title's names are sure enough."""
         named = self._vocabulary.confirmed(clues)
         if clues.stated:
-            is_sure = {word.slug for word in clues.title if word.is_name and word.is_subject}.union(clues.places)
+            is_sure = {each.slug for each in clues.title if each.is_name and (each.is_subject or each.slug in clues.places)}
             return [each for each in named if each[0] in is_sure and each[0] not in clues.stated]
+        prefixes = [each for each in clues.prefixes if each[0] not in self._never]
         docs = [(words.slugify("docs"), "docs")] if clues.is_about_docs else []
-        return named or clues.prefixes[:1] or docs or self._vocabulary.likely(clues) or self._vote(terms)
+        return named or prefixes[:1] or docs or self._vocabulary.likely(clues) or self._vote(terms)
 
     @cached_property
     def _neighbours(self) -> "Neighbours":
@@ -88,14 +89,14 @@ class _Model:
 
     def _vote(self, terms: bytes) -> list[tuple[str, str]]:
         nearest = self._neighbours.nearest(terms)
-        if not nearest or nearest[0][1] < self._least:
+        if len(nearest) < 2 or nearest[1][1] < self._least:
             return []
         votes: Counter[str] = Counter()
         for index, similarity in nearest:
             # In whole numbers, so that the sum is exact.
             votes.update(dict.fromkeys(self._tagged[index][0], _weight(similarity)))
         needed = _LEAST_SHARE_OF_VOTES * sum(_weight(similarity) for _, similarity in nearest)
-        won = [slug for slug, count in votes.most_common() if count >= needed and slug not in self._own_names]
+        won = [slug for slug, count in votes.most_common() if count >= needed and slug not in self._never]
         # The examples have better spellings of the slug than itself.
         return [(slug, slug) for slug in won[:1]]
 

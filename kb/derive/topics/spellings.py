@@ -29,7 +29,7 @@ def judge(rows: Rows, found: Timeline, corrected: Sequence[str] | None) -> None:
     for position, each in enumerate(seen):
         rows.insert("topic_spellings", discussion=found.key, position=position, **each._asdict())
         rows.enqueue("name", each.slug)
-    hints = clues.of(found, [each.slug for each in seen])
+    hints = clues.of(found, seen)
     if corrected is not None:
         # A correction names all of the topics, so nothing is inferred beside it.
         hints = msgspec.structs.replace(hints, title=[])

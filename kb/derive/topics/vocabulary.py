@@ -1,51 +1,67 @@
 """A project's own names for its parts, learned from its tags, paths and titles, and the ones that a title uses."""
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Sequence
 
 from kb.derive.topics import words
 from kb.derive.topics.clues import Clues, TitleWord
 
-# An everyday word such as "field" names a topic if it is stated, or its files are touched, this often per title.
+# A word names a topic if that topic is stated, or its files are touched, this often for each title with the word.
 _LEAST_SUPPORT = 0.35
+_LEAST_SUPPORT_OF_A_NAME = 0.1
+# A name that no tag has is a topic if this many different titles use it, but no more than this share of them.
 _FEWEST_TITLES = 3
+_LARGEST_SHARE = 0.08
 _MOST_TOPICS = 2
 
 
 class Vocabulary:
     """How often each slug is a stated topic, a place in the tree, and a word of a title."""
 
-    def __init__(self, discussions: Iterable[Clues]) -> None:
-        self._stated: Counter[str] = Counter()
-        self._supported: Counter[str] = Counter()
-        self._titles: Counter[str] = Counter()
-        self._titles_of_changes: Counter[str] = Counter()
-        for each in discussions:
-            stated = {*each.stated, *(slug for slug, _ in each.prefixes)}
-            self._stated.update(each.stated)
-            self._supported.update({*stated, *each.places})
-            self._titles.update(word.slug for word in each.title)
-            if each.is_change:
-                self._titles_of_changes.update(word.slug for word in each.title)
+    def __init__(self, discussions: Sequence[Clues]) -> None:
+        self._stated = Counter(slug for each in discussions for slug in each.stated)
+        self._chosen = Counter(slug for each in discussions for slug in each.chosen)
+        self._supported = Counter(
+            slug for each in discussions for slug in {*each.stated, *each.places, *dict(each.prefixes)}
+        )
+        # The versions of one series have one title, and count once.
+        titles = {(each.is_change, *(word.slug for word in each.title)) for each in discussions}
+        self._titles = Counter(slug for _, *slugs in titles for slug in slugs)
+        self._titles_of_changes = Counter(slug for is_change, *slugs in titles if is_change for slug in slugs)
+        self._most_titles = max(_LARGEST_SHARE * len(titles), 2 * _FEWEST_TITLES)
 
     def confirmed(self, clues: Clues) -> list[tuple[str, str]]:
         """The slug and spelling of the established topics that the title names, the surest first."""
         found = [word for word in clues.title if self._is_topic(word, clues) and word.slug not in words.SORTS_OF_WORK]
+        if any(word.is_subject for word in clues.title):
+            found = [word for word in found if word.is_name]
         found.sort(key=lambda word: (word.slug not in clues.places, not word.is_name, -self._stated[word.slug]))
-        return [(word.slug, word.spelling) for word in found[:_MOST_TOPICS]]
+        kept: dict[str, str] = {}
+        for word in found:
+            # `ecmult` and `ecmult_gen` in one title are one mention.
+            if not any(word.slug in other or other in word.slug for other in kept):
+                kept[word.slug] = word.spelling
+        return list(kept.items())[:_MOST_TOPICS]
 
     def likely(self, clues: Clues) -> list[tuple[str, str]]:
         """At most one name that nobody has used as a tag: the title's subject, or a name that many titles use."""
-        names = [word for word in clues.title if word.is_name]
+        names = [word for word in clues.title if word.is_name and self._titles[word.slug] <= self._most_titles]
         found = [word for word in names if word.is_subject]
-        recurring = [word for word in names if self._titles_of_changes[word.slug] >= _FEWEST_TITLES]
+        recurring = [word for word in names if self._recurs(word)]
         found += sorted(recurring, key=lambda word: -self._supported[word.slug])
         return [(word.slug, word.spelling) for word in found[:1]]
 
+    def _recurs(self, word: TitleWord) -> bool:
+        # Three small letters are mostly a variable, and a name with an underscore a function.
+        if len(word.spelling) <= 3 and word.spelling.islower():
+            return False
+        return self._titles_of_changes[word.slug] >= _FEWEST_TITLES * (2 if "_" in word.spelling else 1)
+
     def _is_topic(self, word: TitleWord, clues: Clues) -> bool:
         stated, supported = self._stated[word.slug], self._supported[word.slug]
-        if word.slug in clues.places:
-            return stated > 0 or supported > 1 or word.is_name
-        if word.is_name:
-            return stated > 0 or supported > 1
-        return stated > 1 and supported >= _LEAST_SUPPORT * self._titles[word.slug]
+        is_rare = self._titles[word.slug] <= self._most_titles
+        if is_rare and word.slug in clues.places and (stated or word.is_name):
+            return True
+        if is_rare and word.is_name:
+            return (stated > 0 or supported > 1) and supported >= _LEAST_SUPPORT_OF_A_NAME * self._titles[word.slug]
+        return self._chosen[word.slug] > 1 and supported >= _LEAST_SUPPORT * self._titles[word.slug]
