@@ -74,7 +74,9 @@ class _Model:
         """The slug and spelling of each inferred topic. Beside a stated one, only a title's names are sure enough."""
         named = self._vocabulary.confirmed(clues)
         if clues.stated:
-            is_sure = {each.slug for each in clues.title if each.is_name and (each.is_subject or each.slug in clues.places)}
+            is_sure = {
+                each.slug for each in clues.title if each.is_name and (each.is_subject or each.slug in clues.places)
+            }
             return [each for each in named if each[0] in is_sure and each[0] not in clues.stated]
         prefixes = [each for each in clues.prefixes if each[0] not in self._never]
         docs = [(words.slugify("docs"), "docs")] if clues.is_about_docs else []
@@ -123,7 +125,9 @@ def _infer_period(db: sqlite3.Connection, project: str, year: str, model: _Model
     inferred = "topic_spellings WHERE discussion = ? AND position >= ?"
     for key, clues, terms in discussions:
         now = model.topics(_decode(clues), terms)
-        before = db.execute(f"SELECT slug, spelling FROM {inferred} ORDER BY position", [key, _FIRST_POSITION]).fetchall()
+        before = db.execute(
+            f"SELECT slug, spelling FROM {inferred} ORDER BY position", [key, _FIRST_POSITION]
+        ).fetchall()
         if now != before:
             db.execute(f"DELETE FROM {inferred}", [key, _FIRST_POSITION])
             rows = [
