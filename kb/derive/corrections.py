@@ -37,7 +37,7 @@ def topic_list(text: str) -> list[str]:
 def current_subject(db: sqlite3.Connection, kind: str, subject: str) -> str:
     """What a subject is called now; two corrections are of one thing if this is the same."""
     if kind == "same_topic":
-        return words.fold(subject)
+        return words.slugify(subject)
     if kind == "outcome":
         return (names.thread(db, subject) or (subject,))[0]
     return subject if kind == "same_person" else names.stored_key(db, subject) or subject

@@ -9,7 +9,7 @@ from kb.derive.findings import Overrides
 from kb.derive.links import claims, handles
 from kb.derive.rows import Rows
 from kb.derive.timeline import Timeline
-from kb.derive.topics import sightings
+from kb.derive.topics import spellings
 from kb.model import Finding
 from kb.store.connection import open_reader
 
@@ -21,7 +21,7 @@ def judge(db: sqlite3.Connection, keys: Iterable[str], overrides: Overrides) -> 
         if found := timeline.load(db, key):
             finding = review.judge(db, rows, found, overrides)
             _judge_links(rows, found, finding)
-            sightings.judge(rows, found, overrides.topics.get(key))
+            spellings.judge(rows, found, overrides.topics.get(key))
             rows.enqueue("publish", key)
     return rows
 

@@ -14,7 +14,7 @@ from itertools import islice
 from kb.derive import corrections, judging, proposals, publishing, queue, review
 from kb.derive.links import resolving
 from kb.derive.rows import Rows
-from kb.derive.topics import inference, naming, sightings
+from kb.derive.topics import inference, naming, spellings
 from kb.progress import Reporter
 from kb.store.connection import transaction
 from kb.workers import Workers
@@ -60,7 +60,7 @@ def clear(db: sqlite3.Connection, keys: Sequence[str]) -> None:
     )
     for key in keys:
         resolving.retract(db, key)
-    sightings.retract(db, listed)
+    spellings.retract(db, listed)
     for table in review.TABLES:
         db.execute(f"DELETE FROM {table} WHERE {among}", [listed])
 

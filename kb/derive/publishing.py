@@ -1,6 +1,5 @@
 """Writes a discussion's decision and topics as they stand once other discussions have had their say."""
 
-import json
 import sqlite3
 from typing import NamedTuple
 
@@ -44,18 +43,13 @@ def publish(db: sqlite3.Connection, key: str) -> None:
     finding = _settle(db, _Subject(*row[:4]), Finding(*row[5:]))
     db.execute("DELETE FROM decisions WHERE discussion = ? AND thread IS NULL", [key])
     insert(db, "decisions", [{"discussion": key, **finding._asdict()}])
-    topics = naming.publish(db, key)
-    values = {"key": key, "decision": finding.decision, "topic": topics[0] if topics else None}
-    db.execute(
-        """UPDATE discussions SET decision = :decision, topic = :topic
-           WHERE key = :key AND (decision, topic) IS NOT (:decision, :topic)""",
-        values,
-    )
-    db.execute(
-        """UPDATE reviews SET decision = :decision, topic = :topic, topics = :topics
-           WHERE discussion = :key AND (decision, topics) IS NOT (:decision, :topics)""",
-        values | {"topics": json.dumps(topics, ensure_ascii=False)},
-    )
+    values = {"key": key, "decision": finding.decision, **naming.publish(db, key)}
+    for table, column in (("discussions", "key"), ("reviews", "discussion")):
+        db.execute(
+            f"""UPDATE {table} SET decision = :decision, topic = :topic, topics = :topics, inferred_topics = :inferred
+                WHERE {column} = :key AND (decision, topics, inferred_topics) IS NOT (:decision, :topics, :inferred)""",
+            values,
+        )
     queue.add(db, "group", [key])
     if (row[4] in LANDED) != (finding.decision in LANDED):
         undone = db.execute("SELECT other FROM claims WHERE discussion = ? AND kind = 'reverts'", [key])

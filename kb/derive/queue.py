@@ -4,7 +4,7 @@ import sqlite3
 from collections.abc import Iterable
 from typing import Literal
 
-# `links`, `publish` and `group` are done to a discussion, `name` to a fold, `tally` to a topic, `infer` to all.
+# `links`, `publish` and `group` are done to a discussion, `name` to a slug, `tally` to a topic, `infer` to all.
 Step = Literal["links", "commit", "match", "infer", "name", "publish", "group", "tally"]
 
 

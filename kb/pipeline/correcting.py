@@ -64,7 +64,7 @@ def _subject(db: sqlite3.Connection, kind: str, text: str) -> str:
     if kind == "same_topic":
         name = topics.resolve(db, text)
         # A topic that is already another's synonym is corrected under its own spelling.
-        return text if words.fold(text) in naming.synonyms(db) else name
+        return text if words.slugify(text) in naming.synonyms(db) else name
     if thread := names.thread(db, text):
         return thread[0]
     raise NotFound(f"no thread has the ref {text!r}; `reviewkb show KEY --json` gives a discussion's threads")
@@ -78,11 +78,11 @@ def _value(db: sqlite3.Connection, kind: str, subject: str, text: str) -> str:
             raise UsageError(f"those are already one person, {name!r}")
         return name
     listed = topic_list(text) if kind == "topic" else [text.strip()]
-    if not listed or not all(words.fold(each) and len(each) <= words.LONGEST_TOPIC for each in listed):
+    if not listed or not all(words.slugify(each) and len(each) <= words.LONGEST_TOPIC for each in listed):
         raise UsageError(f"a topic has a letter or digit and at most {words.LONGEST_TOPIC} characters: {text!r}")
-    if kind == "same_topic" and words.fold(text) != words.fold(subject):
-        others = {fold: name for fold, name in naming.synonyms(db).items() if fold != words.fold(subject)}
-        if naming.follow(others, words.fold(text))[0] == words.fold(subject):
+    if kind == "same_topic" and words.slugify(text) != words.slugify(subject):
+        others = {slug: name for slug, name in naming.synonyms(db).items() if slug != words.slugify(subject)}
+        if naming.follow(others, words.slugify(text))[0] == words.slugify(subject):
             raise UsageError(f"{text!r} is already the same as {subject!r}; undo that first")
     return ", ".join(listed)
 
@@ -109,7 +109,7 @@ def _delete(db: sqlite3.Connection, correction: Correction) -> None:
 
 def _touch(db: sqlite3.Connection, correction: Correction) -> None:
     if correction.kind == "same_topic":
-        queue.add(db, "name", map(words.fold, (correction.subject, correction.value)))
+        queue.add(db, "name", map(words.slugify, (correction.subject, correction.value)))
         return
     if correction.kind == "outcome":
         key = (names.thread(db, correction.subject) or (None, None))[1]

@@ -18,20 +18,15 @@ def load(db: sqlite3.Connection, key: str) -> DiscussionView:
     (fields,) = _rows(
         db,
         """SELECT key, project, kind, number, title, url, author, draft, created_at, updated_at, state,
-                  state_reason, decision, base_branch, merge_commit, version, labels FROM discussions WHERE key = ?""",
+                  state_reason, decision, base_branch, merge_commit, version, labels, topics, inferred_topics
+           FROM discussions WHERE key = ?""",
         key,
     )
     messages = _messages(db, key)
-    fields.update(draft=bool(fields["draft"]), labels=json.loads(fields["labels"]))
+    fields.update(draft=bool(fields["draft"]))
+    fields.update({name: json.loads(fields[name]) for name in ("labels", "topics", "inferred_topics")})
     return DiscussionView(
         **fields,
-        topics=column(
-            """SELECT t.topic FROM discussion_topics t JOIN discussions d ON d.key = t.discussion
-               WHERE d.key = ? ORDER BY t.topic IS NOT d.topic, t.topic"""
-        ),
-        inferred_topics=column(
-            "SELECT topic FROM discussion_topics WHERE discussion = ? AND basis = 'inferred' ORDER BY topic"
-        ),
         files=column("SELECT path FROM discussion_files WHERE discussion = ? ORDER BY path"),
         origins=column(
             """SELECT DISTINCT source FROM discussions d JOIN inputs i USING (cluster)

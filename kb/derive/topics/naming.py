@@ -1,5 +1,6 @@
 """One name for each topic, however it is spelt, and a count of who reviews it."""
 
+import json
 import sqlite3
 
 from kb.derive import queue
@@ -66,8 +67,8 @@ def _commonest(db: sqlite3.Connection, slug: str) -> str | None:
     return str(row[0]) if row else None
 
 
-def publish(db: sqlite3.Connection, key: str) -> list[str]:
-    """Bring a discussion's rows of `discussion_topics` up to date. Returns its topics, the main one first."""
+def publish(db: sqlite3.Connection, key: str) -> dict[str, str | None]:
+    """Bring a discussion's rows of `discussion_topics` up to date. Returns the values of its topic columns."""
     topics: dict[str, str] = {}
     for name, basis in db.execute(
         """SELECT name, basis FROM topic_spellings JOIN topic_names USING (slug)
@@ -83,4 +84,8 @@ def publish(db: sqlite3.Connection, key: str) -> list[str]:
             [(key, *each) for each in topics.items()],
         )
         queue.add(db, "tally", [*before, *topics])
-    return list(topics)
+    return {
+        "topic": next(iter(topics), None),
+        "topics": json.dumps(list(topics), ensure_ascii=False),
+        "inferred": json.dumps([name for name, basis in topics.items() if basis == "inferred"], ensure_ascii=False),
+    }

@@ -24,9 +24,6 @@ def slugify(spelling: str) -> str:
     return _SAME.get(word, word)
 
 
-fold = slugify
-
-
 def slugs(text: str) -> frozenset[str]:
     """The slugs of a list of words."""
     return frozenset(map(slugify, text.split()))

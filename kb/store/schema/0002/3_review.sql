@@ -40,7 +40,7 @@ DROP VIEW follow_ups;
 CREATE VIEW follow_ups AS
 SELECT p.discussion, d.project, d.title, d.topic, d.decision, p.promised_by, p.promised_at,
        p.promise, p.thread, p.evidence_ref, coalesce((SELECT url FROM messages WHERE ref = p.evidence_ref), d.url) AS url,
-       p.point_text, p.raised_by, p.path, p.line
+       p.point_text, p.raised_by, p.path, p.line, d.topics, d.inferred_topics
 FROM (
     SELECT x.discussion, decided_by AS promised_by, decided_at AS promised_at, evidence AS promise, thread, evidence_ref,
            t.point_text, (SELECT author FROM messages WHERE ref = t.message) AS raised_by, t.path, t.line
@@ -55,7 +55,7 @@ ORDER BY p.promised_at DESC, p.evidence_ref, p.thread;
 DROP VIEW open_objections;
 CREATE VIEW open_objections AS
 SELECT r.discussion, r.project, r.title, r.topic, r.decision, r.reviewer, r.stance, m.created_at AS objected_at,
-       r.evidence AS objection, r.evidence_ref, coalesce(m.url, r.url) AS url
+       r.evidence AS objection, r.evidence_ref, coalesce(m.url, r.url) AS url, r.topics, r.inferred_topics
 FROM reviews r CROSS JOIN messages m ON m.ref = r.evidence_ref
 WHERE r.stance IN ('changes', 'reject') AND r.decision IN ('undecided', 'changes_requested', 'approved')
   AND r.waits_on = 'author'
@@ -65,9 +65,9 @@ DROP VIEW review_times;
 CREATE VIEW review_times AS
 SELECT discussion, project, title, author, topic, decision, created_at, first_review_at, decided_at,
        round((julianday(first_review_at) - julianday(created_at)) * 24, 1) AS hours_to_first_review,
-       round(julianday(decided_at) - julianday(created_at), 1) AS days_to_decision
+       round(julianday(decided_at) - julianday(created_at), 1) AS days_to_decision, topics, inferred_topics
 FROM (
-    SELECT d.key AS discussion, d.project, d.title, d.author, d.topic, d.decision, d.created_at,
+    SELECT d.key AS discussion, d.project, d.title, d.author, d.topic, d.decision, d.created_at, d.topics, d.inferred_topics,
            (SELECT first_review_at FROM findings WHERE discussion = d.key) AS first_review_at,
            (SELECT decided_at FROM decisions
             WHERE discussion = d.key AND thread IS NULL AND +decision != 'undecided') AS decided_at

@@ -1,4 +1,18 @@
--- Working state for topics; none of it is public. A slug is what all spellings of a topic share.
+-- JSON arrays: all topics with the main one first, and those of them that no tag, label or path states.
+ALTER TABLE discussions ADD COLUMN topics TEXT NOT NULL DEFAULT '[]';
+ALTER TABLE discussions ADD COLUMN inferred_topics TEXT NOT NULL DEFAULT '[]';
+ALTER TABLE reviews ADD COLUMN inferred_topics TEXT NOT NULL DEFAULT '[]';
+
+DROP VIEW dropped_proposals;
+CREATE VIEW dropped_proposals AS
+SELECT x.discussion, d.project, d.title, d.author, d.topic, x.decision, x.decided_by, x.decided_at,
+       x.evidence AS reason, x.evidence_ref, coalesce((SELECT url FROM messages WHERE ref = x.evidence_ref), d.url) AS url,
+       d.topics, d.inferred_topics
+FROM decisions x CROSS JOIN discussions d ON d.key = x.discussion
+WHERE x.decision IN ('rejected', 'withdrawn') AND d.kind != 'issue'
+ORDER BY x.decided_at DESC, x.discussion;
+
+-- The rest is working state, and not public. A slug is what all spellings of a topic share.
 DROP TABLE topic_sightings;
 DROP TABLE topic_names;
 DROP TABLE topic_terms;
