@@ -5,6 +5,7 @@ import hashlib
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import lru_cache
 
 HUNK_HEADER = re.compile(r"@@ -(\d{1,9})(?:,(\d{1,9}))? \+(\d{1,9})(?:,(\d{1,9}))? @@ ?([^\n]*+)")
 # A removed SQL or Lua comment reads "--- words": only with "+++" after it does it name a file.
@@ -54,7 +55,13 @@ def git_file_name(names: str) -> str | None:
     return file_name(names[cut if cut >= 0 else names.rfind(" ") + 1 :])
 
 
-def _sections(diff: str) -> Iterator[tuple[str | None, str | None, str]]:
+# A mail's paths and its patch id are asked for one after the other.
+@lru_cache(maxsize=1)
+def _sections(diff: str) -> list[tuple[str | None, str | None, str]]:
+    return list(_read_sections(diff))
+
+
+def _read_sections(diff: str) -> Iterator[tuple[str | None, str | None, str]]:
     """Each file's header as (path, old path, ""), and each of its hunks as (path, old path, text)."""
     text = "\n" + diff.replace("\r\n", "\n")
     marks = list(_LANDMARK.finditer(text))
@@ -129,7 +136,14 @@ def last_line(hunk: str) -> int | None:
 def patch_id(diff: str) -> str | None:
     """A hash of what a diff changes, whatever its line numbers, context, white space and file order."""
     changes: dict[str, list[str]] = {}
-    for hunk in hunks(diff):
-        changes.setdefault(hunk.path or "", []).extend(_CHANGED.findall(hunk.text))
-    words = "\n".join(f"{path}\n{''.join(''.join(lines).split())}" for path, lines in sorted(changes.items()))
-    return hashlib.sha1(words.encode(errors="replace"), usedforsecurity=False).hexdigest() if changes else None
+    for path, _, text in _sections(diff):
+        if header := HUNK_HEADER.match(text):
+            changes.setdefault(path or "", []).extend(_CHANGED.findall(_counted(header, text)))
+    if not changes:
+        return None
+    files = (f"{path}\n".encode(errors="replace") + _squeezed(lines) for path, lines in sorted(changes.items()))
+    return hashlib.sha1(b"\n".join(files), usedforsecurity=False).hexdigest()
+
+
+def _squeezed(lines: list[str]) -> bytes:
+    return "".join(lines).replace("\xa0", "").encode(errors="replace").translate(None, b" \t\r\f\v")

@@ -6,12 +6,12 @@ from ingest import limits
 from ingest.items import BadInput
 from ingest.streams import archives, chunks
 
-_DIFF = re.compile(rb"(?:^|\n)(?:diff --git |@@ -\d|\*{15}\r?\n\*\*\* \d)")
+_DIFF = re.compile(rb"\n(?:diff --git |@@ -\d|\*{15}\r?\n\*\*\* \d)")
 _PATCH_NAME = re.compile(r"\.(?:patch|diff)$", re.IGNORECASE)
 
 
 def holds_diff(data: bytes) -> bool:
-    return _DIFF.search(data) is not None
+    return _DIFF.search(b"\n" + data) is not None
 
 
 def patches(data: bytes) -> list[bytes]:

@@ -23,6 +23,9 @@ _MARKED_FORWARD = re.compile(r"(:\n\s*?)((?:\n>[^\n]*+)++)")
 
 def unwrap(mail: Mail) -> Iterator[Mail]:
     """The mail, unless it is only a container, and each mail in it."""
+    if not mail.enclosed and not _may_show_mail(mail):
+        yield mail
+        return
     if len(mail.enclosed) == 1 and _is_wrapper(mail, mail.enclosed[0]):
         yield from unwrap(_unwrapped(mail, mail.enclosed[0]))
         return
@@ -41,6 +44,11 @@ def unwrap(mail: Mail) -> Iterator[Mail]:
         yield from unwrap(replace(each, headers=_on_the_list_of(mail, each.headers)))
 
 
+def _may_show_mail(mail: Mail) -> bool:
+    subject = subjects.parse(mail.subject)
+    return subject.is_forward or (not subject.is_reply and ("igest" in mail.subject or "orwarded" in mail.text))
+
+
 def _is_wrapper(outer: Mail, inner: Mail) -> bool:
     """Whether the list sent `outer` in the name of the one who wrote `inner`."""
     sender = outer.headers.get("From")
@@ -57,9 +65,9 @@ def _is_wrapper(outer: Mail, inner: Mail) -> bool:
 def _unwrapped(outer: Mail, inner: Mail) -> Mail:
     """The writer's mail, under the Message-ID by which the list and its archive know it."""
     fields = {**inner.headers.fields, **outer.headers.fields}
-    fields["from"] = inner.headers.fields.get("from", ())
-    fields["content-type"] = inner.headers.fields.get("content-type", ())
-    fields["original-message-id"] = inner.headers.fields.get("message-id", ())
+    fields["from"] = inner.headers.fields.get("from", [])
+    fields["content-type"] = inner.headers.fields.get("content-type", [])
+    fields["original-message-id"] = inner.headers.fields.get("message-id", [])
     sender = inner.sender or outer.sender
     if sender and not sender.name and outer.sender and not (outer.sender.name or "---").endswith("---"):
         # Mailman knows a member's name, and otherwise writes the mailbox and "---".
@@ -70,7 +78,7 @@ def _unwrapped(outer: Mail, inner: Mail) -> Mail:
 def _on_the_list_of(outer: Mail, headers: Headers) -> Headers:
     if any(name in headers.fields for name in _LIST_FIELDS):
         return headers
-    return Headers({name: outer.headers.fields.get(name, ()) for name in _LIST_FIELDS} | headers.fields)
+    return Headers({name: outer.headers.fields.get(name, []) for name in _LIST_FIELDS} | headers.fields)
 
 
 def _of_plain_digest(text: str) -> Iterator[Mail]:

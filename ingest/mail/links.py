@@ -37,5 +37,6 @@ def of_mail(fields: Headers, message_id: str | None) -> str | None:
 
 
 def _url(fields: Headers, name: str) -> str:
-    found = _WEB_URL.search(fields.get(name))
+    value = fields.get(name)
+    found = _WEB_URL.search(value) if value else None
     return found[0].replace(" ", "") if found else ""

@@ -58,7 +58,7 @@ def read(data: bytes, depth: int = 0) -> Mail:
     try:
         root = parse_email_tree(data, mode="lazy")
         headers, contents = Headers(root.headers), _Contents()
-        if headers.get("Content-Transfer-Encoding").lower() == "base64":
+        if headers.get("Content-Transfer-Encoding").lower() == "base64" and not _is_decodable(root):
             # A list may append its footer as plain text, and an archiver may have decoded the whole.
             encoded = _TO_END_OF_BASE64.match(data)
             root = parse_email_tree(encoded[0] if encoded else b"Content-Transfer-Encoding: 8bit\n" + data, mode="lazy")
@@ -80,6 +80,13 @@ def read(data: bytes, depth: int = 0) -> Mail:
         patches=tuple(contents.patches),
         enclosed=tuple(contents.enclosed),
     )
+
+
+def _is_decodable(part: PyLazyMimePart) -> bool:
+    try:
+        return part.content is not None
+    except DecodeError:
+        return False
 
 
 def _collect(part: PyLazyMimePart, headers: Headers, contents: _Contents, depth: int) -> None:

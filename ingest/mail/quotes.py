@@ -7,6 +7,7 @@ from ingest.mail import signatures
 from ingest.text import attributions, header_blocks
 
 LONGEST_EXCERPT = 600
+LONGEST_SNIP = 20
 _ENOUGH = 120
 _LINES_LOOKED_AT = 30
 _NARROWEST_WRAP = 60
@@ -21,7 +22,7 @@ SNIP = re.compile(
 
 
 @dataclass
-class Turn:
+class QuoteAndAnswer:
     """A quote, with its marks and a line break before each line, and the unquoted lines after it."""
 
     quoted: list[str] = field(default_factory=list)
@@ -40,13 +41,13 @@ def unmark(line: str) -> tuple[int, str]:
 
 def is_snip(line: str) -> bool:
     """Whether the line only says that part of a quote was left out."""
-    return 0 < len(line) < 20 and SNIP.fullmatch(line) is not None
+    return 0 < len(line) < LONGEST_SNIP and SNIP.fullmatch(line) is not None
 
 
-def turns(text: str) -> list[Turn]:
+def turns(text: str) -> list[QuoteAndAnswer]:
     """The first turn has no quote. The text starts with a line break."""
     first, *pieces = _RUN.split(text)
-    found = [Turn(lines=first.split("\n")[1:])]
+    found = [QuoteAndAnswer(lines=first.split("\n")[1:])]
     continues = False
     for index in range(0, len(pieces), 2):
         quote, lines = pieces[index], pieces[index + 1].split("\n")[1:]
@@ -54,7 +55,7 @@ def turns(text: str) -> list[Turn]:
             found[-1].lines += quote.split("\n")[1:] + lines
             continue
         if not continues:
-            found.append(Turn())
+            found.append(QuoteAndAnswer())
         last = quote[quote.rfind("\n") + 1 :]
         spilt = _spilt_lines(last, lines, followed=index + 2 < len(pieces), seen=continues)
         marks = "\n" + ">" * unmark(last)[0] + " " if spilt else ""

@@ -1,7 +1,8 @@
-"""What trails a writer's words: signatures, list footers, disclaimers and advertisements."""
+"""What trails a writer's words: signatures, with any footers and advertisements below them."""
 
 import re
 
+from ingest.mail import footers
 from ingest.text import trailers
 
 _LONGEST_TAIL = 40
@@ -9,26 +10,6 @@ _LONGEST_SIGNATURE = 10
 _RULER = re.compile(r"\s*+(?:[-_=~*#+.─—] ?){5,}+>?\s*+")
 _DELIMITER = re.compile(r" ?(?:--|—|__|-)\s*+")
 _RULE = re.compile(rf"{_RULER.pattern}| ?(?:--|—|___?)\s*+|-{{20,}}+ [^-]{{5,40}}+-{{15}}.*")
-_FOOTER = re.compile(
-    r"mailing.?list|un-?subscri|/listinfo|/mailman/|majordomo|listserv|you (?:are receiving|received) this"
-    r"|automatically generated|message (?:is|was) sent|list archives?|archives?:|virus|yahoo|sponsor"
-    r"|confidential|intended recipient|liste de diffusion|lista de|abmelden|désinscri|groups\.google"
-)
-# These make a footer of a line and all below it, even with no ruler above.
-_FOOTER_LINE = re.compile(
-    r"\n[^\w\n]*+(?:to (?:unsubscribe|post to this group)|unsubscribe\b[^\n]{0,20}:|more majordomo info"
-    r"|you (?:are receiving|received) this|[\w.-]++ mailing list(?: -- [^\n]++)?(?=\n)"
-    r"|sent (?:from|via|with|using) (?:my |the [^\n]{0,60}mailing list|yahoo|mail for|outlook|proton|gmail)"
-    r"(?![^\n]{45,}+(?<!com\.))|get outlook for|von meinem [^\n]{0,30}gesendet|envoyé de mon|enviado d\w+ m"
-    r"|sendt fra min|skickat från min|inviato da|verzonden (?:met|vanaf)"
-    r"|view this message in context|this (?:e-?mail|message) (?:has been|was) (?:scanned|checked|sent)"
-    r"|(?:confidentiality|legal) (?:notice|disclaimer)|this posting is provided"
-    r"|(?:your use of )?yahoo! groups|do you yahoo)"
-)
-_DISCLAIMER = re.compile(
-    r"intended\s(?:recipient|addressee|(?:solely|only)\sfor\sthe)|received\sthis\s\w[\w-]*+\sin\serror"
-    r"|(?:confidential|proprietary)\s(?:and|or|and/or)\s(?:legally\s|may\sbe\s)?privileged"
-)
 _CONTACT = re.compile(
     r"https?://|www\.|\w@\w|\w at \w+\.\w|\+\d[\d (.-]{7}|\d{3}[). -]++\d{3}[ .-]\d{4}"
     r"|\b(?:tel|phone|fax|mobile|cell|e-?mail|skype|twitter|gpg|pgp)\b ?[.:]"
@@ -75,7 +56,7 @@ def strip(lines: list[str]) -> list[str]:
     delimiter = lines.index("-- ")
     above, below = _without_tail(lines[:delimiter]), lines[delimiter + 1 :]
     # Gmail puts the cursor under the delimiter when one answers at the end of a quote.
-    above += [line for line in below if trailers.find(line) and "Signed-off" not in line]
+    above += [line for line in below if "-by" in line and trailers.find(line) and "Signed-off" not in line]
     if len(below) <= _LONGEST_SIGNATURE:
         return above
     # More than a signature may follow: a postscript, an inline attachment, the next mail of a digest.
@@ -101,7 +82,7 @@ def _without_tail(lines: list[str]) -> list[str]:
 
 def _below_rule(lines: list[str]) -> int | None:
     """Where the last ruler or `--` is, if what follows it is a footer or a signature."""
-    rules = [index for index, line in enumerate(lines) if not line[:1].isalpha() and _RULE.fullmatch(line)]
+    rules = [index for index, line in enumerate(lines) if line and not line[0].isalpha() and _RULE.fullmatch(line)]
     if not rules:
         return None
     index = rules[-1]
@@ -113,9 +94,9 @@ def _below_rule(lines: list[str]) -> int | None:
         return None
     if not below:
         return index
-    if _FOOTER.search(f"{rule}\n{text[:400]}".lower()) and (len(below) <= 4 or _CONTACT.search(text)):
+    if footers.has_footer_words(f"{rule}\n{text[:400]}") and (len(below) <= 4 or _CONTACT.search(text)):
         return index
-    if _FOOTER_LINE.search(f"\n{text.lower()}\n") or _is_disclaimer(text.lower()):
+    if footers.first_footer_line(text) is not None or footers.is_disclaimer(text):
         return index
     if len(below) > _LONGEST_SIGNATURE or _NOTE.search(text):
         return None
@@ -147,17 +128,12 @@ def _footer_paragraph(lines: list[str]) -> int | None:
     start = len(lines)
     while start and lines[start - 1].strip():
         start -= 1
-    paragraph = "\n".join(["", *lines[start:], ""]).lower()
-    if found := _FOOTER_LINE.search(paragraph):
-        return start + paragraph.count("\n", 0, found.start())
-    if _is_disclaimer(paragraph) or (_is_unmarked_tail(lines[start:]) and any(map(str.strip, lines[:start]))):
+    paragraph = "\n".join(lines[start:])
+    if (number := footers.first_footer_line(paragraph)) is not None:
+        return start + number
+    if footers.is_disclaimer(paragraph) or (_is_unmarked_tail(lines[start:]) and any(map(str.strip, lines[:start]))):
         return start
     return None
-
-
-def _is_disclaimer(text: str) -> bool:
-    is_legal = "confidential" in text or "prohibited" in text or "sender" in text
-    return is_legal and _DISCLAIMER.search(text) is not None
 
 
 def _is_unmarked_tail(paragraph: list[str]) -> bool:

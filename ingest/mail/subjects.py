@@ -5,11 +5,12 @@ from dataclasses import dataclass
 from functools import lru_cache
 
 _LONGEST = 2000
+_FORWARD = "fwd?|wg|tr|rv|enc|vb|vl|pd|doorst|weitergeleitet|ilt|πρθ|转发|轉寄|転送|전달"
 _PREFIX = re.compile(
     r" ?(?:\(subset\)|\[(?P<tag>[^\[\]]*+)\](?: ?:)?"
     r"|(?:(?P<reply>re|aw|sv|vs|antw|antwort|antwoord|odp|res|ref|rif|r|réf\.?|rép|vá|ynt|atb|απ|σχετ|отв|ответ|на"
     r"|השב|回复|回覆|答复|答覆|回复邮件|返信|회신|답장)"
-    r"|(?P<forward>fwd?|wg|tr|rv|enc|vb|vl|pd|doorst|weitergeleitet|ilt|πρθ|转发|轉寄|転送|전달))"
+    rf"|(?P<forward>{_FORWARD}))"
     r" ?(?:\[\d++\]|\(\d++\)|\^\d++)? ?[:：])",
     re.IGNORECASE,
 )
@@ -56,9 +57,14 @@ class Subject:
     resend: bool = False
 
 
-@lru_cache(maxsize=1024)
 def parse(subject: str, list_name: str | None = None) -> Subject:
-    """`list_name` helps to tell the list's own tag from a topic's."""
+    """What the subject says. `list_name` helps to tell the list's own tag from a topic's."""
+    is_tagged = list_name and f"[{list_name}]" in subject.lower() and not _LIST_TAG.fullmatch(list_name)
+    return _parse(subject, list_name if is_tagged else None)
+
+
+@lru_cache(maxsize=1024)
+def _parse(subject: str, list_name: str | None) -> Subject:
     subject = " ".join(subject[:_LONGEST].split())
     tags: list[str] = []
     is_reply = is_forward = False

@@ -6,7 +6,7 @@ from ingest.text import attributions, header_blocks
 
 _OTHER_MARKS = re.compile(
     # Indented marks, and Supercite's "Ada> ": one such line alone is more often code or a prompt.
-    r"\n(?=[^>\n]{2,24}+>)(?:(?<=\n\n) {2,4}+> [A-Z][a-z ][^\n]*+(?=\n\n)"
+    r"\n(?=[ \tA-Z][ \tA-Za-z]{1,23}+>)(?:(?<=\n\n) {2,4}+> [A-Z][a-z ][^\n]*+(?=\n\n)"
     r"|[ \t]*+(?:[A-Z][A-Za-z]{1,15}+)?>[^\n]*+(?:\n[ \t]{0,8}+(?:[A-Z][A-Za-z]{1,15}+)?>[^\n]*+)++)"
 )
 _OTHER_MARK = re.compile(r"\n[ \t]*+[A-Za-z]*+>")
@@ -42,17 +42,18 @@ def _mark_after_header(text: str) -> str:
         kept.append(text[position : found.start])
         position = found.end
         following = text[position : position + _SOON]
-        only_words_below = len(kept) == 1 and not kept[0].strip("_-\n ")
-        # The block is no more than an attribution if the old mail is marked after all, or if nothing
-        # stands above a reply: whatever the writer has to say is then below.
-        if not (following.lstrip().startswith(">") or (only_words_below and not _is_whole(found, text))):
+        # The block is no more than an attribution if the old mail is marked after all.
+        is_first = len(kept) == 1 and not kept[0].strip("_-\n ")
+        if not (following.lstrip().startswith(">") or (is_first and _heads_a_patch(text, found))):
             above = "".join(kept)
             return above + _old_mail(text[position:-1], above) + "\n"
     return "".join([*kept, text[position:]])
 
 
-def _is_whole(block: header_blocks.HeaderBlock, text: str) -> bool:
-    return True
+def _heads_a_patch(text: str, block: header_blocks.HeaderBlock) -> bool:
+    """Whether the block is the header of `git format-patch`, pasted along with the patch."""
+    fields = text[block.start : block.end]
+    return not block.forwarded and "\nSubject: [" in fields and "\nSent:" not in fields and "PATCH" in fields
 
 
 def _old_mail(text: str, above: str) -> str:

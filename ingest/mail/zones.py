@@ -5,19 +5,12 @@ from dataclasses import dataclass
 
 from msgspec.structs import replace
 
-from ingest.mail import patches, quotes, signatures, unmarked
+from ingest.mail import footers, patches, quotes, signatures, unmarked
 from ingest.mail.quoted_code import QuotedPatch
-from ingest.mail.quotes import Turn
+from ingest.mail.quotes import QuoteAndAnswer
 from ingest.records import Remark
 from ingest.text import attributions, header_blocks, trailers
 
-_NEXT_PART = re.compile(r"\n-------------- next part --------------(?=\n)")
-# Pipermail's notice in place of an attachment. Its URL may be wrapped onto a line of its own.
-_SCRUBBED = re.compile(
-    r"\n(?:An? [^\n]{1,60}? was scrubbed\.\.\.(?:\n(?:Name|Type|Size|Desc|From|Subject|Date): [^\n]*+)*+"
-    r"(?:\nU(?:RL|rl) ?:\s?[^\n]*+)?|Skipped content of type [^\n]*+"
-    r"|\[Non-text portions of [^\n]*+|\[ Picked text/plain [^\n]*+|\t?\[\[alternative HTML version [^\n]*+)"
-)
 _ARMOUR = re.compile(
     r"\n-----BEGIN PGP (?:SIGNED MESSAGE-----(?:\n(?:Hash|NotDashEscaped): [^\n]*+)*+"
     r"|(?:SIGNATURE|PUBLIC KEY BLOCK)-----(?:\n++(?!-)[^\n]++)*+(?:\n-----END PGP [^\n]*+)?)"
@@ -50,9 +43,10 @@ class Zones:
 def split(text: str) -> Zones:
     remarks: list[Remark] = []
     bodies, diffs = [], []
-    for part in _NEXT_PART.split(f"\n{text}\n"):
-        part = _without_wrapping(part if part.endswith("\n") else part + "\n")
+    for part in f"\n{text}\n".split(f"\n{footers.NEXT_PART}"):
+        part = _without_armour(part if part.endswith("\n") else part + "\n")
         body, diff = patches.extract(part)
+        body = footers.without_attachment_notices(body)
         marked = unmarked.mark(body)
         if diff and len(marked) != len(body):
             # A patch in a mail that is quoted without marks is not the writer's own.
@@ -68,19 +62,16 @@ def split(text: str) -> Zones:
     )
 
 
-def _without_wrapping(text: str) -> str:
-    """Without what an archive or PGP has put around the mail."""
-    if "-----BEGIN PGP " in text:
-        text = re.sub(r"\n- (?=-)", "\n", _ARMOUR.sub("", text))
-    return _SCRUBBED.sub("", text)
+def _without_armour(text: str) -> str:
+    return re.sub(r"\n- (?=-)", "\n", _ARMOUR.sub("", text)) if "-----BEGIN PGP " in text else text
 
 
-def _remarks(turns: list[Turn]) -> list[Remark]:
+def _remarks(turns: list[QuoteAndAnswer]) -> list[Remark]:
     remarks = []
     patch = QuotedPatch()
     unanswered = ""
     for index, turn in enumerate(turns):
-        lines = [line for line in turn.lines if not quotes.is_snip(line)]
+        lines = [line for line in turn.lines if len(line) >= quotes.LONGEST_SNIP or not quotes.is_snip(line)]
         text = _words(_own_lines(lines, quotes_above=index, quotes_below=len(turns) - index - 1))
         quote = turn.quote if index <= _MOST_QUOTES else ""
         if quote and (text or index + 1 < len(turns)):
@@ -114,7 +105,8 @@ def _own_lines(lines: list[str], quotes_above: int, quotes_below: int) -> list[s
 def _words(lines: list[str]) -> str:
     if not lines:
         return ""
-    text = _NOT_WORDS.sub("", "\n".join(["", *map(str.rstrip, lines), ""]))
+    kept = (line for line in map(str.rstrip, lines) if line[-1:] != ":" or not attributions.is_full_attribution(line))
+    text = _NOT_WORDS.sub("", "\n".join(["", *kept, ""]))
     text = _BLANK_LINES.sub("\n\n", header_blocks.without_banners(text)).strip("\n")
     return "" if signatures.is_ruler(text) else text
 

@@ -3,7 +3,7 @@
 import re
 
 from ingest.pages import layout, relayed
-from ingest.pages.layout import Page
+from ingest.pages.layout import SavedPage
 from ingest.pages.threads import blocks
 
 _SETTING = re.compile(r"\s*+(?:[\w.\"'-]++ ?=|[a-z_][\w.-]*+: \S*+$)", re.MULTILINE)
@@ -24,7 +24,7 @@ def is_page(text: str) -> bool:
     return _is_thread(page)
 
 
-def _is_conversation(page: Page) -> bool:
+def _is_conversation(page: SavedPage) -> bool:
     """An INI or TOML file has the same brackets, with settings below them."""
     texts = [_COMMENT.sub("", section.text).strip() for section in page.sections]
     settings = sum(bool(_SETTING.match(text)) for text in texts)
@@ -34,7 +34,7 @@ def _is_conversation(page: Page) -> bool:
     return prose > settings and (page.title is not None or len(texts) > 1)
 
 
-def _is_thread(page: Page) -> bool:
+def _is_thread(page: SavedPage) -> bool:
     if "From" not in page.preamble and "\n>" not in page.preamble:
         return False
     found = blocks.read(page.preamble.split("\n"))

@@ -56,7 +56,7 @@ class Section:
         return _is_via(self.label) or self.date is not None
 
 
-class Page(Struct, frozen=True):
+class SavedPage(Struct, frozen=True):
     title: str | None
     # All that follows the title, and the part of it that comes before the first section.
     body: str
@@ -70,7 +70,7 @@ def _tidied(text: str) -> str:
     return without_trailing_spaces(text) + "\n"
 
 
-def read(text: str) -> Page:
+def read(text: str) -> SavedPage:
     text = _WRAPPED_SUBJECT.sub(r"\1 \2", _tidied(text))
     first, _, rest = text.partition("\n")
     title = " ".join(first.split()) if _is_title(first.strip(), rest) else None
@@ -79,7 +79,7 @@ def read(text: str) -> Page:
     # On a list's page, a word in brackets below the first mail's text is part of a mail.
     if ARCHIVE_TITLE.match(title or "") and preamble.strip() and not any(each.is_mail for each in sections):
         preamble, sections = body, []
-    return Page(title, body.strip("\n"), preamble.strip("\n"), _with_subjects(title, sections))
+    return SavedPage(title, body.strip("\n"), preamble.strip("\n"), _with_subjects(title, sections))
 
 
 def _is_title(line: str, rest: str) -> bool:

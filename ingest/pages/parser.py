@@ -7,7 +7,7 @@ from msgspec.structs import replace
 from ingest.items import BadInput
 from ingest.mail import relays
 from ingest.pages import layout, relayed, transcript
-from ingest.pages.layout import Page
+from ingest.pages.layout import SavedPage
 from ingest.pages.threads import thread
 from ingest.records import Discussion
 from ingest.text.decoding import decode
@@ -23,7 +23,7 @@ def parse(data: bytes) -> list[Discussion]:
     return [record if record.key else replace(record, key=key) for record in records]
 
 
-def _records(page: Page) -> list[Discussion]:
+def _records(page: SavedPage) -> list[Discussion]:
     if bare := relayed.bare(page):
         return [bare]
     if not page.sections:

@@ -4,7 +4,7 @@ from msgspec.structs import replace
 
 from ingest.mail import mime, relays
 from ingest.mail.mime import Mail
-from ingest.pages.layout import Page, Section
+from ingest.pages.layout import SavedPage, Section
 from ingest.records import Discussion, Envelope
 
 
@@ -18,6 +18,6 @@ def read(section: Section) -> Discussion | None:
     return replace(record, envelope=None) if record else None
 
 
-def bare(page: Page) -> Discussion | None:
+def bare(page: SavedPage) -> Discussion | None:
     """A robot's mail of which only the body was saved, and perhaps the subject."""
     return read(Section("", page.body, subject=page.title))

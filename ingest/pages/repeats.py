@@ -25,7 +25,7 @@ def runs(sequence: list[str]) -> list[str]:
     return [" ".join(sequence[start : start + RUN]) for start in starts]
 
 
-class Seen(Generic[Owner]):
+class TextIndex(Generic[Owner]):
     """Texts, each with an owner. What two texts share belongs to the first."""
 
     def __init__(self) -> None:

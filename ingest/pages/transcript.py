@@ -7,9 +7,9 @@ from msgspec.structs import replace
 
 from ingest.forges import accounts
 from ingest.mail import subjects
-from ingest.mail.relays.parts import PULL_URL, Pull
-from ingest.pages.layout import Page, Section
-from ingest.pages.repeats import RUN, Seen, words
+from ingest.mail.relays.parts import PULL_URL, PullName
+from ingest.pages.layout import SavedPage, Section
+from ingest.pages.repeats import RUN, TextIndex, words
 from ingest.records import Discussion, Message, Person
 from ingest.text import markdown
 
@@ -28,9 +28,9 @@ _ALL = 0.9
 _LONGEST_CAPTION = 5
 
 
-def read(page: Page) -> Discussion:
+def read(page: SavedPage) -> Discussion:
     record, title = _identified(page)
-    seen: Seen[int] = Seen()
+    seen: TextIndex[int] = TextIndex()
     messages: list[Message] = []
     # Prose above the first name is the description, by someone whom the page does not name.
     opening = (Section("", page.preamble),) if len(page.preamble.split()) > _LONGEST_CAPTION else ()
@@ -58,19 +58,21 @@ def _speaker(label: str) -> Person | None:
     return Person(name=label) if " " in label else accounts.github_person(label)
 
 
-def _identified(page: Page) -> tuple[Discussion, str | None]:
+def _identified(page: SavedPage) -> tuple[Discussion, str | None]:
     """The pull request, as far as the top of the page names it, and its title."""
     title = (page.title or "").removeprefix("# ")
     if tab := _TAB_TITLE.search(title):
-        return Pull(tab[2], int(tab[1])).record(), title[: tab.start()]
+        return PullName(tab[2], int(tab[1])).record(), title[: tab.start()]
     number = None if _POINTS_ELSEWHERE.search(title) else _NUMBER.search(title)
     bare = (title[: number.start()] if number else title) or None
     if link := _PULL_URL.match(page.preamble):
-        return Pull.of(link).record(), bare
+        return PullName.of(link).record(), bare
     return Discussion(kind="pull_request", number=int(number[1] or number[2]) if number else None), bare
 
 
-def _with_repeats_quoted(section: Section, sections: tuple[Section, ...], seen: Seen[int]) -> tuple[str, int | None]:
+def _with_repeats_quoted(
+    section: Section, sections: tuple[Section, ...], seen: TextIndex[int]
+) -> tuple[str, int | None]:
     """Copying a page loses the bar beside a quote. Gives the text with ">" put back, and who is quoted."""
     lines = section.text.split("\n")
     sources = [
@@ -93,7 +95,7 @@ def _with_repeats_quoted(section: Section, sections: tuple[Section, ...], seen: 
     return "\n".join(marked), quoted
 
 
-def _sources(lines: list[str], seen: Seen[int]) -> list[int | None]:
+def _sources(lines: list[str], seen: TextIndex[int]) -> list[int | None]:
     """For each line, the earlier comment that it repeats. Code and marked quotes are left alone."""
     sources: list[int | None] = []
     fenced = False

@@ -9,7 +9,7 @@ from ingest.sources import mbox, saved
 from ingest.streams import archives
 from ingest.text import decoding
 
-_JSON = re.compile(rb"""(?:\[\s*+)*+(?:\{\s*+(?:["}]|\Z)|(?<=[\[\s])(?:\]\s*+(?:[\[\],]|\Z)|\Z))""")
+_JSON = re.compile(rb"""(?:\)\]\}'\s*+)?(?:\[\s*+)*+(?:\{\s*+(?:["}]|\Z)|(?<=[\[\s])(?:\]\s*+(?:[\[\],]|\Z)|\Z))""")
 _MAILMAP_LINE = re.compile(rb"[^<>]*+<[^<>]*+>(?:[^<>]*+<[^<>]*+>)?\s*+(?:#.*)?")
 _ADDRESSED = re.compile(rb"(?:From|Message-ID|Return-Path):.*@|Content-Type: *multipart/", re.IGNORECASE)
 

@@ -22,7 +22,7 @@ class _File:
     size: int
 
 
-class _Meter:
+class _ByteCounter:
     """Tells how many bytes have been read."""
 
     def __init__(self, total: int | None) -> None:
@@ -51,7 +51,7 @@ class _Meter:
 
 def read(request: Request) -> Iterator[Event]:
     if request.source == "-":
-        yield from _Meter(None).read(sys.stdin.buffer, "standard input", named=True)
+        yield from _ByteCounter(None).read(sys.stdin.buffer, "standard input", named=True)
         return
     path = Path(request.source)
     try:
@@ -62,25 +62,25 @@ def read(request: Request) -> Iterator[Event]:
         yield from _read_folder(path)
     else:
         # A pipe that is named, as by `<(command)`, is meant to be read.
-        yield from _read_file(_File(path, status.st_size), _Meter(status.st_size or None), named=True)
+        yield from _read_file(_File(path, status.st_size), _ByteCounter(status.st_size or None), named=True)
 
 
 def _read_folder(folder: Path) -> Iterator[Event]:
     entries = list(_walk(folder))
     if not entries:
         raise BadInput("the folder holds no files")
-    meter = _Meter(sum(entry.size for entry in entries if isinstance(entry, _File)))
+    counter = _ByteCounter(sum(entry.size for entry in entries if isinstance(entry, _File)))
     for entry in entries:
         if isinstance(entry, _File):
-            yield from _read_file(entry, meter, named=False)
+            yield from _read_file(entry, counter, named=False)
         elif isinstance(entry, git_inbox.Inbox):
             yield from content.guarded(entry.read(), _location(entry.path))
         else:
             yield entry
 
 
-def _read_file(file: _File, meter: _Meter, named: bool) -> Iterator[Event]:
-    location, end = _location(file.path), meter.done + file.size
+def _read_file(file: _File, counter: _ByteCounter, named: bool) -> Iterator[Event]:
+    location, end = _location(file.path), counter.done + file.size
     if _is_open_database(file.path):
         yield (Failure if named else Ignored)(location, content.DATABASE)
     else:
@@ -90,10 +90,10 @@ def _read_file(file: _File, meter: _Meter, named: bool) -> Iterator[Event]:
             yield Failure(location, _cause(error))
         else:
             with opened:
-                yield from meter.read(opened, location, named)
-    if meter.done < end:
-        meter.done = end
-        yield meter.progress()
+                yield from counter.read(opened, location, named)
+    if counter.done < end:
+        counter.done = end
+        yield counter.progress()
 
 
 def _is_open_database(path: Path) -> bool:

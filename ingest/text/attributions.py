@@ -21,11 +21,12 @@ _OPENING = re.compile(
     r"(?:-++ ?)?(?:(?:On|Am|Le|El|Em|Il|Op|Den|På|Dne|W dniu|At|In (?:article|message|a message)|Quoting|Zitat"
     r"|Excerpts from|Pada|Il giorno|Dňa|Vào|Στις|În)\b|在|\* |\d{1,4}[-/.年])"
 )
+_CUT_SHORT = re.compile(r"On \w{3}, \w{3} \d\d?, \d{4} at \d\d?:\d\d\s[AP]M,? [^.?!<]*+(?:<[^>]*+>?)?$")
 _NAMES_ITS_QUOTE = re.compile(r"(?:Quoting|Zitat von|Citando|Excerpts from) .*[:)]$")
 
-_OPENS_UNMARKED = re.compile(
-    r"(?:[:：]|wrote ?-{3,}+) *+(?=\n)(?!\s*+(?:[>|:]|[A-Z]\w{0,15}>|[\[<(]?(?i:snip|\.\.\.|…)))"
-)
+# Each starts with a literal, which the engine finds much faster than a set.
+_UNMARKED = r" *+(?=\n)(?!\s*+(?:[>|:]|[A-Z]\w{0,15}>|[\[<(]?(?i:snip|\.\.\.|…)))"
+_OPENS_UNMARKED = [re.compile(end + _UNMARKED) for end in (":", "：", "wrote ?-{3,}+")]
 _CLOCK = re.compile(r"\b\d\d?:\d\d\b")
 _MAILBOX = re.compile(r"<[^<>]*+>|\[mailto:[^\]]*+\]")
 _WHEN = re.compile(
@@ -56,7 +57,8 @@ def is_attribution(line: str) -> bool:
     line = line.strip(" \t-*")
     if len(line) > _LONGEST_LINE or not (line[-1:] in ":：" or _HINT.search(line)):
         return False
-    if line.startswith("On ") and line.endswith(" wrote:") and _DATE.search(line):
+    # Gmail can break the line so that its end, "> wrote:", passes for the first of the quote.
+    if line.startswith("On ") and (line.endswith(" wrote:") or _CUT_SHORT.match(line)) and _DATE.search(line):
         return True
     colon, address, date = line.endswith((":", "：")), _ADDRESS.search(line), _DATE.search(line)
     if _ENDS_IN_VERB.search(line[-30:]):
@@ -69,6 +71,13 @@ def is_attribution(line: str) -> bool:
     if address:
         return bool(date and (colon or _OPENING.match(line))) or (colon and len(line.split()) <= 5)
     return bool(_NAMES_ITS_QUOTE.match(line) or (colon and date and re.match(r"On |\d", line)))
+
+
+def is_full_attribution(line: str) -> bool:
+    """Whether the line gives an address, and a time or "wrote": it is then an attribution wherever it stands."""
+    if not line.endswith(":") or len(line) > _LONGEST_LINE or not _ADDRESS.search(line):
+        return False
+    return bool(_CLOCK.search(line) or _ENDS_IN_VERB.search(line[-30:])) and is_attribution(line)
 
 
 def without_attribution(lines: list[str]) -> list[str]:
@@ -96,10 +105,13 @@ def _names_writer(line: str) -> bool:
 
 
 def find_unmarked(text: str) -> tuple[int, int] | None:
-    """The span of the first dated attribution whose quote has no `>`, as where a mailer made the text from HTML."""
-    for colon in _OPENS_UNMARKED.finditer(text):
+    """The span of a dated attribution whose quote has no `>`, as where a mailer made the text from HTML."""
+    for colon in (found for pattern in _OPENS_UNMARKED for found in pattern.finditer(text)):
+        line = text[text.rfind("\n", 0, colon.start()) + 1 : colon.end()]
+        if line.startswith(">") or not (_VERB.search(line[-80:]) or _HINT.search(line)):
+            continue
         lines = text[max(0, colon.start() - _LONGEST_LINE) : colon.end()].split("\n")[1:][-3:]
-        if not lines or lines[-1].startswith(">") or not _VERB.search(" ".join(lines[-2:])):
+        if not _VERB.search(" ".join(lines[-2:])):
             continue
         own = lines[len(without_attribution(lines)) :]
         line = " ".join(own).strip(" -")

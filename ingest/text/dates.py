@@ -2,7 +2,7 @@
 
 import re
 from contextlib import suppress
-from datetime import date, datetime, timedelta
+from datetime import UTC, date, datetime, timedelta
 from email.utils import parsedate_tz
 
 _OFFSET = re.compile(r":\d\d(?: \d{4})? ?(?:GMT|UTC?)? ?([+-])(\d\d?):?(\d\d)(?!\d)")
@@ -10,7 +10,9 @@ _ZONE_NAME = re.compile(r":\d\d(?: \d{4})? \(?([A-Za-z]{1,5})\b")
 _ISO = re.compile(r"\d{4}-\d\d-\d\d[T ]\d\d:\d\d:\d\d")
 _MONTHS = ("Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec")
 MONTH = "|".join(_MONTHS)
-_USUAL = re.compile(rf"\w\w\w, (\d\d?) ({MONTH}) (\d{{4}}) (\d\d:\d\d:[0-5]\d) [-+]")
+_USUAL = re.compile(
+    rf"\w\w\w, ++(\d\d?) ({MONTH}) (19[89]\d|20\d\d) (\d\d:\d\d:[0-5]\d) ([-+](?:0\d|1[0-4])[0-5]\d)(?!\d)"
+)
 # Hours east of UTC. RFC 5322 fixes the North American names; ambiguous ones, such as IST, are left out.
 _ZONES = {
     "Z": 0, "UT": 0, "UTC": 0, "GMT": 0, "WET": 0, "WEST": 1, "BST": 1,
@@ -45,8 +47,13 @@ _DAYS = (
 
 def parse(value: str) -> str | None:
     """A date as mail writes it, in UTC; the bare day if its zone is missing or makes no sense."""
-    value = " ".join(value[:_LONGEST].split())
     try:
+        # The standard library reads any spelling, but takes several times as long over the usual one.
+        if usual := _USUAL.match(value):
+            day, month, year, time, zone = usual.groups()
+            moment = datetime.fromisoformat(f"{year}-{_MONTHS.index(month) + 1:02}-{day:0>2}T{time}{zone}")
+            return moment.astimezone(UTC).isoformat()[:19] + "Z"
+        value = " ".join(value[:_LONGEST].split())
         local = _local_time(value)
     except (ValueError, IndexError, OverflowError):
         return None
@@ -57,10 +64,6 @@ def parse(value: str) -> str | None:
 
 
 def _local_time(value: str) -> datetime | None:
-    # The standard library reads any spelling, but takes several times as long over the usual one.
-    if usual := _USUAL.match(value):
-        day, month, year, time = usual.groups()
-        return datetime.fromisoformat(f"{year}-{_MONTHS.index(month) + 1:02}-{day:0>2}T{time}")
     if iso := _ISO.match(value):
         return datetime.fromisoformat(iso[0])
     fields = parsedate_tz(value)

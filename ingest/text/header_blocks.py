@@ -117,4 +117,4 @@ def is_banner(line: str) -> bool:
 
 
 def without_banners(text: str) -> str:
-    return _BANNER.sub("", text)
+    return _BANNER.sub("", text) if "--" in text or "‐‐" in text or ":\n" in text else text

@@ -8,7 +8,7 @@ from itertools import groupby, takewhile
 
 from ingest.records import Code, Remark
 from ingest.text import attributions, notices
-from ingest.text.markdown_lines import Line, classify
+from ingest.text.markdown_lines import MarkdownLine, classify
 from ingest.text.templates import without_unfilled
 
 _MARKUP = re.compile(r"\n(?:[ ]{0,3}+(?:[>#]|[-*+] \[|--|\[!)|[ ]{4}|\t)")
@@ -31,9 +31,9 @@ def remarks(body: str, code: Code | None = None) -> tuple[Remark, ...]:
     return tuple(Remark(text=text, quote=quote, code=code) for quote, text in _pairs(lines))
 
 
-def _without_mail_trimmings(lines: list[Line]) -> list[Line]:
+def _without_mail_trimmings(lines: list[MarkdownLine]) -> list[MarkdownLine]:
     """Drops what a mailer adds to a comment sent by mail: "On ... wrote:" and the signature."""
-    kept: list[Line] = []
+    kept: list[MarkdownLine] = []
     signed = False
     for line in lines:
         if line.zone == "quote":
@@ -47,7 +47,7 @@ def _without_mail_trimmings(lines: list[Line]) -> list[Line]:
     return kept
 
 
-def _drop_attribution(lines: list[Line]) -> None:
+def _drop_attribution(lines: list[MarkdownLine]) -> None:
     prose = [line.text for line in takewhile(lambda line: line.zone == "prose", reversed(lines[-6:]))][::-1]
     kept = attributions.without_attribution(prose)
     # On a forge, "@ada wrote:" and a dated line come from a tool. Any other is the writer's own lead-in.
@@ -55,7 +55,7 @@ def _drop_attribution(lines: list[Line]) -> None:
         del lines[len(lines) - len(prose) + len(kept) :]
 
 
-def _pairs(lines: list[Line]) -> list[tuple[str | None, str]]:
+def _pairs(lines: list[MarkdownLine]) -> list[tuple[str | None, str]]:
     pairs: list[tuple[str | None, str]] = []
     quotes: list[str] = []
     for quoted, run in groupby(lines, lambda line: line.zone == "quote"):

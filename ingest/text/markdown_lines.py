@@ -18,20 +18,20 @@ _INDENTS = ("    ", "\t")
 _BACKTICKS = "```"
 
 
-class Line(NamedTuple):
+class MarkdownLine(NamedTuple):
     zone: Literal["prose", "quote", "code", "hidden"]
     text: str
 
 
-HIDDEN = Line("hidden", "")
+HIDDEN = MarkdownLine("hidden", "")
 
 
-def classify(body: str) -> list[Line]:
+def classify(body: str) -> list[MarkdownLine]:
     """Every line of `body`. Quotes lose one `>`; code gains the fence that it lacked."""
-    return list(_Reader(body.split("\n")).read())
+    return list(_Classifier(body.split("\n")).read())
 
 
-class _Reader:
+class _Classifier:
     def __init__(self, lines: list[str]) -> None:
         self.lines = lines
         self.at = 0
@@ -39,7 +39,7 @@ class _Reader:
         # An HTML comment that is never closed is text. Knowing where the last one ends keeps that linear.
         self.last_close = max((number for number, line in enumerate(lines) if "-->" in line), default=-1)
 
-    def read(self) -> Iterator[Line]:
+    def read(self) -> Iterator[MarkdownLine]:
         while self.at < len(self.lines):
             line = self.lines[self.at]
             if fence := fences.opened_at(self.lines, self.at):
@@ -57,22 +57,22 @@ class _Reader:
         after_gap = self.at == 0 or not self.lines[self.at - 1].strip()
         return after_gap and bool(line.strip()) and not _LIST_ITEM.match(line)
 
-    def _fenced(self, fence: fences.Fence) -> Iterator[Line]:
+    def _fenced(self, fence: fences.Fence) -> Iterator[MarkdownLine]:
         marker = "`" * len(fence.marker)
         self.at = fence.end
-        return (Line("code", text) for text in (marker + fence.info, *fence.code, marker))
+        return (MarkdownLine("code", text) for text in (marker + fence.info, *fence.code, marker))
 
-    def _quoted(self) -> Iterator[Line]:
+    def _quoted(self) -> Iterator[MarkdownLine]:
         run = []
         while self.at < len(self.lines) and (mark := _QUOTE.match(self.lines[self.at])):
             run.append(self.lines[self.at][mark.end() :])
             self.at += 1
         # GitHub's alerts borrow the quote mark for the writer's own words.
         if _ALERT.match(run[0]):
-            return (Line("prose", text) for text in run[1:])
-        return (Line("quote", text) for text in run)
+            return (MarkdownLine("prose", text) for text in run[1:])
+        return (MarkdownLine("quote", text) for text in run)
 
-    def _indented(self) -> Iterator[Line]:
+    def _indented(self) -> Iterator[MarkdownLine]:
         start = end = self.at
         while self.at < len(self.lines):
             line = self.lines[self.at]
@@ -82,16 +82,16 @@ class _Reader:
             if line.strip():
                 end = self.at
         self.at = end
-        return (Line("code", text) for text in (_BACKTICKS, *self.lines[start:end], _BACKTICKS))
+        return (MarkdownLine("code", text) for text in (_BACKTICKS, *self.lines[start:end], _BACKTICKS))
 
-    def _prose(self, line: str) -> Line:
+    def _prose(self, line: str) -> MarkdownLine:
         if line.strip():
             self.in_list = bool(_LIST_ITEM.match(line)) or (self.in_list and line[0] in " \t")
         if "<!--" not in line:
             self.at += 1
-            return Line("prose", line)
+            return MarkdownLine("prose", line)
         text = self._without_comments()
-        return Line("prose", text.rstrip()) if text.strip() else HIDDEN
+        return MarkdownLine("prose", text.rstrip()) if text.strip() else HIDDEN
 
     def _without_comments(self) -> str:
         line, kept = self.lines[self.at], []

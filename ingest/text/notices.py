@@ -3,7 +3,7 @@
 import re
 from itertools import groupby
 
-from ingest.text.markdown_lines import HIDDEN, Line
+from ingest.text.markdown_lines import HIDDEN, MarkdownLine
 
 # One of these is in every notice, and spares other comments the search.
 MARKS = ("utm_source", "utm-source", " UTC**", "Generated ", "Created ", "Stack", "managed by")
@@ -31,9 +31,9 @@ def without_generated(body: str) -> str:
     return _GENERATED.sub("", body) if 1 < body.count("<!--") < _MOST_MARKERS else body
 
 
-def hide(lines: list[Line]) -> list[Line]:
+def hide(lines: list[MarkdownLine]) -> list[MarkdownLine]:
     """The lines, with those of a notice hidden."""
-    kept: list[Line] = []
+    kept: list[MarkdownLine] = []
     for is_text, group in groupby(lines, lambda line: line.zone == "prose" and bool(line.text.strip())):
         paragraph = list(group)
         if is_text and _is_notice([line.text for line in paragraph]):

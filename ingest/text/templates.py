@@ -3,7 +3,7 @@
 import re
 from itertools import groupby
 
-from ingest.text.markdown_lines import HIDDEN, Line
+from ingest.text.markdown_lines import HIDDEN, MarkdownLine
 
 _HEADING = re.compile(r" {0,3}+(?:(#{1,6})[ \t].*+|\*\*[^*]++\*\*:?\s*+)")
 _BOLD_LEVEL = 7
@@ -33,10 +33,10 @@ _PLACEHOLDER = re.compile(
 )
 
 
-def without_unfilled(lines: list[Line]) -> list[Line]:
+def without_unfilled(lines: list[MarkdownLine]) -> list[MarkdownLine]:
     """`lines` without hidden ones, blank form fields, and the headings that these leave empty."""
     lines = _hide_empty_sections(_hide_blank_fields(_hide_checklists(lines)))
-    kept: list[Line] = []
+    kept: list[MarkdownLine] = []
     for line in lines:
         if line.zone != "hidden" and not (_is_gap(line) and (not kept or _is_gap(kept[-1]))):
             kept.append(line)
@@ -45,9 +45,9 @@ def without_unfilled(lines: list[Line]) -> list[Line]:
     return kept
 
 
-def _hide_checklists(lines: list[Line]) -> list[Line]:
+def _hide_checklists(lines: list[MarkdownLine]) -> list[MarkdownLine]:
     """A list with several pledges is a form. Its items go whole, with their further lines and what they head."""
-    kept: list[Line] = []
+    kept: list[MarkdownLine] = []
     for in_list, group in groupby(lines, _is_in_list):
         run = list(group)
         is_form = in_list and sum(_is_pledge(line.text) for line in run) > 1
@@ -57,13 +57,13 @@ def _hide_checklists(lines: list[Line]) -> list[Line]:
     return kept
 
 
-def _is_in_list(line: Line) -> bool:
+def _is_in_list(line: MarkdownLine) -> bool:
     return line.zone == "prose" and (line.text[:1] in " \t" or bool(_ITEM.match(line.text)))
 
 
-def _items(lines: list[Line]) -> list[list[Line]]:
+def _items(lines: list[MarkdownLine]) -> list[list[MarkdownLine]]:
     """The outermost items of a list, each with the lines that are indented below it."""
-    items: list[list[Line]] = []
+    items: list[list[MarkdownLine]] = []
     outermost = min((_indent(line) for line in lines if not _is_gap(line)), default=0)
     for line in lines:
         if not items or (not _is_gap(line) and _indent(line) == outermost):
@@ -72,7 +72,7 @@ def _items(lines: list[Line]) -> list[list[Line]]:
     return items
 
 
-def _indent(line: Line) -> int:
+def _indent(line: MarkdownLine) -> int:
     return len(line.text) - len(line.text.lstrip())
 
 
@@ -81,7 +81,7 @@ def _is_pledge(text: str) -> bool:
     return bool(box and _PLEDGE.match(text, box.end()))
 
 
-def _hide_blank_fields(lines: list[Line]) -> list[Line]:
+def _hide_blank_fields(lines: list[MarkdownLine]) -> list[MarkdownLine]:
     kept = []
     in_form = False
     for line in lines:
@@ -97,7 +97,7 @@ def _is_blank_field(text: str, in_form: bool) -> bool:
     return bool(_PLACEHOLDER.fullmatch(text.strip()))
 
 
-def _hide_empty_sections(lines: list[Line]) -> list[Line]:
+def _hide_empty_sections(lines: list[MarkdownLine]) -> list[MarkdownLine]:
     kept = list(lines)
     # Going backwards, the level of the heading that the next visible line is: 0 at the end, None for text.
     following: int | None = 0
@@ -120,15 +120,15 @@ def _hide_empty_sections(lines: list[Line]) -> list[Line]:
     return kept
 
 
-def _level(line: Line) -> int:
+def _level(line: MarkdownLine) -> int:
     if line.zone != "prose" or not (heading := _HEADING.fullmatch(line.text)):
         return 0
     return len(heading[1]) if heading[1] else _BOLD_LEVEL
 
 
-def _is_gap(line: Line) -> bool:
+def _is_gap(line: MarkdownLine) -> bool:
     return line.zone == "prose" and not line.text.strip()
 
 
-def _is_rule(line: Line) -> bool:
+def _is_rule(line: MarkdownLine) -> bool:
     return line.zone == "prose" and bool(_RULE.fullmatch(line.text))

@@ -156,3 +156,43 @@ def test_the_body_is_kept_as_written():
 @pytest.mark.parametrize("rule", ["___", "---", "***", "~~~", "===", "_ _ _"])
 def test_a_rule_with_nothing_below_it_costs_no_words(rule):
     assert zones.split(f"The ring wraps too early.\n\n{rule}\n").remarks[0].text.startswith("The ring wraps too early.")
+
+
+@pytest.mark.parametrize(
+    "introduction",
+    [
+        "---- Replied Message ----\n| From | Bo<bo@example.org> |\n| Date | 06/01/2020 |\n| Subject | Rings |",
+        "------------------ 原始邮件 ------------------\n发件人: Bo <bo@example.org>\n发送时间: 2020年6月1日\n主题: Rings\n",
+        "Lähettäjä: Bo Reed\nLähetetty: maanantai\nVastaanottaja: Ada\nAihe: Rings\n",
+        "Feladó: Bo Reed\nElküldve: hétfő\nCímzett: Ada\nTárgy: Rings\n",
+        ">>> Bo Reed <bo@example.org> 6/1/2020 2:00 PM >>>",
+        "---- On Mon, 01 Jun 2020 14:00:00 +0200 Bo Reed <bo@example.org> wrote ----\n",
+        "Am 01.06.2020 14:00 schrieb Bo Reed <bo@example.org>:\n",
+        "Bo Reed/Example wrote on 06/01/2020 02:00:00 PM:\n",
+        "在 2020-06-01 14:00:00，Bo Reed <bo@example.org> 写道：",
+    ],
+)
+@pytest.mark.parametrize("own", [OWN, "No."])
+def test_the_verdict_of_an_unmarked_quote_is_never_the_repliers(own, introduction):
+    assert words(f"{own}\n\n{introduction}\nLGTM. {OLD}\n") == own
+
+
+@pytest.mark.parametrize(
+    "attribution",
+    [
+        "Bo Reed <bo@example.org> [2020-06-01 14:00:00]:\n\nHi,\n",
+        "Hi,\n\nBo Reed <bo@example.org> schrieb am Mo., 1. Juni 2020,\n14:00:\n",
+        "Hi,\n\npon., 1 cze 2020 o 14:00 Bo Reed <bo@example.org>\nnapisał(a):\n",
+    ],
+)
+def test_an_attribution_that_is_wrapped_or_stands_apart_is_not_text(attribution):
+    assert words(f"{attribution}\n> {OLD}\n\n{OWN}") == f"Hi,\n\n{OWN}"
+
+
+@pytest.mark.parametrize("below", ["Please widen it.", "NAK", "1. it wraps at the wrong slot\n2. no test"])
+def test_review_below_a_bare_double_hyphen_is_text(below):
+    assert words(f"Two things\n--\n{below}\n").endswith(below)
+
+
+def test_a_trailer_below_the_signature_counts():
+    assert words(f"{OWN}\n\n-- \nAda\n\nAcked-by: Ada <ada@example.org>\n").endswith("Acked-by: Ada <ada@example.org>")

@@ -17,7 +17,7 @@ def threads(files):
     for file in files:
         for item in sources.read(Request(source=str(file))):
             if isinstance(item, Item):
-                (record,) = formats.parse(item.format, item.data)
+                record = formats.parse(item.format, item.data)[0]
                 mail = mime.read(item.data).text.strip(), record.messages[0]
                 found.setdefault(record.envelope.bare_subject, {})[record.envelope.message_id] = mail
     return [list(mails.values())[:LONGEST_THREAD] for mails in found.values() if len(mails) >= 3]

@@ -6,12 +6,13 @@ from dataclasses import dataclass
 from msgspec.structs import replace
 
 from ingest import diffs
-from ingest.forges.github import pulls
+from ingest.forges import building
 from ingest.mail import addresses, lists, patches
+from ingest.mail.footers import without_footer
 from ingest.mail.mime import Mail
 from ingest.mail.relays import llvm_lists, phabricator
-from ingest.mail.relays.damage import mended_diff, without_footer
-from ingest.mail.relays.parts import PULL_URL, Pull, display_name, event, report, user
+from ingest.mail.relays.damage import repaired_diff
+from ingest.mail.relays.parts import PULL_URL, PullName, display_name, event, report, user
 from ingest.records import Commit, Discussion, Message, Person, Remark
 
 _LLVM_OR_SVN = re.compile(
@@ -44,7 +45,7 @@ _MAIN_BRANCHES = (None, "main", "master", "trunk", "develop")
 
 
 @dataclass(frozen=True, kw_only=True)
-class Landed:
+class AnnouncedCommit:
     """A commit as its mail shows it."""
 
     commit: Commit
@@ -71,14 +72,14 @@ def parse(mail: Mail) -> Discussion | None:
 
 
 def _commit(sha: str, log: str, diff: str) -> Commit:
-    return replace(pulls.commit(sha, log), diff=diff or None)
+    return replace(building.commit(sha, log), diff=diff or None)
 
 
 def _diff(text: str) -> str:
-    return patches.extract(f"\n{mended_diff(text)}\n")[1]
+    return patches.extract(f"\n{repaired_diff(text)}\n")[1]
 
 
-def _llvm_or_svn(mail: Mail) -> Landed | None:
+def _llvm_or_svn(mail: Mail) -> AnnouncedCommit | None:
     head = _LLVM_OR_SVN.match(mail.text)
     if not head:
         return None
@@ -92,14 +93,14 @@ def _llvm_or_svn(mail: Mail) -> Landed | None:
     diff, author = _diff(changes), head["author"].strip()
     if len(head["sha"]) >= 40:
         repo = _GITHUB_COMMIT.match(head["url"] or "")
-        return Landed(
+        return AnnouncedCommit(
             commit=_commit(head["sha"], log, diff),
             author=Person(name=author) if author else None,
             files=tuple(listed or diffs.paths(diff)),
             url=head["url"],
             repo=repo[1] if repo else None,
         )
-    return Landed(
+    return AnnouncedCommit(
         commit=_commit(f"r{head['sha']}", log, diff),
         author=user(author) if author else None,
         files=tuple(_TRUNK.sub(r"\1/", path) for path in listed if not path.endswith("/")),
@@ -108,7 +109,7 @@ def _llvm_or_svn(mail: Mail) -> Landed | None:
     )
 
 
-def _apache(mail: Mail) -> Landed | None:
+def _apache(mail: Mail) -> AnnouncedCommit | None:
     if head := _APACHE_NEW.match(mail.text):
         log, url, repo = head["log"].replace("\n    ", "\n"), None, head["repo"]
     elif "git commit: " in mail.subject and (head := _APACHE_OLD.search(mail.text)):
@@ -118,7 +119,7 @@ def _apache(mail: Mail) -> Landed | None:
     else:
         return None
     diff = _diff(without_footer(mail.text[head.end() :]))
-    return Landed(
+    return AnnouncedCommit(
         commit=_commit(head["sha"], log, diff),
         author=addresses.person(head["author"]),
         files=tuple(diffs.paths(diff)),
@@ -128,28 +129,28 @@ def _apache(mail: Mail) -> Landed | None:
     )
 
 
-def _on_a_branch(mail: Mail, landed: Landed) -> bool:
+def _on_a_branch(mail: Mail, landed: AnnouncedCommit) -> bool:
     fields = (mail.subject, mail.headers.get("From"), mail.headers.get("List-Id"))
     return landed.branch not in _MAIN_BRANCHES or any("llvm-branch-commits" in field for field in fields)
 
 
-def _reviewed_in(mail: Mail, landed: Landed) -> Discussion | None:
+def _reviewed_in(mail: Mail, landed: AnnouncedCommit) -> Discussion | None:
     """The pull request or revision that this commit lands. A backport or a revert only repeats its name."""
     subject, text = landed.commit.subject or "", landed.commit.text or ""
     if _on_a_branch(mail, landed) or "(cherry picked from commit " in text:
         return None
     if (squashed := _SQUASHED.search(subject)) and landed.repo:
-        return Pull(landed.repo, int(squashed[1] or squashed[2])).record()
+        return PullName(landed.repo, int(squashed[1] or squashed[2])).record()
     if subject.lower().startswith("revert"):
         return None
     if links := list(_PULL_TRAILER.finditer(text)):
-        return Pull.of(links[-1]).record()
+        return PullName.of(links[-1]).record()
     if revisions := list(_REVISION_TRAILER.finditer(text)):
         return phabricator.revision(revisions[-1]["host"], int(revisions[-1]["number"]))
     return None
 
 
-def _by_itself(mail: Mail, landed: Landed) -> Discussion:
+def _by_itself(mail: Mail, landed: AnnouncedCommit) -> Discussion:
     commit = landed.commit
     log = "\n\n".join(filter(None, [commit.subject, commit.text]))
     message = Message(

@@ -4,11 +4,6 @@ import re
 
 from ingest.text import fences
 
-_APPENDED = re.compile(
-    r"\n(?:-{14} next part -{14}\n"
-    r"|_{47}\n[^\n]*+\n(?:[^\n]*+\n){0,2}?[^\n]*?(?:/listinfo/|To unsubscribe send)"
-    r"|-{69}\nTo unsubscribe, e-mail: )"
-)
 # Pipermail takes anything with an "@" for an address.
 _HUNK_HEADER = re.compile(r"^ ?at @ (?=-\d)", re.MULTILINE)
 _SYMBOL = re.compile(r"^([-+]) at (?=[\w.]++ = )", re.MULTILINE)
@@ -22,18 +17,12 @@ def without_trailing_spaces(text: str) -> str:
     return _TRAILING_SPACE.sub("", text)
 
 
-def without_footer(text: str) -> str:
-    """The text without the list's footer and the archive's notices of attachments."""
-    found = _APPENDED.search(text)
-    return text[: found.start()] if found else text
-
-
-def mended_diff(text: str) -> str:
+def repaired_diff(text: str) -> str:
     text = _ESCAPED_SEPARATOR.sub("", text)
     return _SYMBOL.sub(r"\1@", _HUNK_HEADER.sub("@@ ", text)) if "at " in text else text
 
 
-def mended_prose(text: str) -> str:
+def repaired_prose(text: str) -> str:
     """The text with " at name" as "@name" at the start of a line of prose, where alone it is not English."""
     if " at " not in text:
         return text

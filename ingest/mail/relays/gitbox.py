@@ -7,9 +7,9 @@ from msgspec.structs import replace
 
 from ingest import diffs
 from ingest.mail import patches
+from ingest.mail.footers import without_footer
 from ingest.mail.mime import Mail
-from ingest.mail.relays.damage import without_footer
-from ingest.mail.relays.parts import LOGIN, PULL_URL, Pull, code_of, event, report, said, user
+from ingest.mail.relays.parts import LOGIN, PULL_URL, PullName, code_of, comment_of, event, report, user
 from ingest.records import Action, Code, Commit, Discussion, Message, MessageKind
 
 _LINK = rf"{PULL_URL}(?P<anchor>#[\w-]++)?[^\n]*+"
@@ -39,7 +39,7 @@ def parse(mail: Mail) -> Discussion | None:
     else:
         return None
     text = rest[: footer.start()] if footer else without_footer(rest)
-    pull = Pull.of(head)
+    pull = PullName.of(head)
     message = _message(mail, head, pull, text)
     record = report(pull.record(), mail, _title(mail, head, text), message)
     if (record.title or "").endswith("..."):
@@ -64,18 +64,18 @@ def _opens(head: re.Match[str]) -> bool:
     return head["deed"].startswith("opened")
 
 
-def _message(mail: Mail, head: re.Match[str], pull: Pull, text: str) -> Message:
+def _message(mail: Mail, head: re.Match[str], pull: PullName, text: str) -> Message:
     author, verb = user(head["login"]), head["deed"].partition(" ")[0]
     url = pull.url + head["anchor"] if head["anchor"] else None
     if _opens(head):
         body = text.lstrip().partition("\n")[2] if head.re is _OLDER else text
         body = "" if body.strip() == "(no comment)" else body
-        return said(mail, "description", author, _unindented(body), url=pull.url)
+        return comment_of(mail, "description", author, _unindented(body), url=pull.url)
     if "comment" not in head["deed"]:
         return event(mail, author, _CHANGES.get(verb), verb)
     code, body = _code_and_comment(text, older=head.re is _OLDER)
     kind: MessageKind = "inline" if code else "review" if "pullrequestreview" in (url or "") else "comment"
-    message = said(mail, kind, author, _unindented(body), url=url, code=code)
+    message = comment_of(mail, kind, author, _unindented(body), url=url, code=code)
     if verb == "commented":
         return message
     # The mail tells when the comment was edited or removed, and not when it was written.

@@ -5,7 +5,7 @@ import re
 from msgspec.structs import replace
 
 from ingest.mail.mime import Mail
-from ingest.mail.relays.parts import LOGIN, PULL_URL, Pull, code_of, display_name, event, report, said, user
+from ingest.mail.relays.parts import LOGIN, PULL_URL, PullName, code_of, comment_of, display_name, event, report, user
 from ingest.records import Action, Code, Commit, Discussion, Message, Person
 
 _FOOTER = re.compile(
@@ -36,7 +36,7 @@ def parse(mail: Mail) -> Discussion | None:
     link = _LINK.search(mail.text, footers[-1].start()) if footers else None
     if not link or not _sent_by_github(mail):
         return None
-    pull, text = Pull.of(link), f"\n{mail.text}"[: footers[-1].start()]
+    pull, text = PullName.of(link), f"\n{mail.text}"[: footers[-1].start()]
     named = _GREETING.match(text) or _VERDICT.match(text) or _PUSHED.match(text)
     login, name = named[1] if named else mail.headers.get("X-GitHub-Sender"), display_name(mail)
     author = user(login, name) if login else Person(name=name) if name else None
@@ -56,13 +56,13 @@ def _sent_by_github(mail: Mail) -> bool:
 
 
 def _read(
-    mail: Mail, pull: Pull, link: re.Match[str], author: Person | None, text: str
+    mail: Mail, pull: PullName, link: re.Match[str], author: Person | None, text: str
 ) -> tuple[Discussion, list[Message]]:
     record, anchor = pull.record(), link["anchor"] or ""
     url = f"{pull.url}#{anchor}"
     if anchor.startswith("issuecomment-"):
         greeting = _GREETING.match(text)
-        return record, [said(mail, "comment", author, text[greeting.end() if greeting else 0 :], url=url)]
+        return record, [comment_of(mail, "comment", author, text[greeting.end() if greeting else 0 :], url=url)]
     if anchor.startswith("pullrequestreview-"):
         return record, _review(mail, author, text, url)
     if number := re.fullmatch(r"(?:discussion_)?r(\d++)", anchor):
@@ -70,7 +70,7 @@ def _read(
         before, inlines = _inlines(text[verdict.end() if verdict else 0 :])
         code, body = inlines[0] if inlines else (Code(), before)
         body = "\n\n".join([body, *(more for _, more in inlines[1:])])
-        return record, [said(mail, "inline", author, body, url=f"{pull.url}#discussion_r{number[1]}", code=code)]
+        return record, [comment_of(mail, "inline", author, body, url=f"{pull.url}#discussion_r{number[1]}", code=code)]
     if _PUSHED.match(text):
         commits = tuple(Commit(sha=sha, subject=subject) for sha, subject in _PUSHED_COMMIT.findall(text))
         push = replace(event(mail, author, "pushed", text), sha=commits[-1].sha if commits else None)
@@ -78,7 +78,7 @@ def _read(
     if not anchor and not link["page"]:
         description, _, summary = text.partition(_INVITATION)
         files = tuple(_FILE.findall(summary.partition("-- File Changes --")[2]))
-        return replace(record, files=files), [said(mail, "description", author, description, url=pull.url)]
+        return replace(record, files=files), [comment_of(mail, "description", author, description, url=pull.url)]
     change = _CHANGE.match(text)
     if not change:
         return record, [event(mail, author, None, text)]
@@ -90,8 +90,8 @@ def _read(
 def _review(mail: Mail, author: Person | None, text: str, url: str) -> list[Message]:
     verdict = _VERDICT.match(text)
     body, inlines = _inlines(text[verdict.end() if verdict else 0 :])
-    review = said(mail, "review", author, body, url=url, action=_ACTIONS.get(verdict[2]) if verdict else None)
-    return [review, *(said(mail, "inline", author, words, code=code) for code, words in inlines)]
+    review = comment_of(mail, "review", author, body, url=url, action=_ACTIONS.get(verdict[2]) if verdict else None)
+    return [review, *(comment_of(mail, "inline", author, words, code=code) for code, words in inlines)]
 
 
 def _inlines(text: str) -> tuple[str, list[tuple[Code, str]]]:

@@ -6,10 +6,11 @@ from msgspec.structs import replace
 
 from ingest import diffs
 from ingest.mail import format_patch
+from ingest.mail.footers import without_footer
 from ingest.mail.mime import Mail
 from ingest.mail.relays import llvm_lists
-from ingest.mail.relays.damage import mended_diff, without_footer
-from ingest.mail.relays.parts import LOGIN, PULL_URL, Pull, code_of, display_name, event, report, said, user
+from ingest.mail.relays.damage import repaired_diff
+from ingest.mail.relays.parts import LOGIN, PULL_URL, PullName, code_of, comment_of, display_name, event, report, user
 from ingest.records import Action, Discussion, Message, Revision
 
 # The relay builds Reply-To from the patch. A line break there spills the rest of the header into the body.
@@ -50,7 +51,7 @@ def parse(mail: Mail) -> Discussion | None:
         return _change(mail, head, without_footer(rest))
     footers = list(_FOOTER.finditer(rest))
     if footers and not without_footer(rest[footers[-1].end() :]).strip():
-        pull, rest = Pull.of(footers[-1]), rest[: footers[-1].start()]
+        pull, rest = PullName.of(footers[-1]), rest[: footers[-1].start()]
         # A person, too, may begin with "Ada wrote:" and end with a link.
         if mail.headers.get("Message-ID") and not mail.subject.endswith(f"(PR #{pull.number})"):
             return None
@@ -65,7 +66,7 @@ def _without_link(mail: Mail, head: re.Match[str], rest: str) -> Discussion | No
     if mail.headers.get("Message-ID") or (head["writer"] and not (number or carried)):
         return None
     if number and carried:
-        return _comment(mail, Pull(llvm_lists.REPO, int(number[1])).record(), head, rest)
+        return _comment(mail, PullName(llvm_lists.REPO, int(number[1])).record(), head, rest)
     record = Discussion(kind="pull_request", number=int(number[1]) if number else None)
     return _comment(mail, record, head, rest)
 
@@ -81,25 +82,25 @@ def _comment(mail: Mail, record: Discussion, head: re.Match[str], rest: str) -> 
         if not end or rest.startswith("Comment at: "):
             return None
         code = code_of(rest[: end.start()])
-        message = said(mail, "inline", user(end[1], name), rest[end.end() :], code=code)
+        message = comment_of(mail, "inline", user(end[1], name), rest[end.end() :], code=code)
     elif head["verdict"]:
-        message = said(mail, "review", user(_actor(head), name), rest, action=_ACTIONS.get(head["verdict"]))
+        message = comment_of(mail, "review", user(_actor(head), name), rest, action=_ACTIONS.get(head["verdict"]))
     elif head["edit"]:
         # The mail does not say which comment: as a message it would be a second copy.
         message = event(mail, user(head["writer"], name), "edited", rest)
     else:
-        message = said(mail, "comment", user(head["writer"], name), rest)
+        message = comment_of(mail, "comment", user(head["writer"], name), rest)
         if message.author and message.author.is_bot and _SUMMARY.search(rest):
             return _summary(_report(record, mail, replace(message, remarks=())), rest)
     return _report(record, mail, message)
 
 
 def _change(mail: Mail, head: re.Match[str], rest: str) -> Discussion:
-    pull, author = Pull.of(head), user(_actor(head), display_name(mail))
-    description, commits = format_patch.split(mended_diff(rest))
+    pull, author = PullName.of(head), user(_actor(head), display_name(mail))
+    description, commits = format_patch.split(repaired_diff(rest))
     if head["verb"] in ("created", "opened"):
         body = "" if description.strip() == "None" else description
-        message = said(mail, "description", author, body, url=pull.url)
+        message = comment_of(mail, "description", author, body, url=pull.url)
     else:
         message = event(mail, author, _ACTIONS.get(head["verb"]), head["verb"].replace("_", " "))
     message = replace(message, sha=commits[-1].sha) if commits else message

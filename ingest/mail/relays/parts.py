@@ -7,9 +7,10 @@ from msgspec.structs import replace
 
 from ingest import diffs
 from ingest.forges import accounts
+from ingest.forges.github import keys
 from ingest.mail import addresses, subjects
 from ingest.mail.mime import Mail
-from ingest.mail.relays.damage import mended_diff, mended_prose
+from ingest.mail.relays.damage import repaired_diff, repaired_prose
 from ingest.records import Action, Code, Discussion, Message, MessageKind, Person, State
 from ingest.text import markdown
 
@@ -24,7 +25,7 @@ _STATES: dict[Action | None, State] = {
 
 
 @dataclass(frozen=True)
-class Pull:
+class PullName:
     """Which pull request a mail is about."""
 
     repo: str
@@ -32,7 +33,7 @@ class Pull:
     host: str = "github.com"
 
     @classmethod
-    def of(cls, found: re.Match[str]) -> "Pull":
+    def of(cls, found: re.Match[str]) -> "PullName":
         """From a match that holds PULL_URL."""
         return cls(found["repo"], int(found["number"]), found["host"].lower().removeprefix("www."))
 
@@ -41,8 +42,8 @@ class Pull:
         return f"https://{self.host}/{self.repo}/pull/{self.number}"
 
     def record(self) -> Discussion:
-        project = self.repo if self.host == "github.com" else f"{self.host}/{self.repo}"
-        key = f"{project}#{self.number}"
+        project = keys.project(self.host, self.repo)
+        key = keys.key(project, self.number)
         return Discussion(kind="pull_request", key=key, project=project, number=self.number, url=self.url)
 
 
@@ -66,13 +67,13 @@ def is_robot(login: str) -> bool:
 
 
 def code_of(hunk: str, path: str | None = None) -> Code:
-    hunk = mended_diff(hunk).strip("\n")
+    hunk = repaired_diff(hunk).strip("\n")
     line = diffs.last_line(hunk)
     removed = hunk.rpartition("\n")[2].startswith("-")
     return Code(path=path, line=line, hunk=hunk or None, side=None if line is None else "old" if removed else "new")
 
 
-def said(
+def comment_of(
     mail: Mail,
     kind: MessageKind,
     author: Person | None,
@@ -83,7 +84,7 @@ def said(
     action: Action | None = None,
 ) -> Message:
     """A comment in Markdown. `url` is its own address on the forge, where the mail gives one."""
-    body = mended_prose(body).strip("\n").rstrip()
+    body = repaired_prose(body).strip("\n").rstrip()
     return Message(
         kind=kind,
         ref=url,

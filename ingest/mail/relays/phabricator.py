@@ -6,12 +6,14 @@ from textwrap import dedent
 
 from msgspec.structs import replace
 
-from ingest import diffs, references
+from ingest import diffs
+from ingest.forges.phabricator import revision_key
 from ingest.mail import patches
+from ingest.mail.footers import without_footer
 from ingest.mail.mime import Mail
 from ingest.mail.relays import llvm_lists, phabricator_inlines
-from ingest.mail.relays.damage import mended_diff, without_footer
-from ingest.mail.relays.parts import LOGIN, display_name, event, is_robot, report, said, user
+from ingest.mail.relays.damage import repaired_diff
+from ingest.mail.relays.parts import LOGIN, comment_of, display_name, event, is_robot, report, user
 from ingest.records import Action, Commit, Discussion, Message, Person
 
 SUBJECT = re.compile(r"(?:^|\] ?|(?i:re): )D(\d{1,9}): ")
@@ -59,7 +61,7 @@ _REMARKUP_QUOTE = re.compile(rf"^In D\d++#\d++(?: <[^<>\n]*+>)?,\s++(?:@|at )?{L
 
 
 @dataclass(frozen=True)
-class Deeds:
+class Transactions:
     """The lines that open the mail, one for each thing done."""
 
     lines: tuple[str, ...]
@@ -69,7 +71,7 @@ class Deeds:
 
 
 def revision(host: str, number: int) -> Discussion:
-    key = references.key_of_url(f"https://{host}/D{number}") or f"{host}/D{number}"
+    key = revision_key(host, number)
     host = key.partition("/")[0]
     return Discussion(
         kind="revision",
@@ -98,12 +100,12 @@ def parse(mail: Mail) -> Discussion | None:
         return None
     end = links[-1].start() if links else len(text)
     footer = _FOOTER.search(text, _end_of_prose(text[:end]), end) or _FOOTER.search(text, 0, end)
-    deeds, words = _deeds(text[: footer.start() if footer else end])
+    transactions, words = _transactions(text[: footer.start() if footer else end])
     title = mail.subject[number.end() :] if number else mail.subject.rpartition("[PATCH] ")[2]
-    record = report(record, mail, title.strip(), *_messages(mail, record.url, deeds, words))
-    if any(line.startswith(f"{deeds.login} commandeered this revision") for line in deeds.lines):
+    record = report(record, mail, title.strip(), *_messages(mail, record.url, transactions, words))
+    if any(line.startswith(f"{transactions.login} commandeered this revision") for line in transactions.lines):
         record = replace(record, author=record.messages[0].author)
-    return _with_changes(record, mail, deeds, text[end:])
+    return _with_changes(record, mail, transactions, text[end:])
 
 
 def _end_of_prose(text: str) -> int:
@@ -124,7 +126,7 @@ def _is_stamped(mail: Mail) -> bool:
     return early or mail.text.lstrip("\n").startswith("=" * 16 + "\nComment at:")
 
 
-def _deeds(text: str) -> tuple[Deeds, str]:
+def _transactions(text: str) -> tuple[Transactions, str]:
     """What was done, and the text that follows."""
     done: list[re.Match[str]] = []
     position = 0
@@ -136,31 +138,31 @@ def _deeds(text: str) -> tuple[Deeds, str]:
     actions = [action for found in own for words, action in _ACTIONS if found["deed"].startswith(words)]
     if _LANDED.search(text, 0, position):
         actions.append("merged")
-    deeds = Deeds(
+    transactions = Transactions(
         lines=tuple(found[0] for found in done),
         login=own[0]["login"] if own else None,
         actions=tuple(dict.fromkeys(actions)),
         created=any(found["deed"].startswith("created this revision") for found in own),
     )
-    return deeds, text[position:]
+    return transactions, text[position:]
 
 
-def _messages(mail: Mail, url: str | None, deeds: Deeds, words: str) -> list[Message]:
+def _messages(mail: Mail, url: str | None, transactions: Transactions, words: str) -> list[Message]:
     # A stock installation writes From as "login (Full Name)".
     stock = _STOCK_SENDER.match(mail.headers.get("From"))
-    name = stock[2] if stock and stock[1] == deeds.login else display_name(mail)
-    author = user(deeds.login, name) if deeds.login else Person(name=name) if name else None
+    name = stock[2] if stock and stock[1] == transactions.login else display_name(mail)
+    author = user(transactions.login, name) if transactions.login else Person(name=name) if name else None
     comment, inlines = phabricator_inlines.split(words)
     comment = _REMARKUP_QUOTE.sub("", _unindented(comment))
-    verdict = next((action for action in deeds.actions if action in ("approved", "changes_requested")), None)
+    verdict = next((action for action in transactions.actions if action in ("approved", "changes_requested")), None)
     messages = []
-    if deeds.created:
-        messages.append(said(mail, "description", author, comment, url=url))
+    if transactions.created:
+        messages.append(comment_of(mail, "description", author, comment, url=url))
     elif verdict or comment.strip():
-        messages.append(said(mail, "review" if verdict else "comment", author, comment, action=verdict))
-    messages += [said(mail, "inline", author, body, code=code) for code, body in inlines]
-    summary = "\n".join(deeds.lines)
-    messages += [event(mail, author, action, summary) for action in deeds.actions if action != verdict]
+        messages.append(comment_of(mail, "review" if verdict else "comment", author, comment, action=verdict))
+    messages += [comment_of(mail, "inline", author, body, code=code) for code, body in inlines]
+    summary = "\n".join(transactions.lines)
+    messages += [event(mail, author, action, summary) for action in transactions.actions if action != verdict]
     return messages or [event(mail, author, None, summary)]
 
 
@@ -169,12 +171,12 @@ def _unindented(comment: str) -> str:
     return "\n\n".join(dedent(section).strip("\n") for section in _HEADING.split(comment)).strip("\n")
 
 
-def _with_changes(record: Discussion, mail: Mail, deeds: Deeds, tail: str) -> Discussion:
+def _with_changes(record: Discussion, mail: Mail, transactions: Transactions, tail: str) -> Discussion:
     """The record with the files, the diff and the commit that the mail shows."""
-    diff = patches.extract(f"\n{mended_diff(tail)}\n")[1] or "".join(mail.patches)
+    diff = patches.extract(f"\n{repaired_diff(tail)}\n")[1] or "".join(mail.patches)
     listed = _FILES.search(tail)
     files = [line.strip() for line in listed[1].splitlines()] if listed else diffs.paths(diff)
-    landed = [found["commit"] for found in _LANDED.finditer("\n".join(deeds.lines)) if found["commit"]]
+    landed = [found["commit"] for found in _LANDED.finditer("\n".join(transactions.lines)) if found["commit"]]
     commit = next((f"r{name}" if name.isdigit() and len(name) < 12 else name for name in landed), None)
     commits = (Commit(sha=commit, subject=record.title, diff=diff),) if diff else ()
     return replace(record, files=tuple(dict.fromkeys(files)), commits=commits, merge_commit=commit)

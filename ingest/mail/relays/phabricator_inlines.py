@@ -2,7 +2,7 @@
 
 import re
 
-from ingest.mail.relays.damage import mended_diff
+from ingest.mail.relays.damage import repaired_diff
 from ingest.mail.relays.parts import LOGIN
 from ingest.records import Code
 
@@ -47,7 +47,7 @@ def _ruled(head: re.Match[str], section: str) -> Inline:
         # The whole thread so far is quoted, oldest innermost. What is answered is its last comment.
         last = [line for line in earlier[1].splitlines() if not _OLDER.fullmatch(line)]
         body = "\n".join([*last, "", body[earlier.end() :]])
-    return _code(head, mended_diff(hunk)), _with_quotes_apart(body)
+    return _code(head, repaired_diff(hunk)), _with_quotes_apart(body)
 
 
 def _stock(head: re.Match[str], body: str) -> Inline:

@@ -6,7 +6,7 @@ from msgspec.structs import replace
 
 from ingest.mail.mime import Mail
 from ingest.mail.relays import llvm_lists, phabricator
-from ingest.mail.relays.parts import PULL_URL, Pull
+from ingest.mail.relays.parts import PULL_URL, PullName
 from ingest.records import Discussion
 
 _PULL_URL = re.compile(PULL_URL)
@@ -37,14 +37,14 @@ def adopt(record: Discussion, mail: Mail) -> Discussion:
 def _pull(mail: Mail, number: int, references: tuple[str, ...]) -> Discussion | None:
     for reference in references:
         if (found := _PULL_MAIL.fullmatch(reference)) and int(found[2]) == number:
-            return Pull(found[1], number).record()
+            return PullName(found[1], number).record()
     for link in _PULL_URL.finditer(mail.text):
         if int(link["number"]) == number:
-            return Pull.of(link).record()
+            return PullName.of(link).record()
     if llvm_lists.carried(mail):
-        return Pull(llvm_lists.REPO, number).record()
+        return PullName(llvm_lists.REPO, number).record()
     tag = _REPO_TAG.search(mail.subject)
-    return Pull(tag[1], number).record() if tag else None
+    return PullName(tag[1], number).record() if tag else None
 
 
 def _revision(mail: Mail, number: int, references: tuple[str, ...]) -> Discussion | None:

@@ -5,7 +5,7 @@ import re
 from msgspec.structs import replace
 
 from ingest.mail.mime import Mail
-from ingest.mail.relays.parts import Pull, event, report, said
+from ingest.mail.relays.parts import PullName, comment_of, event, report
 from ingest.records import Action, Code, Commit, Discussion, Message, Person
 
 _SUBJECT = re.compile(r"\b(RFR|Integrated|Withdrawn): ")
@@ -40,7 +40,7 @@ def parse(mail: Mail) -> Discussion | None:
     # Outlook leaves the mail that it answers unquoted.
     if not links or "\nSubject: " in text:
         return None
-    pull = Pull(f"openjdk/{links[0][1]}", int(links[0][2]))
+    pull = PullName(f"openjdk/{links[0][1]}", int(links[0][2]))
     urls = [pull.url + link[3] for link in links if link[3]]
     record, messages = _read(mail, pull, text, footer, urls)
     return report(record, mail, _VERSION.sub("", mail.subject[subject.end() :]), *messages)
@@ -55,7 +55,7 @@ def _author(mail: Mail) -> Person | None:
     return mail.sender
 
 
-def _read(mail: Mail, pull: Pull, text: str, footer: str, urls: list[str]) -> tuple[Discussion, list[Message]]:
+def _read(mail: Mail, pull: PullName, text: str, footer: str, urls: list[str]) -> tuple[Discussion, list[Message]]:
     record, author = pull.record(), _author(mail)
     parent = _PARENT.match(text)
     own = text[parent.end() :] if parent else text
@@ -69,7 +69,7 @@ def _read(mail: Mail, pull: Pull, text: str, footer: str, urls: list[str]) -> tu
             return record, [event(mail, author, "pushed", text[pushed.start() :])]
         listed = _COMMIT_SUBJECTS.search(footer)
         commits = tuple(Commit(subject=line[3:]) for line in listed[1].splitlines()) if listed else ()
-        return replace(record, commits=commits), [said(mail, "description", author, text, url=pull.url)]
+        return replace(record, commits=commits), [comment_of(mail, "description", author, text, url=pull.url)]
     messages = _comments(mail, author, parent[1] if parent else "", own, footer)
     return record, _with_urls(messages, urls)
 
@@ -79,17 +79,17 @@ def _comments(mail: Mail, author: Person | None, quoted: str, own: str, footer: 
     words, *inlines = _PLACE.split(_VERDICT.sub("", own))
     messages = []
     if verdict:
-        messages.append(said(mail, "review", author, words, action=_ACTIONS[verdict[1]]))
+        messages.append(comment_of(mail, "review", author, words, action=_ACTIONS[verdict[1]]))
     elif place := _QUOTED_PLACE.search(quoted):
         last = [line for line in quoted.splitlines() if not re.match(r"> ?>", line)]
         answered = _QUOTED_PLACE.sub("", "\n".join(last))
         code = _code(place[1], place[2], quoted)
-        messages.append(said(mail, "inline", author, f"{answered}\n\n{words}", code=code))
+        messages.append(comment_of(mail, "inline", author, f"{answered}\n\n{words}", code=code))
     elif words.strip() or not inlines:
         # Skara quotes the description above every comment, whatever that is about.
-        messages.append(said(mail, "review" if "\nPR Review: " in footer else "comment", author, words))
+        messages.append(comment_of(mail, "review" if "\nPR Review: " in footer else "comment", author, words))
     for path, line, lines, body in zip(*(inlines[start::4] for start in range(4)), strict=True):
-        messages.append(said(mail, "inline", author, body, code=_code(path, line, lines)))
+        messages.append(comment_of(mail, "inline", author, body, code=_code(path, line, lines)))
     return messages
 
 

@@ -2,12 +2,13 @@
 
 import re
 from dataclasses import dataclass, field
+from itertools import takewhile
 from typing import Literal
 
-from ingest.mail import quoted_headers, quotes, signatures
+from ingest.mail import footers, quoted_headers, quotes, signatures
 from ingest.mail.quoted_headers import QuotedHeader
 from ingest.pages.threads import signoffs, wrapping
-from ingest.pages.threads.wrapping import Line
+from ingest.pages.threads.wrapping import PageLine
 from ingest.text import attributions, header_blocks
 
 _LONGEST_ATTRIBUTION = 3
@@ -15,12 +16,6 @@ _LONGEST_HEADER = 10
 _LONGEST_SIGNATURE = 10
 _WRAPPED = 55
 _SEPARATOR = 40
-_NEXT_PART = re.compile(r"-++ next part -++$")
-_LIST_FOOTER = re.compile(r"[\w. -]{1,80}? mailing list(?: -- .*)?$|To unsubscribe\b|You received this message")
-_FOOTER_LINE = re.compile(
-    r"An? .{1,60}? was scrubbed|(?:Name|Type|Size|Desc|U(?:RL|rl)) ?:|<?https?://\S*+(?: <\S++)?$"
-    r"|[\w.+-]++(?: at |@)[\w.-]++(?: ?<mailto:.*)?$|\S++>$|To unsubscribe\b|For (?:more options|additional commands)"
-)
 _UNDERLINE = re.compile(r"[-=~^]{3,30}")
 _ITEM = re.compile(r"\s|[-*+•] |\d{1,2}[.)] |\[\d")
 
@@ -49,23 +44,28 @@ class Block:
 def read(raw: list[str]) -> list[Block]:
     lines = wrapping.unwrap(raw)
     # A bare name is only known for a signature once the quoted headers have named everyone.
-    named = [block.head for block in _Reader(lines, set()).blocks() if block.head]
+    named = [block.head for block in _BlockReader(lines, set()).blocks() if block.head]
     people = [person for head in named for person in (head.writer, *head.to, *head.cc) if person]
     known = {word for person in people for word in (person.name or "").lower().split()}
-    return _Reader(lines, known).blocks()
+    return _BlockReader(lines, known).blocks()
 
 
-class _Reader:
-    def __init__(self, lines: list[Line], known: set[str]) -> None:
+def _ends_signature(line: str) -> bool:
+    starts_header = header_blocks.is_banner(line) or header_blocks.field(line) is not None
+    return starts_header or signatures.is_ruler(line) or footers.NEXT_PART in line
+
+
+class _BlockReader:
+    def __init__(self, lines: list[PageLine], known: set[str]) -> None:
         self._known = known
-        self._lines: list[Line] = []
+        self._lines: list[PageLine] = []
         self._texts: list[str] = []
         # Whether each line starts a paragraph, and whether an unquoted empty line is the reason.
         self._apart: list[bool] = []
         self._gaps: list[bool] = []
         apart = gap = True
         for line in lines:
-            if line.blank or quotes.SNIP.fullmatch(line.text):
+            if line.blank or quotes.is_snip(line.text):
                 apart, gap = True, gap or line.depth == 0
                 continue
             self._apart.append(apart or line.depth != self._lines[-1].depth)
@@ -129,13 +129,13 @@ class _Reader:
         ruled = signatures.is_ruler(lines[0])
         if ruled and len(lines) == 1 and self._apart[at] and len(lines[0]) >= _SEPARATOR:
             count = 1
-        elif ruled and len(lines) > 1 and _LIST_FOOTER.match(lines[1]):
+        elif ruled and len(lines) > 1 and footers.starts_footer(lines[1]):
             count = 2
-        elif _NEXT_PART.match(lines[0]):
+        elif footers.NEXT_PART in lines[0]:
             count = 1
         else:
             return 0
-        while count < len(lines) and _FOOTER_LINE.match(lines[count]):
+        while count < len(lines) and footers.continues_footer(lines[count]):
             count += 1
         self._new("footer", at)
         return count
@@ -190,15 +190,7 @@ class _Reader:
     def _card(self, at: int) -> list[str]:
         """The lines from here that could belong to a signature."""
         lines = self._paragraph(at, _LONGEST_SIGNATURE)
-        stops = (
-            count
-            for count, line in enumerate(lines)
-            if signatures.is_ruler(line)
-            or _NEXT_PART.match(line)
-            or header_blocks.is_banner(line)
-            or header_blocks.field(line)
-        )
-        lines = lines[: next(stops, len(lines))]
+        lines = list(takewhile(lambda line: not _ends_signature(line), lines))
         return attributions.without_attribution(lines) if lines and lines[-1].endswith(":") else lines
 
     def _signer(self, at: int, above: str) -> str | None:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from ingest.mail import signatures
 from ingest.mail.quoted_headers import QuotedHeader
-from ingest.pages.repeats import RUN, Seen, words
+from ingest.pages.repeats import RUN, TextIndex, words
 from ingest.pages.threads.blocks import Block
 from ingest.pages.threads.copies import quoted_depth
 from ingest.pages.threads.writers import differ
@@ -16,7 +16,7 @@ _POINTS_BELOW = re.compile(r"\b(?:in-? ?lined?|below)\b", re.IGNORECASE)
 
 
 @dataclass
-class _Mail:
+class _MailSoFar:
     """What has been read of the current mail or, below an Outlook header, of the one that it quotes."""
 
     start: int
@@ -65,8 +65,8 @@ class _Splitter:
         self._in_full: dict[int, bool] = {}
         self._last_paragraphs: set[int] = set()
         self._starts = [0]
-        self._mail = _Mail(0)
-        seen: Seen[int] = Seen()
+        self._mail = _MailSoFar(0)
+        seen: TextIndex[int] = TextIndex()
         for at, block in enumerate(blocks):
             if block.kind == "prose" and len(words(text := block.text)) >= RUN:
                 self._trace(at, seen.owner(text))
@@ -106,7 +106,7 @@ class _Splitter:
         if self._mail.last is not None and not self._mail.is_quoted and self._mail.last < start:
             self._last_paragraphs.add(self._mail.last)
         self._starts.append(start)
-        self._mail = _Mail(start)
+        self._mail = _MailSoFar(start)
         for place in range(start, at):
             self._read_own(place)
 
@@ -129,7 +129,7 @@ class _Splitter:
         if quote.unmarked:
             if mail.last is not None and not mail.is_quoted:
                 self._last_paragraphs.add(mail.last)
-            self._mail = _Mail(quote.places.start, self._blocks[quote.places.start].head, is_quoted=True)
+            self._mail = _MailSoFar(quote.places.start, self._blocks[quote.places.start].head, is_quoted=True)
             return
         mail.top_posted = mail.first is not None and not mail.has_quote and not mail.points_below
         mail.top_posted &= quote.attributed

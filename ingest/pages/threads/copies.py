@@ -18,7 +18,7 @@ class Paragraph:
 
 
 @dataclass(eq=False)
-class Copy:
+class MailCopy:
     """One appearance of a mail, whole or in part."""
 
     depth: int = 0
@@ -26,8 +26,8 @@ class Copy:
     signer: str | None = None
     paragraphs: list[Paragraph] = field(default_factory=list)
     # The copy that quotes this one, and the first that this one quotes.
-    quoter: "Copy | None" = None
-    answers: "Copy | None" = None
+    quoter: "MailCopy | None" = None
+    answers: "MailCopy | None" = None
 
 
 def quoted_depth(blocks: list[Block], at: int) -> int:
@@ -39,14 +39,14 @@ def quoted_depth(blocks: list[Block], at: int) -> int:
     return block.depth if starts_with_quote else block.depth + 1
 
 
-def read(blocks: list[Block]) -> list[Copy]:
+def read(blocks: list[Block]) -> list[MailCopy]:
     """The mail itself, then the copies in it."""
-    copies = [Copy()]
+    copies = [MailCopy()]
     # Whose words a line of each depth is, here.
-    speakers: list[Copy | None] = [copies[0]]
+    speakers: list[MailCopy | None] = [copies[0]]
 
-    def start(depth: int, head: QuotedHeader | None, quoter: Copy | None) -> Copy:
-        copy = Copy(depth, head, quoter=quoter)
+    def start(depth: int, head: QuotedHeader | None, quoter: MailCopy | None) -> MailCopy:
+        copy = MailCopy(depth, head, quoter=quoter)
         if quoter and not quoter.answers:
             quoter.answers = copy
         copies.append(copy)
@@ -54,7 +54,7 @@ def read(blocks: list[Block]) -> list[Copy]:
         speakers[depth] = copy
         return copy
 
-    def speaker(depth: int) -> Copy | None:
+    def speaker(depth: int) -> MailCopy | None:
         return speakers[depth] if 0 <= depth < len(speakers) else None
 
     for at, block in enumerate(blocks):

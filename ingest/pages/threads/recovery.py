@@ -3,21 +3,21 @@
 from collections import Counter
 from dataclasses import dataclass, field
 
-from ingest.pages.repeats import RUN, Seen, words
-from ingest.pages.threads.copies import Copy, Paragraph
+from ingest.pages.repeats import RUN, TextIndex, words
+from ingest.pages.threads.copies import MailCopy, Paragraph
 from ingest.pages.threads.writers import differ
 from ingest.records import Person
 
 # Two people may well write the same few words.
-_TELLING = 12
+_DISTINCTIVE_WORDS = 12
 _SHORTEST_ANSWER = 3
 
 
 @dataclass(eq=False)
-class Letter:
+class ThreadMail:
     """A mail of the thread. Its first copy is the fullest: the mail itself, if it is on the page."""
 
-    copies: list[Copy]
+    copies: list[MailCopy]
     on_page: bool
     paragraphs: list[Paragraph] = field(default_factory=list)
 
@@ -28,67 +28,67 @@ class Letter:
         return max(people, key=lambda person: (len((person.name or "").split()), bool(person.address)), default=None)
 
 
-def merge(own: list[Copy], quoted: list[Copy]) -> dict[Copy, Letter]:
+def merge(own: list[MailCopy], quoted: list[MailCopy]) -> dict[MailCopy, ThreadMail]:
     """The mail that each copy shows. A quote that nothing attributes or repeats is nobody's."""
-    thread = _Thread()
+    thread = _Merger()
     for copy in own:
-        thread.keep(copy, Letter([], on_page=True), copy.paragraphs)
+        thread.keep(copy, ThreadMail([], on_page=True), copy.paragraphs)
     for copy in sorted(quoted, key=lambda copy: (-sum(len(words(each.text)) for each in copy.paragraphs), copy.depth)):
         thread.place(copy)
     thread.return_answers()
-    return thread.letters
+    return thread.mails_by_copy
 
 
-class _Thread:
+class _Merger:
     def __init__(self) -> None:
-        self.letters: dict[Copy, Letter] = {}
-        self._seen: Seen[Letter] = Seen()
-        self._sent: dict[tuple[str, str, str], Letter] = {}
-        self._writers: dict[Letter, Person] = {}
-        self._answers: list[tuple[Copy, Paragraph]] = []
+        self.mails_by_copy: dict[MailCopy, ThreadMail] = {}
+        self._seen: TextIndex[ThreadMail] = TextIndex()
+        self._sent: dict[tuple[str, str, str], ThreadMail] = {}
+        self._writers: dict[ThreadMail, Person] = {}
+        self._answers: list[tuple[MailCopy, Paragraph]] = []
 
-    def keep(self, copy: Copy, letter: Letter, paragraphs: list[Paragraph]) -> None:
-        self.letters[copy] = letter
-        letter.copies.append(copy)
-        letter.paragraphs += paragraphs
+    def keep(self, copy: MailCopy, merged: ThreadMail, paragraphs: list[Paragraph]) -> None:
+        self.mails_by_copy[copy] = merged
+        merged.copies.append(copy)
+        merged.paragraphs += paragraphs
         for paragraph in paragraphs:
-            self._seen.add(paragraph.text, letter)
+            self._seen.add(paragraph.text, merged)
         if writer := _writer(copy):
-            self._writers.setdefault(letter, writer)
+            self._writers.setdefault(merged, writer)
         if sending := _sending(copy):
-            self._sent.setdefault(sending, letter)
+            self._sent.setdefault(sending, merged)
 
-    def place(self, copy: Copy) -> None:
+    def place(self, copy: MailCopy) -> None:
         owners = [self._seen.owner(paragraph.text) for paragraph in copy.paragraphs]
         _cut_flattened(copy, owners)
         sending = _sending(copy)
-        letter = self._by_words(copy, owners) or (self._sent.get(sending) if sending else None)
+        merged = self._by_words(copy, owners) or (self._sent.get(sending) if sending else None)
         new = [
             paragraph
             for paragraph, owner in zip(copy.paragraphs, owners, strict=True)
-            if owner is None or (owner is not letter and len(words(paragraph.text)) < _TELLING)
+            if owner is None or (owner is not merged and len(words(paragraph.text)) < _DISTINCTIVE_WORDS)
         ]
-        if letter and letter.on_page:
-            self.keep(copy, letter, [])
+        if merged and merged.on_page:
+            self.keep(copy, merged, [])
             self._note_answers(copy, owners)
-        elif letter or (new and (copy.head or copy.signer)):
-            self.keep(copy, letter or Letter([], on_page=False), new)
+        elif merged or (new and (copy.head or copy.signer)):
+            self.keep(copy, merged or ThreadMail([], on_page=False), new)
 
-    def _by_words(self, copy: Copy, owners: list[Letter | None]) -> Letter | None:
+    def _by_words(self, copy: MailCopy, owners: list[ThreadMail | None]) -> ThreadMail | None:
         counts = [len(words(paragraph.text)) for paragraph in copy.paragraphs]
-        votes: Counter[Letter] = Counter()
+        votes: Counter[ThreadMail] = Counter()
         for owner, count in zip(owners, counts, strict=True):
             if owner:
                 votes[owner] += count
         if not votes:
             return None
-        letter, count = votes.most_common(1)[0]
-        if count >= _TELLING:
-            return letter
-        writer, other = _writer(copy), self._writers.get(letter)
-        return None if 2 * count < sum(counts) or (writer and other and differ(writer, other)) else letter
+        merged, count = votes.most_common(1)[0]
+        if count >= _DISTINCTIVE_WORDS:
+            return merged
+        writer, other = _writer(copy), self._writers.get(merged)
+        return None if 2 * count < sum(counts) or (writer and other and differ(writer, other)) else merged
 
-    def _note_answers(self, copy: Copy, owners: list[Letter | None]) -> None:
+    def _note_answers(self, copy: MailCopy, owners: list[ThreadMail | None]) -> None:
         """Words in an unmarked copy that the mail itself lacks were typed there by whoever replied."""
         pairs = zip([None, *copy.paragraphs], copy.paragraphs, owners, strict=False)
         for above, paragraph, owner in pairs if copy.depth == 0 else ():
@@ -97,29 +97,29 @@ class _Thread:
 
     def return_answers(self) -> None:
         for quoter, paragraph in self._answers:
-            if quoter in self.letters and not self._seen.owner(paragraph.text):
-                self.letters[quoter].paragraphs.append(paragraph)
-                self._seen.add(paragraph.text, self.letters[quoter])
+            if quoter in self.mails_by_copy and not self._seen.owner(paragraph.text):
+                self.mails_by_copy[quoter].paragraphs.append(paragraph)
+                self._seen.add(paragraph.text, self.mails_by_copy[quoter])
 
 
-def _cut_flattened(copy: Copy, owners: list[Letter | None]) -> None:
+def _cut_flattened(copy: MailCopy, owners: list[ThreadMail | None]) -> None:
     """Gmail puts Apple Mail's quote and the reply under it at one depth. The head is only the quote's."""
     first = next((at for at, each in enumerate(copy.paragraphs) if len(words(each.text)) > RUN), None)
     if first is None:
         return
     for at in range(first + 1, len(owners)):
-        owner, is_telling = owners[at], len(words(copy.paragraphs[at].text)) >= _TELLING
-        if owner and owner is not owners[first] and owner.on_page and is_telling:
+        owner, is_distinctive = owners[at], len(words(copy.paragraphs[at].text)) >= _DISTINCTIVE_WORDS
+        if owner and owner is not owners[first] and owner.on_page and is_distinctive:
             del copy.paragraphs[at:], owners[at:]
             copy.signer = None
             return
 
 
-def _writer(copy: Copy) -> Person | None:
+def _writer(copy: MailCopy) -> Person | None:
     return (copy.head and copy.head.writer) or (Person(name=copy.signer) if copy.signer else None)
 
 
-def _sending(copy: Copy) -> tuple[str, str, str] | None:
+def _sending(copy: MailCopy) -> tuple[str, str, str] | None:
     """Who sent it and when. The hour is left out, since each quoter gives it in their own zone."""
     head = copy.head
     if head and head.writer and head.writer.name and head.day and head.minute:

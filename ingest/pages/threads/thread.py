@@ -4,10 +4,10 @@ from dataclasses import dataclass
 
 from ingest import diffs
 from ingest.mail import addresses, patches, subjects
-from ingest.pages.layout import ARCHIVE_TITLE, Page, Section
+from ingest.pages.layout import ARCHIVE_TITLE, SavedPage, Section
 from ingest.pages.threads import blocks, boundaries, copies, recovery, writers
-from ingest.pages.threads.copies import Copy, Paragraph
-from ingest.pages.threads.recovery import Letter
+from ingest.pages.threads.copies import MailCopy, Paragraph
+from ingest.pages.threads.recovery import ThreadMail
 from ingest.records import Discussion, DiscussionKind, Message, Person, Remark
 
 
@@ -15,20 +15,20 @@ from ingest.records import Discussion, DiscussionKind, Message, Person, Remark
 class _Shown:
     """A mail that is on the page in its own right, and what its label says, if it has one."""
 
-    copies: list[Copy]
+    copies: list[MailCopy]
     body: str
     writer: Person | None = None
     date: str | None = None
 
 
-def is_thread(page: Page) -> bool:
+def is_thread(page: SavedPage) -> bool:
     """Whether a page with labels is mail, and not a pull request's transcript."""
     title = page.title or ""
     listed = ARCHIVE_TITLE.match(title) or subjects.parse(title).list_name
     return bool(listed) or any(section.is_mail for section in page.sections)
 
 
-def read(page: Page) -> Discussion:
+def read(page: SavedPage) -> Discussion:
     preamble, diff = patches.extract(f"\n{page.preamble}\n")
     shown = [*_run_together(preamble), *map(_labelled, page.sections)]
     messages = _messages({mail.copies[0]: mail for mail in shown})
@@ -70,22 +70,22 @@ def _labelled(section: Section) -> _Shown:
     return _Shown(found, section.text, addresses.person(section.label), section.date)
 
 
-def _messages(shown: dict[Copy, _Shown]) -> list[Message]:
+def _messages(shown: dict[MailCopy, _Shown]) -> list[Message]:
     quoted = [copy for mail in shown.values() for copy in mail.copies[1:]]
-    letters = recovery.merge(list(shown), quoted)
-    parents = {letter: _parent(letter, letters) for letter in dict.fromkeys(letters.values())}
-    order = _in_order(shown, letters, parents)
-    places = {letter: place for place, letter in enumerate(order)}
+    mails_by_copy = recovery.merge(list(shown), quoted)
+    parents = {merged: _parent(merged, mails_by_copy) for merged in dict.fromkeys(mails_by_copy.values())}
+    order = _in_order(shown, mails_by_copy, parents)
+    places = {merged: place for place, merged in enumerate(order)}
     authors = _authors(order, shown, quoted)
     messages = []
-    for place, letter in enumerate(order):
-        mail, above = shown.get(letter.copies[0]), parents[letter]
-        remarks = _remarks(letter.paragraphs)
+    for place, merged in enumerate(order):
+        mail, above = shown.get(merged.copies[0]), parents[merged]
+        remarks = _remarks(merged.paragraphs)
         message = Message(
             kind="mail" if mail else "recovered",
             parent=f"@{places[above]}" if above and places.get(above, place) < place else None,
-            author=authors[letter],
-            created_at=(mail and mail.date) or _day(letter, authors[letter]),
+            author=authors[merged],
+            created_at=(mail and mail.date) or _day(merged, authors[merged]),
             body=mail.body if mail else "\n\n".join(remark.text for remark in remarks),
             remarks=remarks,
         )
@@ -93,57 +93,63 @@ def _messages(shown: dict[Copy, _Shown]) -> list[Message]:
     return messages
 
 
-def _day(letter: Letter, author: Person | None) -> str | None:
-    heads = [copy.head for copy in letter.copies if copy.head and copy.head.day]
+def _day(merged: ThreadMail, author: Person | None) -> str | None:
+    heads = [copy.head for copy in merged.copies if copy.head and copy.head.day]
     own = (head for head in heads if not (author and head.writer and writers.differ(author, head.writer)))
     return next((head.day for head in own), None)
 
 
-def _parent(letter: Letter, letters: dict[Copy, Letter]) -> Letter | None:
-    answered = (letters.get(copy.answers) for copy in letter.copies if copy.answers)
-    return next((other for other in answered if other and other is not letter), None)
+def _parent(merged: ThreadMail, mails_by_copy: dict[MailCopy, ThreadMail]) -> ThreadMail | None:
+    answered = (mails_by_copy.get(copy.answers) for copy in merged.copies if copy.answers)
+    return next((other for other in answered if other and other is not merged), None)
 
 
 def _in_order(
-    shown: dict[Copy, _Shown], letters: dict[Copy, Letter], parents: dict[Letter, Letter | None]
-) -> list[Letter]:
+    shown: dict[MailCopy, _Shown],
+    mails_by_copy: dict[MailCopy, ThreadMail],
+    parents: dict[ThreadMail, ThreadMail | None],
+) -> list[ThreadMail]:
     """The page's order, with each recovered mail before the first that answers or quotes it."""
-    order: dict[Letter, None] = {}
+    order: dict[ThreadMail, None] = {}
     for own, mail in shown.items():
         for copy in [*reversed(mail.copies[1:]), own]:
-            chain: dict[Letter, None] = {}
-            letter = letters.get(copy)
-            while letter and letter not in order and letter not in chain and (copy is own or not letter.on_page):
-                chain[letter] = None
-                letter = parents[letter]
-                letter = None if letter and letter.on_page else letter
+            chain: dict[ThreadMail, None] = {}
+            merged = mails_by_copy.get(copy)
+            while merged and merged not in order and merged not in chain and (copy is own or not merged.on_page):
+                chain[merged] = None
+                merged = parents[merged]
+                merged = None if merged and merged.on_page else merged
             order.update(dict.fromkeys(reversed(chain)))
-    return [letter for letter in order if letter.paragraphs]
+    return [merged for merged in order if merged.paragraphs]
 
 
-def _authors(order: list[Letter], shown: dict[Copy, _Shown], quoted: list[Copy]) -> dict[Letter, Person | None]:
+def _authors(
+    order: list[ThreadMail], shown: dict[MailCopy, _Shown], quoted: list[MailCopy]
+) -> dict[ThreadMail, Person | None]:
     heads = [copy.head for copy in quoted if copy.head]
     named = [*(head.writer for head in heads), *(mail.writer for mail in shown.values())]
-    cast = writers.Cast(filter(None, [*named, *(person for head in heads for person in head.to + head.cc)]))
-    authors: dict[Letter, Person | None] = {}
-    habits: dict[str | None, list[Copy]] = {}
-    for letter in order:
-        mail = shown.get(letter.copies[0])
-        author = authors[letter] = (mail and mail.writer) or _shown_writer(letter, cast)
+    participants = writers.Participants(
+        filter(None, [*named, *(person for head in heads for person in head.to + head.cc)])
+    )
+    authors: dict[ThreadMail, Person | None] = {}
+    habits: dict[str | None, list[MailCopy]] = {}
+    for merged in order:
+        mail = shown.get(merged.copies[0])
+        author = authors[merged] = (mail and mail.writer) or _shown_writer(merged, participants)
         if author:
-            habits.setdefault(author.name, []).append(letter.copies[0])
-    for letter in order:
-        if not authors[letter] and (person := writers.addressee(letter.copies[0], habits)):
-            authors[letter] = cast.completed(person)
+            habits.setdefault(author.name, []).append(merged.copies[0])
+    for merged in order:
+        if not authors[merged] and (person := writers.addressee(merged.copies[0], habits)):
+            authors[merged] = participants.completed(person)
     return authors
 
 
-def _shown_writer(letter: Letter, cast: writers.Cast) -> Person | None:
+def _shown_writer(merged: ThreadMail, participants: writers.Participants) -> Person | None:
     """Mailers garble the depth of quotes, so a signature that names someone else outweighs a header."""
-    name = next((copy.signer for copy in letter.copies if copy.signer), None)
-    signer = cast.signed(name) if name else None
-    named = cast.completed(letter.named) if letter.named else None
-    if named and not (signer and letter.on_page and signer in cast and writers.differ(named, signer)):
+    name = next((copy.signer for copy in merged.copies if copy.signer), None)
+    signer = participants.signed(name) if name else None
+    named = participants.completed(merged.named) if merged.named else None
+    if named and not (signer and merged.on_page and signer in participants and writers.differ(named, signer)):
         return named
     return signer
 

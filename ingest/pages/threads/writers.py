@@ -5,7 +5,7 @@ from collections.abc import Iterable
 
 from msgspec.structs import replace
 
-from ingest.pages.threads.copies import Copy
+from ingest.pages.threads.copies import MailCopy
 from ingest.records import Person
 
 _OPENING = 40
@@ -23,7 +23,7 @@ def differ(one: Person, other: Person) -> bool:
     return bool(first and second) and not same_address and not (first <= second or second <= first)
 
 
-class Cast:
+class Participants:
     """Everyone whom the page's quoted headers name."""
 
     def __init__(self, people: Iterable[Person]) -> None:
@@ -60,7 +60,7 @@ class Cast:
         return self.completed(Person(name=name)) if len(name) > 1 and not name.isupper() else None
 
 
-def addressee(copy: Copy, habits: dict[str | None, list[Copy]]) -> Person | None:
+def addressee(copy: MailCopy, habits: dict[str | None, list[MailCopy]]) -> Person | None:
     """The one to whom the quoted mail was sent, if this unsigned reply is in their manner.
 
     Anyone in Cc or on the list may have replied instead, so the address alone proves nothing. `habits`
