@@ -18,7 +18,7 @@ _DIGEST_RULE = re.compile(
     r"\n\n(?:-{30}|-{70})\n\n(?=(?:[\w-]++: [^\n]*+\n(?:[ \t][^\n]*+\n)*+){3}|Subject: Digest Footer|End of )"
 )
 _ENCODING_FIELD = re.compile(r"^Content-[\w-]++:[^\n]*+\n(?:[ \t][^\n]*+\n)*+", re.IGNORECASE | re.MULTILINE)
-_MARKED_FORWARD = re.compile(r"(:\n\s*?)((?:\n>[^\n]*+)++)")
+_QUOTE = re.compile(r"(?:\n>[^\n]*+)++")
 
 
 def unwrap(mail: Mail) -> Iterator[Mail]:
@@ -99,10 +99,13 @@ def _inline_forward(mail: Mail, subject: subjects.Subject) -> Mail | None:
     if not subject.is_forward and (subject.is_reply or "orwarded" not in mail.text):
         return None
     text = header_blocks.normalized(f"\n{mail.text}\n")
-    marked = _MARKED_FORWARD.search(text)
-    if marked and header_blocks.is_banner(text[text.rfind("\n", 0, marked.start()) : marked.end(1)]):
-        # Apple Mail quotes what it forwards.
-        text = text[: marked.start(2)] + re.sub(r"\n> ?", "\n", marked[2]) + "\n"
+    if quote := _QUOTE.search(text):
+        # Apple Mail quotes what it forwards, with its banner above the quote or at the top of it.
+        above, unmarked = text[: quote.start()], re.sub(r"\n> ?", "\n", quote[0])
+        if any(
+            map(header_blocks.is_banner, (above.rstrip().rpartition("\n")[2], unmarked.lstrip().partition("\n")[0]))
+        ):
+            text = f"{above}{unmarked}\n"
     block = header_blocks.find(text)
     if not block or not (block.forwarded or subject.is_forward):
         return None

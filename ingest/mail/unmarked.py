@@ -2,6 +2,7 @@
 
 import re
 
+from ingest.mail import signatures
 from ingest.text import attributions, header_blocks
 
 _OTHER_MARKS = re.compile(
@@ -74,6 +75,11 @@ def _mark_after_attribution(text: str, start: int, end: int) -> str:
     if _INDENTED.match("\n" + below.lstrip("\n")):
         return above + _INDENTED.sub("\n> ", below) + "\n"
     # A greeting alone above it, or a marked quote below, shows that the answer is still to come.
-    if len(above.split()) > 3 and "\n>" not in above and "\n>" not in below[:_SOON]:
+    if (
+        above.strip()
+        and not signatures.is_greeting(above.strip())
+        and "\n>" not in above
+        and "\n>" not in below[:_SOON]
+    ):
         return above + _old_mail(below, above) + "\n"
     return above + below + "\n"

@@ -2,14 +2,17 @@
 
 import html
 import re
+from collections import Counter
 from dataclasses import dataclass
-from itertools import pairwise
+from itertools import groupby, pairwise
 
 from ingest.mail import quotes, signatures
+from ingest.pages.repeats import RUN, runs, words
 from ingest.text import header_blocks
 
 _NARROWEST_WRAP = 64
 _LONGEST_FIELD = 4
+_ENOUGH = 200
 _ENDED = re.compile(r"[.?!:;{}][\"'”)]?$")
 _NEW_START = re.compile(r"On .{0,30}\d|--\s*+$|---|[-~]\w++$")
 _LINK = re.compile(r"<?https?://\S++")
@@ -73,11 +76,28 @@ def _with_whole_fields(lines: list[PageLine]) -> list[PageLine]:
     return kept
 
 
-def _only_wraps(lines: list[PageLine], *, unmarked: bool) -> bool:
-    """Whether on this page text goes on below a quote only where it was wrapped: no reply starts without a gap."""
-    breaks = (pair for pair in pairwise(lines) if _loses_marks(*pair, unmarked=unmarked))
-    habits = {(_is_full(*pair), bool(_ENDED.search(pair[0].pieces[-1][-3:]))) for pair in breaks}
-    return (True, False) in habits and all(is_full for is_full, _ in habits)
+class _BreakEvidence:
+    """What the rest of the page says of a break: other copies of the text, and the page's habits."""
+
+    def __init__(self, lines: list[PageLine], *, unmarked: bool) -> None:
+        self._inside: set[str] = set()
+        self._endings: set[str] = set()
+        groups = [(blank, list(run)) for (blank, _), run in groupby(lines, lambda at: (at.blank, at.depth))]
+        for (_, paragraph), (blank_follows, _) in pairwise([*groups, (True, [])]):
+            found = runs(words(" ".join(line.text for line in paragraph)))
+            self._inside.update(found)
+            self._endings.update(found[-1:] if blank_follows else ())
+        breaks = (pair for pair in pairwise(lines) if _loses_marks(*pair, unmarked=unmarked))
+        habits = Counter((_is_full(*pair), bool(_ENDED.search(pair[0].pieces[-1][-3:]))) for pair in breaks)
+        # Text goes on below a quote only where it was wrapped: no reply here starts without a gap.
+        self.only_wraps = bool(habits[True, False]) and not habits[False, True] + habits[False, False]
+
+    def verdict(self, above: PageLine, line: PageLine) -> bool | None:
+        before = words(" ".join(piece[-_ENOUGH:] for piece in above.pieces[-2:]))
+        after = words(line.pieces[0][:_ENOUGH])
+        if any(run in self._inside for run in runs(before[1 - RUN :] + after[: RUN - 1])):
+            return True
+        return False if " ".join(before[-RUN:]) in self._endings else None
 
 
 def _loses_marks(above: PageLine, line: PageLine, *, unmarked: bool) -> bool:
@@ -89,7 +109,7 @@ def _is_full(above: PageLine, line: PageLine) -> bool:
 
 
 def _rejoined(lines: list[PageLine], *, unmarked: bool) -> list[PageLine]:
-    only_wraps = _only_wraps(lines, unmarked=unmarked)
+    evidence = _BreakEvidence(lines, unmarked=unmarked)
     # For each line, the first later one that is empty or of another depth.
     ends = list(range(1, len(lines) + 1))
     for index in range(len(lines) - 2, -1, -1):
@@ -99,7 +119,7 @@ def _rejoined(lines: list[PageLine], *, unmarked: bool) -> list[PageLine]:
     for line, end in zip(lines, ends, strict=True):
         above = kept[-1] if kept else line
         after = lines[end] if end < len(lines) else None
-        if _loses_marks(above, line, unmarked=unmarked) and _continues(above, line, after, only_wraps):
+        if _loses_marks(above, line, unmarked=unmarked) and _continues(above, line, after, evidence):
             above.pieces.append(line.pieces[0].strip())
             above.width = line.width
         else:
@@ -107,19 +127,21 @@ def _rejoined(lines: list[PageLine], *, unmarked: bool) -> list[PageLine]:
     return kept
 
 
-def _continues(above: PageLine, line: PageLine, after: PageLine | None, only_wraps: bool) -> bool:
+def _continues(above: PageLine, line: PageLine, after: PageLine | None, evidence: _BreakEvidence) -> bool:
     text = line.pieces[0]
-    if header_blocks.field(text) or _NEW_START.match(text) or quotes.is_snip(text):
-        return False
-    if signatures.is_ruler(text) or signatures.is_ruler(above.pieces[-1]):
+    if header_blocks.field(text) or signatures.is_ruler(text) or _NEW_START.match(text) or quotes.is_snip(text):
         return False
     ended = bool(_ENDED.search(above.pieces[-1][-3:]))
     enclosed = after is not None and after.depth >= above.depth
+    if signatures.is_ruler(above.pieces[-1]):
+        return False
     if not _is_full(above, line):
         return enclosed and not ended and text[0].islower() and not _ENDED.search(text[-3:])
+    if (verdict := evidence.verdict(above, line)) is not None:
+        return verdict
     if _LINK.fullmatch(above.pieces[-1]) and not text[0].islower():
         return False
-    if not ended or only_wraps:
+    if not ended or evidence.only_wraps:
         return True
     if above.pieces[-1].endswith(("e.g.", "i.e.", "etc.", "vs.", ":", ";")) and text[0].islower():
         return True
