@@ -104,7 +104,7 @@ def test_a_forms_leftovers_and_a_tools_notice_are_nobodys_words(leftover):
 
 
 @pytest.mark.parametrize(
-    "body", ["Generated with `make docs`.", "See [this](https://example.org/?utm_source=x).", "- [x] Ran it\n- [ ] Docs"]
+    "body", ["Generated with `make`.", "See [this](https://example.org/?utm_source=x).", "- [x] Ran it\n- [ ] Docs"]
 )
 def test_what_only_resembles_a_notice_is_kept(body):
     assert pairs(body) == [(None, body)]
