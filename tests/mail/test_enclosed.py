@@ -50,7 +50,10 @@ FIELDS = "From: Bo Reed <bo@example.org>\nDate: 1 June 2020 at 14:00\nSubject: R
         ("Fwd:", f"Begin forwarded message:\n\n{quoted(FIELDS + chr(10) + NAK)}"),
         ("Fwd:", quoted(f"Begin forwarded message:\n\n{FIELDS}\n{NAK}")),
         ("WG:", f"Von: Bo Reed <bo@example.org>\nGesendet: Montag, 1. Juni 2020 14:00\nAn: Ada\nBetreff: R\n\n{NAK}"),
-        ("转发：", f"发件人：Bo Reed <bo@example.org>\n发送时间：2020年6月1日 14:00\n收件人：Ada\n主题：Rings\n\n{NAK}"),
+        (
+            "转发：",
+            f"发件人：Bo Reed <bo@example.org>\n发送时间：2020年6月1日 14:00\n收件人：Ada\n主题：Rings\n\n{NAK}",
+        ),
     ],
 )
 def test_a_pasted_mail_is_recovered_as_its_own_writers(note, prefix, pasted):
@@ -71,7 +74,7 @@ DIGEST = {"From": "tern-dev-request@example.org", "Subject": "tern-dev Digest, V
     [
         multipart(f"\n{ADA}", f"\n{BO}", subtype="digest", **DIGEST | {"Subject": "Today"}),
         multipart("\nToday's Topics:", f"Content-Type: message/rfc822\n\n{ADA}", ENCLOSED, **DIGEST),
-        mail(f"Topics\n\n{'-' * 70}\n\nMessage: 1\n{ADA}{RULE}Message: 2\n{BO}{RULE}End of tern-dev Digest\n", **DIGEST),
+        mail(f"Topics\n\n{'-' * 70}\n\nMessage: 1\n{ADA}{RULE}Message: 2\n{BO}{RULE}End of Digest\n", **DIGEST),
     ],
 )
 def test_a_digest_gives_its_mails_and_nothing_else(data):

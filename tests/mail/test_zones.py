@@ -162,7 +162,7 @@ def test_a_rule_with_nothing_below_it_costs_no_words(rule):
     "introduction",
     [
         "---- Replied Message ----\n| From | Bo<bo@example.org> |\n| Date | 06/01/2020 |\n| Subject | Rings |",
-        "------------------ 原始邮件 ------------------\n发件人: Bo <bo@example.org>\n发送时间: 2020年6月1日\n主题: Rings\n",
+        "-------- 原始邮件 --------\n发件人: Bo <bo@example.org>\n发送时间: 2020年6月1日\n主题: Rings\n",
         "Lähettäjä: Bo Reed\nLähetetty: maanantai\nVastaanottaja: Ada\nAihe: Rings\n",
         "Feladó: Bo Reed\nElküldve: hétfő\nCímzett: Ada\nTárgy: Rings\n",
         ">>> Bo Reed <bo@example.org> 6/1/2020 2:00 PM >>>",

@@ -88,7 +88,7 @@ TRACKED = '<a href="https://stacks.example/7?utm_source=comment"><img src="i.png
 @pytest.mark.parametrize(
     "leftover",
     [
-        "# Declaration\n- [x] I have read the\n  [guide](https://example.org).\n\n- Pick one.\n  - [x] I have added tests."
+        "# Declaration\n- [x] I read the\n  [guide](https://example.org).\n\n- Pick one.\n  - [x] I have added tests."
         "\n    - `unit/` for these\n  - [ ] None, because `WHY`.",
         "- [x] I am not a robot.\n- [x] I have run it.\n- [x] The docs follow\n    the style.",
         f"* **#7** {TRACKED}\n* **#6** {TRACKED}\n* `main`\n\n<h2></h2>\n\nThis stack is managed by {TRACKED}.",
