@@ -33,7 +33,7 @@ class WritingMethods(SearchMethods):
         link_pattern: str | None = None,
         embed: bool = True,
     ) -> Report:
-        """Read files, folders, archives, `-`, URLs or `github:OWNER/REPO`, and remember them for `sync`.
+        """Read files, folders, archives, `-`, URLs, `github:OWNER/REPO` or `git:PATH`, and remember them for `sync`.
 
         What cannot be read is listed in the report's `failures`; it raises nothing and stops nothing.
         """

@@ -17,7 +17,7 @@ no_embed_option = click.option("--no-embed", is_flag=True, help="Leave the vecto
 
 @click.command()
 @click.argument("sources", metavar="SOURCE...", nargs=-1, required=True)
-@click.option("--project", metavar="NAME", help="The project of whatever does not name its own.")
+@click.option("--project", metavar="NAME", help="The project of whatever does not name its own, and of git:PATH.")
 @click.option("--since", metavar="DATE", help="Take only what was active on or after this date, or age such as 7d.")
 @click.option("--topic", "topics", metavar="T", multiple=True, help="Take only this topic. Repeatable.")
 @click.option("--path", "paths", metavar="GLOB", multiple=True, help="Take only what touches these files. Repeatable.")
@@ -44,6 +44,8 @@ def ingest(
 
     A SOURCE is a file, a folder, an archive, - for standard input, a URL or github:OWNER/REPO. Its format
     is told from its content. Sources are remembered for `sync`, and reading one again adds nothing twice.
+
+    git:PATH reads a checkout's history, which shows what landed and what was reverted.
     """
     with reporter() as progress, KnowledgeBase(db, reporter=progress) as base:
         report = base.ingest(
@@ -95,6 +97,8 @@ def _finish(report: "Report", as_json: bool) -> None:
     if as_json:
         print_json(report.as_dict())
     else:
+        if report.commits:
+            click.echo(f"{report.commits:,} commits read from git")
         click.echo(
             f"{report.added:,} added, {report.updated:,} updated, {report.already_there:,} already there, "
             f"{report.ignored:,} ignored, {report.failed:,} failed"

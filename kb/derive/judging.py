@@ -5,8 +5,9 @@ from collections.abc import Iterable
 from contextlib import closing
 
 from kb.derive import review, timeline
+from kb.derive.decisions import applied
 from kb.derive.findings import Overrides
-from kb.derive.links import claims, handles
+from kb.derive.links import claims, fingerprints
 from kb.derive.rows import Rows
 from kb.derive.timeline import Timeline
 from kb.derive.topics import spellings
@@ -20,7 +21,7 @@ def judge(db: sqlite3.Connection, keys: Iterable[str], overrides: Overrides) -> 
     for key in keys:
         if found := timeline.load(db, key):
             finding = review.judge(db, rows, found, overrides)
-            _judge_links(rows, found, finding)
+            _judge_links(db, rows, found, finding)
             spellings.judge(rows, found, overrides.topics.get(key))
             rows.enqueue("publish", key)
     return rows
@@ -32,9 +33,14 @@ def judge_file(path: str, keys: Iterable[str], overrides: Overrides) -> Rows:
         return judge(db, keys, overrides)
 
 
-def _judge_links(rows: Rows, found: Timeline, finding: Finding) -> None:
-    for handle, whole in handles.offered(found).items():
-        rows.insert("handles", handle=handle, discussion=found.key, whole=whole)
-    for claim in claims.made(found, finding):
-        rows.insert("claims", discussion=found.key, **claim._asdict())
-        rows.enqueue("links", found.key)
+def _judge_links(db: sqlite3.Connection, rows: Rows, found: Timeline, finding: Finding) -> None:
+    key, began = found.key, found.created_at
+    for name, covers in fingerprints.offered(found).items():
+        rows.insert("fingerprints", fingerprint=name, created_at=began or "", discussion=key, **covers._asdict())
+    recorded = db.execute("SELECT kind, target FROM platform_links WHERE discussion = ?", [key]).fetchall()
+    for claim in claims.made(found, finding, recorded):
+        until = (began or fingerprints.UNDATED) if fingerprints.is_fingerprint(claim.name) else None
+        rows.insert("claims", discussion=key, created_at=until, **claim._asdict())
+        rows.enqueue("links", key)
+    for position, report in applied.reports(found).items():
+        rows.insert("applied_patches", discussion=key, position=position, sha=report.sha, message=report.message.ref)

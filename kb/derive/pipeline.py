@@ -12,6 +12,8 @@ from contextlib import closing
 from itertools import islice
 
 from kb.derive import corrections, judging, proposals, publishing, queue, review
+from kb.derive.git import matching
+from kb.derive.git import naming as commit_names
 from kb.derive.links import resolving
 from kb.derive.rows import Rows
 from kb.derive.topics import inference, naming, spellings
@@ -30,6 +32,8 @@ def refresh(db: sqlite3.Connection, reporter: Reporter) -> None:
     """Judge what is stale, then settle what follows from it."""
     _judge_stale(db, reporter)
     _work_off(db, "links", resolving.resolve, reporter, "Linking")
+    _work_off(db, "commit", commit_names.name, reporter, None)
+    _work_off(db, "match", matching.matcher(db), reporter, "Matching", "commits")
     if queue.size(db, "infer"):
         inference.infer(db, reporter)
     _work_off(db, "name", naming.name, reporter, None)
@@ -52,16 +56,22 @@ def clear(db: sqlite3.Connection, keys: Sequence[str]) -> None:
     listed = json.dumps(keys)
     among = "discussion IN (SELECT value FROM json_each(?1))"
     resolving.alert(db, listed)
+    commit_names.alert(db, listed)
     proposals.retract(db, listed)
     db.execute(
         f"""DELETE FROM decisions WHERE thread IS NULL AND (discussion, evidence_ref) IN
                 (SELECT other, message FROM claims WHERE {among} AND kind != 'mentions')""",
         [listed],
     )
+    db.execute(
+        f"""DELETE FROM landed_patches WHERE (discussion, evidence_ref) IN
+                (SELECT other, message FROM claims WHERE {among} AND kind = 'lands')""",
+        [listed],
+    )
     for key in keys:
         resolving.retract(db, key)
     spellings.retract(db, listed)
-    for table in review.TABLES:
+    for table in (*review.TABLES, "applied_patches", "landed_patches"):
         db.execute(f"DELETE FROM {table} WHERE {among}", [listed])
 
 
@@ -76,6 +86,7 @@ def _judge_stale(db: sqlite3.Connection, reporter: Reporter) -> None:
                     clear(db, keys)
                     rows.write(db)
                     resolving.alert(db, json.dumps(keys))
+                    commit_names.alert(db, json.dumps(keys))
                     db.executemany("DELETE FROM stale WHERE discussion = ?", [(key,) for key in keys])
                     done += len(keys)
             reporter.progress("Deriving", done, len(stale), "discussions")
@@ -102,6 +113,7 @@ def _work_off(
     work: Callable[[sqlite3.Connection, str], None],
     reporter: Reporter,
     task: str | None,
+    unit: str = "discussions",
 ) -> None:
     done = 0
     while left := queue.size(db, step):
@@ -110,5 +122,5 @@ def _work_off(
             for subject in subjects:
                 work(db, subject)
         if task and done + left > _SETTLED_AT_ONCE:
-            reporter.progress(task, done + len(subjects), done + left, "discussions")
+            reporter.progress(task, done + len(subjects), done + left, unit)
         done += len(subjects)

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 from ingest.items import BadInput
 from kb.errors import KnowledgeBaseError, NotFound
-from kb.pipeline import people, sources
+from kb.pipeline import git, people, sources
 from kb.pipeline.assembler import Assembler
 from kb.pipeline.finalize import settle
 from kb.pipeline.parsing import as_input
@@ -63,6 +63,7 @@ def source(db: sqlite3.Connection, assembler: Assembler, name: str) -> None:
     db.execute("DELETE FROM failures WHERE source = ?", [name])
     if not db.execute("DELETE FROM sources WHERE name = ?", [name]).rowcount and not origins:
         raise NotFound(f"no source {name!r}: `reviewkb status` lists them")
+    git.forget_source(db, name)
     if any(origin != name for _, origin in origins):
         Tombstones(db).bury_location(name)
     db.executemany("DELETE FROM origins WHERE input = ? AND source = ?", origins)
@@ -85,6 +86,7 @@ def discussion(db: sqlite3.Connection, assembler: Assembler, name: str) -> None:
 def person(db: sqlite3.Connection, assembler: Assembler, name: str) -> None:
     found = people.sightings(db, names.person(db, name))
     Tombstones(db).bury_person(found.values())
+    git.forget_people(db, Tombstones(db))
     # An old snapshot may still hold a comment of theirs that has since been deleted.
     rows = db.execute(
         """WITH own AS (SELECT value FROM json_each(?))

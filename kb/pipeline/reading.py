@@ -12,7 +12,7 @@ from ingest.items import BadInput, Checkpoint, Event, Failure, Ignored, Item, Pr
 from ingest.sources import is_remote, read
 from kb import derive
 from kb.errors import UsageError
-from kb.pipeline import sources
+from kb.pipeline import git, sources
 from kb.pipeline.finalize import settle
 from kb.pipeline.forecast import Forecast
 from kb.pipeline.intake import Intake
@@ -57,7 +57,8 @@ def sync(db: sqlite3.Connection, full: bool, reporter: Reporter) -> Report:
 def all_missing(addresses: Sequence[str]) -> Report | None:
     """The report of a run whose every source is a mistyped path, which should leave no file behind."""
     for address in addresses:
-        if address == sources.STDIN or is_remote(address) or os.path.lexists(os.path.expanduser(address)):
+        path = os.path.expanduser(address.removeprefix(git.PREFIX))
+        if address == sources.STDIN or is_remote(address) or os.path.lexists(path):
             return None
     return Report(failures=[Failure(storable(address), "no such file or folder") for address in addresses])
 
@@ -79,6 +80,11 @@ def _read(db: sqlite3.Connection, source: Source, intake: Intake, report: Report
     task = f"Reading {source.name if is_remote(source.name) else PurePath(source.name).name}"
     derive_at = time.monotonic() + DERIVE_EVERY_SECONDS
     try:
+        if git.is_source(source.name):
+            since = widest(list(source.options.scopes)).since
+            report.commits += git.read(db, source.name, source.options.project, since, reporter)
+            intake.checkpoint(source)
+            return True
         for event in _events(source, reporter):
             match event:
                 case Item():

@@ -7,6 +7,7 @@ from functools import partial
 from itertools import pairwise
 
 from ingest import serialised
+from kb.pipeline import git
 from kb.pipeline.assembler import Assembler
 from kb.pipeline.finalize import settle
 from kb.pipeline.parsing import Parsed, parse_all
@@ -50,6 +51,7 @@ def rebuild(db: sqlite3.Connection, reporter: Reporter) -> Report:
             done += len(parsed)
             reporter.progress("Parsing again", done, total, "inputs")
     with transaction(db):
+        git.derive_again(db)
         settings.put(db, "unsettled", 1)
     settle(db, reporter)
     stored = db.execute("SELECT count(*) FROM messages").fetchone()[0]

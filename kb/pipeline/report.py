@@ -11,7 +11,8 @@ class Report:
     """`added`, `updated` and `already_there` count messages.
 
     `ignored` counts inputs that hold no review, and messages that are out of scope or forgotten.
-    `embedded` counts the texts that were embedded; `notices` are things that are left to do.
+    `embedded` counts the texts that were embedded, and `commits` those newly read from git.
+    `notices` are things that are left to do.
     """
 
     added: int = 0
@@ -19,6 +20,7 @@ class Report:
     already_there: int = 0
     ignored: int = 0
     embedded: int = 0
+    commits: int = 0
     failures: list[Failure] = field(default_factory=list)
     notices: list[str] = field(default_factory=list)
 

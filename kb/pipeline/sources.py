@@ -12,6 +12,7 @@ import msgspec
 from ingest.items import Cursor, Failure
 from ingest.sources import is_remote
 from ingest.text.times import utc
+from kb.pipeline import git
 from kb.pipeline.scope import Scope, without_redundant
 from kb.store.names import storable
 
@@ -43,6 +44,8 @@ class Source:
 def name_of(address: str) -> str:
     if is_remote(address):
         return re.sub(r"(?<=://)[^/]*@", "", address, count=1).rstrip("/")
+    if git.is_source(address):
+        return git.PREFIX + storable(_absolute(address.removeprefix(git.PREFIX)))
     return STDIN if _is_pipe(address) else storable(_absolute(address))
 
 
@@ -59,7 +62,7 @@ def _absolute(address: str) -> str:
 def prepare(db: sqlite3.Connection, address: str, options: Options) -> Source:
     """The source at this address. It keeps its earlier scopes, and its project and link pattern if none is given."""
     name = name_of(address)
-    address = address if is_remote(address) or name == STDIN else _absolute(address)
+    address = address if is_remote(address) or name == STDIN or git.is_source(name) else _absolute(address)
     row = db.execute("SELECT name, options, cursor FROM sources WHERE name = ?", [name]).fetchone()
     if not row or name == STDIN:
         return Source(name, address, options)

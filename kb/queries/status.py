@@ -35,7 +35,9 @@ def status(db: sqlite3.Connection, check: bool) -> Status:
 
 
 def _sources(db: sqlite3.Connection) -> list[SourceStatus]:
-    counts = dict(db.execute("SELECT source, count(*) FROM origins GROUP BY source"))
+    query = """SELECT source, count(*) FROM origins GROUP BY 1
+               UNION ALL SELECT source, count(*) FROM git_commits GROUP BY 1"""
+    counts = dict(db.execute(query))
     found = []
     for name, stored, synced_at in db.execute("SELECT name, options, synced_at FROM sources ORDER BY rowid"):
         options = json.loads(stored)

@@ -10,7 +10,7 @@ from typing import NamedTuple
 from ingest import diffs, references
 from ingest.forges.base import ReviewMention
 from kb.advice.git.checkout import Checkout, CommitMessage
-from kb.derive.links import handles
+from kb.derive.links import fingerprints
 from kb.errors import NotFound
 from kb.store import names
 
@@ -136,7 +136,7 @@ class Linker:
         sql = "SELECT max(path = ?), max(basis = 'changed') FROM discussion_files WHERE discussion = ?"
         for key in self._with_subject:
             has_file, lists_files = self._db.execute(sql, [self._path, key]).fetchone()
-            if has_file or (not lists_files and len(handles.words(self._commit.subject)) >= _LONG_SUBJECT):
+            if has_file or (not lists_files and len(fingerprints.words(self._commit.subject)) >= _LONG_SUBJECT):
                 yield ReviewLink(
                     key, "subject", f"The commit has the subject of {key} or of one of its patches: a guess."
                 )
@@ -151,8 +151,8 @@ class Linker:
 
     @cached_property
     def _with_subject(self) -> list[str]:
-        handle = handles.of_subject(self._commit.subject)
-        return self._best("key IN (SELECT discussion FROM handles WHERE handle = ?)", handle)
+        fingerprint = fingerprints.of_subject(self._commit.subject)
+        return self._best("key IN (SELECT discussion FROM fingerprints WHERE fingerprint = ?)", fingerprint)
 
     def _best(self, test: str, value: str | None, condition: str = "TRUE") -> list[str]:
         """Return the reviews that pass an SQL test: what landed, then the last version, then the nearest in time."""
@@ -174,11 +174,11 @@ class Linker:
         homes = [mention.repository] if mention.repository else self._checkout.repositories
         # A fork keeps its repository's name.
         endings = [f"/{name}{mention.sign}".lower() for name in (*homes, *(home.split("/")[-1] for home in homes))]
-        said = " ".join(handles.words(commit.message))
+        said = " ".join(fingerprints.words(commit.message))
         found = chain(
             filter(None, (self._renamed(f"{home}{mention.sign}{mention.number}", stored) for home in homes)),
             (key for ending in endings for key in stored if ending in f"/{key}".lower()),
-            (key for key, title in stored.items() if " " in title and " ".join(handles.words(title)) in said),
+            (key for key, title in stored.items() if " " in title and " ".join(fingerprints.words(title)) in said),
             stored if len(stored) == 1 and not homes else (),
         )
         return next(found, None)

@@ -2,13 +2,15 @@
 
 from collections.abc import Collection
 
-from kb.derive.decisions import closing, landing, reviewing
+from kb.derive.decisions import closing, issues, landing, reviewing
 from kb.derive.timeline import Timeline
 from kb.model import Finding
 
 
 def decide(timeline: Timeline, dropped: Collection[str]) -> Finding:
     """The decision. `dropped` holds the refs of messages whose every point was answered or declined."""
+    if timeline.kind == "issue":
+        return issues.explain(timeline)
     if landed := landing.find(timeline):
         return landed
     if timeline.state in ("closed", "abandoned"):

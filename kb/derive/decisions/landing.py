@@ -1,9 +1,8 @@
 """Whether a change landed, and whether its own discussion says that it was backed out."""
 
-from kb.derive.decisions import closing, cues
+from kb.derive.decisions import applied, closing, cues
 from kb.derive.findings import from_stance, shown_by
 from kb.derive.timeline import Post, Timeline
-from kb.derive.verdicts import WEAK
 from kb.model import Finding
 from kb.text import quoting
 
@@ -69,19 +68,28 @@ def _by_robot(timeline: Timeline) -> Finding | None:
 def _told(timeline: Timeline) -> Finding | None:
     if timeline.state == "open" or timeline.kind == "thread":
         return None
+    if timeline.is_mailed:
+        return _applied(timeline)
     for post in closing.last_words(timeline) if timeline.state else timeline.posts:
         if post.said.kind in ("inline", "description") or post.said.role == "bot" or timeline.proposes(post):
             continue
-        applied = post.verdict.label == "applied" and post.verdict.strength > WEAK
-        if timeline.is_mailed:
-            if applied:
-                return from_stance("merged", post)
-            continue
-        sentence = quoting.find(cues.MERGED, post.said.text) or (post.verdict.evidence if applied else None)
+        sentence = quoting.find(cues.MERGED, post.said.text) or (
+            post.verdict.evidence if applied.is_report(timeline, post) else None
+        )
         # "Merged into #12" tells of a successor.
         if sentence and not timeline.names_in(sentence) and not cues.PRIVATE_TREE.search(sentence):
             return shown_by("merged", post, sentence)
     return None
+
+
+def _applied(timeline: Timeline) -> Finding | None:
+    """The report by which most of a posting's patches had been applied."""
+    reports = [report.message for report in applied.reports(timeline).values()]
+    if not timeline.patches:
+        reports = [message for message in timeline.messages if applied.is_report(timeline, message)][:1]
+    if not applied.is_most(len(reports), len(timeline.patches)):
+        return None
+    return from_stance("merged", sorted(reports, key=lambda message: message.position)[len(timeline.patches) // 2])
 
 
 def _undone(timeline: Timeline, merged: Finding) -> Finding | None:

@@ -1,11 +1,11 @@
 """What one discussion says of others."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from kb.derive.decisions import closing, cues, landing
-from kb.derive.links import handles, reverts
+from kb.derive.links import fingerprints, reverts
 from kb.derive.timeline import Post, Timeline
 from kb.model import LANDED, Finding
 from kb.text import quoting
@@ -22,6 +22,12 @@ LINKS = {
     "reverts_part": ("reverts", False),
     "reverted_by": ("reverts", True),
     "relands": ("relands", False),
+    "fixes": ("fixes", False),
+    "says_fixes": ("fixes", False),
+    "fixed_by": ("fixes", True),
+    "said_fixed_by": ("fixes", True),
+    "duplicates": ("duplicates", False),
+    "cherry_picks": ("cherry_picks", False),
 }
 _MONTHS_BETWEEN_VERSIONS = 3
 
@@ -38,30 +44,39 @@ _REPLACES = re.compile(
 _RIVALS = re.compile(
     r"\b(?:alternative (?:\w+ )?(?:to|for|of)|instead of|closes?|continuation of)" + _NAME_FOLLOWS, re.I
 )
+_SAYS_FIXES = re.compile(r"\b(?:fix(?:e[sd])?|close[sd]?|resolve[sd]?)(?: issue)?" + _NAME_FOLLOWS, re.I)
 _FIXES = re.compile(r"^Fixes: +[0-9a-f]{7,40} +\(\"(.{1,200})\"\)", re.M)
 _PULL_REQUEST = "following changes since commit"
 _SHORTLOG_AUTHOR = re.compile(r"\S.{0,80} \(\d+\):")
 
 
 class Claim(NamedTuple):
-    """`handle` is the key, Message-ID or handle by which the other discussion is named."""
+    """`name` is the key, Message-ID or fingerprint by which the other discussion is named."""
 
     kind: str
-    handle: str
+    name: str
     message: str | None = None
     evidence: str | None = None
 
 
-def made(timeline: Timeline, finding: Finding) -> list[Claim]:
-    """The discussion's claims; of two alike, the first."""
-    found = [
-        *_mentions(timeline),
-        *_predecessors(timeline),
-        *_successors(timeline, finding),
-        *(Claim(*each) for each in reverts.claimed(timeline)),
-        *_versions(timeline),
-        *_landings(timeline),
-    ]
+def made(timeline: Timeline, finding: Finding, recorded: Sequence[tuple[str, str]]) -> list[Claim]:
+    """The discussion's claims, with the kinds and targets that its platform `recorded`. Of two alike, the first."""
+    found = list(_mentions(timeline))
+    if timeline.kind != "issue":
+        found += [
+            *_predecessors(timeline),
+            *_successors(timeline, finding),
+            *(Claim(*each) for each in reverts.claimed(timeline)),
+            *_versions(timeline),
+            *_landings(timeline),
+        ]
+    opening = timeline.opening
+    reason = quoting.revert_reason(opening.text) if opening and recorded else None
+    for kind, target in recorded:
+        found.append(Claim(kind, target, opening and opening.ref, reason if kind == "reverts" else None))
+    if finding.decision not in LANDED:
+        # It has fixed nothing, but the issue is still where it began.
+        found = [each._replace(kind="would_fix") if each.kind in ("fixes", "says_fixes") else each for each in found]
     return list({claim[:2]: claim for claim in reversed(found)}.values())
 
 
@@ -78,7 +93,7 @@ def _predecessors(timeline: Timeline) -> Iterator[Claim]:
     if opening is None or not timeline.names_in(opening.said.text):
         return
     for sentence in quoting.read(opening.said.text):
-        for kind, cue in (("supersedes", _REPLACES), ("rivals", _RIVALS)):
+        for kind, cue in (("supersedes", _REPLACES), ("rivals", _RIVALS), ("says_fixes", _SAYS_FIXES)):
             match = cue.search(sentence)
             if match and not cues.UNREAL.search(sentence[: match.start()]) and not cues.PARTLY.search(sentence):
                 for name in _listed(sentence[match.end() :], timeline):
@@ -111,14 +126,14 @@ def _versions(timeline: Timeline) -> Iterator[Claim]:
     if timeline.kind not in ("patch", "rfc") or not timeline.posts:
         return
     first = timeline.opening or timeline.posts[0]
-    names = [handles.of_subject(each) for each in (timeline.title, *(c.subject for c in timeline.patches)) if each]
+    names = [fingerprints.of_subject(each) for each in (timeline.title, *(c.subject for c in timeline.patches)) if each]
     if first.parent:
         names.append(first.parent)
     if (timeline.version or 1) > 1:
         names += timeline.names_in(first.said.text)
         if timeline.author and timeline.created_at:
             months = range(_MONTHS_BETWEEN_VERSIONS)
-            names += [handles.of_month(timeline.author, timeline.created_at, before) for before in months]
+            names += [fingerprints.of_month(timeline.author, timeline.created_at, before) for before in months]
     for name in names:
         yield Claim("follows", name, first.ref, first.subject)
 
@@ -131,7 +146,7 @@ def _landings(timeline: Timeline) -> Iterator[Claim]:
         text = post.said.text
         if "Fixes:" in text:
             for match in _FIXES.finditer(text):
-                yield Claim("lands", handles.of_subject(match[1]), post.ref, match[0])
+                yield Claim("lands", fingerprints.of_subject(match[1]), post.ref, match[0])
         if _PULL_REQUEST in text:
             yield from _shortlog(post)
 
@@ -140,6 +155,6 @@ def _shortlog(post: Post) -> Iterator[Claim]:
     listing = False
     for line in post.said.text.partition(_PULL_REQUEST)[2].split("\n"):
         if listing and line.startswith("  "):
-            yield Claim("lands", handles.of_subject(line.strip()), post.ref, quoting.cut(line.strip()))
+            yield Claim("lands", fingerprints.of_subject(line.strip()), post.ref, quoting.cut(line.strip()))
         else:
             listing = _SHORTLOG_AUTHOR.fullmatch(line) is not None

@@ -1,128 +1,151 @@
 """Finds the discussion that each claim names, and keeps `links` in step with the claims."""
 
+import json
 import sqlite3
 from collections.abc import Iterable
 
 from kb.derive import queue
-from kb.derive.links import handles, versions
+from kb.derive.links import fingerprints, versions
 from kb.derive.links.claims import LINKS
 from kb.model import LANDED
 from kb.store.names import stored_key
 
 _ENDED_UNMERGED = ("closed", "withdrawn", "superseded", "rejected")
-_LATEST_HOLDERS = """
-    SELECT o.key FROM handles h CROSS JOIN discussions o ON o.key = h.discussion
-    WHERE h.handle = ? AND coalesce(o.created_at <= (SELECT created_at FROM discussions WHERE key = ?), 1)
-    ORDER BY o.created_at DESC, o.key LIMIT 30"""
+# For the keys in the JSON array ?1: `changed`, and `names`, which are all that a text or a trailer may call them.
+NAMES_OF_CHANGED = """
+    changed (key) AS (SELECT value FROM json_each(?1)),
+    own (name) AS MATERIALIZED (
+        SELECT key FROM changed
+        UNION ALL SELECT m.ref FROM changed CROSS JOIN messages m ON m.discussion = key),
+    names (name) AS (
+        SELECT name FROM own UNION ALL SELECT a.alias FROM own CROSS JOIN aliases a ON a.target = name)"""
 
 
 def resolve(db: sqlite3.Connection, key: str) -> None:
     """Point each of a discussion's claims at what it now names."""
-    claims = db.execute("SELECT kind, handle, other FROM claims WHERE discussion = ? ORDER BY 1, 2", [key]).fetchall()
-    follows = _earlier_version(db, key, [handle for kind, handle, _ in claims if kind == "follows"])
-    for kind, handle, before in claims:
-        other = follows.get(handle) if kind == "follows" else _other(db, key, kind, handle)
+    query = "SELECT kind, name, created_at, other FROM claims WHERE discussion = ? ORDER BY 1, 2"
+    claims = db.execute(query, [key]).fetchall()
+    follows = _earlier_versions(db, key, [(name, time) for kind, name, time, _ in claims if kind == "follows"])
+    for kind, name, time, before in claims:
+        if kind == "follows":
+            other = follows.get(name)
+        else:
+            other = _holder(db, key, kind, name, time) if time else _named(db, key, kind, name)
         other = None if other == key else other
         if other != before:
-            db.execute(
-                "UPDATE claims SET other = ? WHERE discussion = ? AND kind = ? AND handle = ?",
-                [other, key, kind, handle],
-            )
-            _changed(db, key, kind, before, other)
+            query = "UPDATE claims SET other = ? WHERE discussion = ? AND kind = ? AND name = ?"
+            db.execute(query, [other, key, kind, name])
+            _update_links(db, key, kind, before, other)
+        elif other and kind != "mentions":
+            # The name leads where it did, but what is stored there may have come, gone or changed.
+            queue.add(db, "publish", [key])
 
 
 def retract(db: sqlite3.Connection, key: str) -> None:
-    """Delete a discussion's claims and handles, with the links that rested on them alone."""
+    """Delete a discussion's claims and fingerprints, with the links that rested on them alone."""
     rows = db.execute("SELECT kind, other FROM claims WHERE discussion = ? AND other IS NOT NULL", [key]).fetchall()
     db.execute("DELETE FROM claims WHERE discussion = ?", [key])
-    db.execute("DELETE FROM handles WHERE discussion = ?", [key])
+    db.execute("DELETE FROM fingerprints WHERE discussion = ?", [key])
     for kind, other in rows:
-        _changed(db, key, kind, other, None)
+        _update_links(db, key, kind, other, None)
 
 
 def alert(db: sqlite3.Connection, keys_json: str) -> None:
     """Have every claim resolved again that names, or could name, one of these discussions."""
+    # A claim by fingerprint looks back over a window of holders, so only those made soon after can see a change.
     db.execute(
-        """WITH changed (key) AS (SELECT value FROM json_each(?)),
-           own (name) AS MATERIALIZED (
-               SELECT key FROM changed
-               UNION ALL SELECT m.ref FROM changed CROSS JOIN messages m ON m.discussion = key),
-           names (name) AS (
-               SELECT name FROM own
-               UNION ALL SELECT a.alias FROM own CROSS JOIN aliases a ON a.target = name
-               UNION ALL SELECT DISTINCT h.handle FROM changed CROSS JOIN handles h ON h.discussion = key)
-           INSERT OR IGNORE INTO pending
-           SELECT 'links', c.discussion FROM names CROSS JOIN claims c ON c.handle = name
-           UNION ALL SELECT 'links', c.discussion FROM changed CROSS JOIN claims c ON c.other = key""",
-        [keys_json],
+        f"""WITH {NAMES_OF_CHANGED}
+            INSERT OR IGNORE INTO pending (step, subject)
+            SELECT 'links', c.discussion FROM names CROSS JOIN claims c ON c.name = names.name
+            UNION ALL SELECT 'links', c.discussion FROM changed CROSS JOIN claims c ON c.other = key
+            UNION ALL SELECT 'links', c.discussion FROM changed CROSS JOIN fingerprints f ON f.discussion = key
+            CROSS JOIN claims c ON c.name = f.fingerprint AND c.created_at BETWEEN f.created_at AND coalesce(
+                (SELECT created_at FROM fingerprints WHERE fingerprint = f.fingerprint AND created_at > f.created_at
+                 ORDER BY created_at LIMIT 1 OFFSET ?2), ?3)""",
+        [keys_json, fingerprints.WINDOW, fingerprints.UNDATED],
     )
 
 
-def _other(db: sqlite3.Connection, key: str, kind: str, handle: str) -> str | None:
-    if handles.is_handle(handle):
-        return _holder(db, key, kind, handle)
-    other = stored_key(db, handle)
+def _named(db: sqlite3.Connection, key: str, kind: str, name: str) -> str | None:
+    """The discussion that a key or Message-ID leads to, or the name itself, if the claim can hold of it."""
+    other = stored_key(db, name)
+    is_issue, decision = _kind_and_decision(db, other) if other and kind != "mentions" else (False, None)
+    # A change that is closed in favour of an issue is dropped, and the issue is no version of it.
+    if is_issue and LINKS.get(kind, ("",))[0] in ("supersedes", "reverts", "relands"):
+        return None
     # "See #12" and "an alternative to #12" tell of a successor only if one ended and the other went on.
     if kind == "points_to":
-        return other if other and _went_on(db, other, key) else None
+        return other if other and _went_on(db, other, key, decision) else None
     if kind == "rivals":
-        return other if other and _decision(db, key) in LANDED and _decision(db, other) in _ENDED_UNMERGED else None
-    if kind == "supersedes" and other and _decision(db, other) in LANDED:
+        return other if decision in _ENDED_UNMERGED and _kind_and_decision(db, key)[1] in LANDED else None
+    # "Fixes #12" is also said of a change that broke something, so #12 must be known to be an issue.
+    if kind in ("says_fixes", "would_fix"):
+        return other if is_issue else None
+    if kind == "said_fixed_by":
+        return other if decision in LANDED else None
+    if kind == "supersedes" and decision in LANDED:
         return None
-    return other or handle
+    return other or name
 
 
-def _decision(db: sqlite3.Connection, key: str) -> str | None:
-    row = db.execute("SELECT decision FROM findings WHERE discussion = ?", [key]).fetchone()
-    return str(row[0]) if row else None
+def _kind_and_decision(db: sqlite3.Connection, key: str) -> tuple[bool, str | None]:
+    """Whether a discussion is an issue, and the decision that it shows by itself."""
+    query = """SELECT kind = 'issue', (SELECT decision FROM findings WHERE discussion = key)
+               FROM discussions WHERE key = ?"""
+    is_issue, decision = db.execute(query, [key]).fetchone()
+    return is_issue, decision
 
 
-def _went_on(db: sqlite3.Connection, other: str, key: str) -> bool:
+def _went_on(db: sqlite3.Connection, other: str, key: str, others_decision: str | None) -> bool:
     """Whether the other discussion was still under way when this one began."""
-    row = db.execute(
+    is_newer, overlapped = db.execute(
         """SELECT o.created_at > d.created_at, coalesce(o.closed_at > d.created_at, 1)
            FROM discussions o, discussions d WHERE o.key = ? AND d.key = ?""",
         [other, key],
     ).fetchone()
-    return bool(row and (row[0] or (row[1] and _decision(db, other) not in _ENDED_UNMERGED)))
+    return bool(is_newer or (overlapped and others_decision not in _ENDED_UNMERGED))
 
 
-def _holder(db: sqlite3.Connection, key: str, kind: str, handle: str) -> str | None:
+def _holder(db: sqlite3.Connection, key: str, kind: str, fingerprint: str, time: str) -> str | None:
     """The discussion before this one that has a commit or subject: one that landed, else the latest."""
+    keys = [other for other, _ in fingerprints.holders(db, fingerprint, time) if other != key]
+    if not keys:
+        return None
     row = db.execute(
-        """SELECT o.key FROM handles h
-           CROSS JOIN discussions o ON o.key = h.discussion JOIN findings f ON f.discussion = o.key
-           JOIN discussions d ON d.key = :key
-           WHERE h.handle = :handle AND o.key != d.key AND coalesce(o.created_at <= d.created_at, 1)
-             AND (o.project IS d.project OR o.kind != 'pull_request' OR d.kind != 'pull_request')
+        """SELECT o.key FROM json_each(:keys) j
+           CROSS JOIN discussions o ON o.key = j.value CROSS JOIN findings f ON f.discussion = o.key
+           CROSS JOIN discussions d ON d.key = :key
+           WHERE (o.project IS d.project OR o.state IS NULL OR d.state IS NULL)
              AND (:kind != 'lands' OR o.kind IN ('patch', 'rfc'))
-           ORDER BY f.basis = 'platform' AND f.decision IN ('merged', 'reverted') DESC,
-                    o.created_at DESC, o.key
-           LIMIT 1""",
-        {"key": key, "kind": kind, "handle": handle},
+           ORDER BY f.basis = 'platform' AND f.decision IN ('merged', 'reverted') DESC, j.key LIMIT 1""",
+        {"key": key, "kind": kind, "keys": json.dumps(keys)},
     ).fetchone()
     return str(row[0]) if row else None
 
 
-def _earlier_version(db: sqlite3.Connection, key: str, names: Iterable[str]) -> dict[str, str]:
-    """The earlier version, under one of the names that lead to it."""
-    found: dict[str, str] = {}
+def _earlier_versions(db: sqlite3.Connection, key: str, names: Iterable[tuple[str, str | None]]) -> dict[str, str]:
+    """The postings that this one replaces, each under one of the names that lead to it."""
+    leads: dict[str, list[str]] = {}
     ties: dict[str, int] = {}
-    for name in names:
-        if handles.is_handle(name):
-            others = [row[0] for row in db.execute(_LATEST_HOLDERS, [name, key])]
-            tie = versions.NEARBY if handles.is_month(name) else versions.ALIKE
+    for name, time in names:
+        others: list[str | None]
+        if time:
+            others = [other for other, _ in fingerprints.holders(db, name, time)]
+            tie = versions.NEARBY if fingerprints.is_month(name) else versions.ALIKE
         else:
             others, tie = [stored_key(db, name)], versions.CITED
         for other in others:
             if other and other != key:
-                found.setdefault(other, name)
+                leads.setdefault(other, []).append(name)
                 ties[other] = max(tie, ties.get(other, tie))
-    chosen = versions.earlier(db, key, ties) if ties else None
-    return {found[chosen]: chosen} if chosen else {}
+    found: dict[str, str] = {}
+    for other in versions.earlier(db, key, ties) if ties else ():
+        if free := next((name for name in leads[other] if name not in found), None):
+            found[free] = other
+    return found
 
 
-def _changed(db: sqlite3.Connection, key: str, kind: str, before: str | None, after: str | None) -> None:
+def _update_links(db: sqlite3.Connection, key: str, kind: str, before: str | None, after: str | None) -> None:
     if kind != "mentions":
         queue.add(db, "publish", filter(None, (key, before, after)))
         queue.add(db, "group", filter(None, (before, after)))

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from kb.derive.decisions import cues
-from kb.derive.links import handles
+from kb.derive.links import fingerprints
 from kb.derive.timeline import Timeline
 from kb.text import quoting
 
@@ -51,7 +51,7 @@ def _in_title(verb: re.Match[str], timeline: Timeline) -> Iterator[tuple[str, st
     inner = _VERB.match(subject)
     if verb["revert"] and inner and inner["revert"]:
         # Reverting a revert lands the first change again.
-        yield "reverts", handles.of_subject(subject)
+        yield "reverts", fingerprints.of_subject(subject)
         again = _QUOTED.search(inner["rest"])
         yield from (("relands", name) for name in _named(again[1] if again else inner["rest"], timeline)[:1])
         return
@@ -62,13 +62,13 @@ def _in_title(verb: re.Match[str], timeline: Timeline) -> Iterator[tuple[str, st
     else:
         yield "relands", names[0]
     if not quoted and (sha := re.match(_SHA, subject)):
-        yield "reverts" if verb["revert"] else "relands", handles.of_sha(sha["sha"])
+        yield "reverts" if verb["revert"] else "relands", fingerprints.of_sha(sha["sha"])
 
 
 def _named(subject: str, timeline: Timeline) -> list[str]:
-    """The pull requests that a subject names as its own, else the subject's handle."""
+    """The pull requests that a subject names as its own, else the subject's fingerprint."""
     numbers = " ".join(re.findall(r"^(?:pr )?\S*#\d+|\(#\d+\)", subject, re.I))
-    return timeline.names_in(numbers) or [handles.of_subject(subject)]
+    return timeline.names_in(numbers) or [fingerprints.of_subject(subject)]
 
 
 def _in_text(text: str, timeline: Timeline) -> Iterator[tuple[str, str]]:
@@ -78,6 +78,6 @@ def _in_text(text: str, timeline: Timeline) -> Iterator[tuple[str, str]]:
         for kind, cue in _SAYS.items():
             if match := cue.search(sentence):
                 if match["sha"]:
-                    yield kind, handles.of_sha(match["sha"])
+                    yield kind, fingerprints.of_sha(match["sha"])
                 else:
                     yield from ((kind, n) for n in timeline.names_in(match["name"]))

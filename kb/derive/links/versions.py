@@ -6,7 +6,7 @@ import sqlite3
 from collections.abc import Mapping
 from typing import NamedTuple
 
-from kb.derive.links import handles
+from kb.derive.links import fingerprints
 from kb.model import LANDED
 
 _RESEND = re.compile(r"\[[^\[\]]{0,80}\b(?:resend|resent|repost)\b", re.I)
@@ -33,17 +33,17 @@ class Posting(NamedTuple):
 
 
 class Contents(NamedTuple):
-    """The handles of a posting's patches, and the files that they change."""
+    """The fingerprints of a posting's patches, and the files that they change."""
 
     patches: frozenset[str]
     files: frozenset[str]
 
 
-def earlier(db: sqlite3.Connection, key: str, candidates: Mapping[str, int]) -> str | None:
+def earlier(db: sqlite3.Connection, key: str, candidates: Mapping[str, int]) -> list[str]:
     """The posting that this one replaces, among candidates that are each `NEARBY`, `ALIKE` or `CITED`."""
     new = next(iter(_load(db, [key])), None)
     if new is None or _STABLE_TREE.search(new.subject):
-        return None
+        return []
     possible = [
         old
         for old in _load(db, list(candidates))
@@ -54,7 +54,7 @@ def earlier(db: sqlite3.Connection, key: str, candidates: Mapping[str, int]) -> 
     for old in possible:
         if likeness := _likeness(old, new, _contents(db, old.key), contents, candidates[old.key] == CITED):
             fitting.append((likeness, old.created_at or "", old.version, old.key))
-    return max(fitting)[-1] if fitting else None
+    return [max(fitting)[-1]] if fitting else []
 
 
 def _load(db: sqlite3.Connection, keys: list[str]) -> list[Posting]:
@@ -72,7 +72,7 @@ def _load(db: sqlite3.Connection, keys: list[str]) -> list[Posting]:
 
 def _contents(db: sqlite3.Connection, key: str) -> Contents:
     subjects = db.execute("SELECT subject FROM commits WHERE discussion = ? AND subject NOT NULL", [key])
-    patches = frozenset(handles.of_subject(subject) for (subject,) in subjects)
+    patches = frozenset(fingerprints.of_subject(subject) for (subject,) in subjects)
     paths = db.execute("SELECT path FROM discussion_files WHERE discussion = ?", [key])
     return Contents(patches, frozenset(path for (path,) in paths))
 
@@ -99,7 +99,7 @@ def _is_one_before(old: Posting, new: Posting) -> bool:
 
 def _likeness(old: Posting, new: Posting, had: Contents, has: Contents, cited: bool) -> int:
     """2 if they are plainly the same work, 1 if probably, else 0."""
-    old_words, new_words = handles.words(old.title), handles.words(new.title)
+    old_words, new_words = fingerprints.words(old.title), fingerprints.words(new.title)
     shared = len(had.patches & has.patches)
     numbered = old.version < new.version
     if shared and 2 * shared + numbered > len(had.patches):

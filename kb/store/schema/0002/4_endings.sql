@@ -85,3 +85,34 @@ CREATE TABLE applied_patches (
     message TEXT NOT NULL,
     PRIMARY KEY (discussion, position)
 ) WITHOUT ROWID;
+
+DROP TABLE handles;
+DROP TABLE claims;
+
+-- A name by which others can point at a discussion without its key: a commit's id, a subject, an author's month.
+-- `whole` is whether it stands for all of the change, and `position` is that of the commit that it is of.
+-- `created_at` is the discussion's, or '', so that the latest few with a name are found without reading the rest.
+CREATE TABLE fingerprints (
+    fingerprint TEXT NOT NULL,
+    created_at TEXT NOT NULL,
+    discussion TEXT NOT NULL,
+    whole INTEGER NOT NULL,
+    position INTEGER,
+    PRIMARY KEY (fingerprint, created_at, discussion)
+) WITHOUT ROWID;
+CREATE INDEX fingerprints_discussion ON fingerprints (discussion);
+
+-- What a discussion says of another, whose `name` is a key, a Message-ID or a fingerprint. `other` is the discussion
+-- that the name now leads to. `created_at` is set where the name is a fingerprint: the claimant's, or '~' if unknown.
+CREATE TABLE claims (
+    discussion TEXT NOT NULL,
+    kind TEXT NOT NULL,
+    name TEXT NOT NULL,
+    created_at TEXT,
+    other TEXT,
+    message TEXT,
+    evidence TEXT,
+    PRIMARY KEY (discussion, kind, name)
+) WITHOUT ROWID;
+CREATE INDEX claims_name ON claims (name, created_at);
+CREATE INDEX claims_other ON claims (other) WHERE other IS NOT NULL;

@@ -1,0 +1,111 @@
+"""Which patches of a mailed series its replies report as applied."""
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from ingest.mail import subjects
+from kb.derive.links import fingerprints
+from kb.derive.timeline import Timeline, TimelineMessage
+from kb.derive.verdicts import WEAK
+
+# As b4 and Patchwork's robot list them: "[2/5] subject", then the commit's id or URL on a line of its own.
+_LISTED = re.compile(
+    r"^[ \t-]*\[(?:[^\[\]\n]{0,40},)?(?P<part>\d{1,3})/(?P<parts>\d{1,3})\] (?P<subject>[^\n]{1,300})"
+    r"(?:\n[ \t]*(?:commit: |https?://\S*[/=])(?P<sha>[0-9a-f]{7,64})\b)?",
+    re.M,
+)
+_NUMBER = r"#?\d{1,2}(?:/\d{1,2})?"
+_RANGE = re.compile(rf"({_NUMBER})(?: ?(?:-|\.{{2,3}}|to|through) ?({_NUMBER}))?")
+_NUMBERS = re.compile(rf"(?<![\w./-]){_NUMBER}(?: ?(?:-|\.{{2,3}}|to|through|,? and|[,+&]) ?{_NUMBER})*(?![\w/-]|\.\w)")
+_FIRST = re.compile(r"\b(?:first|1st)(?: (two|three|four|five|\d{1,2}))?\b", re.I)
+_COUNTS = {None: 1, "two": 2, "three": 3, "four": 4, "five": 5}
+_ALL = re.compile(r"\b(?:series|patch ?set|set|all|both|these|them|patches|rest|everything|lot)\b", re.I)
+_EXCEPT = re.compile(r"\b(?:except(?: for)?|all but|apart from|other than|dropp(?:ed|ing)|skipp(?:ed|ing))\b", re.I)
+
+
+class Report(NamedTuple):
+    """The message that reports a patch as applied, and the commit if it gives one."""
+
+    message: TimelineMessage
+    sha: str | None = None
+
+
+def is_most(landed: int, patches: int) -> bool:
+    """Whether so many of a series' patches make the series merged."""
+    return 2 * landed > patches
+
+
+def is_report(timeline: Timeline, message: TimelineMessage) -> bool:
+    """Whether a mail says that the change, or part of it, was applied."""
+    said = message.verdict.label == "applied" and message.verdict.strength > WEAK
+    return said and message.kind not in ("inline", "description") and not timeline.proposes(message)
+
+
+def reports(timeline: Timeline) -> dict[int, Report]:
+    """The first report of each patch, by its position in `commits`."""
+    found: dict[int, Report] = {}
+    for message in timeline.messages if timeline.is_mailed else ():
+        if is_report(timeline, message):
+            listed = dict(_listed(timeline, message))
+            for position in listed or _meant(timeline, message):
+                if position not in found or listed.get(position):
+                    found[position] = Report(message, listed.get(position))
+    return found
+
+
+def _parts(timeline: Timeline) -> dict[int, int]:
+    """The position of each patch, with its number in the series."""
+    mails = {message.ref: message.subject or "" for message in timeline.messages}
+    patches = [(position, commit) for position, commit in enumerate(timeline.commits) if commit.subject]
+    return {
+        position: subjects.parse(mails.get(commit.message or "", "")).part or number
+        for number, (position, commit) in enumerate(patches, 1)
+    }
+
+
+def _listed(timeline: Timeline, message: TimelineMessage) -> Iterator[tuple[int, str | None]]:
+    lines = list(_LISTED.finditer(message.text))
+    parts = _parts(timeline) if lines else {}
+    names = {position: fingerprints.of_subject(timeline.commits[position].subject or "") for position in parts}
+    for line in lines:
+        name = fingerprints.of_subject(line["subject"])
+        same = [position for position in parts if names[position] == name]
+        for position in same or (position for position, part in parts.items() if part == int(line["part"])):
+            yield position, line["sha"]
+
+
+def _meant(timeline: Timeline, message: TimelineMessage) -> list[int]:
+    """The patches that a report in words is of: those that it numbers, else the one that it answers, else all."""
+    parts = _parts(timeline)
+    sentence = message.verdict.evidence or ""
+    if len(parts) <= 1:
+        return list(parts)
+    taken, *left = _EXCEPT.split(sentence, maxsplit=1)
+    last = max(parts.values())
+    numbers, excepted = _numbers(taken, last), _numbers("".join(left), last)
+    under = timeline.part_of(message)
+    # With no cover letter, the first patch is where people answer the series.
+    if not (numbers or excepted or _ALL.search(sentence)) and under and under != timeline.messages[0].ref:
+        return [position for position in parts if timeline.commits[position].message == under]
+    return [position for position, part in parts.items() if (not numbers or part in numbers) and part not in excepted]
+
+
+def _numbers(words: str, last: int) -> set[int]:
+    """The numbers of patches in "1-3 and 5" or "the first two"."""
+    if first := _FIRST.search(words):
+        count = first[1] and first[1].lower()
+        return set(range(1, (_COUNTS.get(count) or int(count)) + 1))
+    found: set[int] = set()
+    for run in _NUMBERS.finditer(words):
+        # "All 3 applied" counts them.
+        if not words[: run.start()].lower().endswith(("all ", "these ")) and not words[run.end() :].startswith(
+            " patches"
+        ):
+            for start, end in _RANGE.findall(run[0]):
+                found.update(range(_part(start), _part(end or start) + 1))
+    return found if max(found, default=0) <= last else set()
+
+
+def _part(number: str) -> int:
+    return int(number.lstrip("#").partition("/")[0])

@@ -1,0 +1,153 @@
+"""A discussion's decision once git and the other discussions have had their say."""
+
+import sqlite3
+from typing import NamedTuple
+
+from kb.derive import landed
+from kb.derive.decisions.applied import is_most
+from kb.derive.git import evidence
+from kb.derive.git.evidence import MatchedCommit
+from kb.derive.landed import LandedPatch
+from kb.derive.links import fingerprints
+from kb.model import LANDED, Finding
+from kb.text import quoting
+
+
+class Subject(NamedTuple):
+    """The columns of `discussions` that the decision depends on."""
+
+    key: str
+    kind: str
+    state: str | None
+    created_at: str | None
+    updated_at: str | None
+    closed_at: str | None
+
+
+class _Claim(NamedTuple):
+    """A claim that bears on a discussion, with the claimant's decision and the message that makes it."""
+
+    kind: str
+    name: str
+    claimant: str
+    decision: str
+    created_at: str | None
+    closed_at: str | None
+    finding: Finding
+
+
+def decide(db: sqlite3.Connection, subject: Subject, own: Finding) -> tuple[Finding, list[LandedPatch]]:
+    """The decision of a discussion that shows `own` by itself, and its patches that are known to have landed."""
+    if subject.kind == "issue":
+        return own, []
+    commits = evidence.commits(db, subject.key)
+    if subject.state == "open":
+        # Only a commit that is newer than our copy of an open change outranks it.
+        commits = [commit for commit in commits if commit.committed_at >= (subject.updated_at or "")]
+    claims = [] if subject.state == "open" else _claims_on(db, subject.key)
+    is_recorded = own.decision in LANDED and own.basis == "platform"
+    subjects = landed.subjects(db, subject.key) if commits or not is_recorded else {}
+    patches = [] if is_recorded or not subjects else landed.patches(db, subject.key, subjects, commits)
+    if own.basis == "corrected":
+        return own, patches
+    landing = None if is_recorded else _landing(subject, own, commits, patches, len(subjects), claims)
+    found = own if own.decision == "reverted" else landing or own
+    # What a revert takes out had landed, though no input may have said so.
+    if found.decision in (*LANDED, "closed") or subject.state is None:
+        reverts = [_revert(db, subject, claims), own if own.decision == "reverted" else None]
+        reverts.append(evidence.reversal(db, commits, len(subjects)) if found.decision in LANDED else None)
+        if standing := [revert for revert in reverts if revert]:
+            return max(standing, key=lambda revert: bool(revert.evidence)), patches
+    if is_recorded or landing:
+        return found, patches
+    successor = _succession(subject, own, claims)
+    # A maintainer who takes the next version in its place has dropped what the replies here report.
+    return successor or own, [] if successor and own.decision in LANDED else patches
+
+
+def _claims_on(db: sqlite3.Connection, key: str) -> list[_Claim]:
+    """Others' claims on a discussion and its own pointers elsewhere, oldest first."""
+    rows = db.execute(
+        """SELECT c.kind, c.name, d.key, d.decision, d.created_at, d.closed_at,
+                  coalesce(m.author, d.author), coalesce(m.created_at, d.created_at), c.message, c.evidence
+           FROM (SELECT * FROM claims
+                 WHERE other = :key AND kind IN ('reverts', 'lands', 'supersedes', 'follows', 'rivals')
+                 UNION ALL
+                 SELECT * FROM claims WHERE discussion = :key AND kind = 'points_to' AND other NOT NULL) c
+           JOIN discussions d ON d.key = c.discussion LEFT JOIN messages m ON m.ref = c.message
+           ORDER BY d.created_at, d.key, c.kind, c.name""",
+        {"key": key},
+    )
+    return [_Claim._make((*row[:6], Finding("", row[6], row[7], "prose", row[8], row[9]))) for row in rows]
+
+
+def _landing(
+    subject: Subject,
+    own: Finding,
+    commits: list[MatchedCommit],
+    patches: list[LandedPatch],
+    total: int,
+    claims: list[_Claim],
+) -> Finding | None:
+    """`merged`, if git has the change as a whole, or most of its patches were seen to land."""
+    whole = [commit for commit in commits if commit.position is None]
+    # The commits of a closed pull request also land when another one takes them over.
+    if not whole and (not is_most(len(patches), total) or (subject.state and own.decision == "superseded")):
+        return None
+    if commits:
+        found = (whole or commits)[-1].finding("merged")
+        return found._replace(decided_by=own.decided_by) if own.decision == "merged" and not found.decided_by else found
+    seen = next((claim.finding for claim in claims if claim.kind == "lands"), None)
+    if seen and own.decision not in LANDED:
+        # Whoever saw it there did not put it there, nor then.
+        return seen._replace(decision="merged", decided_by=None, decided_at=None, basis="inferred")
+    return own if seen else None
+
+
+def _revert(db: sqlite3.Connection, subject: Subject, claims: list[_Claim]) -> Finding | None:
+    """A revert counts once it has landed, and only if it takes out all of the change."""
+    began = subject.created_at or subject.closed_at or ""
+    for claim in claims:
+        # Only a later change can undo this one, so two cannot undo each other.
+        later = (claim.created_at or claim.closed_at or "", claim.claimant) > (began, subject.key)
+        if claim.kind == "reverts" and claim.decision in LANDED and later and _names_all(db, subject, claim.name):
+            found = claim.finding._replace(decision="reverted", decided_at=claim.closed_at or claim.created_at)
+            if found.evidence and not quoting.is_revert_form(found.evidence):
+                return found
+            ref, complaint = _complaint(db, subject) or (found.evidence_ref, found.evidence)
+            return found._replace(evidence_ref=ref, evidence=complaint)
+    return None
+
+
+def _names_all(db: sqlite3.Connection, subject: Subject, name: str) -> bool:
+    """Whether a name stands for all of the change, and not for one of its commits."""
+    query = "SELECT 1 FROM fingerprints WHERE discussion = ? AND fingerprint = ? AND whole"
+    return not fingerprints.is_fingerprint(name) or bool(db.execute(query, [subject.key, name]).fetchone())
+
+
+def _complaint(db: sqlite3.Connection, subject: Subject) -> tuple[str, str] | None:
+    """A revert made with one click gives no reason; the first report of harm after the merge does."""
+    row = db.execute(
+        """SELECT m.ref, m.text FROM messages m
+           WHERE m.discussion = ? AND +m.created_at > ? AND m.stance IN ('changes', 'reject') AND m.text != ''
+           ORDER BY m.position""",
+        [subject.key, subject.closed_at],
+    ).fetchone()
+    reason = row and quoting.opening(row[1])
+    return (row[0], reason) if reason else None
+
+
+def _succession(subject: Subject, own: Finding, claims: list[_Claim]) -> Finding | None:
+    if own.decision == "superseded":
+        return None
+    for claim in sorted(claims, key=lambda claim: claim.kind != "points_to"):
+        # A version that was applied gives way only to one that was sent afterwards.
+        sent_later = own.decision not in LANDED or (claim.created_at or "") > (own.decided_at or "")
+        if claim.kind == "follows" and sent_later:
+            return claim.finding._replace(decision="superseded", basis="inferred")
+        # Trying again does not undo a rejection.
+        named = claim.kind in ("supersedes", "rivals") and own.decision != "rejected"
+        if (named or claim.kind == "points_to") and own.decision not in LANDED:
+            ended = subject.closed_at or claim.created_at
+            return claim.finding._replace(decision="superseded", decided_at=ended)
+    return None

@@ -1,0 +1,43 @@
+"""Which patches of a discussion have landed, by all the evidence: git, its own replies, and other discussions."""
+
+import sqlite3
+from typing import NamedTuple
+
+from kb.derive.git.evidence import MatchedCommit
+from kb.store.insert import insert
+
+
+class LandedPatch(NamedTuple):
+    """A row of `landed_patches`, less the discussion."""
+
+    position: int
+    subject: str
+    sha: str | None
+    basis: str
+    evidence_ref: str | None
+
+
+def subjects(db: sqlite3.Connection, key: str) -> dict[int, str]:
+    """The subject of each of a discussion's patches, by position."""
+    return dict(db.execute("SELECT position, subject FROM commits WHERE discussion = ? AND subject NOT NULL", [key]))
+
+
+def patches(db: sqlite3.Connection, key: str, own: dict[int, str], commits: list[MatchedCommit]) -> list[LandedPatch]:
+    """Those of the patches `own` that landed, each on its best evidence."""
+    seen = db.execute(
+        """SELECT f.position, NULL, 'inferred', c.message FROM claims c
+           CROSS JOIN fingerprints f ON f.discussion = c.other AND f.fingerprint = c.name
+           WHERE c.other = ? AND c.kind = 'lands' ORDER BY c.created_at DESC, c.discussion""",
+        [key],
+    )
+    reported = db.execute("SELECT position, sha, 'prose', message FROM applied_patches WHERE discussion = ?", [key])
+    committed = [(commit.position, commit.sha, "git", None) for commit in commits]
+    best = {position: rest for position, *rest in (*seen, *reported, *committed) if position in own}
+    return [LandedPatch(position, own[position], *best[position]) for position in sorted(best)]
+
+
+def write(db: sqlite3.Connection, key: str, landed: list[LandedPatch]) -> None:
+    """Replace a discussion's rows in `landed_patches`."""
+    db.execute("DELETE FROM landed_patches WHERE discussion = ?", [key])
+    if landed:
+        insert(db, "landed_patches", [{"discussion": key, **patch._asdict()} for patch in landed])

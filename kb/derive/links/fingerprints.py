@@ -1,0 +1,102 @@
+"""Names for a discussion other than its key. Each starts with a space, which no key does."""
+
+import re
+import sqlite3
+from functools import lru_cache
+from hashlib import blake2b
+from typing import NamedTuple
+
+from kb.derive.timeline import Timeline
+
+# Only so many of the discussions that share a fingerprint are looked at, so that a common one costs no more.
+WINDOW = 30
+# Sorts after every time.
+UNDATED = "~"
+
+_SHORT_SHA = 7
+_LEADING_TAGS = re.compile(r"^(?:\s*\[[^\[\]]{0,80}\]){1,8}")
+_PULL_NUMBER = re.compile(r"\(#\d+\)\s*$")
+_WORD = re.compile(r"\w+")
+
+
+class Coverage(NamedTuple):
+    """Whether a fingerprint stands for all of a change, and the position of the commit that it is of."""
+
+    whole: bool
+    position: int | None = None
+
+
+def offered(timeline: Timeline) -> dict[str, Coverage]:
+    """The discussion's fingerprints, each with what it covers."""
+    if timeline.kind in ("thread", "issue"):
+        return {}
+    found: dict[str, Coverage] = {}
+    for position, commit in enumerate(timeline.commits):
+        if commit.subject:
+            for name in filter(None, (commit.sha and of_sha(commit.sha), of_subject(commit.subject))):
+                found[name] = Coverage(len(timeline.patches) == 1, position)
+    if timeline.merge_commit:
+        found[of_sha(timeline.merge_commit)] = Coverage(True)
+    if timeline.title:
+        # A series with no cover letter has the title of its first patch.
+        name = of_subject(timeline.title)
+        whole, position_of_title = found.get(name, Coverage(True))
+        found[name] = Coverage(whole or not timeline.is_mailed, position_of_title)
+    if timeline.is_mailed and timeline.author and timeline.created_at:
+        found[of_month(timeline.author, timeline.created_at)] = Coverage(False)
+    return found
+
+
+def holders(db: sqlite3.Connection, fingerprint: str, until: str) -> list[tuple[str, int | None]]:
+    """The latest discussions with a fingerprint that began no later than `until`, each with its commit's position."""
+    return db.execute(
+        """SELECT discussion, position FROM fingerprints WHERE fingerprint = ? AND created_at <= ?
+           ORDER BY created_at DESC, discussion DESC LIMIT ?""",
+        [fingerprint, until, WINDOW],
+    ).fetchall()
+
+
+def is_fingerprint(name: str) -> bool:
+    """Whether this is a fingerprint, and not a key or a Message-ID."""
+    return name.startswith(" ")
+
+
+def is_month(fingerprint: str) -> bool:
+    """Whether `of_month` made this fingerprint."""
+    return fingerprint.startswith(" m")
+
+
+def of_sha(sha: str) -> str:
+    """The fingerprint of a commit, however far its id is abbreviated."""
+    return f" c{sha[:_SHORT_SHA].lower()}"
+
+
+@lru_cache(maxsize=10_000)
+def of_subject(subject: str) -> str:
+    """The fingerprint of a title or a commit's subject."""
+    return _hashed("s", " ".join(words(subject)))
+
+
+def of_month(author: str, time: str, months_before: int = 0) -> str:
+    """The fingerprint of all that one person mailed in a month."""
+    return _hashed("m", f"{int(time[:4]) * 12 + int(time[5:7]) - months_before} {author}")
+
+
+def words(subject: str) -> list[str]:
+    """What stays of a subject when it is sent again or committed."""
+    bare = _PULL_NUMBER.sub("", _LEADING_TAGS.sub("", subject[:500]))
+    return [word.removesuffix("s") for word in _WORD.findall(bare.lower())] or [subject]
+
+
+def similarity(subject: str, other: str) -> float:
+    """The share of two subjects' words that both have."""
+    return jaccard(frozenset(words(subject)), frozenset(words(other)))
+
+
+def jaccard(one: frozenset[str], other: frozenset[str]) -> float:
+    """The share of two sets' members that both have."""
+    return len(one & other) / max(len(one | other), 1)
+
+
+def _hashed(kind: str, text: str) -> str:
+    return f" {kind}{blake2b(text.encode(), digest_size=7).hexdigest()}"
