@@ -8,6 +8,7 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from ingest.mail import subjects
+from kb.model import DISOWNED
 from kb.search import passages
 
 # An answer is about the end of what it quotes, and a comment about the last lines of its hunk.
@@ -17,16 +18,17 @@ _COMMIT_TEXT = 400
 _MOST_COMMITS = 30
 _CHANGED_FUNCTION = re.compile(r"\n@@ [-+0-9, ]{1,60}@@ ([^\n(]{1,120})")
 
-_MESSAGES = """
+_MESSAGES = f"""
     SELECT d.id, d.title, m.id, m.ref, m.parent, iif(m.kind = 'mail', m.subject, NULL), m.text
     FROM discussions d JOIN messages m ON m.discussion = d.key
     WHERE d.key IN (SELECT value FROM json_each(?)) AND m.kind != 'event'
+        AND coalesce(m.hidden, '') NOT IN {DISOWNED}
     ORDER BY d.key, m.position
 """
 _CONTEXT = f"""
     SELECT m.id, substr(r.quote, -{_QUOTE_TAIL}), t.path, t.function,
         iif(t.message = m.ref, substr(t.hunk, -{_HUNK_TAIL}), NULL)
-    FROM messages m JOIN remarks r ON r.message = m.ref LEFT JOIN threads t ON t.ref = r.thread
+    FROM messages m JOIN remark_rows r ON r.message = m.ref LEFT JOIN threads t ON t.ref = r.thread
     WHERE m.discussion IN (SELECT value FROM json_each(?)) AND (r.quote IS NOT NULL OR r.thread IS NOT NULL)
     ORDER BY m.discussion, m.position, r.position
 """

@@ -1,9 +1,9 @@
-"""Give every passage a vector: newest first, a batch a transaction, and never the same text twice."""
+"""Give every passage a vector: titles and openings first, a batch a transaction, and no text twice."""
 
 import sqlite3
 from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import islice
+from itertools import islice, product
 
 import numpy as np
 
@@ -12,7 +12,8 @@ from kb.progress import Reporter
 from kb.search import changes, documents, models, passages, vectors
 from kb.search.arrays import Floats, Ints, distinct, find
 from kb.search.catalog import cache
-from kb.search.models import probes
+from kb.search.documents import Document
+from kb.search.models import gpu, probes
 from kb.search.vectors import Model
 from kb.store.connection import transaction
 
@@ -77,7 +78,7 @@ def embed(
     encoder = models.load_encoder(name, reporter.notice)
     probe, floor = probes.fingerprint(encoder), probes.floor(encoder)
     with transaction(db):
-        target = vectors.enrol(db, name, probe, floor)
+        target = vectors.register(db, name, probe, floor)
     keys, owners = _wanted(db)
     lacking = ~find(vectors.embedded(db, target), keys)[1]
     missing = distinct(keys[lacking])
@@ -119,17 +120,28 @@ def _wanted(db: sqlite3.Connection) -> tuple[Ints, Ints]:
 
 
 def _texts(db: sqlite3.Connection, missing: Ints, discussions: set[int]) -> Iterator[tuple[int, str]]:
-    """Each missing passage once, from the discussion that was last active backwards."""
+    """Each missing passage once, as the model is to read it: the openings and then the rest, each newest first."""
     sql = "SELECT id, key FROM discussions ORDER BY coalesce(updated_at, created_at) DESC, key"
     keys = [key for id, key in db.execute(sql) if id in discussions]
     pending = np.ones(len(missing), bool)
-    for discussion in keys:
-        found = {passages.key(text): text for each in documents.load(db, [discussion]) for text in each.passages()}
+    for chosen, discussion in product((_openings, _everything), keys):
+        found = {passages.key(text): text for text in chosen(list(documents.load(db, [discussion])))}
         places, lacking = find(missing, np.fromiter(found, np.int64))
-        for item, place, lacks in zip(found.items(), places, lacking, strict=True):
+        for (key, text), place, lacks in zip(found.items(), places, lacking, strict=True):
             if lacks and pending[place]:
                 pending[place] = False
-                yield item
+                yield key, passages.condensed(text)
+
+
+def _openings(found: list[Document]) -> Iterator[str]:
+    """A discussion's first passage, its title, and the subjects of its patches."""
+    for place, each in enumerate(found):
+        if each.heading is not None:
+            yield from each.passages()[: 1 if place else 2]
+
+
+def _everything(found: list[Document]) -> Iterator[str]:
+    return (text for each in found for text in each.passages())
 
 
 def _batches(texts: Iterator[tuple[int, str]], size: int) -> Iterator[Batch]:
@@ -153,15 +165,10 @@ def _encoded(
 
         yield from ray_backend.encode(ray, model, _batches(texts, BATCH))
         return
-    size = BATCH
-    if count >= _WORTH_A_GPU and (faster := models.load_accelerated(model.name)):
-        if model.gave(probes.fingerprint(faster)):
-            reporter.notice("Embedding on the GPU")
-            encoder, size = faster, _GPU_BATCH
-        else:
-            reporter.notice(f"{model.name} gives other vectors on the GPU, so the CPU is used")
-    for batch in _batches(texts, size):
-        yield batch, encoder.encode(list(batch.values()))
+    faster = gpu.load(model.name, encoder, reporter.notice) if count >= _WORTH_A_GPU else None
+    # A GPU that fails midway leaves the CPU its small batches, each of which is committed.
+    while batch := dict(islice(texts, _GPU_BATCH if faster and faster.working else BATCH)):
+        yield batch, (faster or encoder).encode(list(batch.values()))
 
 
 def _check_still_wanted(db: sqlite3.Connection, model: Model) -> None:

@@ -1,4 +1,4 @@
-"""Spell out what SQLite's tokenizer cannot see: identifiers whole and in parts, and unspaced scripts."""
+"""Spell out what SQLite's tokenizer cannot see: identifiers whole and in parts, symbols, and unspaced scripts."""
 
 import re
 from functools import lru_cache
@@ -9,18 +9,46 @@ _PART = re.compile(r"[A-Z]{2,}s(?![a-z])|[A-Z]+[0-9]*(?![a-z])|[A-Z]?[a-z]+[0-9]
 _HUMP = re.compile(r"[a-z0-9][A-Z]|[A-Z]{2}[a-z]{2}")
 _UNSPACED = re.compile("([\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af])")
 
+# The symbols that end a name: C++, libc++, C#, operator==, operator[]. Each pattern starts with a literal, for speed.
+_PLUSES = r"\+\+(?:(?<=\b[cCgG]\+\+)|(?<=[cC]lang\+\+)|(?<=libc\+\+)|(?<=stdc\+\+))"
+_SHARP = r"#(?<=\b[cCfF]#)(?!\w)"
+_OPERATOR = r"<=>|<<=?|>>=?|->|&&|\|\||\+\+|--|\(\)|\[\]|[-+*/%^&|<>=!]=|[-+*/%^&|<>=!~](?!\w)"
+SYMBOLS = rf"{_PLUSES}|{_SHARP}|(?<=operator)(?:{_OPERATOR})"
+_NAMED_BY_SYMBOLS = (
+    ("++", re.compile(_PLUSES)),
+    ("#", re.compile(_SHARP)),
+    ("operator", re.compile(f"operator(?:{_OPERATOR})")),
+)
+_SPELLINGS = str.maketrans({
+    "+": "plus", "#": "sharp", "=": "eq", "<": "lt", ">": "gt", "!": "not", "-": "minus", "*": "star", "/": "slash",
+    "%": "mod", "^": "xor", "&": "and", "|": "or", "~": "tilde", "(": "call", ")": "", "[": "index", "]": "",
+})  # fmt: skip
+
 
 def spaced(text: str) -> str:
     """`text` with each character of Chinese, Japanese, Korean and Thai as a word of its own."""
     return text if text.isascii() else _UNSPACED.sub(r" \1 ", text)
 
 
+def spelled(text: str) -> str:
+    """`text` as `spaced` gives it, and with the symbols in names as letters: `Cplusplus`, `operatoreqeq`."""
+    for hint, pattern in _NAMED_BY_SYMBOLS:
+        if hint in text:
+            text = pattern.sub(lambda found: found[0].translate(_SPELLINGS) + " ", text)
+    return spaced(text)
+
+
 def expanded(text: str) -> str:
-    """`text`, followed by the parts of its `CamelCase` names and the joined form of its `snake_case` ones."""
+    """`text` spelled out, then the parts of its `CamelCase` names and the joined form of its `snake_case` ones."""
     words = text.encode("ascii", "replace").translate(_SEPARATORS).split()
     names = [word for word in words if (95 in word or not word.islower()) and len(word) <= _LONGEST]
-    language = " cplusplus" if "++" in text and "c++" in text.lower() else ""
-    return spaced(text) + "".join(map(_other_forms, names)) + language
+    return spelled(text) + "".join(map(_other_forms, names))
+
+
+def indexed(text: str) -> str:
+    """`text` expanded for the index, where `operator` also finds `operator==`, and `clang` finds `clang++`."""
+    wider = [word for word, hint in (("operator", "operator"), ("clang", "clang++")) if hint in text]
+    return " ".join([expanded(text), *wider])
 
 
 @lru_cache(maxsize=1 << 16)

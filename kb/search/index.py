@@ -3,15 +3,16 @@
 import json
 import sqlite3
 import zlib
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
 from typing import NamedTuple
 
 from kb.search import cache_paths, changes, documents, passages
 from kb.search.documents import Document
-from kb.search.identifiers import expanded
+from kb.search.identifiers import indexed
 from kb.store import settings
 from kb.store.connection import transaction
+from kb.store.format import OUTDATED
 
 TEXT, QUOTES, CODE, HEADINGS = "messages_fts", "search_quotes", "search_code", "search_headings"
 _TITLES = "discussions_fts"
@@ -32,10 +33,10 @@ class Indexed(NamedTuple):
 
 def to_index(db: sqlite3.Connection, keys: Sequence[str]) -> Callable[[], Indexed]:
     """Read discussions whose rows have just been inserted. The slow rest of the work needs no file."""
-    return partial(_indexed, sorted(documents.load(db, keys)), _titles(db, keys))
+    return partial(_prepared, sorted(documents.load(db, keys)), _titles(db, keys))
 
 
-def _indexed(found: list[Document], titles: dict[int, str | None]) -> Indexed:
+def _prepared(found: list[Document], titles: dict[int, str | None]) -> Indexed:
     entries, checksums = full_text_rows(found, titles)
     rows = [(*each[:4], len(each.text), checksums[each.message], _digests(each)) for each in found]
     return Indexed(list(titles), entries, rows)
@@ -58,10 +59,12 @@ def add(db: sqlite3.Connection, parts: Sequence[Indexed]) -> None:
 def remove(db: sqlite3.Connection, keys: Sequence[str]) -> None:
     """Take out these discussions, whose rows are about to be deleted. Their vectors stay."""
     titles = _titles(db, keys)
-    if not titles:
+    stored = _stored_checksums(db, list(titles))
+    if not titles or not (stored or _has_titles(db, titles)):
+        # Never indexed, as in a file that is being upgraded.
         return
     entries, checksums = full_text_rows(sorted(documents.load(db, keys)), titles)
-    if checksums == _stored_checksums(db, list(titles)):
+    if checksums == stored:
         for table, rows in entries.items():
             db.executemany(f"INSERT INTO {table} ({table}, rowid, text) VALUES ('delete', ?, ?)", rows)
     else:
@@ -76,6 +79,11 @@ def finish(db: sqlite3.Connection) -> None:
     with transaction(db):
         if settings.get(db, _OUT_OF_STEP):
             rebuild(db)
+        elif settings.get(db, OUTDATED):
+            # An upgrade leaves the rows of an input that no longer parses, and they must be found still.
+            sql = "SELECT key FROM discussions WHERE id NOT IN (SELECT discussion FROM search_documents)"
+            keys = [key for (key,) in db.execute(f"{sql} AND id NOT IN (SELECT rowid FROM {_TITLES})")]
+            add(db, [to_index(db, keys)()])
         changes.trim(db)
 
 
@@ -130,17 +138,21 @@ def _titles(db: sqlite3.Connection, keys: Sequence[str]) -> dict[int, str | None
     return dict(db.execute(sql, [json.dumps(list(keys))]))
 
 
+def _has_titles(db: sqlite3.Connection, discussions: Iterable[int]) -> bool:
+    return any(db.execute(f"SELECT 1 FROM {_TITLES} WHERE rowid = ?", [id]).fetchone() for id in discussions)
+
+
 def full_text_rows(found: list[Document], titles: dict[int, str | None]) -> tuple[_Entries, dict[int, int]]:
     """The rows of each full-text table, and for each message a checksum of its share of them."""
     entries: _Entries = {table: [] for table in _TABLES}
-    entries[_TITLES] = [(id, expanded(title)) for id, title in titles.items() if title]
+    entries[_TITLES] = [(id, indexed(title)) for id, title in titles.items() if title]
     checksums = {}
     for each in found:
         checksum = zlib.crc32((titles[each.discussion] or "").encode())
         fields = (TEXT, each.text), (QUOTES, each.quotes), (CODE, each.code), (HEADINGS, each.heading)
         for table, text in fields:
             if text:
-                words = expanded(text)
+                words = indexed(text)
                 entries[table].append((each.message, words))
                 checksum = zlib.crc32(words.encode(), checksum)
         checksums[each.message] = checksum

@@ -1,21 +1,65 @@
 """Cut a message into the pieces that are embedded, each well within a model's window."""
 
 import re
+from collections import Counter
 from hashlib import blake2b
 
 # In characters: about 130 tokens of prose, the length that sentence models are trained on.
 SIZE = 560
-MOST = 256
+# Of a longer message the start and the end are embedded. The keyword index has all of it.
+MOST = 8
+_LONGEST_TEXT = 256 * SIZE
 # A listing or a log says what it is in its first lines. The keyword index has all of it.
 _CODE_KEPT = 160
 _LONGEST_WORD = 60
 _TRAILER = re.compile(r"^(?:[A-Z][A-Za-z-]{1,30}-by|Cc|CC|Link|Change-Id): .*", re.MULTILINE)
 _HASH = re.compile(r"\W{0,2}(?=[a-f]*[0-9])[0-9a-f]{7,}\W{0,3}")
+_WORD = re.compile(r"[^\W_]+(?:['’][a-z]+|\+\+)?")
+_PLAIN_WORD = re.compile(r"(?<!\S)[(\"']?[^\W\d_]+(?:['’][a-z]+)?[.,:;?!)\"']*(?!\S)")
+# A passage of this many words, of which under this share are plain ones, is a log, a table or code.
+_LISTING_WORDS, _LISTING_SHARE = 20, 0.4
+_SHORT = 100
+_UNREAD = frozenset(["the", "a", "an", "is", "are", "be", "that", "this", "it"])
+_MOST_NUMBERS = 4
 
 
 def split(text: str) -> list[str]:
-    """The passages of a message's own words, of about equal length."""
-    prose = _prose(text[: SIZE * MOST * 4])[: SIZE * MOST]
+    """The passages of a message that are worth embedding: its first, and then those that are prose."""
+    first, *rest = _cut(_prose(text[: _LONGEST_TEXT * 4])[:_LONGEST_TEXT]) or [""]
+    kept = [first, *(passage for passage in rest if not _is_listing(passage))] if first else []
+    return kept if len(kept) <= MOST else [*kept[: MOST - 1], kept[-1]]
+
+
+def condensed(passage: str) -> str:
+    """What the model reads of a passage: its words without symbols, articles, repeats and runs of numbers.
+
+    Those are a third of the tokens, and hardly move the vector. A title or a short remark is read as it is.
+    """
+    if len(passage) < _SHORT or not _is_mostly_ascii(passage):
+        return passage
+    seen: Counter[str] = Counter()
+    words = []
+    for word in _WORD.findall(passage):
+        key = "0" if word[0].isdigit() else word.lower()
+        seen[key] += 1
+        if key not in _UNREAD and seen[key] <= (_MOST_NUMBERS if key == "0" else 2 if word.isalpha() else 1):
+            words.append(word)
+    return " ".join(words) or passage
+
+
+def _is_mostly_ascii(passage: str) -> bool:
+    """Other scripts have their own signs within words, or no spaces between them."""
+    return len(passage.encode("ascii", "ignore")) > 0.9 * len(passage)
+
+
+def _is_listing(passage: str) -> bool:
+    words = len(passage.split())
+    plain = len(_PLAIN_WORD.findall(passage))
+    return words > _LISTING_WORDS and plain < _LISTING_SHARE * words and _is_mostly_ascii(passage)
+
+
+def _cut(prose: str) -> list[str]:
+    """Pieces of about equal length. Vectors are filed under their text: cut otherwise, all is embedded again."""
     passages = []
     start = 0
     while (left := len(prose) - start) > SIZE:
@@ -37,7 +81,10 @@ def key(passage: str) -> int:
 
 
 def _prose(text: str) -> str:
-    """Without what costs many tokens and means nothing to a model. A newline ends a paragraph."""
+    """The text without URLs, hashes, trailers and the rest of long code blocks. A newline ends a paragraph.
+
+    Its patterns are its own, and frozen for the reason that `_cut` gives.
+    """
     if "```" in text:
         pieces = text.split("```")
         pieces[1::2] = [code[:_CODE_KEPT] for code in pieces[1::2]]

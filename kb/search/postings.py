@@ -6,7 +6,7 @@ import threading
 import numpy as np
 
 from kb.search.arrays import Ints
-from kb.search.identifiers import spaced
+from kb.search.identifiers import spelled
 
 _WORTH_KEEPING = 2000
 _MOST_KEPT = 25_000_000
@@ -38,6 +38,6 @@ class Postings:
 
 def _read(db: sqlite3.Connection, table: str, phrase: str) -> Ints:
     """One string of numbers is several times cheaper than a Python row for each."""
-    quoted = '"' + spaced(phrase).replace('"', " ") + '"'
+    quoted = '"' + spelled(phrase).replace('"', " ") + '"'
     (joined,) = db.execute(f"SELECT group_concat(rowid) FROM {table}(?)", [quoted]).fetchone()
     return np.fromstring(joined or "", np.int32, sep=",")

@@ -10,6 +10,7 @@ from kb.errors import KnowledgeBaseError, ModelUnavailable, UsageError
 from kb.search import models
 from kb.search.arrays import Floats
 from kb.search.models import probes
+from kb.search.models.gpu import load as load_on_gpu
 from kb.search.vectors import Model
 
 Loader = Callable[[str, bool], models.Encoder]
@@ -19,7 +20,8 @@ _RETRIES = 10
 
 def load(name: str, gpu: bool) -> models.Encoder:
     """A worker's encoder, on the one GPU or the one core that Ray has given it."""
-    return (gpu and models.load_accelerated(name)) or models.load_encoder(name, lambda line: None, threads=1)
+    on_cpu = models.load_encoder(name, print, threads=1)
+    return (load_on_gpu(name, on_cpu, print) if gpu else None) or on_cpu
 
 
 def encode(address: str, model: Model, batches: Iterator[dict[int, str]]) -> Iterator[tuple[dict[int, str], Floats]]:
@@ -53,19 +55,15 @@ def _connected(address: str) -> Iterator[Any]:
         if ours:
             ray.init(address, logging_level="ERROR", log_to_driver=False)
     except (OSError, ValueError, RuntimeError, ImportError) as error:
-        raise KnowledgeBaseError(f"cannot reach Ray at {address}: {_first_line(error)}") from error
+        raise KnowledgeBaseError(f"cannot reach Ray at {address}: {models.cause_of(error)}") from error
     try:
         yield ray
     except ray.exceptions.RayError as error:
-        cause = _first_line(getattr(error, "cause", error))
+        cause = models.cause_of(getattr(error, "cause", error))
         raise KnowledgeBaseError(f"a Ray worker failed, and the vectors so far are kept: {cause}") from error
     finally:
         if ours:
             ray.shutdown()
-
-
-def _first_line(error: BaseException) -> str:
-    return str(error).strip().partition("\n")[0] or type(error).__name__
 
 
 def _work(loader: Loader, model: Model, gpu: bool, texts: list[str]) -> Floats:

@@ -7,11 +7,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from kb.errors import ModelUnavailable
 from kb.search import changes
 from kb.search.arrays import Floats, Ints, distinct, find, unit
-
-# Exports of one model agree above 0.98; different models, even of one family, are far below.
-_SAME_MODEL = 0.95
+from kb.search.models.probes import SAME_MODEL
 
 
 @dataclass(frozen=True)
@@ -30,7 +29,7 @@ class Model:
 
     def gave(self, probe: Floats) -> bool:
         """Whether `probe` is this model's vector for the probe sentence."""
-        return len(probe) == self.dimensions and float(unpack([self.probe])[0] @ probe) >= _SAME_MODEL
+        return len(probe) == self.dimensions and float(unpack([self.probe])[0] @ probe) >= SAME_MODEL
 
 
 def models(db: sqlite3.Connection) -> list[Model]:
@@ -43,7 +42,7 @@ def serving(db: sqlite3.Connection) -> Model | None:
     return next(iter(models(db)), None)
 
 
-def enrol(db: sqlite3.Connection, name: str, probe: Floats, floor: float) -> Model:
+def register(db: sqlite3.Connection, name: str, probe: Floats, floor: float) -> Model:
     """The record of this model, made if it is new. A half-done change to any other is given up."""
     known = models(db)
     model = next((each for each in known if each.name == name and each.gave(probe)), None)
@@ -76,6 +75,8 @@ def unpack(blobs: list[bytes]) -> Floats:
 
 
 def put(db: sqlite3.Connection, model: Model, passages: Iterable[int], vectors: Floats) -> None:
+    if not np.isfinite(vectors).all():
+        raise ModelUnavailable(f"{model.name} gives vectors that are not numbers (NaN), so they are not stored")
     db.executemany(
         "INSERT OR IGNORE INTO search_vectors (model, passage, vector) VALUES (?, ?, ?)",
         [(model.id, passage, blob) for passage, blob in zip(passages, pack(vectors), strict=True)],

@@ -6,18 +6,10 @@ import threading
 from collections.abc import Mapping
 from functools import cache, lru_cache
 
-from kb.search.identifiers import expanded, spaced
+from kb.search.identifiers import SYMBOLS, expanded, spaced, spelled
+from kb.text.terms import STOP_WORDS
 
-WORD = re.compile(r"\w+(?:\+\+)?")
-# Words that say how a question is put, not what it is about.
-_FILLER_TEXT = """
-    a about also am an and any are aren as at be because been being but by can could d did didn do does
-    doesn don for from had has have he her here his how i if in into is isn it its just ll m may me might my
-    of on or our re s she should shouldn so some such t than that the their them then there these they this
-    those to too us ve very was wasn we were what when where whether which while who whom whose why will with
-    won would wouldn you your
-"""
-_FILLER = frozenset(_FILLER_TEXT.split())
+WORD = re.compile(rf"\w+(?:{SYMBOLS})?")
 _scratch_lock = threading.Lock()
 
 
@@ -47,7 +39,7 @@ def terms(text: str) -> dict[str, str]:
 
 
 def _tokens(db: sqlite3.Connection, table: str, text: str) -> list[str]:
-    db.execute(f"INSERT INTO {table} VALUES (?)", [spaced(text)])
+    db.execute(f"INSERT INTO {table} VALUES (?)", [spelled(text)])
     # The stemmer works on bytes, and may cut a character in two.
     rows = db.execute(f"SELECT CAST(term AS BLOB) FROM {table}_tokens ORDER BY offset")
     return [token.decode(errors="replace") for (token,) in rows]
@@ -67,4 +59,4 @@ def pieces(word: str) -> list[str]:
 def telling(text: str) -> list[str]:
     """The words of `text` that say what it is about; all of them if none does."""
     words = WORD.findall(spaced(text))
-    return [word for word in words if word.lower() not in _FILLER] or words
+    return [word for word in words if word.lower() not in STOP_WORDS] or words

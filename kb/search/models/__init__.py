@@ -37,6 +37,11 @@ def full_name(name: str) -> str:
     return name if "/" in name else f"sentence-transformers/{name}"
 
 
+def cause_of(error: BaseException) -> str:
+    """The first line of a library's error."""
+    return str(error).strip().partition("\n")[0].rstrip(".") or type(error).__name__
+
+
 def load_encoder(name: str, notify: Notify, threads: int | None = None) -> Encoder:
     """The model on the CPU. Raises ModelUnavailable."""
     from kb.search.models import exported

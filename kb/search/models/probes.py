@@ -5,6 +5,8 @@ import numpy as np
 from kb.search.arrays import Floats
 from kb.search.models import Encoder
 
+# Exports of one model agree above 0.98; different models, even of one family, are far below.
+SAME_MODEL = 0.95
 SENTENCES = (
     "This loop reads one element past the end of the buffer when the list is empty.",
     "Could the installation guide say which versions are supported?",

@@ -1,6 +1,7 @@
 """Run a model as sentence-transformers does, through torch: on a GPU, or where it will not export."""
 
 import logging
+import os
 import threading
 import warnings
 from collections.abc import Iterator, Sequence
@@ -12,9 +13,11 @@ import numpy as np
 
 from kb.errors import ModelUnavailable
 from kb.search.arrays import Floats, unit
+from kb.search.models import cause_of
 
 _CPU_BATCH, _GPU_BATCH = 16, 512
 _HUB_SECONDS = 30
+_MODULES, _OWN_CACHE = "modules.json", "SENTENCE_TRANSFORMERS_HOME"
 
 
 def accelerator() -> str | None:
@@ -50,8 +53,10 @@ class TorchEncoder:
                 try:
                     vectors = encode(list(texts), prompt=prompt, batch_size=self._batch, show_progress_bar=False)
                     return unit(np.asarray(vectors))
-                except torch.OutOfMemoryError:
-                    if self._batch == 1:
+                except RuntimeError as error:
+                    # Apple's back end has no class of its own for this.
+                    full = isinstance(error, torch.OutOfMemoryError) or "out of memory" in str(error)
+                    if self._batch == 1 or not full:
                         raise
                     self._batch //= 2
 
@@ -93,15 +98,41 @@ def _load(kind: str, name: str, device: str) -> Any:
 
             transformers.utils.logging.disable_progress_bar()
             model_class = getattr(sentence_transformers, kind)
-            with suppress(Exception):
-                return model_class(name, device=device, local_files_only=True)
-            if not Path(name).is_dir():
+            is_local, pools = Path(name).is_dir(), kind == "SentenceTransformer"
+            if is_local or not pools or _knows_modules(name):
+                with suppress(Exception):
+                    return model_class(name, device=device, local_files_only=True)
+            if not is_local:
                 _reach_hub(name)
+                if pools:
+                    _fetch_modules(name)
             return model_class(name, device=device)
         # The hub's client, the file formats and the model's own code each fail in their own way.
         except Exception as error:
-            cause = str(error).strip().partition("\n")[0] or type(error).__name__
-            raise ModelUnavailable(f"the model {name} cannot be loaded ({cause.rstrip('.')})") from error
+            raise ModelUnavailable(f"the model {name} cannot be loaded ({cause_of(error)})") from error
+
+
+def _knows_modules(name: str) -> bool:
+    """Whether the cache has the model's list of modules, or knows that it has none.
+
+    Without the list, sentence-transformers silently pools by the mean, which for many models gives other vectors.
+    """
+    from huggingface_hub import try_to_load_from_cache
+
+    return try_to_load_from_cache(name, _MODULES, cache_dir=os.environ.get(_OWN_CACHE)) is not None
+
+
+def _fetch_modules(name: str) -> None:
+    """Fail if the list cannot be had, unless the hub says that there is none."""
+    from huggingface_hub import hf_hub_download
+    from huggingface_hub.errors import EntryNotFoundError, LocalEntryNotFoundError
+
+    try:
+        hf_hub_download(name, _MODULES, cache_dir=os.environ.get(_OWN_CACHE))
+    except LocalEntryNotFoundError:
+        raise
+    except EntryNotFoundError:
+        return
 
 
 def _reach_hub(name: str) -> None:
