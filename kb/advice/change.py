@@ -13,7 +13,6 @@ from ingest.mail import addresses
 from kb.advice.git.checkout import Checkout, CommitRange
 from kb.advice.git.linking import Linker
 from kb.errors import NotFound, UsageError
-from kb.search.query import well_formed
 from kb.store import names
 
 LARGEST = 16 * MEGABYTE
@@ -59,7 +58,7 @@ def read(db: sqlite3.Connection, text: str, checkout: Checkout | None = None) ->
     """Return the change that a text is or names. It names no file to open, and a revision only in a `checkout`."""
     if len(text) > LARGEST:
         raise UsageError(f"the input is larger than {in_words(LARGEST)}: give a part of it")
-    text = _COLOUR.sub("", well_formed(text)).replace("\r\n", "\n").replace("\0", "").lstrip("\ufeff")
+    text = _COLOUR.sub("", names.storable(text)).replace("\r\n", "\n").replace("\0", "").lstrip("\ufeff")
     # A diff copied from a web page or a mail has no-break spaces.
     text = text.replace("\xa0", " ")
     words = text.split(maxsplit=2)

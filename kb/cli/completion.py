@@ -7,7 +7,7 @@ import click
 from click.shell_completion import CompletionItem
 
 from kb.cli import database_path
-from kb.model import DECISIONS, OUTCOMES
+from kb.fields import FIELDS
 from kb.render.text import safe
 
 _MOST = 200
@@ -17,7 +17,7 @@ _STORED = {
     "key": _KEYS, "discussion": _KEYS, "reviewer": _PEOPLE, "author": _PEOPLE, "person": _PEOPLE,
     "topic": _TOPICS, "topics": _TOPICS, "project": ("discussions", "project"),
 }  # fmt: skip
-_FIXED = {"decision": DECISIONS, "outcome": OUTCOMES}
+_FIXED = {name: field.choices for name, field in FIELDS.items() if field.choices}
 
 
 def enable(command: click.Command) -> None:

@@ -9,6 +9,8 @@ Floats = NDArray[np.floating[Any]]
 Ints = NDArray[np.integer[Any]]
 Mask = NDArray[np.bool_]
 
+_SAMPLE = 50_000
+
 
 def unit(vectors: NDArray[Any]) -> Floats:
     """Each vector at length one; a zero vector stays as it is."""
@@ -37,6 +39,23 @@ def distinct(values: Ints) -> Ints:
     """Sorted, each once. Several times faster than `np.unique`, which hashes."""
     ordered = np.sort(values)
     return ordered[runs(ordered)]
+
+
+def firsts(values: Ints) -> Ints:
+    """The place where each value first occurs, in order."""
+    return np.sort(np.unique(values, return_index=True)[1])
+
+
+def about_highest(values: NDArray[Any], allowed: Mask, count: int, above: float) -> Ints:
+    """The allowed places whose value is `above`: all of the `count` highest, and few others.
+
+    A sample shows how high a value must be, which spares gathering and sorting them all.
+    """
+    step = len(values) // _SAMPLE + 1
+    sample = np.sort(values[::step][allowed[::step]])[::-1][2 * count // step + 10 :]
+    if len(sample) and sample[0] > above and len(places := np.flatnonzero((values >= sample[0]) & allowed)) >= count:
+        return places
+    return np.flatnonzero((values > above) & allowed)
 
 
 def keep_freed_memory() -> None:

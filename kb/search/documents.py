@@ -16,6 +16,7 @@ _QUOTE_TAIL = 400
 _HUNK_TAIL = 400
 _COMMIT_TEXT = 400
 _MOST_COMMITS = 30
+_MOST_FILES = 20
 _CHANGED_FUNCTION = re.compile(r"\n@@ [-+0-9, ]{1,60}@@ ([^\n(]{1,120})")
 
 _MESSAGES = f"""
@@ -39,12 +40,19 @@ _COMMITS = f"""
     WHERE c.discussion IN (SELECT value FROM json_each(?)) AND (c.message IS NOT NULL OR c.position < {_MOST_COMMITS})
     ORDER BY c.discussion, c.position
 """
+_FILES = f"""
+    SELECT (SELECT ref FROM messages WHERE discussion = j.value ORDER BY position), (
+        SELECT group_concat(path, ' ') FROM (
+            SELECT path FROM discussion_files WHERE discussion = j.value AND basis = 'changed'
+            ORDER BY path LIMIT {_MOST_FILES}))
+    FROM json_each(?) j
+"""
 
 
 class Document(NamedTuple):
     """Ids are those of `messages` and `discussions`. `heading` is None unless the message is its own head.
 
-    A message that proposes a change counts as quoting its commits' messages and the functions that they touch.
+    A message that proposes a change counts as quoting its commits' messages, and their files and functions.
     """
 
     message: int
@@ -71,6 +79,9 @@ def load(db: sqlite3.Connection, keys: Sequence[str]) -> Iterator[Document]:
     for ref, described, diff in db.execute(_COMMITS, wanted):
         if ref in ids:
             quotes[ids[ref]] += filter(None, [described, *dict.fromkeys(_CHANGED_FUNCTION.findall(diff or ""))])
+    for ref, paths in db.execute(_FILES, wanted):
+        if paths and ref in ids:
+            quotes[ids[ref]].append(paths)
     heads: dict[tuple[int, str], int] = {}
     for discussion, title, id, _, parent, subject, text in rows:
         heading = (subject and subjects.parse(subject).title) or title or ""

@@ -5,22 +5,20 @@ from __future__ import annotations
 import json
 import sqlite3
 import threading
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
 from functools import partial
-from typing import TYPE_CHECKING, get_args
+from typing import TYPE_CHECKING, Any, get_args
 
-from kb.errors import KnowledgeBaseError, UsageError
+from kb.errors import NotFound, UsageError
 from kb.progress import Reporter
 from kb.search.ranking.weights import Weights
-from kb.search.results import Hit, Mode, Results, Similar
+from kb.search.results import Mode, ResultPage, Similar, Sort
 
 if TYPE_CHECKING:
     from kb.search.catalog.tables import Catalog
     from kb.search.model_cache import ModelCache
     from kb.search.reader import Reader
-
-__all__ = ["Hit", "Mode", "Results", "Searcher", "Similar"]
 
 _SQL_LIMIT = 20
 
@@ -56,22 +54,27 @@ class Searcher:
         db: sqlite3.Connection,
         query: str = "",
         *,
+        by_proposal: bool = False,
         limit: int = 10,
         offset: int = 0,
         mode: Mode = "hybrid",
+        sort: Sort = "relevance",
         rerank: bool = False,
         facets: bool = False,
+        facet_size: int = 20,
         bots: bool = False,
         **filters: object,
-    ) -> Results:
-        """The messages that match, best first; with no words to look for, newest first."""
+    ) -> ResultPage[Any]:
+        """The messages or proposals that match, best first; with no words to look for, newest first."""
         from kb.search.searching import Options, search
 
-        _check_counts(limit=limit, offset=offset)
-        if mode not in get_args(Mode):
-            raise UsageError(f"there is no mode {mode!r}; choose from {', '.join(get_args(Mode))}")
+        _check_counts(limit=limit, offset=offset, facet_size=facet_size)
+        for name, value, choices in ("mode", mode, get_args(Mode)), ("sort", sort, get_args(Sort)):
+            if value not in choices:
+                raise UsageError(f"there is no {name} {value!r}; choose from {', '.join(choices)}")
         with self.reader(db) as reader:
-            options = Options(min(limit, reader.catalog.size), offset, mode, rerank, facets, bots)
+            limit = min(limit, reader.catalog.size)
+            options = Options(by_proposal, limit, offset, mode, sort, rerank, facet_size if facets else 0, bots)
             return search(reader, query or "", filters, options)
 
     def similar(self, db: sqlite3.Connection, key: str, limit: int = 10, **filters: object) -> list[Similar]:
@@ -82,17 +85,24 @@ class Searcher:
         with self.reader(db) as reader:
             return similar(reader, key, limit, filters)
 
+    def functions(self, db: sqlite3.Connection) -> list[tuple[str, int, Callable[..., str | float | None]]]:
+        """The SQL functions `search_messages(query[, limit])` and `similarity(text, text)`: name, arity, function."""
+        search = partial(self._search_messages, db)
+        return [
+            ("search_messages", 1, search),
+            ("search_messages", 2, search),
+            ("similarity", 2, partial(self._similarity, db)),
+        ]
+
     def register(self, db: sqlite3.Connection) -> None:
-        """Give `db` the functions `search_messages(query[, limit])` and `similarity(text, text)`."""
-        for count in (1, 2):
-            db.create_function("search_messages", count, partial(self._search_messages, db))
-        db.create_function("similarity", 2, partial(self._similarity, db))
+        for name, arity, function in self.functions(db):
+            db.create_function(name, arity, function)
 
     def _search_messages(self, db: sqlite3.Connection, query: object, limit: int | str = _SQL_LIMIT) -> str:
-        # SQLite hides what an exception says, so a filter with an unknown name just finds nothing.
         try:
             hits = self.search(db, str(query), limit=int(limit)) if query else ()
-        except KnowledgeBaseError:
+        except NotFound:
+            # As in the rest of SQL, a name that is not stored matches nothing.
             hits = ()
         return json.dumps([hit.ref for hit in hits])
 

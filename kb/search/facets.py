@@ -1,38 +1,73 @@
 """Count the matches by each value that could be chosen to narrow them."""
 
+from typing import NamedTuple
+
 import numpy as np
 
+from kb.fields import FACETS, FIELDS, Field
 from kb.search.arrays import Floats, Ints, Mask, distinct
 from kb.search.catalog.tables import Catalog
-from kb.search.filters import YEAR
-
-MOST_VALUES = 20
+from kb.search.filters import YEAR, values_of
 
 
-def count(catalog: Catalog, matches: Mask, spots: Mask) -> dict[str, dict[str, int]]:
-    """For each facet its most frequent values, each with the number of messages that choosing it leaves."""
-    ids = np.flatnonzero(matches)
-    discussions, topics, names = catalog.discussions, catalog.topics, catalog.names
-    each = np.bincount(catalog.messages["discussion"][ids], minlength=len(discussions["decision"]))
-    rows = np.flatnonzero(spots & matches[catalog.spots["message"]])
-    years = np.bincount(catalog.messages["time"][ids] // YEAR)
-    return {
-        "project": _frequent(names["project"], np.bincount(discussions["project"], each)),
-        "topic": _frequent(names["topic"], np.bincount(topics["topic"], each[topics["discussion"]])),
-        "reviewer": _frequent(names["person"], np.bincount(catalog.messages["person"][ids])),
-        "decision": _frequent(names["decision"], np.bincount(discussions["decision"], each)),
-        "outcome": _frequent(names["outcome"], _once_a_message(catalog, "outcome", rows)),
-        "path": _frequent(names["path"], _once_a_message(catalog, "path", rows)),
-        "year": {str(year): int(years[year]) for year in np.flatnonzero(years)[::-1] if year},
-    }
+class Facets(NamedTuple):
+    """For each facet: its most frequent values with their counts, and how many other values it has."""
+
+    counts: dict[str, dict[str, int]]
+    left_out: dict[str, int]
 
 
-def _once_a_message(catalog: Catalog, column: str, rows: Ints) -> Ints:
-    """A mail may speak in several threads on one file, and is still one match."""
-    pairs = catalog.spots[column][rows].astype(np.int64) << 32 | catalog.spots["message"][rows]
-    return np.bincount(distinct(pairs) >> 32)
+def count(catalog: Catalog, matches: Mask, spots: Mask, most: int, *, by_proposal: bool) -> Facets:
+    """Each count is the number of messages, or of proposals, that choosing the value leaves."""
+    counter = _Counter(catalog, matches, spots, by_proposal)
+    facets = Facets({}, {})
+    for name in FACETS:
+        counts = counter.by_code(FIELDS[name])
+        codes = np.flatnonzero(counts[1:]) + 1
+        if name == "year":
+            shown = {str(year): int(counts[year]) for year in codes[::-1]}
+        else:
+            least = np.sort(counts[codes])[-most:][:1]
+            found = sorted((-int(counts[c]), catalog.names[name][c]) for c in codes[counts[codes] >= least].tolist())
+            shown = {value: -negated for negated, value in found[:most]}
+        facets.counts[name], facets.left_out[name] = shown, len(codes) - len(shown)
+    return facets
 
 
-def _frequent(names: list[str], counts: Ints | Floats) -> dict[str, int]:
-    found = sorted((-int(counts[code]), names[code]) for code in np.flatnonzero(counts).tolist() if code)
-    return {name: -negated for negated, name in found[:MOST_VALUES]}
+class _Counter:
+    def __init__(self, catalog: Catalog, matches: Mask, spots: Mask, by_proposal: bool) -> None:
+        self._catalog = catalog
+        self._by_proposal = by_proposal
+        self._messages = np.flatnonzero(matches)
+        self._spots = np.flatnonzero(spots & matches.take(catalog.spots["message"]))
+        discussions = catalog.messages["discussion"].take(self._messages)
+        self._per_discussion = np.bincount(discussions, minlength=len(catalog.proposals))
+        self._proposals = catalog.proposals.take(discussions)
+
+    def by_code(self, field: Field) -> Ints | Floats:
+        """The count for each place in `Catalog.names[field.name]`, or for each year."""
+        catalog = self._catalog
+        if field.of == "thread":
+            # A mail may speak in several threads on one file, and is still one match.
+            messages = catalog.spots["message"][self._spots]
+            owners = catalog.proposal_of_messages[messages] if self._by_proposal else messages
+            return _once_each(catalog.spots[field.name][self._spots], owners)
+        if field.of == "message":
+            codes = catalog.messages["time" if field.name == "year" else field.name].take(self._messages)
+            codes = codes // YEAR if field.name == "year" else codes
+            return _once_each(codes, self._proposals) if self._by_proposal else np.bincount(codes)
+        if field.name == "topic":
+            codes, discussions = catalog.topics["topic"], catalog.topics["discussion"]
+        else:
+            codes, discussions = values_of(catalog, field, self._by_proposal), np.arange(len(catalog.proposals))
+        matches = self._per_discussion[discussions]
+        if not self._by_proposal:
+            return np.bincount(codes, matches)
+        return _once_each(codes[matches > 0], catalog.proposals[discussions[matches > 0]])
+
+
+def _once_each(codes: Ints, owners: Ints) -> Ints:
+    """For each code, how many different owners have it."""
+    pairs = codes.astype(np.int64) << 32 | owners
+    # Neighbours are often alike, and dropping them is cheaper than sorting them.
+    return np.bincount(distinct(pairs[np.diff(pairs, prepend=-1) != 0]) >> 32)

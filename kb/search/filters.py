@@ -4,31 +4,22 @@ import difflib
 import fnmatch
 import re
 import sqlite3
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
-from datetime import UTC, date, datetime
 
 import numpy as np
 
 from kb.derive import topics
-from kb.errors import NotFound, UsageError
-from kb.model import DECISIONS, OUTCOMES, ROLES
-from kb.search.arrays import Mask
+from kb.errors import KnowledgeBaseError, NotFound, UsageError
+from kb.fields import FIELDS, Field
+from kb.search.arrays import Ints, Mask
 from kb.search.catalog.tables import Catalog
-from kb.search.query import FILTERS, well_formed
 from kb.store import names
+from kb.text import dates
 
 Filters = dict[str, list[str]]
 
 YEAR = 10**10
-OF_THREADS = ("outcome", "path", "function")
-_CHOICES = {
-    "decision": DECISIONS,
-    "outcome": OUTCOMES,
-    "kind": ("description", "comment", "review", "inline", "mail", "recovered"),
-    "role": ROLES,
-}  # fmt: skip
-_PERIOD = re.compile(r"([0-9]{4})(?:[-/]([0-9]{1,2})(?:[-/]([0-9]{1,2}))?)?")
 
 
 @dataclass(frozen=True)
@@ -37,40 +28,72 @@ class Selection:
 
     messages: Mask
     spots: Mask
-    # The outcomes, paths and functions that were asked for.
-    names: dict[str, set[str]]
-
-    def fits(self, *thread: str | None) -> bool:
-        """Whether a thread with this outcome, path and function was asked for."""
-        pairs = zip(OF_THREADS, thread, strict=True)
-        return all(value in self.names[column] for column, value in pairs if column in self.names)
+    # For each filter on threads, the stored values that were asked for.
+    of_threads: dict[str, set[str]]
 
 
 def gather(inline: Filters, given: Mapping[str, object]) -> Filters:
     """Inline filters and keyword arguments as one. Empty values are no filter."""
     filters: Filters = {}
     for name, value in [*inline.items(), *given.items()]:
-        if name not in FILTERS:
-            raise UsageError(f"there is no filter {name!r}; there are {', '.join(FILTERS)}")
+        if name not in FIELDS:
+            raise UsageError(f"there is no filter {name!r}; there are {', '.join(FIELDS)}")
         values = value if isinstance(value, list | tuple | set | frozenset) else [value]
         for each in values:
-            if each is not None and (text := well_formed(str(each)).strip()):
+            if each is not None and (text := names.storable(str(each)).strip()):
                 filters.setdefault(name, []).append(text)
     return filters
 
 
-def select(db: sqlite3.Connection, catalog: Catalog, filters: Filters, *, bots: bool) -> Selection:
-    """Of several values of a filter any will do, but every topic is required."""
-    asks_for_bots = bots or "reviewer" in filters or "role" in filters
-    messages = (catalog.messages["used"] if asks_for_bots else catalog.humans).copy()
+def resolved(db: sqlite3.Connection, catalog: Catalog, filters: Filters) -> Filters:
+    """The same filters, each value once and spelled as facets spell it. Dates and globs stay as they are."""
+
+    def spelled(field: Field, value: str) -> str:
+        if field.takes == "date" or (field.takes == "part" and field.name != "project"):
+            return value
+        stored = _stored(db, catalog, field, value)
+        return stored[0] if len(stored) == 1 else value
+
+    return {name: list(dict.fromkeys(spelled(FIELDS[name], v) for v in values)) for name, values in filters.items()}
+
+
+def is_name(db: sqlite3.Connection, catalog: Catalog, name: str, value: str) -> bool:
+    """Whether the file has this value, of several words, for the filter."""
+    field = FIELDS[name]
+    if field.takes == "person":
+        return bool(names.people(db, value))
+    if field.takes == "part":
+        return any(value.lower() in each.lower() for each in catalog.names[name] if " " in each)
+    try:
+        return field.takes != "key" and bool(
+            _span(name, value) if field.takes == "date" else _stored(db, catalog, field, value)
+        )
+    except KnowledgeBaseError:
+        return False
+
+
+def select(
+    db: sqlite3.Connection, catalog: Catalog, filters: Filters, *, bots: bool, by_proposal: bool = False
+) -> Selection:
+    """The messages that satisfy every filter. With `by_proposal`, each version has its proposal's ending."""
+    messages = (catalog.messages["used"] if bots or "role" in filters else catalog.humans).copy()
     spots = np.ones(len(catalog.spots["message"]), bool)
     of_threads = {}
-    for name, values in filters.items():
-        if name in OF_THREADS:
-            of_threads[name] = set(_names(db, catalog, name, values))
-            spots &= _among(catalog, name, of_threads[name])[catalog.spots[name]]
+    for name in sorted(filters, key=lambda name: name != "reviewer"):
+        field = FIELDS[name]
+        if field.takes == "date":
+            messages &= _in_time(catalog.messages["time"], name, filters[name])
+            continue
+        wanted = {stored for value in filters[name] for stored in _stored(db, catalog, field, value)}
+        if field.of == "thread":
+            of_threads[name] = wanted
+            spots &= _among(catalog, name, wanted).take(catalog.spots[name])
+        elif name == "reviewer":
+            messages = _written_by(catalog, wanted, messages)
+        elif field.of == "message":
+            messages &= _among(catalog, name, wanted).take(catalog.messages[name])
         else:
-            messages &= _mask(db, catalog, name, values)
+            messages &= _discussions(db, catalog, field, wanted, by_proposal).take(catalog.messages["discussion"])
     if of_threads:
         speaking = np.zeros(catalog.size, bool)
         speaking[catalog.spots["message"][spots]] = True
@@ -78,62 +101,72 @@ def select(db: sqlite3.Connection, catalog: Catalog, filters: Filters, *, bots: 
     return Selection(messages, spots, of_threads)
 
 
-def _mask(db: sqlite3.Connection, catalog: Catalog, name: str, values: list[str]) -> Mask:
-    time = catalog.messages["time"]
+def values_of(catalog: Catalog, field: Field, by_proposal: bool) -> Ints:
+    """The field's code for each discussion."""
+    codes: Ints = catalog.discussions[field.name]
+    return codes[catalog.proposals] if by_proposal and field.of == "proposal" else codes
+
+
+def _written_by(catalog: Catalog, people: set[str], allowed: Mask) -> Mask:
+    """To name a bot is to ask for its messages."""
+    mask = np.zeros(catalog.size, bool)
+    for person in people:
+        theirs = catalog.messages["reviewer"] == catalog.code("reviewer", person)
+        mask |= usual if (usual := theirs & allowed).any() else theirs
+    return mask
+
+
+def _in_time(time: Ints, name: str, values: list[str]) -> Mask:
+    firsts, lasts = zip(*(_span(name, value) for value in values), strict=True)
     mask: Mask
-    match name:
-        case "since":
-            mask = time >= max(period(name, value)[0] for value in values)
-        case "until":
-            mask = (time > 0) & (time <= min(period(name, value)[1] for value in values))
-        case "year":
-            mask = np.isin(time // YEAR, [period(name, value)[0] // YEAR for value in values])
-        case "reviewer" | "kind" | "role":
-            column = "person" if name == "reviewer" else name
-            mask = _among(catalog, column, _names(db, catalog, name, values))[catalog.messages[column]]
-        case _:
-            mask = _discussions(db, catalog, name, values)[catalog.messages["discussion"]]
+    if name == "since":
+        mask = time >= max(firsts)
+    elif name == "until":
+        mask = (time > 0) & (time <= min(lasts))
+    else:
+        starts = [first // YEAR * YEAR for first in firsts]
+        mask = np.logical_or.reduce([(time >= start) & (time < start + YEAR) for start in starts])
     return mask
 
 
-def _discussions(db: sqlite3.Connection, catalog: Catalog, name: str, values: list[str]) -> Mask:
-    ids = np.arange(len(catalog.discussions["decision"]))
-    wanted = _names(db, catalog, name, values)
-    if name == "discussion":
-        sql = "SELECT id FROM discussions WHERE key = ?"
-        return np.isin(ids, [db.execute(sql, [key]).fetchone()[0] for key in wanted])
-    if name == "topic":
-        having = (catalog.topics["topic"] == catalog.code("topic", topic) for topic in wanted)
-        return np.asarray(np.all([np.isin(ids, catalog.topics["discussion"][rows]) for rows in having], axis=0))
-    column = "person" if name == "author" else name
-    mask: Mask = _among(catalog, column, wanted)[catalog.discussions[column]]
-    return mask
+def _span(name: str, value: str) -> tuple[int, int]:
+    """The first and last moment of a user's date, as the catalog writes times."""
+    first, last = (int(re.sub(r"\D", "", end).ljust(14, "0")) for end in dates.period(value, name))
+    return first, last
+
+
+def _discussions(db: sqlite3.Connection, catalog: Catalog, field: Field, wanted: set[str], by_proposal: bool) -> Mask:
+    if field.column:
+        return _among(catalog, field.name, wanted).take(values_of(catalog, field, by_proposal))
+    counts = np.zeros(len(catalog.proposals), np.int32)
+    for value in wanted:
+        if field.takes == "key":
+            counts[db.execute("SELECT id FROM discussions WHERE key = ?", [value]).fetchone()[0]] += 1
+        else:
+            counts[catalog.topics["discussion"][catalog.topics["topic"] == catalog.code("topic", value)]] += 1
+    return counts >= (len(wanted) if field.all_required else 1)
 
 
 def _among(catalog: Catalog, column: str, wanted: Iterable[str]) -> Mask:
     return np.isin(np.arange(len(catalog.names[column])), [catalog.code(column, name) for name in wanted])
 
 
-def _names(db: sqlite3.Connection, catalog: Catalog, name: str, values: list[str]) -> list[str]:
-    """The stored names that the user's values stand for."""
-    resolvers: dict[str, Callable[[sqlite3.Connection, str], str]] = {
-        "reviewer": names.person,
-        "author": names.person,
-        "discussion": names.discussion,
-        "topic": topics.resolve,
-    }
-    if name in resolvers:
-        return [resolvers[name](db, value) for value in values]
-    if name in _CHOICES:
-        return [_choice(name, value) for value in values]
-    return [found for value in values for found in _matching(catalog, name, value)]
-
-
-def _choice(name: str, value: str) -> str:
-    choice = re.sub("[ -]", "_", value.lower())
-    if choice not in _CHOICES[name]:
-        raise UsageError(f"there is no {name} {value!r}; choose from {', '.join(_CHOICES[name])}")
-    return choice
+def _stored(db: sqlite3.Connection, catalog: Catalog, field: Field, value: str) -> list[str]:
+    """The stored names that a typed value stands for."""
+    match field.takes:
+        case "person":
+            return [names.person(db, value)]
+        case "key":
+            return [names.discussion(db, value)]
+        case "topic":
+            return [value if catalog.code("topic", value) > 0 else topics.resolve(db, value)]
+        case "choice":
+            choice = re.sub("[ -]", "_", value.lower())
+            if choice not in field.choices:
+                raise UsageError(f"there is no {field.name} {value!r}; choose from {', '.join(field.choices)}")
+            return [choice]
+        case _:
+            return _matching(catalog, field.name, value)
 
 
 def _matching(catalog: Catalog, name: str, value: str) -> list[str]:
@@ -153,18 +186,3 @@ def _matching(catalog: Catalog, name: str, value: str) -> list[str]:
         near = difflib.get_close_matches(value, known, 1, 0.4)
         raise NotFound(f"no project {value!r}" + (f"; did you mean {near[0]!r}?" if near else ""))
     return found
-
-
-def period(name: str, value: str) -> tuple[int, int]:
-    """The first and last moment of a year, month, day or instant, as the catalog writes times."""
-    try:
-        if found := _PERIOD.fullmatch(value):
-            year, month, day = (int(part or 1) for part in found.groups())
-            date(year, month, day)
-            digits = "".join(part.zfill(2) for part in found.groups() if part)
-            return int(digits.ljust(14, "0")), int(digits.ljust(14, "9"))
-        moment = datetime.fromisoformat(value)
-        instant = int((moment.astimezone(UTC) if moment.tzinfo else moment).strftime("%Y%m%d%H%M%S"))
-    except (ValueError, OverflowError):
-        raise UsageError(f"{name} takes a date such as 2024, 2024-03 or 2024-03-31, not {value!r}") from None
-    return instant, instant

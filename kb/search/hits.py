@@ -1,81 +1,115 @@
 """Turn ranked ids into what the user reads."""
 
-import json
 import sqlite3
-from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
 
+from kb.fields import FIELDS
+from kb.model import Quote
 from kb.search import passages
+from kb.search.paging import Listed
 from kb.search.ranking.fusion import Ranking
-from kb.search.results import Hit, Similar
+from kb.search.results import DiscussionHit, Hit, Similar
 from kb.search.snippets import LENGTH, Marker
+from kb.text import quoting
 
-# Whether a thread with this outcome, path and function satisfies the filters.
-Fits = Callable[[str | None, str | None, str | None], bool]
-
-_TOPICS = "d.topic, (SELECT json_group_array(topic) FROM discussion_topics WHERE discussion = d.key)"
-_MESSAGE = f"""
-    SELECT m.text, {_TOPICS}, m.ref, m.discussion, d.title, coalesce(m.url, d.url) AS url, d.project,
+_MESSAGE = """
+    SELECT m.text, m.ref, m.discussion, d.title, coalesce(m.url, d.url) AS url, d.project,
         m.author, m.role, m.kind, m.created_at, d.decision
     FROM messages m JOIN discussions d ON d.key = m.discussion WHERE m.id = ?
 """
-_REMARKS = """
-    SELECT r.text, r.quote, r.thread, t.outcome, t.path, t.function
+_OF_THREADS = ", ".join(f'{each.column} AS "{each.name}"' for each in FIELDS.values() if each.of == "thread")
+_REMARKS = f"""
+    SELECT r.text, r.quote, r.thread, {_OF_THREADS}
     FROM remarks r LEFT JOIN threads t ON t.ref = r.thread WHERE r.message = ? ORDER BY r.position
 """
-_DISCUSSION = f"""
-    SELECT {_TOPICS}, d.key AS discussion, d.title, d.url, d.author, d.created_at, d.decision
-    FROM discussions d WHERE d.id = ?
+_SIMILAR = "SELECT key AS discussion, title, url, author, created_at, decision FROM discussions WHERE id = ?"
+_PROPOSAL = f"""
+    SELECT d.key, d.title, d.url, d.project, d.kind, d.author, d.created_at, {FIELDS["state"].column} AS state,
+        d.decision, x.decided_by, x.decided_at
+    FROM discussions d LEFT JOIN decisions x ON x.discussion = d.key AND x.thread IS NULL WHERE d.id = ?
+"""
+_REASON = """
+    SELECT x.evidence AS text, m.ref, m.url, m.author, m.created_at
+    FROM decisions x JOIN messages m ON m.ref = x.evidence_ref
+    WHERE x.discussion = ? AND x.thread IS NULL AND x.evidence != ''
+        AND x.decision IN ('rejected', 'withdrawn', 'superseded', 'reverted')
+"""
+_TOPICS = """
+    SELECT t.topic, t.basis FROM discussion_topics t JOIN discussions d ON d.key = t.discussion
+    WHERE d.key = ? ORDER BY t.topic IS NOT d.topic, t.topic
 """
 _QUOTE_WORTH = 0.3
 
 
-def describe(db: sqlite3.Connection, page: Ranking, marker: Marker, fits: Fits) -> tuple[Hit, ...]:
-    ranked = zip(page.messages.tolist(), page.scores.tolist(), page.which.tolist(), strict=True)
-    return tuple(_hit(db, id, score, which, marker, fits) for id, score, which in ranked)
+@dataclass(frozen=True)
+class Describer:
+    """`of_threads` has, for each filter on threads, the values of which a shown remark must have one."""
+
+    db: sqlite3.Connection
+    marker: Marker
+    of_threads: dict[str, set[str]]
+
+    def messages(self, page: Ranking) -> tuple[Hit, ...]:
+        return tuple(map(self._hit, page.messages.tolist(), page.scores.tolist(), page.which.tolist()))
+
+    def proposal(self, listed: Listed) -> DiscussionHit:
+        (fields,) = _rows(self.db, _PROPOSAL, listed.discussion)
+        key = fields["key"]
+        versions = self.db.execute("SELECT discussion FROM proposals WHERE proposal = ? ORDER BY position", [key])
+        reasons = (Quote(**row | {"text": quoting.plain(row["text"])}) for row in _rows(self.db, _REASON, key))
+        return DiscussionHit(
+            **fields,
+            **_topics(self.db, key),
+            versions=tuple(version for (version,) in versions) or (key,),
+            reason=next(reasons, None),
+            hits=tuple({hit.snippet: hit for hit in self.messages(listed.messages)[::-1]}.values())[::-1],
+            score=round(listed.score, 4),
+        )
+
+    def _hit(self, id: int, score: float, which: int) -> Hit:
+        db, marker = self.db, self.marker
+        (fields,) = _rows(db, _MESSAGE, id)
+        text = fields.pop("text")
+        remarks = [
+            remark
+            for remark in _rows(db, _REMARKS, fields["ref"])
+            if all(remark[name] in wanted for name, wanted in self.of_threads.items())
+        ] or [{"text": text or fields["title"] or ""}]
+        has_choice = which >= 0 and (len(remarks) > 1 or len(text) > LENGTH)
+        passage = next(iter(passages.split(text)[which:]), None) if has_choice else None
+        excerpts = [marker.excerpt(remark["text"], passage) for remark in remarks]
+
+        def worth(at: int) -> float:
+            context = " ".join(filter(None, map(remarks[at].get, ("quote", "path", "function"))))
+            return excerpts[at].worth + _QUOTE_WORTH * marker.worth(marker.marks(context))
+
+        best = max(range(len(remarks)), key=worth) if len(remarks) > 1 else 0
+        fields |= {name: remarks[best].get(name) for name in ("quote", "thread", "outcome", "path", "function")}
+        code = db.execute("SELECT line, hunk FROM threads WHERE ref = ?", [fields["thread"]]).fetchone()
+        line, hunk = code or (None, None)
+        return Hit(
+            **fields,
+            **_topics(db, fields["discussion"]),
+            snippet=excerpts[best].text,
+            marks=excerpts[best].marks,
+            line=line,
+            hunk=hunk,
+            score=round(score, 4),
+        )
 
 
-def _hit(db: sqlite3.Connection, id: int, score: float, which: int, marker: Marker, fits: Fits) -> Hit:
-    cursor = db.execute(_MESSAGE, [id])
-    text, main, topics, *values = cursor.fetchone()
-    fields = dict(zip([column[0] for column in cursor.description[3:]], values, strict=True))
-    remarks = db.execute(_REMARKS, [fields["ref"]]).fetchall()
-    remarks = [each for each in remarks if fits(*each[3:])] or [(text or fields["title"] or "", *[None] * 5)]
-    has_choice = which >= 0 and (len(remarks) > 1 or len(text) > LENGTH)
-    passage = next(iter(passages.split(text)[which:]), None) if has_choice else None
-    excerpts = [marker.excerpt(each[0], passage) for each in remarks]
-
-    def worth(at: int) -> float:
-        context = " ".join(filter(None, (remarks[at][1], *remarks[at][4:])))
-        return excerpts[at].worth + _QUOTE_WORTH * marker.worth(marker.marks(context))
-
-    best = max(range(len(remarks)), key=worth) if len(remarks) > 1 else 0
-    _, quote, thread, outcome, path, function = remarks[best]
-    line, hunk = db.execute("SELECT line, hunk FROM threads WHERE ref = ?", [thread]).fetchone() or (
-        None,
-        None,
-    )
-    return Hit(
-        **fields,
-        topics=_main_first(main, topics),
-        snippet=excerpts[best].text,
-        marks=excerpts[best].marks,
-        quote=quote,
-        thread=thread,
-        outcome=outcome,
-        path=path,
-        line=line,
-        function=function,
-        hunk=hunk,
-        score=round(score, 4),
-    )
+def similar(db: sqlite3.Connection, id: int, score: float) -> Similar:
+    (fields,) = _rows(db, _SIMILAR, id)
+    return Similar(**fields, **_topics(db, fields["discussion"]), score=round(score, 4))
 
 
-def describe_discussion(db: sqlite3.Connection, id: int, score: float) -> Similar:
-    cursor = db.execute(_DISCUSSION, [id])
-    main, topics, *values = cursor.fetchone()
-    fields = dict(zip([column[0] for column in cursor.description[2:]], values, strict=True))
-    return Similar(**fields, topics=_main_first(main, topics), score=round(score, 4))
+def _rows(db: sqlite3.Connection, sql: str, value: str | int) -> list[dict[str, Any]]:
+    cursor = db.execute(sql, [value])
+    return [dict(zip((column[0] for column in cursor.description), row, strict=True)) for row in cursor]
 
 
-def _main_first(main: str | None, topics: str) -> tuple[str, ...]:
-    return tuple(sorted(json.loads(topics), key=lambda topic: (topic != main, topic)))
+def _topics(db: sqlite3.Connection, key: str) -> dict[str, Any]:
+    """The fields `topics`, with the main one first, and `inferred_topics`."""
+    bases = dict(db.execute(_TOPICS, [key]))
+    return {"topics": tuple(bases), "inferred_topics": tuple(name for name in bases if bases[name] == "inferred")}

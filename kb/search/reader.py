@@ -1,4 +1,4 @@
-"""One state of one file, with what it takes to hold a text against it."""
+"""A consistent read of one file: its catalog, its filters, and the evidence for a query."""
 
 import sqlite3
 from collections.abc import Sequence
@@ -15,6 +15,7 @@ from kb.search.ranking.fusion import Evidence
 from kb.search.ranking.keywords import Keywords
 from kb.search.ranking.weights import Weights
 from kb.search.results import Mode
+from kb.store.names import storable
 
 
 class Reader:
@@ -34,6 +35,7 @@ class Reader:
         return encoder.encode(list(map(_bounded, texts)), query=True) if encoder else None
 
     def allowed(self, *, bots: object = False, **given: object) -> Mask:
+        """The messages that satisfy these filters."""
         return filters.select(self.db, self.catalog, filters.gather({}, given), bots=bool(bots)).messages
 
     def evidence(self, text: str, mode: Mode) -> Evidence:
@@ -44,8 +46,8 @@ class Reader:
             return Evidence(self.catalog, self._keywords(text), None, self._weights)
         if self.catalog.embedded < 1:
             self.notices.append(
-                f"{int(self.catalog.embedded * 100)}% of the text is embedded; the rest cannot be found"
-                " by meaning yet. `reviewkb embed` finishes it."
+                f"{int(self.catalog.embedded * 100)}% of the text is embedded; the rest is found"
+                " by its words and its title only. `reviewkb embed` finishes it."
             )
         # The model and the scan leave Python, so they run beside the reading of the index.
         with ThreadPoolExecutor(1) as pool:
@@ -71,4 +73,4 @@ class Reader:
 
 
 def _bounded(text: str) -> str:
-    return query.well_formed(text[: query.LONGEST]).replace("\0", " ")
+    return storable(text[: query.LONGEST]).replace("\0", " ")

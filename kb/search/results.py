@@ -2,9 +2,14 @@
 
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass, field
-from typing import Any, Literal, overload
+from typing import Any, ClassVar, Generic, Literal, TypeVar, overload
+
+from kb.model import Quote
 
 Mode = Literal["hybrid", "semantic", "keyword"]
+Sort = Literal["relevance", "newest", "oldest"]
+
+T = TypeVar("T")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -30,6 +35,7 @@ class Hit:
     function: str | None
     hunk: str | None
     topics: tuple[str, ...]
+    inferred_topics: tuple[str, ...]
     decision: str
     outcome: str | None
     # Comparable within one search only.
@@ -46,20 +52,63 @@ class Similar:
     author: str | None
     created_at: str | None
     topics: tuple[str, ...]
+    inferred_topics: tuple[str, ...]
     decision: str
     score: float
 
 
 @dataclass(frozen=True, kw_only=True)
-class Results(Sequence[Hit]):
-    """One page of the `total` matches. `mode` is the one used, which may not be the one asked for."""
+class DiscussionHit:
+    """A proposal, described by the version that landed, else by the latest."""
 
+    key: str
+    # The keys of all its versions, oldest first. `key` is one of them.
+    versions: tuple[str, ...]
+    title: str | None
+    url: str | None
+    project: str | None
+    kind: str
+    author: str | None
+    created_at: str | None
+    topics: tuple[str, ...]
+    inferred_topics: tuple[str, ...]
+    state: str
+    decision: str
+    decided_by: str | None
+    decided_at: str | None
+    # The sentence that says why it was dropped or reverted.
+    reason: Quote | None
+    # The remarks that answer the query best, from any version.
     hits: tuple[Hit, ...]
+    # Comparable within one search only.
+    score: float
+
+
+@dataclass(frozen=True, kw_only=True)
+class ResultPage(Sequence[T], Generic[T]):
+    """One page of the `total` matches. `mode` and `sort` are those used, which may not be those asked for."""
+
+    by: ClassVar[str]
+
+    hits: tuple[T, ...]
     total: int
     offset: int
     mode: Mode
+    sort: Sort
+    # The query without its filters, and all the filters, typed or given, with values spelled as facets spell them.
+    query: str
+    filters: dict[str, list[str]]
+    # The words, phrases and filters that a minus sign left out.
+    excluded: tuple[str, ...]
+    # Each count is the `total` of the search with that value chosen: beside the others for a topic, else instead.
     facets: dict[str, dict[str, int]] = field(default_factory=dict)
+    facets_left_out: dict[str, int] = field(default_factory=dict)
+    # Where nothing matches under the filters: the closest that they allow, and how many match without them.
+    near_misses: tuple[T, ...] = ()
+    total_unfiltered: int | None = None
+    # All that the user should be told, as sentences; and the queries that they may have meant.
     notices: tuple[str, ...] = ()
+    hints: tuple[str, ...] = ()
 
     @property
     def has_more(self) -> bool:
@@ -68,18 +117,31 @@ class Results(Sequence[Hit]):
     @property
     def counted(self) -> str:
         """What the facets' numbers are."""
-        return f"Counts are of messages, among the {self.total:,} found."
+        return f"Counts are of {self.by}s, among the {self.total:,} found."
 
     def as_dict(self) -> dict[str, Any]:
         """Ready for `json.dumps`."""
-        return {**asdict(self), "hits": [asdict(hit) for hit in self.hits], "counted": self.counted}
+        fields = asdict(self)
+        return {"by": self.by, **fields, "hits": list(fields["hits"]), "counted": self.counted}
 
     def __len__(self) -> int:
         return len(self.hits)
 
     @overload
-    def __getitem__(self, index: int) -> Hit: ...
+    def __getitem__(self, index: int) -> T: ...
     @overload
-    def __getitem__(self, index: slice) -> Sequence[Hit]: ...
-    def __getitem__(self, index: int | slice) -> Hit | Sequence[Hit]:
+    def __getitem__(self, index: slice) -> Sequence[T]: ...
+    def __getitem__(self, index: int | slice) -> T | Sequence[T]:
         return self.hits[index]
+
+
+class Results(ResultPage[Hit]):
+    """A page of messages."""
+
+    by = "message"
+
+
+class DiscussionResults(ResultPage[DiscussionHit]):
+    """A page of proposals."""
+
+    by = "discussion"

@@ -1,104 +1,112 @@
 """Carry out one search."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
-from itertools import product
+from typing import Any
 
 import numpy as np
 
 from kb.errors import ModelUnavailable
-from kb.search import facets, filters, hits, query, words
-from kb.search.arrays import Mask
-from kb.search.index import CODE, HEADINGS, TEXT
-from kb.search.query import Query
-from kb.search.ranking import matching, reranking
+from kb.search import facets, hits, paging, words
+from kb.search.ranking import discussions, matching, reranking
 from kb.search.ranking.matching import Matches
 from kb.search.reader import Reader
-from kb.search.results import Mode, Results
+from kb.search.request import Request, interpret
+from kb.search.results import DiscussionResults, Mode, ResultPage, Results, Sort
 from kb.search.snippets import Marker
+from kb.store import names
+
+_NEAR_MISSES = 5
 
 
 @dataclass(frozen=True)
 class Options:
+    by_proposal: bool
     limit: int
     offset: int
     mode: Mode
+    sort: Sort
     rerank: bool
-    facets: bool
+    # How many values of each facet are wanted, or 0 for no facets.
+    facet_size: int
     bots: bool
 
 
-def search(reader: Reader, text: str, given: dict[str, object], options: Options) -> Results:
-    asked = query.parse(text)
-    wanted = filters.gather(asked.filters, given)
-    if asked.excluded and not (asked.text or wanted or asked.excluded_filters):
-        # Nobody wants everything but one word, and many look for a flag such as -Wall.
-        asked = Query(" ".join(asked.excluded))
-    if asked.phrases and asked.has_loose_words and not _searched(reader, asked).any():
-        # Pasted text often has quote marks that were never meant as an operator.
-        reader.notices.append("No message has the quoted words exactly, so they are taken one by one.")
-        asked = replace(asked, phrases=[])
-    selection = filters.select(reader.db, reader.catalog, wanted, bots=options.bots)
-    searched = _searched(reader, asked)
-    matches, marker, mode = _matches(reader, asked, searched, selection.messages & searched, options)
-    total = int(np.count_nonzero(matches.all))
-    if not total:
-        reader.notices.append("Nothing matches." if reader.catalog.count else "The file holds no messages yet.")
+def search(reader: Reader, text: str, given: Mapping[str, object], options: Options) -> ResultPage[Any]:
+    """A page of proposals or of messages."""
+    catalog, by_proposal = reader.catalog, options.by_proposal
+    request = interpret(reader, text, given, bots=options.bots, by_proposal=by_proposal)
+    matches, marker, mode = _matches(reader, request, options)
+    sort = "newest" if options.sort == "relevance" and not request.text else options.sort
+
+    def page(matches: Matches, sort: Sort, offset: int, limit: int) -> tuple[Any, ...]:
+        describer = hits.Describer(reader.db, marker, request.selection.of_threads)
+        if by_proposal:
+            return tuple(map(describer.proposal, paging.proposals(catalog, matches, sort, offset, limit)))
+        return describer.messages(paging.messages(catalog, matches, sort, offset, limit))
+
+    total = paging.count(catalog, matches.all, by_proposal)
+    unfiltered = None if matches.unfiltered is None else paging.count(catalog, matches.unfiltered, by_proposal)
+    if unfiltered:
+        reader.notices.append(f"Nothing matches under these filters; {unfiltered:,} without them.")
+    elif not total:
+        reader.notices.append("Nothing matches." if catalog.count else "The file holds no messages yet.")
     elif not matches.good:
         reader.notices.append("No good match; these are the closest.")
-    page = matches.page(reader.catalog, options.offset, options.limit)
-    return Results(
-        hits=hits.describe(reader.db, page, marker, selection.fits),
+    counted = facets.Facets({}, {})
+    if options.facet_size:
+        spots = request.selection.spots
+        counted = facets.count(catalog, matches.all, spots, options.facet_size, by_proposal=by_proposal)
+    return (DiscussionResults if by_proposal else Results)(
+        hits=page(matches, sort, options.offset, options.limit),
         total=total,
         offset=options.offset,
         mode=mode,
-        facets=facets.count(reader.catalog, matches.all, selection.spots) if options.facets else {},
+        sort=sort,
+        query=request.query,
+        filters=request.filters,
+        excluded=request.excluded,
+        facets=counted.counts,
+        facets_left_out=counted.left_out,
+        near_misses=page(matches.near, "relevance", 0, _NEAR_MISSES) if matches.near else (),
+        total_unfiltered=unfiltered,
         notices=tuple(reader.notices),
+        hints=request.hints,
     )
 
 
-def _searched(reader: Reader, asked: Query) -> Mask:
-    """The messages that have every phrase of the query, and nothing that it excludes."""
-    mask: Mask = reader.catalog.messages["used"].copy()
-    for group in _required(asked):
-        mask &= _having_any(reader, group)
-    mask &= ~_having_any(reader, asked.excluded)
-    for name, values in asked.excluded_filters.items():
-        for value in values:
-            mask &= ~reader.allowed(bots=True, **{name: value})
-    return mask
-
-
-def _required(asked: Query) -> list[list[str]]:
-    """Without phrases such as "->", which hold no word."""
-    return [group for group in asked.phrases if all(map(words.terms, group))]
-
-
-def _having_any(reader: Reader, phrases: list[str]) -> Mask:
-    mask = np.zeros(reader.catalog.size, bool)
-    for table, phrase in product((TEXT, HEADINGS, CODE), phrases):
-        mask[reader.catalog.postings.having(reader.db, table, phrase)] = True
-    return mask
-
-
-def _matches(
-    reader: Reader, asked: Query, searched: Mask, allowed: Mask, options: Options
-) -> tuple[Matches, Marker, Mode]:
-    if not words.terms(asked.text):
-        if asked.text:
+def _matches(reader: Reader, request: Request, options: Options) -> tuple[Matches, Marker, Mode]:
+    if request.only_named:
+        return _of_named(reader, request), Marker({}), options.mode
+    if not words.terms(request.text):
+        if request.text:
             reader.notices.append("The query has no words; punctuation and symbols are not indexed.")
-        return matching.browse(allowed & (not asked.text)), Marker({}), options.mode
-    evidence = reader.evidence(asked.text, options.mode)
-    exact = bool(_required(asked))
-    matches = matching.match(evidence, searched & reader.allowed(bots=options.bots), allowed, exact=exact)
+        return matching.browse(request.allowed & (not request.text)), Marker({}), options.mode
+    evidence = reader.evidence(request.text, options.mode)
+    rank = discussions.Ranker(evidence, request.named) if options.by_proposal else evidence.rank
+    pinned = reader.catalog.openings[request.named if options.by_proposal else []]
+    matches = matching.match(evidence, rank, request.searched, request.allowed, exact=request.exact, pinned=pinned)
     if evidence.keywords:
         marker = Marker({term.text: term.weight for term in evidence.keywords.terms})
     else:
-        marker = Marker({form: 1 for word in words.telling(asked.text) for form in words.forms(word)})
-    if options.rerank:
+        marker = Marker({form: 1 for word in words.telling(request.text) for form in words.forms(word)})
+    if options.rerank and options.sort == "relevance":
         try:
-            reranker = reader.loaded.reranker()
-            ranked = reranking.rerank(reader.db, reader.catalog, reranker, asked.text, marker, matches.ranked)
-            matches = replace(matches, ranked=ranked)
+            second = reranking.SecondReading(reader.db, reader.catalog, reader.loaded.reranker(), request.text, marker)
+            reorder = second.of_discussions if options.by_proposal else second.of_messages
+            matches = replace(matches, ranked=reorder(matches.ranked))
         except ModelUnavailable as error:
             reader.notices.append(f"Not reranked: {error}.")
     return matches, marker, options.mode if evidence.meaning else "keyword"
+
+
+def _of_named(reader: Reader, request: Request) -> Matches:
+    """The messages of the discussions that the query names: the very message if it names one, and the openings."""
+    catalog = reader.catalog
+    theirs = np.isin(catalog.messages["discussion"], request.named)
+    ref = names.message(reader.db, request.text.strip("<>"))
+    first = [id for (id,) in reader.db.execute("SELECT id FROM messages WHERE ref = ? AND id < ?", [ref, catalog.size])]
+    leading = np.array(list(dict.fromkeys([*first, *catalog.openings[request.named].tolist()])))
+    # A bot's discussion is still the one that was asked for.
+    allowed = theirs & (request.allowed if request.filters or (theirs & request.allowed).any() else True)
+    return matching.listed(allowed, leading, unfiltered=None if allowed.any() else theirs)

@@ -18,4 +18,4 @@ def similar(reader: Reader, name: str, limit: int, filters: dict[str, object]) -
     others = reader.catalog.messages["discussion"] != opening.discussion
     ids, scores = discussions.rank(reader.evidence(text, "hybrid"), others & reader.allowed(**filters))
     found = zip(ids[:limit].tolist(), scores.tolist(), strict=False)
-    return [hits.describe_discussion(reader.db, id, score) for id, score in found if score >= _LEAST_ALIKE]
+    return [hits.similar(reader.db, id, score) for id, score in found if score >= _LEAST_ALIKE]

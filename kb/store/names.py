@@ -2,11 +2,35 @@
 
 import difflib
 import json
+import re
 import sqlite3
+from urllib.parse import unquote
 
 from ingest.references import key_of_url
 from kb.errors import NotFound
 
+_MOST = 6
+_SHORTEST_SHA = 7
+_SHA = re.compile(f"[0-9a-f]{{{_SHORTEST_SHA},64}}")
+_COMMIT_IN_URL = re.compile(r"(?:/commits?/|/c/|/\+/|[?&;](?:id|h)=)([0-9a-f]{7,64})\b", re.IGNORECASE)
+_NUMBER = re.compile("#?([0-9]{1,12})")
+_COMMITS = """
+    SELECT lower(found.sha), d.key FROM (
+        SELECT 0 AS rank, merge_commit AS sha, key AS discussion FROM discussions
+        UNION ALL SELECT 2, sha, discussion FROM commits
+        UNION ALL SELECT 2, sha, discussion FROM revisions
+    ) found CROSS JOIN discussions d ON d.key = found.discussion
+    WHERE found.sha >= :start AND found.sha < :start || 'g'
+    ORDER BY d.decision NOT IN ('merged', 'reverted'), found.rank, d.created_at, d.key
+"""
+_KEY_LOOKUPS = (
+    "SELECT key FROM discussions WHERE key = ?1 COLLATE NOCASE OR url = ?1 OR change_id = ?1",
+    """SELECT key FROM aliases a JOIN discussions ON key = target
+       WHERE alias = ? COLLATE NOCASE AND a.kind = 'discussion'""",
+)
+# The inner query reads only the index.
+_MESSAGE_ID_LOOKUP = """SELECT discussion FROM messages
+                        WHERE ref IN (SELECT ref FROM messages WHERE ref = ? COLLATE NOCASE)"""
 _PERSON_LOOKUPS = (
     "SELECT name FROM people WHERE name = ?",
     "SELECT name FROM people WHERE name = ? COLLATE NOCASE",
@@ -16,12 +40,30 @@ _PERSON_LOOKUPS = (
 
 
 def discussion(db: sqlite3.Connection, text: str) -> str:
-    """The key meant by a key, a former key, a message's ref, a URL, or a number such as `#12` or `D34`."""
-    wanted = storable(text).strip().removeprefix("<").removesuffix(">")
-    for candidate in filter(None, (storable(text), wanted, key_of_url(wanted))):
-        if key := stored_key(db, candidate):
-            return key
-    return _only(_loosely(db, wanted), wanted) or _no_discussion(wanted)
+    """The one key that `discussions` finds. Raises NotFound if it finds none, or several."""
+    wanted = _bare(text)
+    if key := _only(discussions(db, text), wanted):
+        return key
+    raise NotFound(f"no discussion {wanted!r}: find its key with `reviewkb search`")
+
+
+def discussions(db: sqlite3.Connection, text: str) -> list[str]:
+    """The keys of the first few discussions that the text may name, in any letter case.
+
+    It may be a key or a former one, a message's ref or Message-ID, a URL, a number such as `#12`, `!7` or `D34`,
+    a Change-Id, or a commit's id of 7 characters or more.
+    """
+    wanted = _bare(text)
+    spellings = [storable(text), wanted, *(_in_url(wanted) if "://" in wanted else ())]
+    spellings = list(dict.fromkeys(filter(None, spellings)))
+    for spelling in spellings:
+        if key := stored_key(db, spelling):
+            return [key]
+    for lookup in (_of_commit, _in_any_case, _of_number):
+        for spelling in spellings:
+            if keys := lookup(db, spelling):
+                return keys[:_MOST]
+    return []
 
 
 def stored_key(db: sqlite3.Connection, name: str) -> str | None:
@@ -67,29 +109,61 @@ def thread(db: sqlite3.Connection, ref: str) -> tuple[str, str] | None:
     return (row[0], row[1]) if row else None
 
 
-def _loosely(db: sqlite3.Connection, wanted: str) -> list[str]:
-    ending = f"#{wanted}" if wanted.isdigit() else wanted if wanted.startswith("#") else f"/{wanted}"
-    rows = db.execute(
-        """SELECT key FROM discussions
-           WHERE key = :all COLLATE NOCASE OR url = :all OR substr(key, -length(:end)) = :end COLLATE NOCASE
-           ORDER BY key LIMIT 6""",
-        {"all": wanted, "end": ending},
-    )
-    return [key for (key,) in rows]
+def _bare(text: str) -> str:
+    return storable(text).strip().removeprefix("<").removesuffix(">")
 
 
-def _no_discussion(wanted: str) -> str:
-    raise NotFound(f"no discussion {wanted!r}: find its key with `reviewkb search`")
+def _in_url(url: str) -> list[str | None]:
+    """The key, the commit's id and the Message-ID that a URL may hold."""
+    commit = _COMMIT_IN_URL.search(url)
+    mails = [part.strip("<>") for part in map(unquote, re.split("[/?#=]", url)[3:]) if "@" in part]
+    return [key_of_url(url), commit and commit[1], *mails[-1:]]
+
+
+def _of_commit(db: sqlite3.Connection, text: str) -> list[str]:
+    """For each commit whose id starts so, the discussion that landed it, else the first to have it."""
+    if not _SHA.fullmatch(sha := text.lower()):
+        return []
+    homes: dict[str, str] = {}
+    for stored, key in db.execute(_COMMITS, {"start": sha[:_SHORTEST_SHA]}):
+        # A mail that reports a commit gives its id abbreviated too.
+        if stored.startswith(sha) or sha.startswith(stored):
+            homes.setdefault(next((s for s in homes if s.startswith(stored) or stored.startswith(s)), stored), key)
+    return list(dict.fromkeys(homes.values()))
+
+
+def _in_any_case(db: sqlite3.Connection, text: str) -> list[str]:
+    lookups = [*_KEY_LOOKUPS, _MESSAGE_ID_LOOKUP] if "@" in text and "://" not in text else _KEY_LOOKUPS
+    return next(filter(None, (_column(db, sql, text) for sql in lookups)), [])
+
+
+def _of_number(db: sqlite3.Connection, text: str) -> list[str]:
+    """By the end of a key: `12`, `#12`, `!7`, `wren#12`, `D34`."""
+    ending = f"#{text}" if text.isdigit() else text if text.startswith(("#", "!")) else f"/{text}"
+    keys = _column(db, "SELECT key FROM discussions WHERE substr(key, -length(?1)) = ?1 COLLATE NOCASE", ending)
+    if number := _NUMBER.fullmatch(text):
+        numbered = _column(db, "SELECT key FROM discussions WHERE number = ?", number[1])
+        return (keys or numbered) if text.startswith("#") else sorted({*keys, *numbered})
+    return keys
+
+
+def _column(db: sqlite3.Connection, sql: str, value: str) -> list[str]:
+    return sorted({found for (found,) in db.execute(sql, [value]) if found})
 
 
 def person(db: sqlite3.Connection, text: str) -> str:
-    """The name meant by a name, a former name, a login, a display name or an address."""
+    """The one name that `people` finds. Raises NotFound if it finds none, or several."""
     wanted = storable(text).strip().removeprefix("@")
-    for sql in _PERSON_LOOKUPS if wanted else ():
-        if name := _only([name for (name,) in db.execute(sql, [wanted])], wanted):
-            return name
+    if name := _only(people(db, wanted), wanted):
+        return name
     close = _people_like(db, wanted)
     raise NotFound(f"no person {wanted!r}" + (f": did you mean {', '.join(close)}?" if close else ""))
+
+
+def people(db: sqlite3.Connection, text: str) -> list[str]:
+    """The names of those who have this name, former name, login, display name or address."""
+    wanted = storable(text).strip().removeprefix("@")
+    return next(filter(None, (_column(db, sql, wanted) for sql in _PERSON_LOOKUPS if wanted)), [])
 
 
 def _people_like(db: sqlite3.Connection, wanted: str) -> list[str]:

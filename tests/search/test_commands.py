@@ -11,7 +11,9 @@ def run(base, *arguments):
 
 
 def test_a_hit_is_printed_with_its_code_and_decision(small):
-    assert run(small, "search", "valid", "slot", "-n", "1", "--mode", "keyword").stdout.splitlines()[:7] == [
+    assert run(small, "search", "valid", "slot", "--by", "message", "-n", "1", "--mode", "keyword").stdout.splitlines()[
+        :7
+    ] == [
         " 1. [Scheduler] Undo sinking when occupancy drops [merged]",
         "    noor (reviewer) · 2024-03-02 · example/wren#1 · Scheduler · thread accepted",
         "    lib/sched/Stage.cpp:11 · PreRARematStage::rollback",
@@ -24,7 +26,7 @@ def test_a_hit_is_printed_with_its_code_and_decision(small):
 
 def test_facets_say_what_they_count(small):
     printed = run(small, "search", "--reviewer", "pia", "--facets").stdout
-    assert "Counts are of messages, among the 2 found." in printed
+    assert "Counts are of discussions, among the 2 found." in printed
     assert "year      2024 (1), 2023 (1)" in printed
 
 

@@ -27,11 +27,14 @@ def refuse(*_):
     raise ModelUnavailable("the model cannot be loaded (no network)")
 
 
-def test_it_goes_newest_first_and_resumes(base, fake_models, monkeypatch):
+def test_it_takes_titles_and_openings_first_and_resumes(base, fake_models, monkeypatch):
     ingest(base, *SMALL[::-1], embed=False)
     embed_one_batch(base, monkeypatch)
     assert embedding.coverage(base.connection) == embedding.Coverage(models.DEFAULT_ENCODER, 5, 12)
-    results = base.search("slow lock")
+    assert fake_models[models.DEFAULT_ENCODER].seen[-5:-1] == [
+        each[part] for each in SMALL for part in ("title", "body")
+    ]
+    results = base.search("mutex")
     assert ids(results)[0] == "mutex"
     assert "41% of the text is embedded" in results.notices[0]
     assert ids(base.search("trailing commas"))[0] == "2"

@@ -65,7 +65,9 @@ def test_a_wrong_value_is_explained(small, filters, error, words):
 
 @pytest.mark.parametrize("mode", ["hybrid", "semantic", "keyword"])
 def test_a_rare_reviewer_is_not_lost_in_the_crowd(crowded, mode):
-    comments = [said(f"rare{n}", f"A long way round to the cache, number {n}. " + "pad " * 90, "una") for n in range(3)]
+    comments = [
+        said(f"rare{n}", f"A long way round to the cache lock, number {n}. " + "pad " * 90, "una") for n in range(3)
+    ]
     ingest(crowded, discussion(9, "Other", "Unrelated.", *comments))
     assert sorted(ids(crowded.search("cache lock", reviewer="una", mode=mode))) == ["rare0", "rare1", "rare2"]
 

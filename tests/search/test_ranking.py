@@ -42,7 +42,7 @@ def test_the_end_of_a_long_message_is_found_and_shown(small):
 
 
 def test_passages_keep_all_prose_and_drop_noise():
-    prose = " ".join(f"Sentence number {n} ends here." for n in range(200))
+    prose = " ".join(f"Sentence number {n} ends here." for n in range(120))
     assert " ".join(passages.split(prose)) == prose
     assert max(map(len, passages.split(prose))) < 1.4 * passages.SIZE
     noisy = "ACK 3f2a9c1d7e, see https://example.org/x\n\nReviewed-by: Noor <noor@example.org>"

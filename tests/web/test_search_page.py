@@ -103,7 +103,7 @@ def test_finding_nothing_says_what_to_do(site):
     ("arguments", "status", "cause"),
     [
         ("reviewer=ivarnhagn", 404, "ivarnhagen"),
-        ("since=yesterday", 400, "takes a date"),
+        ("since=soon", 400, "takes a date"),
         ("mode=fuzzy", 400, "no mode"),
         ("page=0", 400, "page must be"),
         ("page=%C2%B2", 400, "page must be"),

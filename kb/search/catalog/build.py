@@ -9,14 +9,14 @@ import numpy as np
 from kb.search import changes, vectors
 from kb.search.arrays import Ints, Mask
 from kb.search.catalog import quantize
-from kb.search.catalog.rows import Reader
+from kb.search.catalog.rows import RowReader
 from kb.search.catalog.tables import Catalog, Table
 
 _DISCUSSIONS_AT_ONCE = 1000
 
 
 def build(db: sqlite3.Connection) -> Catalog:
-    reader = Reader(db, {})
+    reader = RowReader(db, {})
     tables = reader.read([])
     for name in ("messages", "discussions"):
         tables[name] = _by_id({}, np.zeros(0, bool), [tables[name]])
@@ -30,7 +30,7 @@ def update(db: sqlite3.Connection, old: Catalog, changed: Sequence[int]) -> Cata
     if not changed:
         catalog = replace(old, passages={name: column.copy() for name, column in old.passages.items()})
         return _with_vectors(db, catalog, np.zeros(0, np.int64))
-    reader = Reader(db, old.names)
+    reader = RowReader(db, old.names)
     starts = range(0, len(changed), _DISCUSSIONS_AT_ONCE)
     parts = [reader.read(changed[start : start + _DISCUSSIONS_AT_ONCE]) for start in starts]
     new_keys = np.concatenate([part["passages"]["key"] for part in parts])

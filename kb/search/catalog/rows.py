@@ -7,18 +7,33 @@ from typing import Any
 
 import numpy as np
 
+from kb.fields import FIELDS
+from kb.search import passages
 from kb.search.catalog.tables import Table
 
-NAMED = ("project", "person", "decision", "role", "kind", "topic", "outcome", "path", "function")
-_TYPES = {"time": np.int64, "checksum": np.uint32, "role": np.int8, "kind": np.int8}
+NAMED = ("topic", *(field.name for field in FIELDS.values() if field.column))
+_TYPES = {"time": np.int64, "key": np.int64, "proposal": np.int64, "checksum": np.uint32}
+_TYPES |= {field.name: np.int8 for field in FIELDS.values() if field.choices}
+
+
+def _columns_of(*rows: str) -> str:
+    return ", ".join(f'{each.column} AS "{each.name}"' for each in FIELDS.values() if each.column and each.of in rows)
+
+
+def _time(column: str) -> str:
+    """A time as the number YYYYMMDDHHMMSS, and 0 if it is unknown."""
+    return f"coalesce(CAST(strftime('%Y%m%d%H%M%S', {column}) AS INTEGER), 0) AS time"
+
 
 _WANTED = "(SELECT value FROM json_each(?))"
-# A time as the number YYYYMMDDHHMMSS, and 0 if it is unknown.
-_TIME = "coalesce(CAST(strftime('%Y%m%d%H%M%S', m.created_at) AS INTEGER), 0)"
-_DISCUSSIONS = f"SELECT id, project, author AS person, decision FROM discussions WHERE id IN {_WANTED}"
+_DISCUSSIONS = f"""
+    SELECT d.id, d.key, coalesce(p.proposal, d.key) AS proposal, coalesce(length(d.title), 0) AS title_length,
+        {_time("d.created_at")}, {_columns_of("discussion", "proposal")}
+    FROM discussions d LEFT JOIN proposals p ON p.discussion = d.key WHERE d.id IN {_WANTED}
+"""
 _MESSAGES = f"""
-    SELECT s.message AS id, s.discussion, s.head, s.parent, s.length, s.checksum,
-        m.author AS person, m.role, m.kind, {_TIME} AS time, s.passages
+    SELECT s.message AS id, s.discussion, s.head, s.parent, s.length, s.checksum, s.passages,
+        {_time("m.created_at")}, {_columns_of("message")}
     FROM search_documents s CROSS JOIN messages m ON m.id = s.message WHERE s.discussion IN {_WANTED}
 """
 _TOPICS = f"""
@@ -27,15 +42,15 @@ _TOPICS = f"""
     WHERE d.id IN {_WANTED}
 """
 _SPOTS = f"""
-    SELECT DISTINCT m.id AS message, t.outcome, t.path, t.function
+    SELECT DISTINCT m.id AS message, {_columns_of("thread")}
     FROM discussions d CROSS JOIN threads t ON t.discussion = d.key
-        CROSS JOIN remarks r ON r.thread = t.ref CROSS JOIN messages m ON m.ref = r.message
+        CROSS JOIN remark_rows r ON r.thread = t.ref CROSS JOIN messages m ON m.ref = r.message
         CROSS JOIN search_documents s ON s.message = m.id
     WHERE d.id IN {_WANTED}
 """
 
 
-class Reader:
+class RowReader:
     """Numbers each new name as it comes, after those that it was given."""
 
     def __init__(self, db: sqlite3.Connection, names: dict[str, list[str]]) -> None:
@@ -57,10 +72,13 @@ class Reader:
         messages["used"] = np.ones(len(digests), bool)
         keys = np.frombuffer(b"".join(digests), "<i8")
         owners = np.repeat(messages["id"], [len(each) // 8 for each in digests])
+        own = self._columns(_DISCUSSIONS, wanted)
+        # Hashes, since an id changes when its discussion is written again, and the other versions would not hear of it.
+        own |= {column: list(map(passages.key, own[column])) for column in ("key", "proposal")}
         return {
             "messages": messages,
             "passages": {"message": owners, "key": keys, "vector": np.zeros(len(keys), np.int32)},
-            "discussions": self._table(self._columns(_DISCUSSIONS, wanted)),
+            "discussions": self._table(own),
             "topics": self._table(self._columns(_TOPICS, wanted)),
             "spots": self._table(self._columns(_SPOTS, wanted)),
         }

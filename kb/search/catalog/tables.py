@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from kb.search.arrays import Floats, Ints, Mask, runs
+from kb.search.arrays import Floats, Ints, Mask, find, runs
 from kb.search.changes import Mark
 from kb.search.postings import Postings
 
@@ -70,6 +70,35 @@ class Catalog:
         return lengths.astype(np.float32)
 
     @cached_property
+    def proposals(self) -> Ints:
+        """For each discussion, the id of the version that stands for its proposal."""
+        keys, wanted = self.discussions["key"], self.discussions["proposal"]
+        proposals = np.arange(len(keys), dtype=np.int32)
+        if len(others := np.flatnonzero(keys != wanted)):
+            order = np.argsort(keys)
+            places, found = find(keys[order], wanted[others])
+            proposals[others[found]] = order[places[found]]
+        return proposals
+
+    @cached_property
+    def proposal_of_messages(self) -> Ints:
+        return self.proposals.take(self.messages["discussion"])
+
+    @cached_property
+    def openings(self) -> Ints:
+        """For each discussion the id of its first message, or 0."""
+        heads = np.flatnonzero(self.under_heading[1:]) + 1
+        discussions, first = np.unique(self.messages["discussion"][heads], return_index=True)
+        openings = np.zeros(len(self.proposals), np.int32)
+        openings[discussions] = heads[first]
+        return openings
+
+    @cached_property
+    def discussion_sizes(self) -> Ints:
+        """How many messages each discussion has."""
+        return np.bincount(self.messages["discussion"], minlength=len(self.proposals))
+
+    @cached_property
     def under_heading(self) -> Ints:
         """For each head, how many messages share its heading."""
         return np.bincount(self.messages["head"], minlength=self.size).astype(np.int32)
@@ -99,10 +128,15 @@ class Catalog:
         rows: Ints = self._spans[0][self.messages["head"][messages]]
         return rows
 
+    def passage_count(self, messages: Ints) -> Ints:
+        """How many passages each message has, apart from its heading."""
+        count: Ints = self._spans[1][messages] - (self.messages["head"][messages] == messages)
+        return count
+
     def own_passages(self, messages: Ints) -> tuple[Ints, Ints]:
         """The rows in `passages` of these messages' own words, and for each its place in `messages`."""
         heads = self.messages["head"][messages] == messages
-        first, count = self._spans[0][messages] + heads, self._spans[1][messages] - heads
+        first, count = self._spans[0][messages] + heads, self.passage_count(messages)
         places = np.repeat(np.arange(len(messages)), count)
         return first[places] + np.arange(len(places)) - (np.cumsum(count) - count)[places], places
 

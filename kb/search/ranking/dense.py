@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from kb.search import passages, vectors
-from kb.search.arrays import Floats, Ints, Mask, distinct, runs, unit
+from kb.search.arrays import Floats, Ints, Mask, about_highest, distinct, runs, unit
 from kb.search.catalog import quantize
 from kb.search.catalog.tables import Catalog
 from kb.search.vectors import Model
@@ -24,6 +24,7 @@ class Nearness:
     passage: Floats
     # Of all its passages and its heading together.
     whole: Floats
+    heading: Floats
     # Which of its passages is nearest or -1, the vector of its own words, and whether that is yet to be made.
     which: Ints
     vectors: Floats
@@ -37,7 +38,9 @@ class Meaning:
         self._model = model
         self._query = query
         self._distances = quantize.distances(catalog.passages, catalog.centre, query)
-        self._with_heading = 2 * self._distances + self._distances.take(catalog.heading_of_passages)
+        # Higher is nearer. A passage with no vector is as far as can be, and so at or below `_unusable`.
+        self._closeness = -2 * self._distances - self._distances.take(catalog.heading_of_passages)
+        self._unusable = -2 * model.dimensions
 
     def nearby(self) -> Ints:
         """The messages that have a passage on the query's subject, some of them more than once."""
@@ -47,13 +50,16 @@ class Meaning:
     def shortlist(self, allowed: Mask) -> Ints:
         """The allowed messages whose passages, and in part whose headings, are nearest by their signs."""
         owners: Ints = self._catalog.passages["message"]
-        distances = self._with_heading
-        usable = allowed.take(owners) & (self._distances < self._model.dimensions)
-        # A sample shows how near a passage must be, which spares sorting them all.
-        step = max(int(np.count_nonzero(usable)) // 50_000, 1)
-        sample = np.sort(distances[::step][usable[::step]])[: 2 * _SHORTLIST // step + 10]
-        rows = np.flatnonzero(usable & (distances <= sample.max(initial=0)))
-        return owners[rows[self._catalog.top(owners[rows], -distances[rows], _SHORTLIST)]]
+        rows = about_highest(self._closeness, allowed.take(owners), _SHORTLIST, self._unusable)
+        return owners[rows[self._catalog.top(owners[rows], self._closeness[rows], _SHORTLIST)]]
+
+    def of_openings(self) -> Ints:
+        """For each discussion, how near by their signs its title and first passage are together. Higher is nearer."""
+        catalog = self._catalog
+        titles = catalog.heading_passage(catalog.openings)
+        firsts = titles + (catalog.passage_count(catalog.openings) > 0)
+        closeness: Ints = -self._distances.take(titles) - self._distances.take(firsts)
+        return closeness
 
     def measure(self, messages: Ints, heading_share: float) -> Nearness:
         rows, places = self._catalog.own_passages(messages)
@@ -77,6 +83,7 @@ class Meaning:
         return Nearness(
             passage=np.maximum(best, is_head * self._scaled(products[headings])),
             whole=self._scaled(np.einsum("ij,j->i", blend, self._query)),
+            heading=self._scaled(products[headings]),
             which=np.where(waiting, -1, which),
             vectors=wholes,
             waiting=waiting,

@@ -1,9 +1,33 @@
-"""Rank whole discussions: by their titles and openings, and by their words taken together."""
+"""Rank whole discussions."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
 
 import numpy as np
 
-from kb.search.arrays import Floats, Ints, Mask, runs
-from kb.search.ranking.fusion import Evidence
+from kb.search.arrays import Floats, Ints, Mask, find, firsts
+from kb.search.ranking import features
+from kb.search.ranking.fusion import Evidence, Ranking
+
+WEIGHTS = {"best_message": 1.0, "second_message": 0.2, "title_meaning": 0.15, "title_words": 0.1, "landed": 0.03}
+
+
+@dataclass(frozen=True)
+class Ranker:
+    """Ranks messages as `Evidence.rank` does, and scores their discussions too. `named` ones come first."""
+
+    evidence: Evidence
+    named: Sequence[int] = ()
+
+    def __call__(self, allowed: Mask) -> Ranking:
+        ids, columns, ranking = features.candidates(self.evidence, allowed, self.named)
+        if not len(ids):
+            return ranking
+        scores = np.sum([WEIGHTS.get(name, 0) * column for name, column in columns.items()], axis=0)
+        scores += 1 - scores.min()
+        scores[np.isin(ids, self.named)] += scores.max()
+        places, listed = find(ids, self.evidence.catalog.messages["discussion"][ranking.messages])
+        return ranking._replace(discussion_scores=scores[places] * listed)
 
 
 def rank(evidence: Evidence, allowed: Mask) -> tuple[Ints, Floats]:
@@ -12,6 +36,5 @@ def rank(evidence: Evidence, allowed: Mask) -> tuple[Ints, Floats]:
     heads = allowed & (catalog.messages["head"] == np.arange(catalog.size))
     ranking = evidence.rank(heads)
     ids = catalog.messages["discussion"][ranking.messages]
-    grouped = np.argsort(ids, kind="stable")
-    first = np.sort(grouped[runs(ids[grouped])])
+    first = firsts(ids)
     return ids[first], np.clip(ranking.scores[first] / evidence.perfect, 0, 1)

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from kb.search.arrays import Floats, Ints, Mask, distinct, find
+from kb.search.arrays import Floats, Ints, Mask, about_highest, distinct, find
 from kb.search.catalog.tables import Catalog
 from kb.search.ranking.dense import Meaning, Nearness
 from kb.search.ranking.keywords import Keywords
@@ -29,6 +29,8 @@ class Ranking(NamedTuple):
     nearness: Floats
     # The part of each score that is for the query's words.
     by_words: Floats
+    # In a search by discussion, the score of each message's discussion.
+    discussion_scores: Floats
 
     def take(self, places: Ints | Mask) -> "Ranking":
         return Ranking._make(column[places] for column in self)
@@ -50,8 +52,11 @@ class Evidence:
         by_words, by_meaning = 1 + weights.discussion_words, weights.meaning + weights.best_passage
         return weights.substance + by_words * bool(self.keywords) + by_meaning * bool(self.meaning)
 
-    def rank(self, allowed: Mask) -> Ranking:
+    def rank(self, allowed: Mask, also: Ints | None = None) -> Ranking:
+        """The allowed messages that are worth scoring, and those in `also`, best first."""
         messages = self._shortlist(allowed)
+        if also is not None:
+            messages = distinct(np.concatenate([messages, also]))
         scores = self._prior(messages)
         ranking, vectors = unscored(messages), None
         if self.keywords:
@@ -73,7 +78,7 @@ class Evidence:
             return np.flatnonzero(allowed)
         lists: list[Ints] = [np.zeros(0, int)]
         if self.keywords:
-            having = np.flatnonzero(allowed & (self.keywords.rough > 0))
+            having = about_highest(self.keywords.rough, allowed, _BY_WORDS, above=0)
             lists.append(having[self.catalog.top(having, self.keywords.rough[having], _BY_WORDS)])
         if self.meaning:
             lists.append(self.meaning.shortlist(allowed))
@@ -84,7 +89,7 @@ class Evidence:
         catalog, weights = self.catalog, self.weights
         heads = catalog.messages["head"][messages]
         substance = np.where(heads == messages, 1, np.minimum(catalog.messages["length"][messages] / _SUBSTANTIAL, 1))
-        passages = np.bincount(catalog.own_passages(messages)[1], minlength=len(messages))
+        passages = catalog.passage_count(messages)
         prior: Floats = (
             weights.substance * np.sqrt(substance)
             - weights.long_message * np.log(np.maximum(passages, 1))
@@ -96,7 +101,8 @@ class Evidence:
         own = keywords.scores(messages)
         # Where even the best message has few of the words, differences in words are stretched a little.
         own /= own.max(initial=1e-9) ** _STRETCH
-        scores: Floats = own + self.weights.discussion_words * keywords.discussion_scores(messages)
+        whole = keywords.by_discussion[self.catalog.messages["discussion"][messages]]
+        scores: Floats = own + self.weights.discussion_words * whole
         return scores
 
     def _by_meaning(self, near: Nearness) -> Floats:
@@ -128,7 +134,7 @@ class Evidence:
 
 def unscored(messages: Ints) -> Ranking:
     count = len(messages)
-    return Ranking(messages, np.zeros(count), np.full(count, -1), np.zeros(count), np.zeros(count))
+    return Ranking(messages, np.zeros(count), np.full(count, -1), np.zeros(count), np.zeros(count), np.zeros(count))
 
 
 def ordered(catalog: Catalog, ranking: Ranking, scores: Floats) -> Ranking:

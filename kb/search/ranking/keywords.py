@@ -4,9 +4,9 @@ This is BM25F, except that a word counts once however often it is repeated: coun
 no better, and made reading the index three times as slow.
 """
 
-import math
 import sqlite3
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -15,6 +15,7 @@ from kb.search.arrays import Floats, Ints, find
 from kb.search.catalog.tables import Catalog
 from kb.search.index import CODE, HEADINGS, QUOTES, TEXT
 from kb.search.ranking.weights import Weights
+from kb.text.terms import idf
 
 MOST_TERMS = 24
 # Low, so that having many of the query's words counts far more than having one in a short message.
@@ -56,7 +57,7 @@ class Keywords:
             fields[table] = fields[TEXT][:0] if common else self._catalog.postings.having(db, table, spelling)
         # Every comment on a file has its name, so code says less about how common a word is.
         having = max(len(fields[TEXT]) + len(fields[HEADINGS]), len(fields[CODE]) / 4)
-        return Term(text, (share * rarity(having, self._catalog.count)) ** _RARITY_POWER, fields)
+        return Term(text, (share * idf(having, self._catalog.count)) ** _RARITY_POWER, fields)
 
     def _accumulate(self) -> Floats:
         """Fills `coverage`, and gives `rough`."""
@@ -96,21 +97,29 @@ class Keywords:
             total += term.weight * _saturated(np.sum(counts, axis=0))
         return total / self._total
 
-    def discussion_scores(self, messages: Ints) -> Floats:
-        """BM25 of each message's whole discussion, counting the messages in it that have a term."""
+    def having(self, messages: Ints, *tables: str) -> Floats:
+        """For each term and message, 1 if the message has the term in any of these tables."""
+        ids = messages.astype(np.int32)
+        rows = [np.any([find(term.fields[table], ids)[1] for table in tables], axis=0) for term in self.terms]
+        return np.array(rows, np.float32).reshape(len(rows), len(ids))
+
+    @cached_property
+    def term_weights(self) -> Floats:
+        """Each term's share of the query."""
+        return np.array([term.weight / self._total for term in self.terms], np.float32)
+
+    @cached_property
+    def by_discussion(self) -> Floats:
+        """BM25 of each whole discussion, counting the messages in it that have a term."""
         discussions, lengths = self._catalog.messages["discussion"], self._catalog.discussion_lengths
-        wanted = discussions[messages]
-        stretch = 0.25 + 0.75 * lengths[wanted] / max(lengths.sum() / max(np.count_nonzero(lengths), 1), 1)
-        total = np.zeros(len(messages))
-        for term in self.terms:
-            count = np.bincount(discussions.take(term.fields[TEXT]), minlength=len(lengths))[wanted] / stretch
-            count += self._weights.own_heading * find(np.sort(discussions[term.fields[HEADINGS]]), wanted)[1]
-            total += term.weight * _saturated(count, _DISCUSSION_SATURATION)
-        return total / self._total
-
-
-def rarity(having: float, among: int) -> float:
-    return math.log(1 + (max(among - having, 0) + 0.5) / (having + 0.5))
+        stretch = 0.25 + 0.75 * lengths / max(lengths.sum() / max(np.count_nonzero(lengths), 1), 1)
+        total = np.zeros(len(lengths), np.float32)
+        for term, weight in zip(self.terms, self.term_weights, strict=True):
+            counts = np.bincount(discussions.take(term.fields[TEXT]), minlength=len(lengths)).astype(np.float32)
+            counts /= stretch
+            counts[discussions[term.fields[HEADINGS]]] += self._weights.own_heading
+            total += weight * _saturated(counts, _DISCUSSION_SATURATION)
+        return total
 
 
 def _asked(text: str) -> dict[str, tuple[str, float]]:

@@ -4,12 +4,12 @@ The answer never depends on the filters, which is why choosing a facet's value l
 messages as it counted. The filters do decide which of the matches are ranked.
 """
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
 
-from kb.search.arrays import Floats, Mask
-from kb.search.catalog.tables import Catalog
+from kb.search.arrays import Floats, Ints, Mask, firsts
 from kb.search.ranking.fusion import Evidence, Ranking, unscored
 
 _MOST_OF_THE_WORDS = 0.7
@@ -20,7 +20,7 @@ _RELATED = 0.2
 _GOOD_NEARNESS = 0.4
 _GOOD_COVERAGE = 0.6
 _TELLING_LENGTH = 30
-_CLOSEST = 20
+_LEADING_DISCUSSIONS = 15
 
 
 @dataclass(frozen=True)
@@ -31,54 +31,69 @@ class Matches:
     ranked: Ranking
     rough: Floats | None
     good: bool
-
-    def page(self, catalog: Catalog, offset: int, limit: int) -> Ranking:
-        ranked = self.ranked.take(np.arange(len(self.ranked.messages))[offset : offset + limit])
-        beyond = offset + limit - len(self.ranked.messages)
-        if beyond <= 0:
-            return ranked
-        unranked = self.all.copy()
-        unranked[self.ranked.messages] = False
-        rest = np.flatnonzero(unranked)
-        keys = catalog.messages["time"] if self.rough is None else self.rough
-        rest = rest[catalog.top(rest, keys[rest], beyond)][max(beyond - limit, 0) :]
-        return Ranking._make(map(np.concatenate, zip(ranked, unscored(rest), strict=True)))
+    # Where the filters leave no match: what matches without them, and the closest that they allow.
+    unfiltered: Mask | None = None
+    near: "Matches | None" = None
 
 
 def browse(allowed: Mask) -> Matches:
-    return Matches(allowed, unscored(np.zeros(0, int)), None, good=True)
+    return listed(allowed, np.zeros(0, int))
 
 
-def match(evidence: Evidence, searched: Mask, allowed: Mask, *, exact: bool) -> Matches:
-    """`searched` is `allowed` without the filters. With `exact`, its phrases have settled what matches."""
-    overall = evidence.rank(searched)
-    matching = allowed.copy() if exact else _matching(evidence, overall) & allowed
-    unfiltered = np.array_equal(searched, allowed)
+def listed(allowed: Mask, leading: Ints, unfiltered: Mask | None = None) -> Matches:
+    """All the allowed messages, with these first."""
+    return Matches(allowed, unscored(leading[allowed[leading]]), None, True, unfiltered)
+
+
+def match(
+    evidence: Evidence, rank: Callable[[Mask], Ranking], searched: Mask, allowed: Mask, *, exact: bool, pinned: Ints
+) -> Matches:
+    """`searched` is `allowed` without the filters. With `exact`, its phrases have settled what matches.
+
+    The `pinned` messages match whatever they say.
+    """
+    overall = None if exact else rank(searched)
+    unfiltered = searched if overall is None else _matching(evidence, overall) & searched
+    unfiltered[pinned] = searched[pinned]
+    matching = unfiltered & allowed
+    has_filters = not np.array_equal(searched, allowed)
+    rough = evidence.keywords.rough if evidence.keywords else None
     if matching.any():
-        ranked = overall if unfiltered else evidence.rank(matching)
+        ranked = rank(matching) if overall is None or has_filters else overall
         ranked = ranked.take(matching[ranked.messages])
-        good = exact or _is_good(evidence, ranked)
-    elif unfiltered:
-        ranked, good = unscored(np.zeros(0, int)), False
-    else:
-        # The filters are all that the user knows for sure, so what they allow is worth a look.
-        ranked, good = evidence.rank(allowed), False
-        ranked = ranked.take(np.arange(min(len(ranked.messages), _CLOSEST)))
-        matching[ranked.messages] = True
-    return Matches(matching, ranked, evidence.keywords.rough if evidence.keywords else None, good)
+        return Matches(matching, ranked, rough, exact or _is_good(evidence, ranked))
+    if not has_filters:
+        return browse(matching)
+    closest = rank(allowed)
+    closest = closest.take(_related(evidence, closest))
+    near = np.zeros(len(allowed), bool)
+    near[closest.messages] = True
+    return Matches(
+        matching, closest.take(np.zeros(0, int)), None, False, unfiltered, Matches(near, closest, None, False)
+    )
 
 
 def _matching(evidence: Evidence, overall: Ranking) -> Mask:
-    matching = np.zeros(evidence.catalog.size, bool)
-    leaders = overall.take(np.flatnonzero(overall.scores >= _SHARE_OF_FIRST * overall.scores[:1])[:_LEADERS])
-    related = leaders.nearness >= _RELATED
+    catalog = evidence.catalog
+    matching = np.zeros(catalog.size, bool)
+    close = overall.scores >= _SHARE_OF_FIRST * overall.scores[:1]
+    leaders = overall.take(np.flatnonzero(close)[:_LEADERS])
+    matching[leaders.messages[_related(evidence, leaders)]] = True
+    # A discussion may fit as a whole, though none of its messages stands out. Its best one stands for it.
+    best = np.argsort(-overall.discussion_scores, kind="stable")
+    leaders = overall.take(best[firsts(catalog.proposal_of_messages[overall.messages[best]])][:_LEADING_DISCUSSIONS])
+    matching[leaders.messages[_related(evidence, leaders) & (leaders.discussion_scores > 0)]] = True
     if evidence.keywords:
         matching |= evidence.keywords.coverage >= _MOST_OF_THE_WORDS
-        related |= evidence.keywords.coverage[leaders.messages] > 0
     if evidence.meaning:
         matching[evidence.meaning.nearby()] = True
-    matching[leaders.messages[related]] = True
     return matching
+
+
+def _related(evidence: Evidence, ranking: Ranking) -> Mask:
+    """Which of these have anything of the query, in words or in meaning."""
+    related: Mask = ranking.nearness >= _RELATED
+    return related | (evidence.keywords.coverage[ranking.messages] > 0) if evidence.keywords else related
 
 
 def _is_good(evidence: Evidence, ranked: Ranking) -> bool:

@@ -1,10 +1,12 @@
 """Let a cross-encoder read the best few beside the query."""
 
 import sqlite3
+from dataclasses import dataclass
 
 import numpy as np
 
 from kb.search import passages
+from kb.search.arrays import Floats, Ints, firsts
 from kb.search.catalog.tables import Catalog
 from kb.search.models import Reranker
 from kb.search.ranking.fusion import Ranking, ordered
@@ -25,26 +27,45 @@ _MESSAGE = """
 """
 
 
-def rerank(
-    db: sqlite3.Connection, catalog: Catalog, reranker: Reranker, query: str, marker: Marker, ranking: Ranking
-) -> Ranking:
+@dataclass(frozen=True)
+class SecondReading:
     """The first score is blended in, which does better than either alone."""
-    pairs = zip(ranking.messages[:DEPTH].tolist(), ranking.which.tolist(), strict=False)
-    texts = [_text(db, message, which, marker) for message, which in pairs]
-    if not texts:
-        return ranking
-    logits = reranker.score(query[:_LONGEST_QUERY], texts)
-    scores = ranking.scores.copy()
-    gains = _PER_LOGIT * logits + _FAVOURITE * np.exp((logits - logits.max()) / 2)
-    gains -= _WORDS_DISCOUNT * ranking.by_words[: len(texts)]
-    scores[: len(texts)] += gains - gains.min()
-    return ordered(catalog, ranking, scores)
 
+    db: sqlite3.Connection
+    catalog: Catalog
+    reranker: Reranker
+    query: str
+    marker: Marker
 
-def _text(db: sqlite3.Connection, message: int, nearest: int, marker: Marker) -> str:
-    """The heading, then as many of the most telling passages as fit, in their order."""
-    heading, text = db.execute(_MESSAGE, [message]).fetchone()
-    pieces = passages.split(text)
-    worth = [marker.worth(marker.marks(piece)) + 0.5 * (at == nearest) for at, piece in enumerate(pieces)]
-    chosen = np.argsort(-np.array(worth), kind="stable")[:2]
-    return f"{heading or ''}: " + " ".join(pieces[at] for at in sorted(chosen))[:_READ]
+    def of_messages(self, ranking: Ranking) -> Ranking:
+        rows = np.arange(len(ranking.messages))[:DEPTH]
+        scores = ranking.scores.copy()
+        scores[rows] += self._gains(ranking, rows)
+        return ordered(self.catalog, ranking, scores)
+
+    def of_discussions(self, ranking: Ranking) -> Ranking:
+        """Each of the first proposals is read by its best message."""
+        owners = self.catalog.proposal_of_messages[ranking.messages]
+        rows = np.argsort(-ranking.discussion_scores, kind="stable")
+        rows = rows[firsts(owners[rows])][:DEPTH]
+        gains = np.zeros(len(self.catalog.proposals))
+        gains[owners[rows]] = self._gains(ranking, rows)
+        return ranking._replace(discussion_scores=ranking.discussion_scores + gains[owners])
+
+    def _gains(self, ranking: Ranking, rows: Ints) -> Floats:
+        if not len(rows):
+            return np.zeros(0)
+        texts = list(map(self._text, ranking.messages[rows].tolist(), ranking.which[rows].tolist()))
+        logits = self.reranker.score(self.query[:_LONGEST_QUERY], texts)
+        gains: Floats = _PER_LOGIT * logits + _FAVOURITE * np.exp((logits - logits.max()) / 2)
+        gains -= _WORDS_DISCOUNT * ranking.by_words[rows]
+        gains -= gains.min()
+        return gains
+
+    def _text(self, message: int, nearest: int) -> str:
+        """The heading, then as many of the most telling passages as fit, in their order."""
+        heading, text = self.db.execute(_MESSAGE, [message]).fetchone()
+        pieces, marker = passages.split(text), self.marker
+        worth = [marker.worth(marker.marks(piece)) + 0.5 * (at == nearest) for at, piece in enumerate(pieces)]
+        chosen = np.argsort(-np.array(worth), kind="stable")[:2]
+        return f"{heading or ''}: " + " ".join(pieces[at] for at in sorted(chosen))[:_READ]

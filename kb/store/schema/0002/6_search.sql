@@ -16,3 +16,18 @@ DROP TABLE discussions_fts;
 CREATE VIRTUAL TABLE discussions_fts USING fts5 (
     text, content = '', tokenize = 'porter unicode61 remove_diacritics 2' /* content="discussions" */
 );
+
+CREATE TRIGGER search_proposal_added AFTER INSERT ON proposals
+BEGIN
+    INSERT INTO search_changes (discussion) SELECT id FROM discussions WHERE key = new.discussion;
+END;
+
+CREATE TRIGGER search_proposal_changed AFTER UPDATE OF proposal ON proposals WHEN old.proposal IS NOT new.proposal
+BEGIN
+    INSERT INTO search_changes (discussion) SELECT id FROM discussions WHERE key = new.discussion;
+END;
+
+CREATE TRIGGER search_proposal_removed AFTER DELETE ON proposals WHEN old.proposal != old.discussion
+BEGIN
+    INSERT INTO search_changes (discussion) SELECT id FROM discussions WHERE key = old.discussion;
+END;
