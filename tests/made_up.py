@@ -69,6 +69,8 @@ def pull(comments=(), number=7, updated=500, **fields):
                 "body": "The queue overflows under load.",
                 "created_at": at(0),
                 "updated_at": at(updated),
+                "comments": sum("path" not in each for each in comments),
+                "review_comments": sum("path" in each for each in comments),
                 **fields,
             },
             "events": [{"event": "commented", **each} for each in comments if "path" not in each],

@@ -1,1 +1,1 @@
-"""From all sightings in a cluster to finished discussions. Pure, and blind to the order of arrival."""
+"""From the records of a cluster of inputs to finished discussions. Pure, and blind to the order of arrival."""

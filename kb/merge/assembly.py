@@ -4,80 +4,85 @@ from collections import Counter, defaultdict
 
 from msgspec.structs import replace
 
-from ingest.records import Discussion
-from kb.merge import metadata, revisions
-from kb.merge.dedupe import Copy, SourceRank, by_ref, copies_in, surviving
-from kb.merge.grouping import Group, grouped
-from kb.merge.mails import Mail
+from ingest.records import Discussion, Person
+from kb.merge import mail_threads, metadata, revisions
+from kb.merge.dedupe import MessageCopy, SourceRank, by_ref, copies_in, surviving
+from kb.merge.grouping import RecordGroup, grouped
+from kb.merge.mails import DistinctMail
 from kb.merge.matching import across_sources
-from kb.merge.model import Assembled, Entry, Sighting
-from kb.merge.review_threads import Threader
-from kb.merge.threading import is_submission
+from kb.merge.model import Assembled, InputRecord, MergedMessage
+from kb.merge.review_threads import ThreadBuilder
 
 
-def assemble(sightings: list[Sighting]) -> list[Assembled]:
-    """The discussions that these sightings add up to."""
-    groups, parents = grouped(sightings)
+def assemble(records: list[InputRecord]) -> list[Assembled]:
+    """The discussions that these records add up to."""
+    groups, parents = grouped(records)
     discussions = [_discussion(key, group, parents) for key, group in groups.items()]
     discussions.sort(key=lambda discussion: (discussion.head.created_at or "~", discussion.key))
     refs = _Refs()
     for discussion in discussions:
-        refs.settle(discussion.entries)
+        refs.claim(discussion.entries)
     for discussion in discussions:
         for entry in discussion.entries:
             entry.parent = refs.current.get(entry.parent or "", entry.parent)
         discussion.entries = _parents_first(discussion.entries)
         discussion.commits += [(e.ref, e.message.commit) for e in discussion.entries if e.message.commit]
-        Threader(discussion, refs.unique).run()
+        ThreadBuilder(discussion, refs.unique).run()
         for entry in discussion.entries:
             entry.parent = entry.parent if entry.parent in refs.current and entry.parent != entry.ref else None
     return discussions
 
 
-def _discussion(key: str, group: Group, parents: dict[str, str]) -> Assembled:
+def _discussion(key: str, group: RecordGroup, parents: dict[str, str]) -> Assembled:
     named = group.named
     if len(named) > 1:
         named = sorted(named, key=lambda pair: metadata.recency(pair[0]), reverse=True)
-    records = [sighting.record for sighting, _ in named]
+    records = metadata.without_false_merges([each.record for each, _ in named])
+    renamed_from = sorted({former for each, _ in named for former in each.former_keys} - {key})
     copies = []
     mailed = Counter[object]()
-    for index, (sighting, mail) in enumerate(named):
-        found = list(copies_in(key, sighting.record, index, mailed))
-        if mail and found and sighting is mail.sightings[0] and found[0].entry.ref != mail.id:
-            found[0].entry.aliases.append(mail.id)
+    for index, ((each, mail), record) in enumerate(zip(named, records, strict=True)):
+        holders = [copy for copy in mail.copies if _same_shape(copy.record, record)] if mail else [each]
+        found = list(copies_in(record, holders, index, renamed_from, mailed))
+        if mail and found and each is mail.best[0]:
+            found[0].entry.aliases += {mail.id, *mail.aliases} - {found[0].entry.ref}
         if mail and found and found[0].source_rank == SourceRank.MAIL:
             found[0].entry.parent = parents.get(mail.id)
         copies += found
     for mail in group.mails:
         copies += _copies_of_mail(mail, parents.get(mail.id), len(named))
-    copies = surviving(across_sources(by_ref(copies)), records)
-    head, version = (metadata.head_of_named(records), None) if records else _head_of_mails(key, group, parents)
+    copies, deleted = surviving(across_sources(by_ref(copies)), records)
     entries = _in_order(key, copies)
-    head = replace(head, revisions=revisions.merged(records, entries), links=tuple(dict.fromkeys(head.links)))
+    if records:
+        head, version, coauthors = metadata.head_of_named(records), None, list[Person]()
+        head = replace(head, revisions=revisions.merged(records, entries), links=tuple(dict.fromkeys(head.links)))
+    else:
+        head, version, coauthors = mail_threads.describe(key, group.mails, parents)
     revisions.assign(head.revisions, entries)
     commits = [(None, commit) for commit in metadata.commits_of(records)]
-    return Assembled(key, _completed(head, entries), version, entries, [*commits], group.former_keys)
+    head, aliases = _completed(head, entries), group.former_keys + renamed_from
+    return Assembled(key, head, version, entries, [*commits], aliases, coauthors=coauthors, deleted=deleted)
 
 
-def _copies_of_mail(mail: Mail, parent: str | None, index: int) -> list[Copy]:
+def _same_shape(first: Discussion, second: Discussion) -> bool:
+    return (first.kind, len(first.messages)) == (second.kind, len(second.messages))
+
+
+def _copies_of_mail(mail: DistinctMail, parent: str | None, index: int) -> list[MessageCopy]:
     order = (mail.sent_at or "~", mail.envelope.part or 0)
-    return [Copy(Entry(mail.id, message, parent), SourceRank.MAIL, order, index) for message in mail.record.messages]
+    # What was read from a forward gives way to the mail itself.
+    return [
+        MessageCopy(
+            MergedMessage(mail.id, message, parent, mail.aliases),
+            SourceRank.PAGE if message.kind == "recovered" else SourceRank.MAIL,
+            order,
+            index,
+        )
+        for message in mail.record.messages
+    ]
 
 
-def _head_of_mails(key: str, group: Group, parents: dict[str, str]) -> tuple[Discussion, int | None]:
-    inside = {mail.id for mail in group.mails}
-    tops = [mail for mail in group.mails if parents.get(mail.id) not in inside]
-    submissions = [mail for mail in group.mails if is_submission(mail.record, mail.envelope)]
-    opening = [mail for mail in tops if key in (mail.id, f"page:{mail.id}")]
-    first = (opening or sorted(submissions, key=lambda mail: mail.envelope.part or 0) or tops)[0]
-    is_start = first in submissions or (bool(opening) and not first.envelope.is_reply)
-    head = metadata.head_of_thread(first.record, [mail.record for mail in submissions or opening], is_start)
-    if submissions and head.kind == "thread":  # the cover letter has no tag
-        return replace(head, kind="patch"), submissions[0].envelope.version
-    return head, first.envelope.version
-
-
-def _completed(head: Discussion, entries: list[Entry]) -> Discussion:
+def _completed(head: Discussion, entries: list[MergedMessage]) -> Discussion:
     description = next((e.message for e in entries[:1] if e.message.kind == "description"), None)
     times = [entry.message.created_at for entry in entries]
     return replace(
@@ -89,21 +94,21 @@ def _completed(head: Discussion, entries: list[Entry]) -> Discussion:
     )
 
 
-def _in_order(key: str, copies: list[Copy]) -> list[Entry]:
-    def place(copy: Copy) -> tuple[object, ...]:
+def _in_order(key: str, copies: list[MessageCopy]) -> list[MergedMessage]:
+    def place(copy: MessageCopy) -> tuple[object, ...]:
         opens = copy.entry.message.kind == "description" or copy.entry.ref == key
         return not opens, copy.order, len(copy.entry.ref), copy.entry.ref
 
     return [copy.entry for copy in sorted(copies, key=place)]
 
 
-def _parents_first(entries: list[Entry]) -> list[Entry]:
+def _parents_first(entries: list[MergedMessage]) -> list[MergedMessage]:
     """The same order, except that a reply dated before its parent by a wrong clock follows it."""
     unplaced = {entry.ref for entry in entries}
-    waiting: dict[str, list[Entry]] = defaultdict(list)
-    ordered: list[Entry] = []
+    waiting: dict[str, list[MergedMessage]] = defaultdict(list)
+    ordered: list[MergedMessage] = []
 
-    def place(first: Entry) -> None:
+    def place(first: MergedMessage) -> None:
         ready = [first]
         while ready:
             entry = ready.pop()
@@ -139,7 +144,7 @@ class _Refs:
         self._taken[ref] = 1
         return ref
 
-    def settle(self, entries: list[Entry]) -> None:
+    def claim(self, entries: list[MergedMessage]) -> None:
         renamed = {}
         for entry in entries:
             ref = self.unique(entry.ref)

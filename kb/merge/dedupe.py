@@ -1,19 +1,23 @@
 """A discussion's messages, each once: versions of one ref merged, and what was deleted left out."""
 
 from collections import Counter
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
 from enum import IntEnum
 
 from msgspec.structs import replace
 
 from ingest.records import Code, Discussion, Message
-from kb.merge.model import Entry
-from kb.merge.normalize import code_of, gist, merged_person, short_hash, squeezed_ascii
+from kb.merge.keys import moved_url
+from kb.merge.model import InputRecord, Location, MergedMessage
+from kb.merge.normalize import code_of, fingerprint, merged_person, short_hash, squeezed_ascii
+
+# `Message.hidden` of what a kept input retains of a deleted comment: enough to recognise a copy that comes later.
+ERASED = "erased"
 
 
 class SourceRank(IntEnum):
-    """How a message came, the richest first. One message may come by each road, under different refs."""
+    """How a message came, the richest first. One message may come in each way, under different refs."""
 
     WEB = 0
     ID = 1
@@ -23,38 +27,58 @@ class SourceRank(IntEnum):
 
 
 @dataclass(eq=False)
-class Copy:
-    entry: Entry
+class MessageCopy:
+    """A message as one record has it, with the poorer copies that it has absorbed."""
+
+    entry: MergedMessage
     source_rank: SourceRank
     # Where it sorts: its time, or for an undated one that of the message before it.
     order: tuple[str, int]
-    # The index of the newest sighting that has it.
+    # The index of the newest record that has it.
     newest: int
+    # Where the words of it and of the absorbed copies are kept.
+    locations: list[Location] = field(default_factory=list)
 
 
-def copies_in(key: str, record: Discussion, index: int, mailed: Counter[object]) -> Iterator[Copy]:
-    """The messages of one sighting, each with a ref.
+def copies_in(
+    record: Discussion, holders: list[InputRecord], index: int, former_keys: Sequence[str], mailed: Counter[object]
+) -> Iterator[MessageCopy]:
+    """The messages of one record, each with a ref. `holders` are that record and the other copies of its mail.
 
     Two pages may show one comment, but two distinct mails report two: `mailed` counts across those.
     """
-    refs = list(_refs(key, record.messages, mailed if record.envelope else Counter()))
+    names = list(_refs(record.key or "", former_keys, record.messages, mailed if record.envelope else Counter()))
+    refs = [each[0] for each in names]
     time = "" if any(message.created_at for message in record.messages) else "~"
-    for position, (ref, message) in enumerate(zip(refs, record.messages, strict=True)):
+    for position, message in enumerate(record.messages):
         time = message.created_at or time
-        source_rank = _source_rank(record, message)
-        threaded = message.ref is not None and record.envelope is None
-        entry = Entry(ref, message, _parent(message, refs), threaded=threaded)
-        yield Copy(entry, source_rank, (time, position if not message.created_at or not message.ref else 0), index)
-
-
-def _refs(key: str, messages: tuple[Message, ...], seen: Counter[object]) -> Iterator[str]:
-    for message in messages:
-        if message.ref:
-            yield message.ref
+        if message.hidden == ERASED and not message.ref:
             continue
-        what = *gist(message), message.created_at
-        seen[what] += 1
-        yield short_hash(key, *what, seen[what])
+        threaded = message.ref is not None and record.envelope is None
+        entry = MergedMessage(refs[position], message, _parent(message, refs), names[position][1:], threaded)
+        order = time, position if not message.created_at or not message.ref else 0
+        # A notice of a deletion may hold the words, though its record does not.
+        has_words = message.hidden != ERASED and bool(message.body or message.remarks or not record.complete)
+        locations = [(holder.digest, holder.index, position) for holder in holders] if has_words else []
+        yield MessageCopy(entry, _source_rank(record, message), order, index, locations)
+
+
+def _refs(
+    key: str, former_keys: Sequence[str], messages: tuple[Message, ...], seen: Counter[object]
+) -> Iterator[list[str]]:
+    """Each message's ref, followed by those that it had under former keys."""
+    for message in messages:
+        if ref := message.ref:
+            yield [ref, *(url for former in former_keys if (url := moved_url(ref, key, former)) != ref)]
+        else:
+            what = *fingerprint(message), message.created_at
+            seen[what] += 1
+            yield [short_hash(each, *what, seen[what]) for each in (key, *former_keys)]
+
+
+def erased(message: Message) -> Message:
+    """The message without its words."""
+    return replace(message, body="", remarks=(), code=code_of(message), hidden=ERASED)
 
 
 def _parent(message: Message, refs: list[str]) -> str | None:
@@ -77,22 +101,27 @@ def last_code_line(message: Message) -> bytes:
     return squeezed_ascii(code.hunk.rstrip().rpartition("\n")[2]) if code and code.hunk else b""
 
 
-def by_ref(newest_first: list[Copy]) -> list[Copy]:
+def by_ref(newest_first: list[MessageCopy]) -> list[MessageCopy]:
     """One copy for each ref: the last edit, as the platform gave it if it did."""
-    groups: dict[str, list[Copy]] = {}
+    groups: dict[str, list[MessageCopy]] = {}
     for copy in newest_first:
         groups.setdefault(copy.entry.ref, []).append(copy)
     for group in groups.values():
         if len(group) > 1:
             newest = group[0].newest
-            group.sort(key=lambda copy: (copy.entry.threaded, copy.entry.message.updated_at or ""), reverse=True)
+            group.sort(key=_authority, reverse=True)
             for other in group[1:]:
                 absorb(group[0], other)
             group[0].newest = newest
     return [group[0] for group in groups.values()]
 
 
-def absorb(best: Copy, other: Copy) -> None:
+def _authority(copy: MessageCopy) -> tuple[bool, bool, str]:
+    message = copy.entry.message
+    return copy.entry.threaded, message.hidden != ERASED, message.updated_at or ""
+
+
+def absorb(best: MessageCopy, other: MessageCopy) -> None:
     """Fill what `best` does not know from another copy of the same message."""
     mine, theirs = best.entry.message, other.entry.message
     best.entry.message = replace(
@@ -114,6 +143,7 @@ def absorb(best: Copy, other: Copy) -> None:
         best.entry.parent = best.entry.parent or other.entry.parent
     best.entry.aliases += {other.entry.ref, *other.entry.aliases} - {best.entry.ref}
     best.newest = min(best.newest, other.newest)
+    best.locations += other.locations
 
 
 def merged_code(best: Code | None, other: Code | None) -> Code | None:
@@ -128,12 +158,15 @@ def merged_code(best: Code | None, other: Code | None) -> Code | None:
     )
 
 
-def surviving(copies: list[Copy], newest_first: list[Discussion]) -> list[Copy]:
-    """Without those that the platform has deleted: marked so, or absent from a later whole snapshot."""
+def surviving(copies: list[MessageCopy], newest_first: list[Discussion]) -> tuple[list[MessageCopy], list[Location]]:
+    """The copies that the platform has not deleted, and where the words of the others are kept.
+
+    A message is deleted if it is marked so, or absent from a later snapshot that lists its kind in full.
+    """
     whole = {kind: index for index, record in reversed(list(enumerate(newest_first))) for kind in record.complete}
     listed = {index: {m.ref for m in newest_first[index].messages} for index in set(whole.values())}
 
-    def is_gone(copy: Copy) -> bool:
+    def is_gone(copy: MessageCopy) -> bool:
         message = copy.entry.message
         index = whole.get(message.kind)
         if message.deleted:
@@ -144,4 +177,10 @@ def surviving(copies: list[Copy], newest_first: list[Discussion]) -> list[Copy]:
         as_of = newest_first[index].updated_at or ""
         return copy.entry.ref not in listed[index] and (message.created_at or "") <= as_of
 
-    return [copy for copy in copies if not is_gone(copy)]
+    kept, deleted = [], []
+    for copy in copies:
+        if is_gone(copy):
+            deleted += copy.locations
+        elif copy.entry.message.hidden != ERASED:
+            kept.append(copy)
+    return kept, deleted

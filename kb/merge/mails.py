@@ -1,30 +1,42 @@
-"""Which sightings are copies of one mail, and which mails only share a Message-ID."""
+"""Which records are copies of one mail, and which mails only share a Message-ID."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
 
 from msgspec.structs import replace
 
 from ingest.records import Discussion, Envelope, Message, Person
-from kb.merge.model import Sighting
-from kb.merge.normalize import DAY, MINUTE, gap, gist, handle, merged_person, short_hash, squeezed_ascii
+from kb.merge.model import InputRecord
+from kb.merge.normalize import DAY, MINUTE, fingerprint, gap, merged_person, person_key, short_hash, squeezed_ascii
 
 REPEAT_WINDOW = 2 * MINUTE
 
 
 @dataclass(eq=False)
-class Mail:
+class DistinctMail:
     """One distinct mail. `id` is its Message-ID, unless it has none or an earlier mail has the same."""
 
     id: str
     envelope: Envelope
     # The best copy's records. A commit mail may speak of both a pull request and a revision.
-    sightings: list[Sighting]
+    best: list[InputRecord]
+    copies: list[InputRecord]
+
+    @property
+    def aliases(self) -> list[str]:
+        """The other Message-IDs of its copies: a list that wraps a mail gives it a new one."""
+        ids = {name for copy in self.copies for name in (_envelope(copy).message_id, *_envelope(copy).aliases) if name}
+        return sorted(ids - {self.envelope.message_id})
+
+    @property
+    def lists(self) -> set[str]:
+        """The projects that its copies came through."""
+        return {copy.record.project for copy in self.copies if copy.record.project}
 
     @property
     def record(self) -> Discussion:
-        return self.sightings[0].record
+        return self.best[0].record
 
     @property
     def sent_at(self) -> str | None:
@@ -45,59 +57,66 @@ def identifier(record: Discussion, envelope: Envelope) -> str:
         return envelope.message_id
     first = record.messages[0] if record.messages else Message(kind="mail")
     subject = squeezed_ascii(envelope.bare_subject)
-    said = [gist(message) for message in record.messages] if record.key else _opening(record)
-    return short_hash(subject, handle(first.author), sent_at(record), said)
+    said = [fingerprint(message) for message in record.messages] if record.key else _opening(record)
+    return short_hash(subject, person_key(first.author), sent_at(record), said)
 
 
-def distinct_mails(sightings: list[Sighting]) -> list[Mail]:
-    """The mails among these sightings, oldest first, each in its best copy."""
-    by_id: dict[str, list[Sighting]] = defaultdict(list)
-    for sighting in sightings:
-        if sighting.record.envelope:
-            by_id[identifier(sighting.record, sighting.record.envelope)].append(sighting)
+def distinct_mails(records: list[InputRecord]) -> list[DistinctMail]:
+    """The mails among these records, oldest first, each in its best copy."""
+    envelopes = [(each, each.record.envelope) for each in records if each.record.envelope]
+    originals = dict(sorted((e.message_id, e.aliases[0]) for _, e in envelopes if e.message_id and e.aliases))
+    by_id: dict[str, list[InputRecord]] = defaultdict(list)
+    for each, envelope in envelopes:
+        own = identifier(each.record, envelope)
+        by_id[originals.get(own, own)].append(each)
     mails = []
-    for message_id, same_id in by_id.items():
-        for index, copies in enumerate(_variants(same_id)):
-            mails.append(_best(copies, f"{message_id}~{index + 1}" if index else message_id))
+    taken = Counter[str]()
+    for original in sorted(by_id):
+        for copies in _variants(by_id[original]):
+            ids = (_envelope(copy).message_id or original for copy in copies)
+            own = min((name for name in ids if name != original), default=original)
+            taken[own] += 1
+            mails.append(_best(copies, own, f"{own}~{taken[own]}" if taken[own] > 1 else own))
     mails.sort(key=lambda mail: (mail.sent_at or "~", mail.envelope.part or 0, mail.id))
     return list(_without_repeats(mails))
 
 
-def _without_repeats(mails: list[Mail]) -> Iterator[Mail]:
+def _without_repeats(mails: list[DistinctMail]) -> Iterator[DistinctMail]:
     """LLVM's robots have sent one event once for each folder, each time with its tag and a new Message-ID."""
-    latest: dict[object, tuple[Mail, set[frozenset[str]]]] = {}
+    latest: dict[object, tuple[DistinctMail, set[frozenset[str]]]] = {}
     for mail in mails:
         if mail.record.key and mail.record.messages and mail.record.messages[0].kind != "mail":
-            news, tags = (mail.record.key, *map(gist, mail.record.messages)), frozenset(mail.envelope.tags)
+            news, tags = (mail.record.key, *map(fingerprint, mail.record.messages)), frozenset(mail.envelope.tags)
             first, used = latest.get(news, (mail, {tags}))
             apart = gap(first.sent_at, mail.sent_at)
             if tags not in used and apart is not None and apart <= REPEAT_WINDOW:
                 used.add(tags)
+                first.copies = [*first.copies, *mail.copies]
                 continue
             latest[news] = mail, {tags}
         yield mail
 
 
-def _variants(same_id: list[Sighting]) -> list[list[Sighting]]:
+def _variants(same_id: list[InputRecord]) -> list[list[InputRecord]]:
     """Copies grouped by mail, the earliest mail first."""
     if len(same_id) == 1:
         return [same_id]
-    by_subject: dict[bytes, list[list[Sighting]]] = defaultdict(list)
-    variants: list[list[Sighting]] = []
-    for sighting in sorted(same_id, key=_precise_and_early):
-        known = by_subject[squeezed_ascii(_envelope(sighting).bare_subject)]
-        match = next((copies for copies in known[-8:] if _same_time(copies[0].record, sighting.record)), None)
+    by_subject: dict[bytes, list[list[InputRecord]]] = defaultdict(list)
+    variants: list[list[InputRecord]] = []
+    for each in sorted(same_id, key=_precise_and_early):
+        known = by_subject[squeezed_ascii(_envelope(each).bare_subject)]
+        match = next((copies for copies in known[-8:] if _same_time(copies[0].record, each.record)), None)
         if match is None:
             match = []
             known.append(match)
             variants.append(match)
-        match.append(sighting)
+        match.append(each)
     return variants
 
 
-def _precise_and_early(sighting: Sighting) -> tuple[bool, str, str, bytes]:
-    time = sent_at(sighting.record) or "~"
-    return "T" not in time, time, _envelope(sighting).bare_subject, sighting.digest
+def _precise_and_early(each: InputRecord) -> tuple[bool, str, str, bytes]:
+    time = sent_at(each.record) or "~"
+    return "T" not in time, time, _envelope(each).bare_subject, each.digest
 
 
 def _same_time(first: Discussion, second: Discussion) -> bool:
@@ -117,29 +136,30 @@ def _opening(record: Discussion) -> bytes:
     return squeezed_ascii(record.messages[0].body[:2000])[:200] if record.messages else b""
 
 
-def _best(copies: list[Sighting], mail_id: str) -> Mail:
+def _best(copies: list[InputRecord], message_id: str, mail_id: str) -> DistinctMail:
     if len(copies) == 1:
-        return Mail(mail_id, _envelope(copies[0]), copies)
+        return DistinctMail(mail_id, _envelope(copies[0]), copies, copies)
     ranked = sorted(copies, key=_quality, reverse=True)
-    best = [sighting for sighting in ranked if sighting.digest == ranked[0].digest]
-    envelope = max((_envelope(sighting) for sighting in ranked), key=lambda found: len(found.references))
-    project = min(filter(None, (sighting.record.project for sighting in copies)), default=None)
+    best = [each for each in ranked if each.digest == ranked[0].digest]
+    envelope = max((_envelope(each) for each in ranked), key=lambda found: len(found.references))
+    project = min(filter(None, (each.record.project for each in copies)), default=None)
     record = replace(best[0].record, project=project) if not best[0].record.key else best[0].record
     for other in ranked[1:]:
         record = _filled(record, other.record)
-    return Mail(mail_id, envelope, [replace(best[0], record=record), *best[1:]])
+    envelope = replace(envelope, message_id=message_id) if envelope.message_id else envelope
+    return DistinctMail(mail_id, envelope, [replace(best[0], record=record), *best[1:]], copies)
 
 
-def _quality(sighting: Sighting) -> tuple[object, ...]:
+def _quality(each: InputRecord) -> tuple[object, ...]:
     """Whole headers and undamaged characters first; the rest only makes the choice repeatable."""
-    record = sighting.record
+    record = each.record
     body = "".join(message.body for message in record.messages)
     text = "".join(message.text for message in record.messages)
     damage = body.count("\ufffd") + body.count("??")
     intact = len(body.encode()) - len(body) + body.count("@")
-    references = len(_envelope(sighting).references)
+    references = len(_envelope(each).references)
     dated = "T" in (sent_at(record) or "")
-    return bool(record.key), bool(text), -damage, dated, references, intact, len(text), text, sighting.digest
+    return bool(record.key), bool(text), -damage, dated, references, intact, len(text), text, each.digest
 
 
 def _filled(record: Discussion, other: Discussion) -> Discussion:
@@ -156,5 +176,5 @@ def _filled(record: Discussion, other: Discussion) -> Discussion:
     return replace(record, url=record.url or other.url, messages=(message,))
 
 
-def _envelope(sighting: Sighting) -> Envelope:
-    return sighting.record.envelope or Envelope()
+def _envelope(each: InputRecord) -> Envelope:
+    return each.record.envelope or Envelope()

@@ -1,12 +1,12 @@
-"""Recognising one message that came by several roads: the API, a robot's mail, a saved page."""
+"""Recognising one message that came in several ways: the API, a robot's mail, a saved page."""
 
 from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Callable, Hashable
 
 from ingest.records import Message
-from kb.merge.dedupe import Copy, absorb, last_code_line
-from kb.merge.normalize import DAY, MINUTE, gap, handle, logins_differ, seconds, squeezed_ascii
+from kb.merge.dedupe import ERASED, MessageCopy, absorb, last_code_line
+from kb.merge.normalize import DAY, MINUTE, gap, logins_differ, person_key, seconds, squeezed_ascii
 
 # From this many letters on, the same words are the same message, whoever each copy says wrote them.
 DISTINCTIVE = 40
@@ -16,23 +16,26 @@ Key = Callable[[Message], Hashable]
 Test = Callable[[Message, Message], bool]
 
 
-def across_sources(copies: list[Copy]) -> list[Copy]:
-    """These copies, with each poorer one folded into a richer one of the same message."""
-    kept: list[Copy] = []
+def across_sources(copies: list[MessageCopy]) -> list[MessageCopy]:
+    """These copies, with each poorer one merged into a richer one of the same message."""
+    if len({copy.source_rank for copy in copies}) == 1:
+        return _one_description(copies)
+    kept: list[MessageCopy] = []
     for source_rank in sorted({copy.source_rank for copy in copies}):
         loose = sorted(
             (copy for copy in copies if copy.source_rank == source_rank), key=lambda c: (c.order, c.entry.ref)
         )
         free = list(kept)
         for key, test in _PASSES if kept else ():
-            loose, free = _fold(loose, free, key, test)
+            loose, free = _match(loose, free, key, test)
         kept += loose
     return _one_description(kept)
 
 
 def shared_words(message: Message) -> Hashable:
+    """What two copies of a message have in common: its opening, and if that is short, its writer and action."""
     opening = _opening(message)
-    return opening if len(opening) >= DISTINCTIVE else (handle(message.author), opening, message.action)
+    return opening if len(opening) >= DISTINCTIVE else (person_key(message.author), opening, message.action)
 
 
 def _opening(message: Message) -> bytes:
@@ -45,9 +48,11 @@ def _ascii_opening(message: Message) -> bytes:
     return opening if opening.isascii() else b""
 
 
-def _fold(loose: list[Copy], firm: list[Copy], key: Key, test: Test) -> tuple[list[Copy], list[Copy]]:
-    """Fold each loose copy into the nearest firm one that fits. Returns what is left of both."""
-    candidates: dict[Hashable, list[Copy]] = defaultdict(list)
+def _match(
+    loose: list[MessageCopy], firm: list[MessageCopy], key: Key, test: Test
+) -> tuple[list[MessageCopy], list[MessageCopy]]:
+    """Merge each loose copy into the nearest firm one that fits. Returns what is left of both."""
+    candidates: dict[Hashable, list[MessageCopy]] = defaultdict(list)
     for copy in sorted(firm, key=lambda copy: (_time(copy), copy.entry.ref)):
         candidates[key(copy.entry.message)].append(copy)
     unmatched = []
@@ -63,7 +68,7 @@ def _fold(loose: list[Copy], firm: list[Copy], key: Key, test: Test) -> tuple[li
     return unmatched, [copy for same_key in candidates.values() for copy in same_key]
 
 
-def _time(copy: Copy) -> float:
+def _time(copy: MessageCopy) -> float:
     return seconds(copy.entry.message.created_at) or 0
 
 
@@ -89,7 +94,7 @@ def _same_moment(firm: Message, loose: Message) -> bool:
 
 
 def _edited_since(firm: Message, loose: Message) -> bool:
-    return firm.updated_at != firm.created_at and _same_moment(firm, loose)
+    return (firm.updated_at != firm.created_at or firm.hidden == ERASED) and _same_moment(firm, loose)
 
 
 _PASSES: tuple[tuple[Key, Test], ...] = (
@@ -100,11 +105,11 @@ _PASSES: tuple[tuple[Key, Test], ...] = (
     (lambda message: (shared_words(message), last_code_line(message)), _near_enough),
     (shared_words, _one_lacks_code),
     (lambda message: (_ascii_opening(message), message.action), _same_moment),
-    (lambda message: (handle(message.author), message.kind, last_code_line(message)), _edited_since),
+    (lambda message: (person_key(message.author), message.kind, last_code_line(message)), _edited_since),
 )
 
 
-def _one_description(copies: list[Copy]) -> list[Copy]:
+def _one_description(copies: list[MessageCopy]) -> list[MessageCopy]:
     """Robots send the description again with every push; the richest and newest stands for all."""
     descriptions = [copy for copy in copies if copy.entry.message.kind == "description"]
     descriptions.sort(key=lambda copy: (copy.source_rank, not copy.entry.message.text, copy.newest, copy.entry.ref))

@@ -1,4 +1,4 @@
-"""A discussion's own fields, from sightings that may disagree."""
+"""A discussion's own fields, from records that may disagree."""
 
 from collections.abc import Iterable
 from functools import reduce
@@ -7,23 +7,53 @@ from typing import Any
 from msgspec.structs import replace
 
 from ingest.records import Commit, Discussion
-from kb.merge.model import Sighting
-from kb.merge.normalize import merged_person
+from kb.merge.model import InputRecord
+from kb.merge.normalize import DAY, gap, merged_person, squeezed_ascii
 
 
-def recency(sighting: Sighting) -> tuple[object, ...]:
-    """Orders snapshots. A comment can be edited or deleted without the pull request's time moving."""
-    record = sighting.record
+def recency(each: InputRecord) -> tuple[object, ...]:
+    """A sort key for snapshots. A comment can be edited or deleted without the pull request's time moving."""
+    record = each.record
     last_edit = max((m.updated_at or m.created_at or "" for m in record.messages), default="")
     time = record.updated_at or last_edit
     return (
         time,
-        sighting.seen_at or "",
+        each.seen_at or "",
         bool(record.complete),
         last_edit,
         len(record.messages),
-        sighting.digest,
+        each.digest,
     )
+
+
+def without_false_merges(newest_first: list[Discussion]) -> list[Discussion]:
+    """These records, where a commit that only cites the pull request's number no longer claims to be its merge.
+
+    git keeps the "(#101)" of a title when it reapplies that commit, and people borrow the number of a closed request.
+    """
+    if len(newest_first) < 2 or newest_first[0].kind != "pull_request":
+        return newest_first
+    ended: Discussion | None = None
+    checked = []
+    for record in reversed(newest_first):
+        if ended and _is_commit_mail(record) and _only_cites(record, ended):
+            events = tuple(replace(message, action=None, commit=None) for message in record.messages)
+            record = Discussion(kind=record.kind, key=record.key, envelope=record.envelope, messages=events)
+        elif record.state and not (ended and ended.state == "merged" and ended.merge_commit):
+            ended = None if record.state == "open" else record
+        checked.append(record)
+    return checked[::-1]
+
+
+def _only_cites(commit_mail: Discussion, ended: Discussion) -> bool:
+    if ended.state == "merged" and ended.merge_commit:
+        return ended.merge_commit != commit_mail.merge_commit
+    late = (gap(ended.closed_at or ended.updated_at, commit_mail.updated_at) or 0) > DAY
+    return late and squeezed_ascii(ended.title or "") != squeezed_ascii(commit_mail.title or "")
+
+
+def _is_commit_mail(record: Discussion) -> bool:
+    return bool(record.envelope and record.messages) and all(m.action == "merged" and m.commit for m in record.messages)
 
 
 def head_of_named(newest_first: list[Discussion]) -> Discussion:
@@ -31,7 +61,9 @@ def head_of_named(newest_first: list[Discussion]) -> Discussion:
     if len(newest_first) == 1:
         return replace(newest_first[0], messages=(), envelope=None, commits=(), complete=())
     # Robots and archives shorten and damage what the platform itself gives whole.
-    trusted = sorted(newest_first, key=lambda record: (record.envelope is not None, not record.updated_at))
+    trusted = sorted(
+        newest_first, key=lambda record: (_is_commit_mail(record), bool(record.envelope), not record.updated_at)
+    )
     ending = _ending(newest_first, trusted)
     return Discussion(
         kind=trusted[0].kind,
@@ -58,7 +90,7 @@ def head_of_named(newest_first: list[Discussion]) -> Discussion:
 
 
 def _ending(newest_first: list[Discussion], trusted: list[Discussion]) -> list[Discussion]:
-    """The sightings that show the present state. A merge is final, though mail calls it "closed"."""
+    """The records that show the present state. A merge is final, though mail calls it "closed"."""
     merged = any(record.state == "merged" for record in newest_first)
     state = "merged" if merged else _first(newest_first, "state")
     return [record for record in trusted if record.state == state]
@@ -67,22 +99,6 @@ def _ending(newest_first: list[Discussion], trusted: list[Discussion]) -> list[D
 def _since_whole_snapshot(newest_first: list[Discussion]) -> list[Discussion]:
     last = next((index for index, record in enumerate(newest_first) if record.complete), len(newest_first))
     return newest_first[: last + 1]
-
-
-def head_of_thread(first: Discussion, submissions: list[Discussion], is_start: bool) -> Discussion:
-    """The fields of a mail thread, from its first stored mail. A reply's writer is not its author."""
-    opener = first.messages[0] if first.messages else None
-    return Discussion(
-        kind=first.kind,
-        project=first.project,
-        title=first.title,
-        url=first.url or (opener.url if opener else None),
-        author=(first.author or opener.author) if opener and is_start else None,
-        draft=first.draft,
-        created_at=first.created_at or (opener.created_at if opener else None),
-        labels=first.labels,
-        files=_union(record.files for record in submissions),
-    )
 
 
 def commits_of(newest_first: list[Discussion]) -> list[Commit]:

@@ -2,18 +2,25 @@
 
 from msgspec import Struct, field
 
-from ingest.records import Code, Commit, Discussion, Message
+from ingest.records import Code, Commit, Discussion, Message, Person
+
+# Where a message lies in the kept inputs: the input's digest, the record's index, and the message's in the record.
+Location = tuple[bytes, int, int]
 
 
-class Sighting(Struct, frozen=True):
+class InputRecord(Struct, frozen=True):
     """A record, and the input that it came from."""
 
     record: Discussion
     digest: bytes
     seen_at: str | None = None
+    # Its place among that input's records.
+    index: int = 0
+    # Its keys under the other names of its repository.
+    former_keys: tuple[str, ...] = ()
 
 
-class Entry(Struct):
+class MergedMessage(Struct):
     """One message, made of all its copies. `ref` and `parent` overrule those in `message`."""
 
     ref: str
@@ -25,7 +32,7 @@ class Entry(Struct):
     revision: int | None = None
 
 
-class Thread(Struct, frozen=True):
+class MergedThread(Struct, frozen=True):
     ref: str
     message: str
     code: Code
@@ -33,7 +40,7 @@ class Thread(Struct, frozen=True):
     outdated: bool | None
 
 
-class Point(Struct):
+class MergedRemark(Struct):
     """A remark in its place."""
 
     ref: str
@@ -51,8 +58,12 @@ class Assembled(Struct):
     key: str
     head: Discussion
     version: int | None
-    entries: list[Entry]
+    entries: list[MergedMessage]
     commits: list[tuple[str | None, Commit]]
     aliases: list[str]
-    points: list[Point] = field(default_factory=list)
-    threads: list[Thread] = field(default_factory=list)
+    points: list[MergedRemark] = field(default_factory=list)
+    threads: list[MergedThread] = field(default_factory=list)
+    # Those who mailed one of its patches, apart from its author.
+    coauthors: list[Person] = field(default_factory=list)
+    # The copies that still hold the words of a comment that its platform has deleted.
+    deleted: list[Location] = field(default_factory=list)

@@ -43,8 +43,8 @@ def short_hash(*parts: object) -> str:
     return hashlib.sha256(repr(parts).encode()).hexdigest()[:20]
 
 
-def handle(person: Person | None) -> str:
-    """The firmest thing known of who someone is."""
+def person_key(person: Person | None) -> str:
+    """The login, else the address, else the name, in lower case."""
     return (person.login or person.address or person.name or "").casefold() if person else ""
 
 
@@ -54,11 +54,11 @@ def code_of(message: Message) -> Code | None:
     return next((remark.code for remark in message.remarks if remark.code), None)
 
 
-def gist(message: Message) -> tuple[object, ...]:
+def fingerprint(message: Message) -> tuple[object, ...]:
     """Who said what on which code: all that tells apart the comments of one review, mailed in one second."""
     code = code_of(message) or Code()
     return (
-        handle(message.author),
+        person_key(message.author),
         squeezed_ascii(message.text),
         message.action,
         code.path,
@@ -68,12 +68,13 @@ def gist(message: Message) -> tuple[object, ...]:
 
 
 def merged_person(best: Person | None, other: Person | None) -> Person | None:
-    """Two sightings of one message's writer: `best`, with its gaps filled from `other`."""
+    """Two copies of one message's writer: `best`, with its gaps filled from `other`."""
     if not best or not other or best == other or logins_differ(best, other):
         return best or other
     return replace(
         best,
         login=best.login or other.login,
+        host=best.host if best.login else other.host,
         name=best.name or other.name,
         address=best.address or other.address,
         is_bot=best.is_bot or other.is_bot,

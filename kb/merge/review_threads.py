@@ -1,6 +1,5 @@
 """Remarks put into threads: a point raised, and what follows it."""
 
-import re
 from collections.abc import Callable, Hashable
 from functools import cached_property
 
@@ -8,8 +7,9 @@ from msgspec.structs import replace
 
 from ingest import diffs
 from ingest.records import Code, Remark
+from ingest.text import trailers
 from kb.merge.dedupe import merged_code
-from kb.merge.model import Assembled, Entry, Point, Thread
+from kb.merge.model import Assembled, MergedMessage, MergedRemark, MergedThread
 from kb.merge.normalize import code_of, squeezed
 
 # How many remarks back a quote on a forge is looked for, and how much of its end must match.
@@ -18,25 +18,23 @@ QUOTE_END = 50
 SHORTEST_QUOTE = 6
 SHORTEST_HUNK = 20
 
-_TRAILER = re.compile(r"^[\w-]{1,30}-by: ", re.MULTILINE)
 
-
-class Threader:
+class ThreadBuilder:
     """Fills in the points and threads of one discussion, whose entries have parents before children."""
 
     def __init__(self, discussion: Assembled, unique: Callable[[str], str]) -> None:
         self._discussion = discussion
         self._unique = unique
         self._entries = {entry.ref: entry for entry in discussion.entries}
-        self._points: dict[str, list[Point]] = {}
-        self._prose: list[Point] = []
+        self._points: dict[str, list[MergedRemark]] = {}
+        self._prose: list[MergedRemark] = []
         self._squeezed: dict[str, bytes] = {}
         self._places: dict[Hashable, str] = {}
 
     def run(self) -> None:
         for entry in self._discussion.entries:
             points = self._points_of(entry)
-            if entry.message.kind == "inline":
+            if _is_in_platform_thread(entry):
                 self._thread_inline(entry, points)
             else:
                 for point in points:
@@ -46,12 +44,12 @@ class Threader:
             self._discussion.points += points
         self._discussion.threads = self._threads()
 
-    def _points_of(self, entry: Entry) -> list[Point]:
+    def _points_of(self, entry: MergedMessage) -> list[MergedRemark]:
         message = entry.message
         # An inline comment without words still has its place in a thread.
-        remarks = message.remarks or ((Remark(text=""),) if message.kind == "inline" else ())
+        remarks = message.remarks or ((Remark(text=""),) if _is_in_platform_thread(entry) else ())
         return [
-            Point(
+            MergedRemark(
                 ref=self._unique(f"{entry.ref}#{index + 1}") if index else entry.ref,
                 message=entry.ref,
                 position=index,
@@ -62,12 +60,12 @@ class Threader:
             for index, remark in enumerate(remarks)
         ]
 
-    def _thread_inline(self, entry: Entry, points: list[Point]) -> None:
+    def _thread_inline(self, entry: MergedMessage, points: list[MergedRemark]) -> None:
         parent = self._entries.get(entry.parent or "")
         code = points[0].code or Code()
         places = _places(code)
         thread = None
-        if parent and parent.message.kind == "inline" and parent.ref in self._points:
+        if parent and _is_in_platform_thread(parent) and parent.ref in self._points:
             thread = self._points[parent.ref][0].thread
         elif not entry.threaded:
             thread = next((self._places[place] for place in places if place in self._places), None)
@@ -79,7 +77,7 @@ class Threader:
         # A reply by mail may not know the path that its thread has from the platform.
         self._places.update(dict.fromkeys(places + _places(replace(code, path=None)), thread or entry.ref))
 
-    def _thread_prose(self, entry: Entry, point: Point) -> None:
+    def _thread_prose(self, entry: MergedMessage, point: MergedRemark) -> None:
         if self._is_proposal(entry) or _is_bot(entry) or _only_signs(point.text):
             return
         answered = self._answered(entry, point)
@@ -88,7 +86,7 @@ class Threader:
         elif point.code or (point.quote and "?" in point.text):
             point.thread = point.ref
 
-    def _answered(self, entry: Entry, point: Point) -> Point | None:
+    def _answered(self, entry: MergedMessage, point: MergedRemark) -> MergedRemark | None:
         above = self._points.get(entry.parent or "", [])
         if not point.quote:
             # A top-posted reply answers the mail as a whole, which is clear only if that made one point.
@@ -106,18 +104,18 @@ class Threader:
                 return earlier
         return None
 
-    def _is_proposal(self, entry: Entry) -> bool:
+    def _is_proposal(self, entry: MergedMessage) -> bool:
         message = entry.message
         opens = entry.ref == self._discussion.key
         return message.kind == "description" or opens or (message.commit is not None and not _quotes(entry))
 
-    def _threads(self) -> list[Thread]:
+    def _threads(self) -> list[MergedThread]:
         resolved: dict[str | None, bool] = {}
         for point in self._discussion.points:
             if (state := self._entries[point.message].message.resolved) is not None:
                 resolved[point.thread] = state
         return [
-            Thread(
+            MergedThread(
                 point.ref,
                 point.message,
                 self._completed(point),
@@ -128,7 +126,7 @@ class Threader:
             if point.thread == point.ref
         ]
 
-    def _completed(self, point: Point) -> Code:
+    def _completed(self, point: MergedRemark) -> Code:
         code = point.code or Code()
         if not code.hunk:
             return code
@@ -161,13 +159,19 @@ def _places(code: Code) -> list[Hashable]:
     return places
 
 
+def _is_in_platform_thread(entry: MergedMessage) -> bool:
+    """Whether it is an inline comment, or one without code in a thread that can be resolved."""
+    message = entry.message
+    return message.kind == "inline" or (message.kind == "comment" and message.resolved is not None)
+
+
 def _only_signs(text: str) -> bool:
-    return len(text) < 200 and "-by: " in text and _TRAILER.search(text) is not None
+    return len(text) < 200 and bool(trailers.find(text))
 
 
-def _is_bot(entry: Entry) -> bool:
+def _is_bot(entry: MergedMessage) -> bool:
     return entry.message.author is not None and entry.message.author.is_bot
 
 
-def _quotes(entry: Entry) -> bool:
+def _quotes(entry: MergedMessage) -> bool:
     return any(remark.quote or remark.code for remark in entry.message.remarks)

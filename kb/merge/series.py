@@ -3,9 +3,9 @@
 from collections import defaultdict
 from dataclasses import dataclass, field
 
-from kb.merge.mails import Mail
-from kb.merge.normalize import HOUR, MINUTE, gap, handle
-from kb.merge.threading import Ancestry, is_submission
+from kb.merge.mails import DistinctMail
+from kb.merge.normalize import HOUR, MINUTE, gap, person_key
+from kb.merge.threading import ReplyForest, is_submission
 
 # The parts of one series leave within this time, even through a slow mail server.
 SERIES_WINDOW = HOUR
@@ -14,67 +14,67 @@ SENT_TOGETHER = 10 * MINUTE
 
 @dataclass
 class _Series:
-    members: list[Mail] = field(default_factory=list)
+    members: list[DistinctMail] = field(default_factory=list)
     parts: set[int | None] = field(default_factory=set)
 
 
-def keys(mails: list[Mail], ancestry: Ancestry) -> dict[str, str]:
+def keys(mails: list[DistinctMail], forest: ReplyForest) -> dict[str, str]:
     """The discussion key for each id in the forest."""
     stored = {mail.id: mail for mail in mails}
     found = {mail.id: mail.record.key for mail in mails if mail.record.key}
     for mail in mails:
-        parent = ancestry.parents.get(mail.id)
+        parent = forest.parents.get(mail.id)
         if mail.record.key and parent and parent not in stored:
             found.setdefault(parent, mail.record.key)
-    for series in _all_series(stored, ancestry):
+    for series in _all_series(stored, forest):
         first = min(series.members, key=lambda mail: mail.envelope.part or 0)
-        missing = _missing_first_mail(series, first, ancestry)
+        missing = _missing_first_mail(series, first, forest)
         key = _key(first)
         if missing and missing not in stored and missing not in found:
             key = found[missing] = missing
-        elif (cover := stored.get(ancestry.parents.get(first.id, ""))) and _is_bare_cover(cover, first):
+        elif (cover := stored.get(forest.parents.get(first.id, ""))) and _is_bare_cover(cover, first):
             key = found.setdefault(cover.id, _key(cover))
         found.update({mail.id: key for mail in series.members})
-    for node in ancestry.top_down:
+    for node in forest.top_down:
         if node not in found:
-            parent = ancestry.parents.get(node)
+            parent = forest.parents.get(node)
             found[node] = found[parent] if parent else _key(stored[node]) if node in stored else node
     return found
 
 
-def _key(mail: Mail) -> str:
+def _key(mail: DistinctMail) -> str:
     return mail.id if mail.envelope.message_id else f"page:{mail.id}"
 
 
-def _is_bare_cover(mail: Mail, first: Mail) -> bool:
+def _is_bare_cover(mail: DistinctMail, first: DistinctMail) -> bool:
     """Whether the mail that a series answers was sent with it, as its cover letter, without a tag."""
     if not first.envelope.part or mail.envelope.is_reply or is_submission(mail.record, mail.envelope):
         return False
     return _sent_together(mail, first)
 
 
-def _sent_together(mail: Mail, other: Mail) -> bool:
-    return handle(mail.sender) == handle(other.sender) and _within(mail, other, SENT_TOGETHER)
+def _sent_together(mail: DistinctMail, other: DistinctMail) -> bool:
+    return person_key(mail.sender) == person_key(other.sender) and _within(mail, other, SENT_TOGETHER)
 
 
-def _missing_first_mail(series: _Series, first: Mail, ancestry: Ancestry) -> str | None:
+def _missing_first_mail(series: _Series, first: DistinctMail, forest: ReplyForest) -> str | None:
     """The parent of the lowest part, if that is the cover letter or part 1 rather than an old version."""
     if not first.envelope.part or first.envelope.parts == 1:
         return None
-    if first.envelope.part == 1 and any(ancestry.parents.get(m.id) == first.id for m in series.members):
+    if first.envelope.part == 1 and any(forest.parents.get(m.id) == first.id for m in series.members):
         return None
-    return ancestry.parents.get(first.id)
+    return forest.parents.get(first.id)
 
 
-def _all_series(stored: dict[str, Mail], ancestry: Ancestry) -> list[_Series]:
+def _all_series(stored: dict[str, DistinctMail], forest: ReplyForest) -> list[_Series]:
     every: list[_Series] = []
     above: dict[str, _Series] = {}
     by_sender: dict[tuple[object, ...], list[_Series]] = defaultdict(list)
-    for node in ancestry.top_down:
-        parent = ancestry.parents.get(node, "")
+    for node in forest.top_down:
+        parent = forest.parents.get(node, "")
         mail = stored.get(node)
         if mail and is_submission(mail.record, mail.envelope) and not _echoes(mail, stored.get(parent)):
-            alike = by_sender[handle(mail.sender), mail.envelope.version or 1, mail.envelope.parts]
+            alike = by_sender[person_key(mail.sender), mail.envelope.version or 1, mail.envelope.parts]
             series = _joined(mail, above.get(parent), alike)
             if not series.members:
                 every.append(series)
@@ -89,18 +89,18 @@ def _all_series(stored: dict[str, Mail], ancestry: Ancestry) -> list[_Series]:
     return every
 
 
-def _echoes(mail: Mail, parent: Mail | None) -> bool:
-    """A reply from which the archive has stripped "Re:"."""
+def _echoes(mail: DistinctMail, parent: DistinctMail | None) -> bool:
+    """Whether this is a reply from which the archive has stripped "Re:"."""
     if not parent or parent.envelope.bare_subject != mail.envelope.bare_subject:
         return False
     mine, theirs = mail.envelope, parent.envelope
     if (mine.version, mine.part, mine.resend) != (theirs.version, theirs.part, theirs.resend):
         return False
     quotes = any(remark.quote for remark in mail.record.messages[0].remarks) if mail.record.messages else False
-    return quotes or handle(mail.sender) != handle(parent.sender) or not mail.record.files
+    return quotes or person_key(mail.sender) != person_key(parent.sender) or not mail.record.files
 
 
-def _joined(mail: Mail, above: _Series | None, alike: list[_Series]) -> _Series:
+def _joined(mail: DistinctMail, above: _Series | None, alike: list[_Series]) -> _Series:
     """The series that this submission is a part of; a new one if there is none."""
     envelope = mail.envelope
     if above:
@@ -122,10 +122,10 @@ def _joined(mail: Mail, above: _Series | None, alike: list[_Series]) -> _Series:
     return _Series()
 
 
-def _repeats(mail: Mail, series: _Series) -> bool:
+def _repeats(mail: DistinctMail, series: _Series) -> bool:
     return any(member.envelope.bare_subject == mail.envelope.bare_subject for member in series.members[-50:])
 
 
-def _within(mail: Mail, other: Mail, window: int) -> bool:
+def _within(mail: DistinctMail, other: DistinctMail, window: int) -> bool:
     apart = gap(mail.sent_at, other.sent_at)
     return apart is not None and apart <= window

@@ -1,25 +1,32 @@
 """Which mail answers which, with missing parents and loops."""
 
 from collections import defaultdict
-from itertools import pairwise
+from collections.abc import Iterator
+from itertools import islice, pairwise
 
 from ingest.records import Discussion, Envelope
-from kb.merge.mails import Mail
+from kb.merge.mails import DistinctMail
 from kb.merge.normalize import DAY, gap, squeezed_ascii
 
 # How long after a mail a reply without References is still taken to answer it.
 SUBJECT_WINDOW = 30 * DAY
+# A reply whose parent is unknown is held against this many earlier mails with its subject.
+ORPHAN_CANDIDATES = 8
+# With no quote to check, it must have followed this soon.
+UNQUOTED_WINDOW = 3 * DAY
+SHORTEST_QUOTE = 12
 
 
-class Ancestry:
+class ReplyForest:
     """A forest over the ids of mails, stored or only referred to."""
 
-    def __init__(self, mails: list[Mail]) -> None:
+    def __init__(self, mails: list[DistinctMail]) -> None:
         self.parents: dict[str, str] = {}
         self._trees: dict[str, str] = {}
-        self._variants: dict[str | None, list[Mail]] = defaultdict(list)
+        self._variants: dict[str | None, list[DistinctMail]] = defaultdict(list)
         for mail in mails:
             self._variants[mail.envelope.message_id].append(mail)
+        self._wrapped = {alias: mail.id for mail in reversed(mails) for alias in mail.aliases}
         chains = {mail: self._chain(mail) for mail in mails}
         # What a mail says of itself outranks what others say of it. Of a loop, the earliest is the root.
         for mail in reversed(mails):
@@ -30,14 +37,15 @@ class Ancestry:
             for parent, child in pairwise(chains[mail]):
                 if child not in stored:
                     self._link(child, parent)
-        self._link_by_subject(mails)
+        self._link_by_subject(mails, {mail for mail in mails if stored.isdisjoint(chains[mail])}, stored)
         self.top_down = self._top_down([mail.id for mail in mails])
 
-    def _chain(self, mail: Mail) -> list[str]:
+    def _chain(self, mail: DistinctMail) -> list[str]:
         own = mail.envelope.message_id
-        return [self._meant(name, mail) for name in mail.envelope.references if name != own]
+        names = (self._meant(name, mail) for name in mail.envelope.references if name != own)
+        return [name for name in names if name != mail.id]
 
-    def _meant(self, message_id: str, reply: Mail) -> str:
+    def _meant(self, message_id: str, reply: DistinctMail) -> str:
         """Of several mails with this Message-ID, the latest earlier one with the reply's subject."""
         variants = self._variants.get(message_id, ())
         if len(variants) > 1:
@@ -45,18 +53,26 @@ class Ancestry:
                 earlier = (mail.sent_at or "") <= (reply.sent_at or "~")
                 if earlier and mail.envelope.bare_subject == reply.envelope.bare_subject:
                     return mail.id
-        return message_id
+        return message_id if variants else self._wrapped.get(message_id, message_id)
 
-    def _link_by_subject(self, mails: list[Mail]) -> None:
-        latest: dict[bytes, Mail] = {}
+    def _link_by_subject(self, mails: list[DistinctMail], parentless: set[DistinctMail], stored: set[str]) -> None:
+        by_subject: dict[bytes, list[DistinctMail]] = defaultdict(list)
         for mail in mails:
             subject = squeezed_ascii(mail.envelope.bare_subject)
-            before = latest.get(subject)
-            if subject and before and is_stray_reply(mail.record, mail.envelope):
-                apart = gap(before.sent_at, mail.sent_at)
-                if apart is not None and apart <= SUBJECT_WINDOW:
-                    self._link(mail.id, before.id)
-            latest[subject] = mail
+            if not subject or mail.record.key:
+                continue
+            reach = subject_reach(mail.record, mail.envelope) if mail in parentless else 0
+            for earlier in islice(_recent_on_list(mail, by_subject[subject]), reach):
+                if not mail.envelope.references or _answers(mail, earlier):
+                    self._link(self._missing_top(mail.id, stored), earlier.id)
+                    break
+            by_subject[subject].append(mail)
+
+    def _missing_top(self, node: str, stored: set[str]) -> str:
+        """The highest of the missing mails directly above this one; itself if there is none."""
+        while (parent := self.parents.get(node)) and parent not in stored:
+            node = parent
+        return node
 
     def _link(self, child: str, parent: str) -> None:
         if child not in self.parents and self._tree(child) != self._tree(parent):
@@ -83,16 +99,43 @@ class Ancestry:
         return list(ordered)
 
 
-def is_stray_reply(record: Discussion, envelope: Envelope) -> bool:
-    """A reply that names no parent. Pipermail drops "Re:", so there a quote has to tell."""
-    if envelope.references or record.key:
-        return False
+def subject_reach(record: Discussion, envelope: Envelope) -> int:
+    """How many earlier mails with its subject this one may answer, if none that it names is stored."""
+    if record.key:
+        return 0
+    if envelope.references:
+        return ORPHAN_CANDIDATES if envelope.is_reply else 0
+    # Pipermail drops "Re:", so there a quote has to tell.
     quotes = any(remark.quote for message in record.messages for remark in message.remarks)
-    return envelope.is_reply or (quotes and not is_submission(record, envelope))
+    return int(envelope.is_reply or (quotes and not is_submission(record, envelope)))
+
+
+def _recent_on_list(mail: DistinctMail, earlier: list[DistinctMail]) -> Iterator[DistinctMail]:
+    """Those within the window, latest first, that are not known to be of another list."""
+    lists = mail.lists
+    for other in reversed(earlier):
+        apart = gap(other.sent_at, mail.sent_at)
+        if apart is None or apart > SUBJECT_WINDOW:
+            return
+        if not lists or not other.lists or lists & other.lists:
+            yield other
+
+
+def _answers(reply: DistinctMail, mail: DistinctMail) -> bool:
+    """Whether a reply that names an unknown parent means this mail, whose Message-ID its list may have rewritten."""
+    if (reply.envelope.version or 1, reply.envelope.part) != (mail.envelope.version or 1, mail.envelope.part):
+        return False
+    remarks = [remark for message in reply.record.messages for remark in message.remarks]
+    quoted = "\n".join(remark.quote or (remark.code and remark.code.hunk) or "" for remark in remarks)
+    lines = [words for line in quoted.splitlines() if len(words := squeezed_ascii(line)) >= SHORTEST_QUOTE][-20:]
+    if not lines:
+        return (gap(mail.sent_at, reply.sent_at) or 0) <= UNQUOTED_WINDOW
+    written = squeezed_ascii("\n".join(m.text + ((m.commit and m.commit.diff) or "") for m in mail.record.messages))
+    return 2 * sum(line in written for line in lines) >= len(lines)
 
 
 def is_submission(record: Discussion, envelope: Envelope) -> bool:
-    """A patch or a cover letter, as opposed to a reply that has kept the tag or suggests a diff."""
+    """Whether this is a patch or a cover letter, as opposed to a reply that has kept the tag or suggests a diff."""
     if envelope.is_reply or record.key or record.kind not in ("patch", "rfc"):
         return False
     has_diff = any(message.commit for message in record.messages)

@@ -3,35 +3,45 @@
 import sqlite3
 
 from kb import derive
+from kb.errors import KnowledgeBaseError
 from kb.pipeline import people
 from kb.progress import Reporter
 from kb.search import index
 from kb.store import settings
-from kb.store.connection import transaction
+from kb.store.connection import empty_log, transaction
 
 
-def settle(db: sqlite3.Connection, reporter: Reporter) -> None:
+def finalize(db: sqlite3.Connection, reporter: Reporter) -> None:
     """Bring people, derived rows and the index up to date. It also finishes a run that was cut short."""
-    if settings.get(db, "unsettled"):
+    if settings.get(db, settings.UNSETTLED):
         with transaction(db):
-            people.settle(db)
+            people.tidy(db)
     derive.refresh(db, reporter)
-    if settings.get(db, "unsettled"):
+    if settings.get(db, settings.UNSETTLED):
         with transaction(db):
             index.finish(db)
-            settings.put(db, "unsettled", 0)
+            settings.put(db, settings.UNSETTLED, 0)
         db.execute("PRAGMA analysis_limit = 400")
         db.execute("ANALYZE")
-    if settings.get(db, "unswept"):
-        _sweep(db)
+    if settings.get(db, settings.UNPURGED) or settings.get(db, settings.UNSWEPT):
+        # Purging and sweeping make temporary copies that grow with the file.
+        db.execute("PRAGMA temp_store = FILE")
+        with transaction(db):
+            index.purge(db)
+            settings.put(db, settings.UNPURGED, 0)
+    if settings.get(db, settings.UNSWEPT):
+        _sweep(db, reporter)
 
 
-def _sweep(db: sqlite3.Connection) -> None:
-    """After `forget`: deleted text lingers in old index segments, in vectors and in free pages."""
-    # Both steps make temporary copies that grow with the file.
-    db.execute("PRAGMA temp_store = FILE")
-    with transaction(db):
-        index.purge(db)
+def _sweep(db: sqlite3.Connection, reporter: Reporter) -> None:
+    """After `forget`: deleted text lingers in the unused parts of pages, and in the write-ahead log."""
     db.execute("VACUUM")
+    if not empty_log(db, wait=False):
+        reporter.notice("Waiting for a program that is reading the file, and so keeps the forgotten text in it.")
+        if not empty_log(db, wait=True):
+            raise KnowledgeBaseError(
+                "the forgotten text is out of the tables, but stays in the file while another program reads it: "
+                "end that program, and run this command again"
+            )
     with transaction(db):
-        settings.put(db, "unswept", 0)
+        settings.put(db, settings.UNSWEPT, 0)

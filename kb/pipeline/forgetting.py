@@ -10,10 +10,9 @@ from ingest.items import BadInput
 from kb.errors import KnowledgeBaseError, NotFound
 from kb.pipeline import git, people, sources
 from kb.pipeline.assembler import Assembler
-from kb.pipeline.finalize import settle
-from kb.pipeline.parsing import as_input
+from kb.pipeline.finalize import finalize
 from kb.pipeline.report import Report
-from kb.pipeline.tombstones import Tombstones, places
+from kb.pipeline.tombstones import places
 from kb.progress import Reporter
 from kb.store import inputs, names, settings
 from kb.store.connection import transaction
@@ -33,7 +32,6 @@ def forget(
 ) -> Forgotten:
     """Run one of the removals below, then clear its traces from indexes, vectors and free pages."""
     before = _counts(db)
-    db.execute("PRAGMA secure_delete = ON")
     report = Report()
     with transaction(db):
         # The assembler starts no process of its own, so there is none to close.
@@ -44,10 +42,11 @@ def forget(
         for failure in report.failures:
             raise KnowledgeBaseError(f"nothing was forgotten, as {failure.location} no longer parses: {failure.cause}")
         db.executemany("DELETE FROM corrections WHERE subject = ?1 OR value = ?1", corrected - _corrected(db))
-        db.execute("DELETE FROM anchors WHERE NOT EXISTS (SELECT 1 FROM inputs WHERE cluster = anchors.cluster)")
+        inputs.drop_loose_ties(db)
+        assembler.repositories.prune()
         settings.put(db, "unsettled", 1)
         settings.put(db, "unswept", 1)
-    settle(db, reporter)
+    finalize(db, reporter)
     after = _counts(db)
     return Forgotten(before[0] - after[0], before[1] - after[1])
 
@@ -65,7 +64,7 @@ def source(db: sqlite3.Connection, assembler: Assembler, name: str) -> None:
         raise NotFound(f"no source {name!r}: `reviewkb status` lists them")
     git.forget_source(db, name)
     if any(origin != name for _, origin in origins):
-        Tombstones(db).bury_location(name)
+        assembler.tombstones.bury_location(name)
     db.executemany("DELETE FROM origins WHERE input = ? AND source = ?", origins)
     orphans = db.execute("SELECT id, cluster FROM inputs WHERE id NOT IN (SELECT input FROM origins)").fetchall()
     inputs.delete(db, (number for number, _ in orphans))
@@ -79,14 +78,16 @@ def discussion(db: sqlite3.Connection, assembler: Assembler, name: str) -> None:
            SELECT name FROM own UNION SELECT alias FROM aliases WHERE target IN own""",
         [key],
     )
-    Tombstones(db).bury_discussion(found for (found,) in rows.fetchall())
+    assembler.tombstones.bury_discussion(found for (found,) in rows.fetchall())
     _redact(db, assembler, db.execute("SELECT cluster FROM discussions WHERE key = ?", [key]).fetchone())
 
 
 def person(db: sqlite3.Connection, assembler: Assembler, name: str) -> None:
-    found = people.sightings(db, names.person(db, name))
-    Tombstones(db).bury_person(found.values())
-    git.forget_people(db, Tombstones(db))
+    found = people.stored_identities(db, names.person(db, name))
+    assembler.tombstones.bury_person(
+        found.values(), (p for n, p in people.stored_identities(db).items() if n not in found)
+    )
+    git.forget_people(db, assembler.tombstones)
     # An old snapshot may still hold a comment of theirs that has since been deleted.
     rows = db.execute(
         """WITH own AS (SELECT value FROM json_each(?))
@@ -100,19 +101,17 @@ def person(db: sqlite3.Connection, assembler: Assembler, name: str) -> None:
 
 
 def _redact(db: sqlite3.Connection, assembler: Assembler, clusters: Iterable[int]) -> None:
-    tombstones = Tombstones(db)
-    for kept in [member for cluster in clusters for member in inputs.in_cluster(db, cluster)]:
+    for cluster in clusters:
+        members = inputs.in_cluster(db, cluster)
         with suppress(BadInput):  # the assembler has reported it
-            records = assembler.records(kept)
-            left = tombstones.redacted(records)
-            if not left:
-                inputs.delete(db, [kept.id])
-            elif left != records:
-                parsed = as_input(left)
-                inputs.overwrite(db, kept.id, "records", parsed.compressed, sum(len(r.messages) for r in left))
-                assembler.cache(kept.id, parsed.records)
-            if left != records:
-                assembler.touch([kept.cluster])
+            before = [assembler.records(kept) for kept in members]
+            for kept, records, left in zip(members, before, assembler.redactor.redacted(before), strict=True):
+                if not left:
+                    inputs.delete(db, [kept.id])
+                elif left != records:
+                    assembler.overwrite(kept, left)
+                if left != records:
+                    assembler.touch([cluster])
 
 
 def _corrected(db: sqlite3.Connection) -> set[tuple[str]]:

@@ -14,7 +14,6 @@ from kb.pipeline.assembler import Assembler
 from kb.pipeline.parsing import Parsed, as_input, parse_all
 from kb.pipeline.report import Report
 from kb.pipeline.sources import Source
-from kb.pipeline.tombstones import Tombstones
 from kb.store import clusters, inputs, settings
 from kb.store.connection import transaction
 from kb.store.inputs import Input
@@ -40,13 +39,12 @@ class Intake:
         self._workers = workers
         self._report = report
         self._assembler = Assembler(db, report, workers)
-        self._tombstones = Tombstones(db)
         self._chunk: Chunk = []
         self._chunk_bytes = 0
         self._parsing: deque[tuple[Chunk, Callable[[], list[Parsed]]]] = deque()
         self._known: list[tuple[Source, Input, Item]] = []
         self._held: dict[int, int] = {}
-        self._seen = self._changed = 0
+        self._seen = 0
         self._saved: set[str] = set()
         self._failures: dict[str, list[Failure]] = defaultdict(list)
         self._ended: list[tuple[Source, bool]] = []
@@ -59,7 +57,7 @@ class Intake:
             link_pattern=source.options.link_pattern or item.link_pattern,
             location=storable(item.location),
         )
-        if self._tombstones.covers_location(item.location):
+        if self._assembler.tombstones.covers_location(item.location):
             self._report.ignored += 1
             return
         digest = inputs.digest_of(item)
@@ -104,7 +102,7 @@ class Intake:
                 self._seen += messages
             else:
                 self._report.ignored += messages
-        self._report.already_there += max(self._seen - self._changed, 0)
+        self._report.already_there += max(self._seen - self._report.added - self._report.updated, 0)
 
     @property
     def _batch_chunks(self) -> int:
@@ -140,13 +138,10 @@ class Intake:
             if advanced:
                 sources.save(self._db, advanced)
                 self._saved.add(advanced.name)
-            changes = self._assembler.write()
+            self._assembler.write()
             if len(self._held) > HELD_INPUTS:
                 inputs.drop_unwanted(self._db, spare_latest=HELD_INPUTS)
         self._known = []
-        self._report.added += changes.added
-        self._report.updated += changes.updated
-        self._changed += changes.added + changes.updated
 
     def _remember(self, source: Source) -> None:
         """Once a run, so that a cursor stored since is not put back."""
@@ -167,7 +162,7 @@ class Intake:
             inputs.update(self._db, now)
             now = inputs.get(self._db, known.id)
             if now.cluster and project != known.project:
-                self._assembler.rename(now)
+                self._assembler.place_again(now)
             # Seen again later, it may outrank another snapshot; alone, it changes nothing.
             elif now.cluster and (link_pattern != known.link_pattern or clusters.size(self._db, now.cluster) > 1):
                 self._assembler.touch([now.cluster])
@@ -185,11 +180,12 @@ class Intake:
             return
         if item.format == "mailmap":
             self._note_origin(source, inputs.add(self._db, digest, item, parsed.compressed, True, 0), item)
-            settings.put(self._db, "unsettled", 1)
+            settings.put(self._db, settings.UNSETTLED, 1)
             return
         scopes = source.options.scopes
         taken = [record for record in found if source.options.issues or record.kind != "issue"]
-        records = self._tombstones.redacted(taken)
+        self._assembler.repositories.learn(taken, item.seen_at)
+        (records,) = self._assembler.redactor.redacted([taken])
         wanted = any(scope.covers(record) for scope in scopes for record in records)
         if not wanted and not any(self._may_yet_be_wanted(source, record) for record in records):
             self._report.ignored += _count(found) or 1

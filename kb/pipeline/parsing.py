@@ -1,24 +1,25 @@
 """All that can be done with an item without the file, in batches that are worth handing to another process."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 import zstandard
 
 from ingest import formats, serialised
 from ingest.items import BadInput
 from ingest.records import Discussion
+from kb.merge.anchors import Ties, ties
+from kb.merge.keys import with_hosts
 from kb.pipeline.defaults import in_project
-from kb.store import clusters
 
 Task = tuple[str, bytes, str | None]
 
 
 @dataclass(frozen=True)
 class Parsed:
-    """An item's records, serialised, with their anchors, and its data, compressed; or why it could not be read."""
+    """An item's records, serialised, with their ties, and its data, compressed; or why it could not be read."""
 
     records: bytes = b""
-    anchors: tuple[int, ...] = ()
+    ties: Ties = field(default_factory=Ties)
     compressed: bytes = b""
     error: str | None = None
 
@@ -29,7 +30,7 @@ def parse_all(tasks: list[Task], compress: bool = True) -> list[Parsed]:
     results = []
     for format, data, project in tasks:
         try:
-            parsed = _of(in_project(formats.parse(format, data), format, project))
+            parsed = _of(list(map(with_hosts, in_project(formats.parse(format, data), format, project))))
             results.append(replace(parsed, compressed=compressor.compress(data)) if compress else parsed)
         except BadInput as error:
             results.append(Parsed(error=str(error)))
@@ -45,4 +46,4 @@ def as_input(records: list[Discussion]) -> Parsed:
 
 
 def _of(records: list[Discussion]) -> Parsed:
-    return Parsed(serialised.dump(records), tuple(clusters.anchors(records)))
+    return Parsed(serialised.dump(records), ties(records))

@@ -1,4 +1,4 @@
-"""Keeping `people`, and every column that names one, in step with the sightings."""
+"""Keeping `people`, and every column that names one, in step with the identities."""
 
 import json
 import sqlite3
@@ -13,7 +13,7 @@ from ingest.text.times import utc
 from kb import derive
 from kb.errors import NotFound, UsageError
 from kb.merge import identities
-from kb.merge.identities import Someone
+from kb.merge.identities import ResolvedPerson
 from kb.pipeline import bots
 from kb.store import aliases, inputs, names, settings
 from kb.store.connection import transaction
@@ -24,15 +24,15 @@ class Directory:
 
     def __init__(self, db: sqlite3.Connection) -> None:
         self._db = db
-        self._ids = {person: number for number, person in sightings(db).items()}
-        self._people: dict[int, Someone] = {}
+        self._ids = {person: number for number, person in stored_identities(db).items()}
+        self._people: dict[int, ResolvedPerson] = {}
 
     def meet(self, people: Iterable[Person | None]) -> None:
         """Make sure that these have identities. A new one may join or rename people already stored."""
         new = {known for person in set(people) if (known := _plain(person)) and known not in self._ids}
         for person in new:
-            values = person.login or "", person.name or "", person.address or "", person.is_bot
-            sql = "INSERT INTO identities (login, name, address, is_bot) VALUES (?, ?, ?, ?) RETURNING id"
+            values = person.login or "", person.host or "", person.name or "", person.address or "", person.is_bot
+            sql = "INSERT INTO identities (login, host, name, address, is_bot) VALUES (?, ?, ?, ?, ?) RETURNING id"
             self._ids[person] = self._db.execute(sql, values).fetchone()[0]
         if new or not self._people:
             self._people = refresh(self._db)
@@ -49,43 +49,48 @@ class Directory:
 def _plain(person: Person | None) -> Person | None:
     if not person or not (person.login or person.name or person.address):
         return None
-    return replace(person, login=person.login or None, name=person.name or None, address=person.address or None)
+    login, host = (person.login, person.host or None) if person.login else (None, None)
+    return replace(person, login=login, host=host, name=person.name or None, address=person.address or None)
 
 
-def sightings(db: sqlite3.Connection, name: str | None = None) -> dict[int, Person]:
+def stored_identities(db: sqlite3.Connection, name: str | None = None) -> dict[int, Person]:
     """The identities of one person, or of all."""
     rows = db.execute(
-        "SELECT id, login, name, address, is_bot FROM identities WHERE :name IS NULL OR person = :name",
+        "SELECT id, login, host, name, address, is_bot FROM identities WHERE :name IS NULL OR person = :name",
         {"name": name},
     )
     return {
-        number: Person(login=login or None, name=shown or None, address=address or None, is_bot=bool(is_bot))
-        for number, login, shown, address, is_bot in rows
+        number: Person(
+            login=login or None, host=host or None, name=shown or None, address=address or None, is_bot=bool(is_bot)
+        )
+        for number, login, host, shown, address, is_bot in rows
     }
 
 
-def refresh(db: sqlite3.Connection) -> dict[int, Someone]:
+def refresh(db: sqlite3.Connection) -> dict[int, ResolvedPerson]:
     """Work out again who is who, and rewrite the rows of those whose name or nature has changed."""
     rules = [entry for data in inputs.of_format(db, "mailmap") for entry in mailmap.entries(data)]
     same = db.execute("SELECT subject, value FROM corrections WHERE kind = 'same_person' ORDER BY 1").fetchall()
     scripts = set(json.loads(settings.get(db, "bots") or "[]"))
     now = {
         number: replace(someone, is_bot=True) if someone.name in scripts else someone
-        for number, someone in identities.resolve(sightings(db), rules, same).items()
+        for number, someone in identities.resolve(stored_identities(db), rules, same).items()
     }
-    stored = {row[0]: Someone(*row) for row in db.execute("SELECT name, display_name, login, is_bot FROM people")}
+    stored = {
+        row[0]: ResolvedPerson(*row) for row in db.execute("SELECT name, display_name, login, host, is_bot FROM people")
+    }
     before = {number: stored.get(name) for number, name in db.execute("SELECT id, person FROM identities")}
     current = set(now.values())
     db.executemany("DELETE FROM people WHERE name = ?", [(s.name,) for s in set(stored.values()) - current])
     db.executemany(
-        "INSERT INTO people (name, display_name, login, is_bot) VALUES (?, ?, ?, ?)",
+        "INSERT INTO people (name, display_name, login, host, is_bot) VALUES (?, ?, ?, ?, ?)",
         map(astuple, current - set(stored.values())),
     )
     _rename(db, before, now)
     return now
 
 
-def _rename(db: sqlite3.Connection, before: dict[int, Someone | None], now: dict[int, Someone]) -> None:
+def _rename(db: sqlite3.Connection, before: dict[int, ResolvedPerson | None], now: dict[int, ResolvedPerson]) -> None:
     current = {someone.name for someone in now.values()}
     changed = []
     for number, someone in now.items():
@@ -127,7 +132,7 @@ def _rewrite_names(db: sqlite3.Connection, changed: str) -> None:
     )
 
 
-def settle(db: sqlite3.Connection) -> None:
+def tidy(db: sqlite3.Connection) -> None:
     """After a run: drop the identities that nothing uses any more, and look for bots."""
     db.execute(
         """DELETE FROM identities

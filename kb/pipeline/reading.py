@@ -13,7 +13,7 @@ from ingest.sources import is_remote, read
 from kb import derive
 from kb.errors import UsageError
 from kb.pipeline import git, sources
-from kb.pipeline.finalize import settle
+from kb.pipeline.finalize import finalize
 from kb.pipeline.forecast import Forecast
 from kb.pipeline.intake import Intake
 from kb.pipeline.report import Report
@@ -70,7 +70,7 @@ def _read_all(db: sqlite3.Connection, wanted: Iterable[Source], reporter: Report
         for source in wanted:
             intake.end(source, complete=_read(db, source, intake, report, reporter))
         intake.close()
-    settle(db, reporter)
+    finalize(db, reporter)
     return report
 
 

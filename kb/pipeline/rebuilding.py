@@ -6,10 +6,9 @@ from contextlib import closing
 from functools import partial
 from itertools import pairwise
 
-from ingest import serialised
 from kb.pipeline import git
 from kb.pipeline.assembler import Assembler
-from kb.pipeline.finalize import settle
+from kb.pipeline.finalize import finalize
 from kb.pipeline.parsing import Parsed, parse_all
 from kb.pipeline.report import Report
 from kb.progress import Reporter
@@ -47,13 +46,13 @@ def rebuild(db: sqlite3.Connection, reporter: Reporter) -> Report:
         # `pairwise` starts the next batch's parsing before this one is written.
         for batch, _ in pairwise(map(start, [*_batches(db), []])):
             parsed = list(batch)
-            _rewrite(db, assembler, parsed, report)
+            _rewrite(db, assembler, parsed)
             done += len(parsed)
             reporter.progress("Parsing again", done, total, "inputs")
     with transaction(db):
         git.derive_again(db)
-        settings.put(db, "unsettled", 1)
-    settle(db, reporter)
+        settings.put(db, settings.UNSETTLED, 1)
+    finalize(db, reporter)
     stored = db.execute("SELECT count(*) FROM messages").fetchone()[0]
     report.already_there = max(stored - report.added - report.updated, 0)
     return report
@@ -70,14 +69,12 @@ def _batches(db: sqlite3.Connection) -> Iterator[list[int]]:
     yield batch
 
 
-def _rewrite(db: sqlite3.Connection, assembler: Assembler, batch: list[tuple[int, Parsed]], report: Report) -> None:
+def _rewrite(db: sqlite3.Connection, assembler: Assembler, batch: list[tuple[int, Parsed]]) -> None:
     with transaction(db):
         for number, parsed in batch:
             kept = inputs.get(db, number)
             if parsed.error:
                 assembler.touch([kept.cluster])  # which reports it, and leaves its rows alone
             else:
-                assembler.place(number, parsed, serialised.parse(parsed.records), kept.cluster)
-        changes = assembler.write(force=True)
-    report.added += changes.added
-    report.updated += changes.updated
+                assembler.place_again(kept, parsed)
+        assembler.write(force=True)

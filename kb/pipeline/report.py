@@ -8,7 +8,7 @@ from ingest.items import Failure
 
 @dataclass
 class Report:
-    """`added`, `updated` and `already_there` count messages.
+    """`added`, `updated`, `removed` and `already_there` count messages.
 
     `ignored` counts inputs that hold no review, and messages that are out of scope or forgotten.
     `embedded` counts the texts that were embedded, and `commits` those newly read from git.
@@ -23,6 +23,7 @@ class Report:
     commits: int = 0
     failures: list[Failure] = field(default_factory=list)
     notices: list[str] = field(default_factory=list)
+    removed: int = 0
 
     @property
     def failed(self) -> int:

@@ -13,13 +13,15 @@ _LARGEST = 2**63 - 1
 _CHILDREN = ("threads", "commits", "discussion_files", "revisions", "votes", "platform_links", "messages")
 
 
-def write(db: sqlite3.Connection, found: Assembled, cluster: int, digest: bytes, people: Directory) -> None:
-    """Insert a discussion that has no rows."""
+def write(
+    db: sqlite3.Connection, found: Assembled, cluster: int, digest: bytes, people: Directory, first_id: int
+) -> None:
+    """Insert a discussion that has no rows. Its messages' ids count from `first_id`."""
     key, head = found.key, found.head
     author_identity, author, _ = people.look_up(head.author)
     closer_identity, closer, _ = people.look_up(head.closed_by)
     # sqlite-utils and Datasette join a full-text index on the rowid.
-    number = _next_id(db, "discussions")
+    number = db.execute("SELECT coalesce(max(id), 0) + 1 FROM discussions").fetchone()[0]
     discussion = dict(
         key=key, project=head.project, kind=head.kind, number=_fitting(head.number), title=head.title, url=head.url,
         author=author, draft=bool(head.draft), created_at=head.created_at, updated_at=head.updated_at,
@@ -31,7 +33,7 @@ def write(db: sqlite3.Connection, found: Assembled, cluster: int, digest: bytes,
     )  # fmt: skip
     tables: dict[str, Iterator[Row]] = {
         "discussions": iter([discussion]),
-        "messages": _messages(found, author, _next_id(db, "messages"), people),
+        "messages": _messages(found, author, first_id, people),
         "threads": _threads(found),
         "remark_rows": _remarks(found),
         "discussion_files": _files(found),
@@ -112,10 +114,6 @@ def _votes(found: Assembled) -> Iterator[Row]:
     for entry in found.entries:
         for label, value in {vote.label: vote.value for vote in entry.message.votes}.items():
             yield dict(discussion=found.key, message=entry.ref, label=label, value=_fitting(value) or 0)
-
-
-def _next_id(db: sqlite3.Connection, table: str) -> int:
-    return int(db.execute(f"SELECT coalesce(max(id), 0) + 1 FROM {table}").fetchone()[0])
 
 
 def _fitting(number: int | None) -> int | None:

@@ -3,7 +3,6 @@
 import hashlib
 import sqlite3
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
 
 import msgspec
 
@@ -12,27 +11,12 @@ from kb import derive
 from kb.merge.model import Assembled
 from kb.pipeline import rows
 from kb.pipeline.people import Directory
+from kb.pipeline.tally import Tally
 from kb.search import index
 from kb.store import aliases, settings
 from kb.workers import Workers
 
 _INDEXED_AT_ONCE = 50
-
-
-@dataclass
-class Changes:
-    """How many messages were added, and how many changed."""
-
-    added: int = 0
-    updated: int = 0
-
-
-@dataclass(frozen=True)
-class _Former:
-    """A message as it was stored."""
-
-    discussion: str
-    content: tuple[object, ...]
 
 
 class Writer:
@@ -42,14 +26,15 @@ class Writer:
         self._db = db
         self._workers = workers
         self._people = Directory(db)
+        self.tally = Tally(db)
 
-    def replace(self, clusters: dict[int, list[Assembled]], force: bool = False) -> Changes:
+    def replace(self, clusters: dict[int, list[Assembled]], force: bool = False) -> None:
         """Rewrite the discussions that differ from their rows; with `force`, all of them."""
         db = self._db
         fresh, outdated = self._differences(clusters, force)
         if not fresh and not outdated:
-            return Changes()
-        former = self._messages_of(outdated)
+            return
+        former = self.tally.take_out(outdated)
         index.remove(db, outdated)
         derive.clear(db, outdated)
         rows.delete(db, outdated)
@@ -60,13 +45,13 @@ class Writer:
         self._redirect(discussions, former, set(outdated) - set(keys))
         index.add(db, [wait() for wait in indexed])
         db.executemany("INSERT OR IGNORE INTO stale (discussion) VALUES (?)", [(key,) for key in outdated + keys])
-        settings.put(db, "unsettled", 1)
-        return _changes(discussions, former)
+        settings.put(db, settings.UNSETTLED, 1)
+        self.tally.put_in(discussions)
 
     def _insert(self, fresh: list[tuple[Assembled, int, bytes]]) -> Callable[[], index.Indexed]:
         """Write rows. While the next are written, a worker that is idle prepares these for the index."""
         for found, cluster, digest in fresh:
-            rows.write(self._db, found, cluster, digest, self._people)
+            rows.write(self._db, found, cluster, digest, self._people, self.tally.ids(len(found.entries)))
         prepare = index.to_index(self._db, [found.key for found, _, _ in fresh])
         return self._workers.hand_in(prepare, worth_a_process=False)
 
@@ -86,16 +71,7 @@ class Writer:
             outdated += stored
         return fresh, outdated
 
-    def _messages_of(self, keys: list[str]) -> dict[str, _Former]:
-        sql = """SELECT ref, text, action, d.title, d.state, position FROM messages
-                 JOIN discussions d ON d.key = discussion WHERE discussion = ? ORDER BY position"""
-        return {
-            ref: _Former(key, _content(text, action, (title, state), position))
-            for key in keys
-            for ref, text, action, title, state, position in self._db.execute(sql, [key])
-        }
-
-    def _redirect(self, discussions: list[Assembled], former: dict[str, _Former], gone: set[str]) -> None:
+    def _redirect(self, discussions: list[Assembled], former: dict[str, str], gone: set[str]) -> None:
         """Keep the keys and refs that were in use, and those of poorer copies, leading somewhere."""
         homes = {}
         for found in discussions:
@@ -106,12 +82,12 @@ class Writer:
                 for ref in entry.aliases:
                     homes[ref] = found.key
                     aliases.redirect(self._db, "message", ref, entry.ref)
-        for ref, message in former.items():
+        for ref, key in former.items():
             if ref not in homes:
                 aliases.drop(self._db, "message", ref)
-            elif message.discussion in gone:
-                aliases.redirect(self._db, "discussion", message.discussion, homes[ref])
-                gone.remove(message.discussion)
+            elif key in gone:
+                aliases.redirect(self._db, "discussion", key, homes[ref])
+                gone.remove(key)
         for key in gone:
             aliases.drop(self._db, "discussion", key)
         in_use = [(found.key,) for found in discussions]
@@ -122,23 +98,3 @@ def _people_in(discussions: list[Assembled]) -> Iterator[Person | None]:
     for found in discussions:
         yield from (found.head.author, found.head.closed_by)
         yield from (entry.message.author for entry in found.entries)
-
-
-def _content(text: str, action: str | None, head: tuple[object, ...], position: int) -> tuple[object, ...]:
-    # A new title or state counts as a change to the first message.
-    return text, action, head if position == 0 else None
-
-
-def _changes(discussions: list[Assembled], former: dict[str, _Former]) -> Changes:
-    changes = Changes()
-    for found in discussions:
-        head = found.head.title, found.head.state
-        for position, entry in enumerate(found.entries):
-            if entry.ref in former:
-                now = _content(entry.message.text, entry.message.action, head, position)
-                changes.updated += former[entry.ref].content != now
-            elif any(ref in former for ref in entry.aliases):
-                changes.updated += 1
-            else:
-                changes.added += 1
-    return changes

@@ -1,97 +1,82 @@
 """Putting inputs that may speak of the same discussion into one cluster."""
 
-import hashlib
-import re
+import json
 import sqlite3
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator
+from itertools import groupby, islice
 
-from ingest.mail import subjects
-from ingest.records import Discussion, Envelope
-from ingest.references import key_of_url
-from kb.merge.mails import identifier, sent_at
-from kb.merge.normalize import handle, seconds, squeezed_ascii
-from kb.merge.series import SERIES_WINDOW
-from kb.merge.threading import SUBJECT_WINDOW, is_stray_reply, is_submission
+from kb.merge.anchors import SubjectTie, Ties
+from kb.merge.threading import ORPHAN_CANDIDATES, SUBJECT_WINDOW
 
-# What the later of two that clash is given.
-_SUFFIX = re.compile(r"(?:~\d{1,9}){1,3}$")
+_WITH_SUBJECT = """
+    SELECT time, reach, cluster FROM subjects CROSS JOIN inputs ON id = input
+    WHERE subject = ? AND is_forum = ? AND time BETWEEN ? AND ? AND (list_name IN (0, ?5) OR ?5 = 0) AND cluster
+    ORDER BY time"""
 
 
-def anchors(records: list[Discussion]) -> list[int]:
-    """Hashes of everything by which these records could be tied to others."""
-    names = {_SUFFIX.sub("", name) for record in records for name in _names(record)}
-    digests = (hashlib.blake2b(name.encode(), digest_size=8).digest() for name in names)
-    return [int.from_bytes(digest, signed=True) for digest in digests]
-
-
-def _names(record: Discussion) -> Iterator[str]:
-    if record.key:
-        yield record.key
-    yield from _ref_names(record)
-    if record.envelope:
-        yield from _mail_names(record, record.envelope)
-    elif record.kind in ("rfc", "thread"):
-        yield from _title_names(subjects.parse(record.title or "").bare, record.created_at, look_back=True)
-
-
-def _ref_names(record: Discussion) -> Iterator[str]:
-    """Refs that clash must meet in one cluster. One under the discussion's own URL is covered by its key."""
-    own = f"{record.url}#" if record.url and record.key and key_of_url(record.url) == record.key else None
-    for message in record.messages:
-        if message.ref and not (own and message.ref.startswith(own)):
-            yield message.ref
-            yield from (f"{message.ref}#{number + 1}" for number in range(1, len(message.remarks)))
-            if "://" in message.ref and (key := key_of_url(message.ref)):
-                yield key
-
-
-def _mail_names(record: Discussion, envelope: Envelope) -> Iterator[str]:
-    yield identifier(record, envelope)
-    yield from envelope.references
-    if record.key:
-        return
-    time = sent_at(record)
-    if record.kind != "patch" or not envelope.references:
-        yield from _title_names(envelope.bare_subject, time, look_back=is_stray_reply(record, envelope))
-    if not envelope.references and envelope.parts and is_submission(record, envelope) and record.messages:
-        sender = handle(record.messages[0].author)
-        for period in _periods(time, SERIES_WINDOW, look_back=True):
-            yield f"series {sender} {envelope.version or 1} {envelope.parts} {period}"
-
-
-def _title_names(title: str, time: str | None, look_back: bool) -> Iterator[str]:
-    if words := squeezed_ascii(title):
-        for period in _periods(time, SUBJECT_WINDOW, look_back):
-            yield f"title {words!r} {period}"
-
-
-def _periods(time: str | None, length: int, look_back: bool) -> list[int]:
-    moment = seconds(time)
-    if moment is None:
-        return []
-    period = int(moment // length)
-    return [period, period - 1] if look_back else [period]
-
-
-def join(db: sqlite3.Connection, number: int, hashes: Sequence[int], former: int | None) -> tuple[int, set[int]]:
-    """Put an input into one cluster with all that share an anchor. Returns it, and those merged into it."""
-    sql = "SELECT anchor, cluster FROM anchors WHERE anchor IN (SELECT value FROM json_each(?))"
-    stored = dict(db.execute(sql, [f"[{','.join(map(str, hashes))}]"]))
+def join(db: sqlite3.Connection, number: int, ties: Ties, former: int | None) -> tuple[int, set[int]]:
+    """Put an input into one cluster with all that it is tied to. Returns that, and those merged into it."""
+    stored = _stored(db, ties.anchors)
+    known = {cluster for cluster, _ in stored.values()}
+    for tie in ties.subjects:
+        reach = 0 if any(stored[name][1] for name in tie.references if name in stored) else tie.reach
+        known.update(_neighbours(db, tie, reach))
+        db.execute(
+            "INSERT OR REPLACE INTO subjects (subject, is_forum, time, input, list_name, reach) VALUES (?,?,?,?,?,?)",
+            [tie.subject, tie.is_forum, tie.time, number, tie.list_name, reach],
+        )
     # Input numbers are never used twice, so one can name a new cluster.
-    known = {*stored.values(), *filter(None, [former])} or {number}
-    cluster = max(known, key=lambda found: size(db, found)) if len(known) > 1 else next(iter(known))
-    for other in known - {cluster}:
-        for table in ("anchors", "inputs", "discussions"):
-            db.execute(f"UPDATE {table} SET cluster = ? WHERE cluster = ?", [cluster, other])
+    cluster, merged = _merge(db, {*known, *filter(None, [former])} or {number})
     db.executemany(
-        "INSERT INTO anchors (anchor, cluster) VALUES (?, ?)",
-        [(each, cluster) for each in hashes if each not in stored],
+        "INSERT OR REPLACE INTO anchors (anchor, cluster, is_read) VALUES (?, ?, ?)",
+        [(each, cluster, each in ties.mails) for each in ties.anchors if each not in stored or each in ties.mails],
     )
     db.execute("UPDATE inputs SET cluster = ? WHERE id = ?", [cluster, number])
-    return cluster, known - {cluster}
+    return cluster, merged
+
+
+def attach(db: sqlite3.Connection, stored: int, anchor: int) -> tuple[int, set[int]]:
+    """Give the cluster that has the anchor `stored` one more. Returns as `join` does."""
+    sql = "INSERT OR IGNORE INTO anchors (anchor, cluster) SELECT ?, cluster FROM anchors WHERE anchor = ?"
+    db.execute(sql, [anchor, stored])
+    return _merge(db, {cluster for cluster, _ in _stored(db, [stored, anchor]).values()})
 
 
 def size(db: sqlite3.Connection, cluster: int) -> int:
-    # Moving the smaller into the larger keeps a long chain that arrives shuffled from being quadratic.
+    """How many inputs a cluster has, counting up to a thousand."""
     sql = "SELECT count(*) FROM (SELECT 1 FROM inputs WHERE cluster = ? LIMIT 1000)"
     return int(db.execute(sql, [cluster]).fetchone()[0])
+
+
+def _stored(db: sqlite3.Connection, anchors: Collection[int]) -> dict[int, tuple[int, bool]]:
+    sql = "SELECT anchor, cluster, is_read FROM json_each(?) CROSS JOIN anchors ON anchor = value"
+    return {anchor: (cluster, is_read) for anchor, cluster, is_read in db.execute(sql, [json.dumps(anchors)])}
+
+
+def _merge(db: sqlite3.Connection, known: set[int]) -> tuple[int, set[int]]:
+    # Moving the smaller into the larger keeps a long chain that arrives shuffled from being quadratic.
+    cluster = max(known, key=lambda found: size(db, found)) if len(known) > 1 else min(known)
+    for other in known - {cluster}:
+        for table in ("anchors", "inputs", "discussions"):
+            db.execute(f"UPDATE {table} SET cluster = ? WHERE cluster = ?", [cluster, other])
+    return cluster, known - {cluster}
+
+
+def _neighbours(db: sqlite3.Connection, tie: SubjectTie, reach: int) -> Iterator[int]:
+    """The clusters of the mails that this one may answer or be answered by, and of a forum's copy of them."""
+    first, last = tie.time - SUBJECT_WINDOW, tie.time + SUBJECT_WINDOW
+    for _, _, cluster in db.execute(_WITH_SUBJECT, [tie.subject, not tie.is_forum, first, last, 0]):
+        yield cluster
+    if tie.is_forum:
+        return
+    # Copies of one mail have one time, and count once. Those of this mail's own time are a step more.
+    later = db.execute(_WITH_SUBJECT, [tie.subject, False, tie.time, last, tie.list_name])
+    for distance, (_, rows) in enumerate(islice(groupby(later, lambda row: row[0]), ORPHAN_CANDIDATES + 1)):
+        yield from (cluster for _, its_reach, cluster in rows if its_reach and distance <= its_reach)
+    if reach:
+        earlier = db.execute(f"{_WITH_SUBJECT} DESC", [tie.subject, False, first, tie.time, tie.list_name])
+        for time, rows in groupby(earlier, lambda row: row[0]):
+            yield from (cluster for _, _, cluster in rows)
+            reach -= time < tie.time
+            if not reach:
+                break

@@ -98,6 +98,8 @@ def open_writer(path: Path | str) -> sqlite3.Connection:
                 db.execute("PRAGMA page_size = 16384")
             db.execute("PRAGMA journal_mode = WAL")
             db.execute("PRAGMA synchronous = NORMAL")
+            # What was deleted must not linger in free pages.
+            db.execute("PRAGMA secure_delete = ON")
             db.execute("PRAGMA cache_size = -98304")
             db.execute("PRAGMA wal_autocheckpoint = 8192")
             # A statement with a trigger copies each page that it changes, and would do so to a temporary file.
@@ -121,9 +123,17 @@ def writing(path: Path) -> Iterator[sqlite3.Connection]:
             yield db
         finally:
             with suppress(sqlite3.Error):
+                empty_log(db, wait=False)
                 db.execute("PRAGMA busy_timeout = 0")
-                db.execute("PRAGMA wal_checkpoint(TRUNCATE)")
                 db.execute("PRAGMA journal_mode = DELETE")
+
+
+def empty_log(db: sqlite3.Connection, wait: bool) -> bool:
+    """Move the write-ahead log into the file. False if a reader still needs the file as it was."""
+    db.execute(f"PRAGMA busy_timeout = {BUSY_SECONDS * 1000 * wait}")
+    is_busy = db.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()[0]
+    db.execute(f"PRAGMA busy_timeout = {BUSY_SECONDS * 1000}")
+    return not is_busy
 
 
 @contextmanager

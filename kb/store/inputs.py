@@ -86,6 +86,12 @@ def delete(db: sqlite3.Connection, numbers: Iterable[int]) -> None:
     db.executemany("DELETE FROM inputs WHERE id = ?", rows)
 
 
+def drop_loose_ties(db: sqlite3.Connection) -> None:
+    """Delete the anchors and subjects of inputs that are gone."""
+    db.execute("DELETE FROM anchors WHERE NOT EXISTS (SELECT 1 FROM inputs WHERE cluster = anchors.cluster)")
+    db.execute("DELETE FROM subjects WHERE NOT EXISTS (SELECT 1 FROM inputs WHERE id = input)")
+
+
 def drop_unwanted(db: sqlite3.Connection, spare_latest: int = 0) -> None:
     """Drop the held inputs of clusters in which nothing has turned out to be within scope."""
     clusters = db.execute(
@@ -97,3 +103,5 @@ def drop_unwanted(db: sqlite3.Connection, spare_latest: int = 0) -> None:
     for (cluster,) in clusters:
         delete(db, (found.id for found in in_cluster(db, cluster)))
     db.executemany("DELETE FROM anchors WHERE cluster = ?", clusters)
+    if clusters and not spare_latest:
+        drop_loose_ties(db)

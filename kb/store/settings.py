@@ -3,6 +3,11 @@
 import sqlite3
 from typing import Any
 
+# Each is on from a change until `finalize` has done what that calls for, so that a run that is killed is finished.
+UNSETTLED = "unsettled"  # people, derived rows and the index are to be brought up to date
+UNPURGED = "unpurged"  # the index still has words of a deleted comment
+UNSWEPT = "unswept"  # the file is to be rewritten after `forget`
+
 
 def get(db: sqlite3.Connection, name: str) -> Any:
     row = db.execute("SELECT value FROM settings WHERE name = ?", [name]).fetchone()

@@ -1,2 +1,43 @@
 -- Where an archive shows a mail: a pattern for `ingest.mail.links.from_pattern`.
 ALTER TABLE inputs ADD COLUMN link_pattern TEXT;
+
+-- A login belongs to a host. SQLite cannot change a UNIQUE constraint in place.
+ALTER TABLE people ADD COLUMN host TEXT;
+CREATE TABLE former_identities AS SELECT * FROM identities;
+DROP TABLE identities;
+-- A login, a name and an address, as one input gave them; '' stands for unknown, since NULLs are never equal.
+CREATE TABLE identities (
+    id INTEGER PRIMARY KEY,
+    login TEXT NOT NULL,
+    host TEXT NOT NULL DEFAULT '',
+    name TEXT NOT NULL,
+    address TEXT NOT NULL,
+    is_bot INTEGER NOT NULL,
+    person TEXT REFERENCES people (name),
+    UNIQUE (address, login, name, host, is_bot)
+);
+INSERT INTO identities (id, login, name, address, is_bot, person)
+SELECT id, login, name, address, is_bot, person FROM former_identities;
+DROP TABLE former_identities;
+
+-- Whether the anchor is the Message-ID of a mail that was read, and not only referred to.
+ALTER TABLE anchors ADD COLUMN is_read INTEGER NOT NULL DEFAULT 0;
+
+-- The hashed subject of each mail, and title of each forum topic. The columns are those of `SubjectTie`.
+CREATE TABLE subjects (
+    subject INTEGER NOT NULL,
+    is_forum INTEGER NOT NULL,
+    time INTEGER NOT NULL,
+    input INTEGER NOT NULL,
+    list_name INTEGER NOT NULL,
+    reach INTEGER NOT NULL,
+    PRIMARY KEY (subject, is_forum, time, input)
+) WITHOUT ROWID;
+
+-- Each name that a repository has had. `repository` is its host and id, or '' where no input gave an id.
+CREATE TABLE repository_names (
+    name TEXT NOT NULL,
+    repository TEXT NOT NULL,
+    seen_at TEXT NOT NULL,
+    PRIMARY KEY (name, repository)
+) WITHOUT ROWID;

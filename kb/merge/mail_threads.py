@@ -1,0 +1,53 @@
+"""The fields of a discussion that lives on a list: its kind, author, files and revisions."""
+
+from ingest.records import Discussion, Person, Revision
+from kb.merge.mails import DistinctMail
+from kb.merge.normalize import person_key
+from kb.merge.threading import is_submission
+
+
+def describe(
+    key: str, mails: list[DistinctMail], parents: dict[str, str]
+) -> tuple[Discussion, int | None, list[Person]]:
+    """The discussion's own fields, its version, and its co-authors. `mails` are oldest first."""
+    inside = {mail.id for mail in mails}
+    tops = [mail for mail in mails if parents.get(mail.id) not in inside]
+    submissions = [mail for mail in mails if is_submission(mail.record, mail.envelope)]
+    opening = [mail for mail in tops if key in (mail.id, f"page:{mail.id}")]
+    first = (opening or sorted(submissions, key=lambda mail: mail.envelope.part or 0) or tops)[0]
+    is_start = first in submissions or (bool(opening) and not first.envelope.is_reply)
+    record = first.record
+    author = (record.author or first.sender) if is_start and record.messages else None
+    # Under the subject of a patch that is missing, what is attached is a reviewer's suggestion too.
+    attached = [mail for mail in mails if mail.record.files and (is_start or record.kind != "patch")]
+    patches = submissions or attached[:1]
+    senders = {person_key(author), *(person_key(mail.sender) for mail in patches)}
+    later = [mail for mail in attached if person_key(mail.sender) in senders and mail not in patches]
+    # A cover letter may have no tag, and a first patch may come in a reply.
+    untagged = bool(patches) and record.kind == "thread"
+    version = (patches[0] if untagged else first).envelope.version
+    head = Discussion(
+        kind="patch" if untagged else record.kind,
+        project=record.project,
+        title=record.title,
+        url=record.url or (record.messages[0].url if record.messages else None),
+        author=author,
+        draft=record.draft,
+        created_at=record.created_at or first.sent_at,
+        labels=record.labels,
+        files=tuple(dict.fromkeys(path for mail in patches + later for path in mail.record.files)),
+        revisions=_revisions(patches, later, version, record.created_at if submissions else None),
+    )
+    coauthors = dict.fromkeys(mail.sender for mail in patches if mail.sender != author)
+    return head, version, list(filter(None, coauthors))
+
+
+def _revisions(
+    patches: list[DistinctMail], later: list[DistinctMail], version: int | None, began_at: str | None
+) -> tuple[Revision, ...]:
+    """One for the series. Where a lone patch is mailed again within its thread, one more each time."""
+    if not patches:
+        return ()
+    again = [] if (patches[0].envelope.parts or 1) > 1 else [mail.sent_at for mail in later]
+    first = min(filter(None, (began_at, patches[0].sent_at)), default=None)
+    return tuple(Revision(number=number, created_at=time) for number, time in enumerate([first, *again], version or 1))

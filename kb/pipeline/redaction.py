@@ -1,0 +1,118 @@
+"""Taking what was forgotten out of records that still have it."""
+
+import re
+from collections.abc import Callable, Iterable, Sequence
+
+from msgspec.structs import replace
+
+from ingest.records import Discussion, Message
+from kb.merge import keys
+from kb.merge.mails import identifier
+from kb.merge.normalize import squeezed
+from kb.merge.threading import is_submission
+from kb.pipeline.tombstones import Tombstones
+from kb.store.repositories import Repositories
+
+# A line that no `>` marks is taken for a quote only from this many letters on.
+_SHORTEST_UNMARKED = 8
+_QUOTE_MARKS = re.compile(r"(?:[ \t]{0,4}>)*+")
+
+
+class Redactor:
+    """Cuts out forgotten discussions, and forgotten people's messages with the quotes of them in other messages."""
+
+    def __init__(self, tombstones: Tombstones, repositories: Repositories) -> None:
+        self._tombstones = tombstones
+        self._repositories = repositories
+
+    def redacted(self, inputs: Sequence[list[Discussion]]) -> list[list[Discussion]]:
+        """The records of each of these inputs, without what was forgotten. They may quote each other."""
+        if not self._tombstones:
+            return list(inputs)
+        theirs: list[Message] = []
+        left = [[kept for record in records if (kept := self._redacted(record, theirs))] for records in inputs]
+        forgotten = _letters(theirs)
+        remaining = _letters(m for records in left for record in records for m in record.messages) if theirs else b""
+        return [[self._unquoted(record, forgotten, remaining) for record in records] for records in left]
+
+    def _redacted(self, record: Discussion, theirs: list[Message]) -> Discussion | None:
+        """The record without forgotten people's messages, which are added to `theirs`; None if nothing is left."""
+        if self._is_buried(record):
+            return None
+        covers, envelope = self._tombstones.covers_person, record.envelope
+        is_author = covers(record.author)
+        # A patch is its author's words, whoever mailed it.
+        is_their_patch = is_author and envelope is not None and is_submission(record, envelope)
+        gone = {at for at, message in enumerate(record.messages) if is_their_patch or covers(message.author)}
+        theirs += (record.messages[at] for at in gone)
+        messages = _without(record.messages, gone)
+        if envelope and gone and not messages:
+            self._tombstones.bury_mails([identifier(record, envelope), *envelope.aliases])
+            return None
+        if is_author and not messages:
+            return None
+        if is_author:
+            messages = tuple(replace(m, commit=None) if m.kind == "event" else m for m in messages)
+            record = replace(record, author=None, commits=())
+        return replace(record, messages=messages, closed_by=None if covers(record.closed_by) else record.closed_by)
+
+    def _is_buried(self, record: Discussion) -> bool:
+        covers, envelope = self._tombstones.covers_discussion, record.envelope
+        spellings = [each for key in self._repositories.keys_of(record) for each in (key, key.lower())]
+        if any(map(covers, filter(None, (record.key, keys.platform_name(record), *spellings)))):
+            return True
+        if not envelope:
+            return False
+        own = identifier(record, envelope)
+        # A new version, sent in reply to a forgotten one, is a discussion of its own.
+        follows = not record.key and not (is_submission(record, envelope) and (envelope.part or 0) <= 1)
+        if follows and any(map(covers, envelope.references[-1:])):
+            self._tombstones.bury_discussion([own])  # so that the replies to this reply are known too
+        return any(map(covers, (own, *envelope.aliases)))
+
+    def _unquoted(self, record: Discussion, forgotten: bytes, remaining: bytes) -> Discussion:
+        """The record without its quotes of the `forgotten` words, or where those are gone, of a forgotten mail."""
+        above = record.envelope.references[::-1] if record.envelope and not record.key else ()
+        depths = {depth for depth, name in enumerate(above, 1) if self._tombstones.covers_mail(name)}
+        if not forgotten and not depths:
+            return record
+
+        def is_theirs(line: str, depth: int) -> bool:
+            letters = _letters_of(line)
+            if not letters or (not depth and len(letters) < _SHORTEST_UNMARKED):
+                return False
+            return letters in forgotten and letters not in remaining if forgotten else depth in depths
+
+        return replace(record, messages=tuple(_without_quotes(message, is_theirs) for message in record.messages))
+
+
+def _without(messages: tuple[Message, ...], gone: set[int]) -> tuple[Message, ...]:
+    if not gone:
+        return messages
+    kept = [at for at in range(len(messages)) if at not in gone]
+    # A parent that is named by its place in the record has moved or gone.
+    moved = {f"@{old}": None for old in gone} | {f"@{old}": f"@{new}" for new, old in enumerate(kept)}
+    return tuple(replace(m, parent=moved.get(m.parent or "", m.parent)) for m in map(messages.__getitem__, kept))
+
+
+def _without_quotes(message: Message, is_theirs: Callable[[str, int], bool]) -> Message:
+    def kept(text: str, depth: int) -> str:
+        lines = text.split("\n")
+        return "\n".join(line for line in lines if not is_theirs(line, depth + _depth(line)))
+
+    remarks = tuple(replace(each, quote=each.quote and (kept(each.quote, 1) or None)) for each in message.remarks)
+    return replace(message, body=kept(message.body, 0), remarks=remarks)
+
+
+def _depth(line: str) -> int:
+    marks = _QUOTE_MARKS.match(line)
+    return marks[0].count(">") if marks else 0
+
+
+def _letters(messages: Iterable[Message]) -> bytes:
+    return b"\n".join(map(_letters_of, {message.text for message in messages}))
+
+
+def _letters_of(text: str) -> bytes:
+    # `squeezed` would drop " at " in a text, but not in a quote that is wrapped there.
+    return squeezed("".join(text.split()))
