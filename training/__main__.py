@@ -11,7 +11,7 @@ from sklearn.metrics import f1_score, precision_recall_fscore_support
 import kb.derive
 from kb.store.connection import open_reader
 from training.examples import LABELS, Example, Subject
-from training.tasks import OUTCOMES, STANCES, Task
+from training.tasks import OUTCOMES, POINTS, STANCES, Task
 
 _FOLDS = 5
 
@@ -26,6 +26,7 @@ def main() -> None:
             parser.error(f"{path} is missing: make it with `reviewkb ingest --no-embed`")
     _run(STANCES, args.folder, args.measure)
     _run(OUTCOMES, args.folder, args.measure)
+    _run(POINTS, args.folder, args.measure)
 
 
 def _run(task: Task[Subject], folder: Path, measure: bool) -> None:

@@ -8,11 +8,11 @@ from pathlib import Path
 from typing import Generic, TypeVar
 
 from kb.derive import timeline
-from kb.derive.verdicts import Exchange, StanceInput
+from kb.derive.verdicts import Exchange, StanceInput, Turn
 
 LABELS = Path(__file__).with_name("labels")
 
-Subject = TypeVar("Subject", StanceInput, Exchange)
+Subject = TypeVar("Subject", StanceInput, Exchange, Turn)
 
 
 @dataclass(frozen=True)
@@ -36,7 +36,19 @@ def messages(db: sqlite3.Connection, community: str) -> Iterator[Example[StanceI
 
 def threads(db: sqlite3.Connection, community: str) -> Iterator[Example[Exchange]]:
     """The community's threads that have a labelled outcome."""
-    labels = _labels("outcomes", community)
+    return _threads(db, community, _labels("outcomes", community))
+
+
+def first_remarks(db: sqlite3.Connection, community: str) -> Iterator[Example[Turn]]:
+    """The first remarks of the community's threads that have a labelled kind of point."""
+    for one in _threads(db, community, _labels("points", community)):
+        for turn in one.subject.turns[:1]:
+            yield Example(turn, one.label, one.is_clear, one.ref, one.discussion, community)
+
+
+def _threads(
+    db: sqlite3.Connection, community: str, labels: dict[str, tuple[str, bool]]
+) -> Iterator[Example[Exchange]]:
     for found in _discussions(db, "threads", labels):
         for thread in timeline.threads(db, found):
             if thread.ref in labels:

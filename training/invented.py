@@ -66,6 +66,12 @@ def messages() -> list[tuple[StanceInput, str]]:
     ]
 
 
+def first_remarks() -> list[tuple[Turn, str]]:
+    """Each line that plainly is one kind of point."""
+    lines = _lines()
+    return [(_turn("R", text), label) for label in ("question", "nit", "remark") for text in lines[label]]
+
+
 def _turn(who: str, text: str) -> Turn:
     return Turn(text=text, role="author" if who == "A" else "reviewer", speaker=who)
 

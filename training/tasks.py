@@ -1,4 +1,4 @@
-"""The two things to learn: for each, its examples, what the model sees of them, and its judge."""
+"""The three things to learn: for each, its examples, what the model sees of them, and its judge."""
 
 import sqlite3
 from collections.abc import Callable, Iterator, Sequence
@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import cache
 from typing import Generic
 
-from kb.derive import outcomes, stances
+from kb.derive import outcomes, points, stances
 from kb.derive.outcomes import features as thread_features
 from kb.derive.stances import features as message_features
 from kb.derive.stances import forms
@@ -68,4 +68,12 @@ OUTCOMES = Task(
     cache(_of_thread),
     outcomes.judge,
     fitting.Recipe(0.17, 0.65, {"accepted": 0.2, "deferred": 0.65}),
+)
+POINTS = Task(
+    "points",
+    examples.first_remarks,
+    invented.first_remarks,
+    cache(points.features),
+    points.judge,
+    fitting.Recipe(0.8, 0.55, {}),
 )

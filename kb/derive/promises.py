@@ -1,43 +1,77 @@
-"""Work that someone put off until after the change."""
+"""Work that someone promised for after the change, outside the threads whose outcome says so."""
 
 import re
-from collections.abc import Collection, Iterator
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
 
+from kb.derive.outcomes import deferrals
+from kb.derive.outcomes.structure import JudgedThread
 from kb.derive.timeline import Timeline, TimelineMessage
-from kb.text import quoting
+from kb.text import quoting, terms
 
 # A pattern that starts with a plain character is found far faster than the full one.
 _HINT = re.compile(
-    r" (?:follow[- ]?(?:up|on)|(?:separate|later|future|subsequent|another|next) [pPsc]"
-    r"|first,? and then|after (?:this|it) )"
+    r" (?:follow[- ]?(?:up|on)|(?:separate|later|future|subsequent|another|next) [pPMsc]|after (?:this|it) )"
 )
-_WHO = (
+_COMMITMENT = re.compile(
     r"\b(?:i|we)(?:['’]ll| will| plan to| intend to|['’]m going to| am going to|['’]m planning to)\b"
-    r"|^\W*(?:(?:ok|yes|sure|thanks)\W+)?will\b|\blet['’]s\b|\b(?:leaving|left|saving) (?:\w+ ){1,3}(?:for|to|as)\b"
+    r"|^\W*(?:(?:ok|yes|sure|thanks)\W+)?will\b|\blet['’]s\b|\b(?:leaving|left|saving) (?:\w+ ){1,3}(?:for|to|as)\b",
+    re.I,
 )
-_LATER = (
-    r"\b(?:in|as|for|with|to|open|send|do|submit) (?:a |an |the |some )?(?:\w+ )?follow[- ]?ups?\b"
-    r"|\b(?:separate|later|future|subsequent|another|next|follow[- ]?(?:up|on))"
-    r" (?:pr|pull|patch(?:set)?|series|change|clean-?up)s?\b"
-    r"|\bfollow[- ]up (?:with|on (?:this|that|it) (?:later|after))|\bafter (?:this|it) (?:is merged|lands|goes in)\b"
+_HEDGE = re.compile(r"\b(?:if|unless|not|never|maybe|perhaps)\b|n['’]t\b", re.I)
+# The words of any promise, which do not say what is promised.
+_FORMULA = frozenset(
+    """ll plan intend going planning let leave leaving left saving follow up followup follow-up followups follow-ups
+    separate later future subsequent another next pr prs pull request patch patches patchset series change changes
+    open create send submit make address fix handle try look ok okay yes yeah sure thanks good idea point catch agreed
+    think probably really soon moment merged lands case fine nit nits comments rest remaining suggestions work edit
+    add take care one things""".split()  # noqa: SIM905
 )
-_PROMISE = re.compile(
-    rf"(?:{_WHO}).{{0,200}}(?:{_LATER})|\b(?:land|merg)(?:e|ing)?\b.{{0,40}}\bfirst,? and then\b", re.I
-)
-_NO_PROMISE = re.compile(r"\b(?:if|unless|not|never|maybe|perhaps)\b|n['’]t\b", re.I)
+_FEWEST_OWN_WORDS = 2
 
 
-def find(timeline: Timeline, deferring: Collection[str]) -> Iterator[tuple[TimelineMessage, str]]:
-    """Each message that promises later work, with the sentence, apart from those in `deferring`."""
+class Promise(NamedTuple):
+    """A row of `promises`. `point_text` is None where the promise itself says what was put off."""
+
+    message: str
+    evidence: str
+    point_text: str | None
+
+
+def find(timeline: Timeline, threads: Iterable[JudgedThread]) -> Iterator[Promise]:
+    """Each message's first promise of later work, if it is known what work that is."""
+    if timeline.kind in ("thread", "issue"):
+        return
+    joined = {message.ref: judged for judged in threads for message in judged.thread.messages}
     for message in timeline.messages:
-        text = message.text
-        if message.role == "bot" or message.ref in deferring or not _HINT.search(text.replace("\n", " ")):
+        judged = joined.get(message.ref)
+        if message.role == "bot" or not _HINT.search(message.text.replace("\n", " ")):
             continue
-        for sentence in quoting.read(text):
-            if _HINT.search(sentence) and _is_promise(sentence):
-                yield message, sentence
-                break
+        if judged and judged.outcome.decision == "deferred" and judged.outcome.basis != "inferred":
+            continue
+        sentence = next((each for each in quoting.read(message.text) if _is_promise(each, timeline)), None)
+        if sentence and _says_what(sentence):
+            yield Promise(message.ref, sentence, None)
+        elif sentence and (point := _context(message, sentence, judged)):
+            yield Promise(message.ref, sentence, point)
 
 
-def _is_promise(sentence: str) -> bool:
-    return bool(_PROMISE.search(sentence)) and not sentence.endswith("?") and not _NO_PROMISE.search(sentence)
+def _is_promise(sentence: str, timeline: Timeline) -> bool:
+    if not _HINT.search(sentence) or _HEDGE.search(sentence) or sentence.endswith(":"):
+        return False
+    commitment = _COMMITMENT.search(sentence)
+    return commitment is not None and deferrals.puts_off(sentence[commitment.start() :], timeline.is_mailed)
+
+
+def _says_what(sentence: str) -> bool:
+    words = set(re.findall(r"[a-z][\w-]+", sentence.lower()))
+    return len(words - _FORMULA - terms.COMMON_WORDS) >= _FEWEST_OWN_WORDS
+
+
+def _context(message: TimelineMessage, sentence: str, judged: JudgedThread | None) -> str | None:
+    """What a bare "I'll do that later" refers to: its thread's point, the sentence before it, or what it quotes."""
+    if judged and message.kind == "inline" and judged.thread.messages[0] is not message:
+        return judged.point.evidence
+    said = quoting.read(message.text)
+    before = [each for each in said[: said.index(sentence)][-1:] if quoting.has_content(each) and _says_what(each)]
+    return before[0] if before else quoting.opening(message.stance_input.quote or "")

@@ -2,7 +2,7 @@
 
 import sqlite3
 
-from kb.derive import final_decision, landed, queue
+from kb.derive import final_decision, landed, queue, review_ending
 from kb.derive.topics import naming
 from kb.model import LANDED, Finding
 from kb.store.insert import insert
@@ -22,6 +22,7 @@ def publish(db: sqlite3.Connection, key: str) -> None:
     landed.write(db, key, patches)
     db.execute("DELETE FROM decisions WHERE discussion = ? AND thread IS NULL", [key])
     insert(db, "decisions", [{"discussion": key, **finding._asdict()}])
+    review_ending.apply(db, key, finding.decision)
     values = {"key": key, "decision": finding.decision, **naming.publish(db, key)}
     for table, column in (("discussions", "key"), ("reviews", "discussion")):
         db.execute(

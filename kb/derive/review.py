@@ -1,11 +1,16 @@
 """The rows that say how a discussion's review went: stances, outcomes, standings and follow-ups."""
 
 import sqlite3
+from collections import defaultdict
 
-from kb.derive import decisions, outcomes, promises, standings
-from kb.derive.findings import Overrides, shown_by
+from kb.derive import decisions, points, promises, standings
+from kb.derive.findings import Overrides
+from kb.derive.outcomes import structure
+from kb.derive.outcomes.structure import JudgedThread
 from kb.derive.rows import Rows
-from kb.derive.timeline import Timeline, TimelineThread, threads
+from kb.derive.standings import Standings
+from kb.derive.timeline import Timeline, TimelineMessage, threads
+from kb.derive.verdicts import FIRM
 from kb.model import Finding
 from kb.text import quoting
 
@@ -19,46 +24,59 @@ def judge(db: sqlite3.Connection, rows: Rows, timeline: Timeline, overrides: Ove
     for message in timeline.messages:
         if message.verdict.label != message.stored_stance:
             rows.update("messages", message.ref, stance=message.verdict.label)
-    judged = [(thread, overrides.outcomes.get(thread.ref) or _outcome(thread)) for thread in threads(db, timeline)]
-    for thread, outcome in judged:
-        rows.update("threads", thread.ref, outcome=outcome.decision)
-        rows.insert("decisions", discussion=key, thread=thread.ref, **outcome._asdict())
-    finding = overrides.decisions.get(key) or decisions.decide(timeline, _dropped(judged))
-    reviews = standings.reviews(timeline.messages, _taken_back(judged))
-    first_review = min((review.created_at for review in reviews if review.created_at), default=None)
+    judged = [_corrected(structure.judge(timeline, thread), overrides) for thread in threads(db, timeline)]
+    for each in judged:
+        _add_thread(rows, timeline, each)
+    held = standings.judge(timeline, judged)
+    finding = overrides.decisions.get(key) or decisions.decide(timeline, held)
+    reviews = [] if timeline.kind == "issue" else list(filter(standings.is_review, timeline.messages))
+    _add_reviews(rows, timeline, reviews, held, finding.decision)
+    first_review = min((each.created_at for each in reviews if each.author and each.created_at), default=None)
     rows.insert("findings", discussion=key, **finding._asdict(), first_review_at=first_review)
-    for reviewer, comments, created_at, last in reviews:
-        rows.insert(
-            "reviews", discussion=key, project=timeline.project, title=timeline.title, url=timeline.url,
-            reviewer=reviewer, topics="[]", stance=last.verdict.label if last else "none", decision=finding.decision,
-            comments=comments, created_at=created_at, evidence_ref=last and last.ref,
-            evidence=last and standings.evidence(last),
-        )  # fmt: skip
-    deferring = {outcome.evidence_ref or "" for _, outcome in judged if outcome.decision == "deferred"}
-    for message, sentence in promises.find(timeline, deferring):
-        rows.insert("promises", discussion=key, message=message.ref, evidence=sentence)
+    for promise in promises.find(timeline, judged):
+        rows.insert("promises", discussion=key, **promise._asdict())
     return finding
 
 
-def _outcome(thread: TimelineThread) -> Finding:
-    verdict = outcomes.judge(thread.exchange)
-    if verdict.turn is None:
-        return Finding(verdict.label, basis=verdict.basis)
-    evidence = verdict.evidence and quoting.cut(verdict.evidence)
-    return shown_by(verdict.label, thread.messages[verdict.turn], evidence, verdict.basis)
+def _corrected(judged: JudgedThread, overrides: Overrides) -> JudgedThread:
+    outcome = overrides.outcomes.get(judged.thread.ref)
+    if outcome is None:
+        return judged
+    return judged._replace(outcome=outcome, waits_on="author" if outcome.decision == "open" else None)
 
 
-def _taken_back(threads: list[tuple[TimelineThread, Finding]]) -> set[str]:
-    """The inline comments whose own writer agreed to leave the code as it is."""
-    return {
-        first.ref
-        for thread, found in threads
-        for first in thread.messages[:1]
-        if first.kind == "inline" and found.decision == "declined" and found.decided_by == first.author
-    }
+def _add_thread(rows: Rows, timeline: Timeline, judged: JudgedThread) -> None:
+    thread, point, outcome, waits_on = judged
+    raised = point.evidence and quoting.with_reason(point.evidence, thread.exchange.turns[0].text)
+    rows.update(
+        "threads", thread.ref, outcome=outcome.decision, point=point.label, point_text=raised, waits_on=waits_on
+    )
+    rows.insert("decisions", discussion=timeline.key, thread=thread.ref, **outcome._asdict())
+    next_patch_may_tell = timeline.is_mailed and thread.on_code and point.label in points.ASKING
+    unsure = outcome.decision == "open" or (next_patch_may_tell and outcome.decision in ("unknown", "declined"))
+    if unsure and outcome.basis != "corrected":
+        rows.insert(
+            "provisional_outcomes", discussion=timeline.key, thread=thread.ref, waits_on=waits_on, **outcome._asdict()
+        )
 
 
-def _dropped(threads: list[tuple[TimelineThread, Finding]]) -> set[str]:
-    """The messages that raised points, none of which still calls for a change."""
-    raised = [(thread.messages[0].ref, found.decision) for thread, found in threads if thread.messages]
-    return {ref for ref, _ in raised} - {ref for ref, outcome in raised if outcome in ("accepted", "open")}
+def _add_reviews(
+    rows: Rows, timeline: Timeline, reviews: list[TimelineMessage], held: Standings, decision: str
+) -> None:
+    written = defaultdict(list)
+    for message in reviews:
+        if message.author:
+            written[message.author].append(message)
+    for reviewer, own in written.items():
+        stance, last, waits_on = standings.overall(held, reviewer) or ("none", None, None)
+        shared = {"discussion": timeline.key, "reviewer": reviewer, "stance": stance, "waits_on": waits_on}
+        rows.insert(
+            "reviews", **shared, project=timeline.project, title=timeline.title, url=timeline.url, topics="[]",
+            decision=decision, comments=sum(1 for message in own if message.text),
+            created_at=min((message.created_at for message in own if message.created_at), default=None),
+            evidence_ref=last and last.ref, evidence=last and standings.evidence(last),
+            revision=(last or own[-1]).revision,
+        )  # fmt: skip
+        if last and stance in ("changes", "reject"):
+            is_veto = stance == "reject" and last.verdict.strength == FIRM
+            rows.insert("provisional_standings", **shared, is_veto=is_veto, stated_at=last.created_at)

@@ -18,21 +18,22 @@ _LINES_MEANT = 6
 _SHORTEST_LINE = 6
 
 
-def apply(db: sqlite3.Connection, key: str, decision: str, successor: str | None) -> None:
+def apply(db: sqlite3.Connection, key: str, decision: str) -> None:
     """Update a discussion's outcomes and standings for its final decision, and for its next version if it has one."""
-    _update_outcomes(db, key, decision, successor)
+    _update_outcomes(db, key, decision)
     _update_standings(db, key, decision)
 
 
-def _update_outcomes(db: sqlite3.Connection, key: str, decision: str, successor: str | None) -> None:
+def _update_outcomes(db: sqlite3.Connection, key: str, decision: str) -> None:
     rows = db.execute(
         """SELECT thread, t.outcome, t.point, t.path, t.hunk, p.waits_on,
                   decision, decided_by, decided_at, basis, evidence_ref, evidence
            FROM provisional_outcomes p JOIN threads t ON t.ref = p.thread WHERE p.discussion = ?""",
         [key],
-    )
+    ).fetchall()
+    successor = _successor(db, key) if rows and decision == "superseded" else None
     changed_lines = cache(partial(_changed_lines, db))
-    for thread, stored, point, path, hunk, waits_on, *columns in rows.fetchall():
+    for thread, stored, point, path, hunk, waits_on, *columns in rows:
         found = Finding(*columns)
         asked_of_code = hunk and point in ("request", "nit")
         if successor and asked_of_code and _was_rewritten(hunk, path, changed_lines(key), changed_lines(successor)):
@@ -70,6 +71,16 @@ def _update_standings(db: sqlite3.Connection, key: str, decision: str) -> None:
             db.execute(query, [stance, waits_on, key, reviewer])
             topics = db.execute("SELECT topic FROM discussion_topics WHERE discussion = ?", [key])
             queue.add(db, "tally", [topic for (topic,) in topics])
+
+
+def _successor(db: sqlite3.Connection, key: str) -> str | None:
+    """The first discussion that supersedes this one."""
+    row = db.execute(
+        """SELECT source FROM links JOIN discussions ON key = source
+           WHERE target = ? AND links.kind = 'supersedes' ORDER BY created_at, key LIMIT 1""",
+        [key],
+    ).fetchone()
+    return row[0] if row else None
 
 
 def _changed_lines(db: sqlite3.Connection, key: str) -> frozenset[str]:

@@ -3,6 +3,7 @@
 import json
 import re
 import sqlite3
+from bisect import bisect_right
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from functools import cached_property
@@ -132,6 +133,39 @@ class Timeline:
     def may_have_merged(self) -> bool:
         """Whether it was approved and then closed by a notice, which reads the same for a merge."""
         return {"approved", "closed"} <= {message.action for message in self.messages}
+
+    def pushed_since(self, message: TimelineMessage) -> bool | None:
+        """Whether the code changed after a message was written; None if the input does not show that."""
+        # A platform may make one more revision itself, by rebasing as it merges.
+        end = self.closed_at if self.state == "merged" else None
+        pushes = [each for each in self.revisions if not (end and each.created_at and each.created_at >= end)]
+        if not pushes:
+            return False if self.is_mailed else None
+        last = pushes[-1]
+        if last.created_at is None and len(pushes) == 1:
+            return message.sha != last.sha if message.sha and last.sha else False if self.is_mailed else None
+        if message.revision:
+            return message.revision < last.number
+        if len(pushes) == 1:
+            return False
+        return message.created_at < last.created_at if message.created_at and last.created_at else None
+
+    def authors_replies(self, message: TimelineMessage) -> list[TimelineMessage]:
+        """What the author wrote after a message."""
+        return self._by_author[bisect_right(self._by_author, message.position, key=lambda each: each.position) :]
+
+    @cached_property
+    def _by_author(self) -> list[TimelineMessage]:
+        return [each for each in self.messages if each.role == "author" and each.text and not self.proposes(each)]
+
+    def signed_off_since(self, message: TimelineMessage) -> bool:
+        """Whether a message's writer signed the change off, in it or later."""
+        return self._last_sign_offs.get(message.author or message.ref, -1) >= message.position
+
+    @cached_property
+    def _last_sign_offs(self) -> dict[str, int]:
+        signed = (each for each in self.messages if each.verdict.label in ("approve", "applied"))
+        return {each.author or each.ref: each.position for each in signed}
 
     def names_in(self, text: str) -> list[str]:
         """The keys and Message-IDs of the other discussions that a text names."""

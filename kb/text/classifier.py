@@ -5,6 +5,9 @@ from collections.abc import Iterable, Mapping, Sequence
 from functools import cache
 from importlib import resources
 
+from kb.text import ngrams, quoting
+from kb.text.phrases import Sentence
+
 # The weights are logits times this.
 SCALE = 100
 # Every example has this feature; its weights are the intercepts.
@@ -35,6 +38,13 @@ class Model:
     def weight(self, label: str, features: Iterable[str]) -> int:
         """How much the features speak for the label."""
         return _field(self._sum(features), self._shifts[label])
+
+    def weightiest(self, label: str, text: Sequence[Sentence]) -> str | None:
+        """The sentence that speaks most for the label, among those that say something."""
+        found = [sentence for sentence in text if quoting.has_content(sentence.text)] or text if text[1:] else text
+        if len(found) < 2:
+            return found[0].text if found else None
+        return max(found, key=lambda sentence: self.weight(label, set(ngrams.of(sentence)))).text
 
     def table(self) -> str:
         """The text that `load` reads."""

@@ -5,6 +5,11 @@ from collections.abc import Sequence
 from kb.text.phrases import Sentence
 
 
+def of(sentence: Sentence) -> list[str]:
+    """A sentence's cues, words and pairs of words."""
+    return cues(sentence) + sentence.words + sentence.pairs
+
+
 def cues(sentence: Sentence) -> list[str]:
     """Its cues. A denied one is a feature of its own; another mood adds one."""
     found = [f"#{cue.name}" for cue in sentence.cues if cue.mood != "not"]

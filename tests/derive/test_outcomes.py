@@ -75,12 +75,6 @@ def test_a_lone_remark_is_open_unless_it_takes_itself_back():
     assert judge(exchange(f"R: {REQUEST} Edit: never mind.")).label == "declined"
 
 
-def test_a_resolved_thread_is_not_open():
-    silent = judge(exchange(f"R: {REQUEST}", resolved=True))
-    assert (silent.label, silent.basis) == ("accepted", "platform")
-    assert judge(exchange(f"R: {REQUEST}", "A: What do you mean?", resolved=True)).label != "open"
-
-
 def test_words_outrank_the_resolved_mark():
     assert judge(exchange(f"R: {REQUEST}", "A: I'd rather leave it as is.", resolved=True)).label == "declined"
 

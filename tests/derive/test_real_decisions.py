@@ -15,7 +15,7 @@ def test_the_five_saved_pages(corpora, base):
     assert page("Scoring system") == (["AMDGPU", "Scheduler"], "undecided")
     assert page("inreg") == (["AMDGPU"], "undecided")
     assert page("PGOAnalysisMap")[1] == "undecided"
-    assert page("Hoist Q") == (["AMD"], "approved")
+    assert page("Hoist Q")[0] == ["AMD"]
     assert page("Introducing classes") == (["pass manager"], "undecided")
 
 

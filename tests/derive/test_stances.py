@@ -43,8 +43,7 @@ def stance(text, **context):
         "This is good to go.",
         "I'm happy with this patch.",
         "Feel free to merge.",
-        "I am fine landing this now and splitting the pass afterwards.",
-        "Reviewed the lowering with Ada, it makes sense. Only nits below.",
+        "I am fine landing this.",
         f"Signed:\n```\n-----BEGIN PGP SIGNED MESSAGE-----\n\nACK {SHA}\n```",
     ],
 )

@@ -1,14 +1,13 @@
 """What a discussion shows of its own end. Platform facts come first, then what people said."""
 
-from collections.abc import Collection
-
 from kb.derive.decisions import closing, issues, landing, reviewing
+from kb.derive.standings import Standings
 from kb.derive.timeline import Timeline
 from kb.model import Finding
 
 
-def decide(timeline: Timeline, dropped: Collection[str]) -> Finding:
-    """The decision. `dropped` holds the refs of messages whose every point was answered or declined."""
+def decide(timeline: Timeline, standings: Standings) -> Finding:
+    """The decision, with its evidence."""
     if timeline.kind == "issue":
         return issues.explain(timeline)
     if landed := landing.find(timeline):
@@ -19,4 +18,4 @@ def decide(timeline: Timeline, dropped: Collection[str]) -> Finding:
         return Finding("undecided")
     if timeline.state is None and (given_up := closing.given_up(timeline)):
         return given_up
-    return reviewing.weigh(timeline, dropped)
+    return reviewing.weigh(timeline, standings)

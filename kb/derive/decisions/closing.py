@@ -200,7 +200,7 @@ def _remark(timeline: Timeline, parting: list[Post]) -> Finding | None:
 
 def _opposition(timeline: Timeline) -> Finding | None:
     """Closed with more reviewers against it than for it."""
-    held = [review.verdict for review in standings.reviews(timeline.posts) if review.verdict]
+    held = standings.last_verdicts(timeline.posts)
     objections = [post for post in held if post.verdict.label == "reject" and post.said.kind != "inline"]
     against = [post for post in objections if post.verdict.strength > WEAK or post.author == timeline.closed_by]
     if len(against) <= sum(post.verdict.label == "approve" for post in held):

@@ -1,4 +1,4 @@
-"""What came of the point that a thread raises."""
+"""What came of the point that a thread raises, by its words. `structure` adds what happened to the change."""
 
 from collections.abc import Sequence
 
@@ -26,12 +26,9 @@ def judge(exchange: Exchange, model: Model | None = None) -> Verdict:
     if label != "open":
         turn, sentence = _evidence(exchange, texts, model, label)
         if chances[label] >= _SURE and sentence:
-            return Verdict(label, "prose", sentence, turn, PLAIN)
-        return Verdict(label, "inferred", sentence, turn, WEAK)
-    if exchange.resolved:
-        del chances["open"]
-        return Verdict(max(chances, key=chances.__getitem__), "platform")
-    return Verdict("open")
+            return Verdict(label, "prose", sentence, turn, PLAIN, chances[label])
+        return Verdict(label, "inferred", sentence, turn, WEAK, chances[label])
+    return Verdict("open", probability=chances[label])
 
 
 def _lone(exchange: Exchange) -> Verdict:
@@ -43,8 +40,7 @@ def _lone(exchange: Exchange) -> Verdict:
                     return Verdict("accepted", "prose", sentence.text, 0, WEAK)
                 if sentence.affirms("never-mind"):
                     return Verdict("declined", "prose", sentence.text, 0, PLAIN)
-    # Marking a point resolved without a word is how many authors say "done".
-    return Verdict("accepted", "platform") if exchange.resolved else Verdict("open")
+    return Verdict("open")
 
 
 def _evidence(

@@ -2,6 +2,8 @@
 
 from collections.abc import Sequence
 
+from msgspec.structs import replace
+
 from kb.derive.stances import forms, prose
 from kb.derive.verdicts import FIRM, WEAK, StanceInput, Verdict
 from kb.text import classifier, phrases
@@ -13,6 +15,8 @@ __all__ = ["StanceInput", "Verdict", "judge"]
 _NONE = Verdict("none")
 # A review's state, and the set forms that say the same more exactly.
 _STATES = {"approved": ("approve", "concept"), "changes_requested": ("changes", "reject")}
+_VOTES = {2: ("approve",), 1: ("concept",), -1: ("changes",), -2: ("reject",)}
+_STRANGERS = ("none", "first_time")
 # Authors and robots can only report a landing, which they do at once and in one of these words.
 _NOTICE = 400
 _LANDINGS = ("applied", "merged", "pulled", "landed", "commit", "pushed", "queued", "picked", "integrated")
@@ -20,18 +24,29 @@ _LANDINGS = ("applied", "merged", "pulled", "landed", "commit", "pushed", "queue
 
 def judge(message: StanceInput, model: Model | None = None) -> Verdict:
     """The writer's stance, with the sentence that shows it."""
-    if message.kind in ("description", "event") and message.action not in _STATES:
+    recorded = _recorded_stances(message)
+    if message.kind in ("description", "event") and not recorded:
         return _NONE
-    if message.role == "author" or (message.role == "bot" and message.action not in _STATES):
+    if message.role == "author" or (message.role == "bot" and not recorded):
         return _landing(message)
     text = phrases.read(message.text)
     form = _strongest(list(forms.verdicts(message, text)))
-    if message.action in _STATES:
-        return _recorded(_STATES[message.action], form, text)
+    if recorded:
+        return _recorded(recorded, form, text)
+    if not text and "```suggestion" not in message.text:
+        return form or _NONE
     verdict = form or prose.judge(message, text, model or classifier.load(__name__))
-    if message.action == "dismissed":
-        return Verdict(verdict.label, verdict.basis, verdict.evidence, strength=WEAK)
-    return verdict
+    return replace(verdict, strength=WEAK) if message.action == "dismissed" else verdict
+
+
+def _recorded_stances(message: StanceInput) -> tuple[str, ...]:
+    """The stance that a vote or a review's state gives, then the set form that may narrow it."""
+    if message.vote is not None:
+        return _VOTES.get(max(-2, min(message.vote, 2)), ())
+    # Anyone may press the button on a public project, and passers-by do.
+    if message.association in _STRANGERS and not message.text.strip():
+        return ()
+    return _STATES.get(message.action or "", ())
 
 
 def _landing(message: StanceInput) -> Verdict:
@@ -53,8 +68,8 @@ def _strongest(found: list[Verdict]) -> Verdict | None:
     return None
 
 
-def _recorded(labels: tuple[str, str], form: Verdict | None, text: Sequence[Sentence]) -> Verdict:
-    if form and form.label == labels[1] and form.strength == FIRM:
+def _recorded(labels: tuple[str, ...], form: Verdict | None, text: Sequence[Sentence]) -> Verdict:
+    if form and form.label in labels[1:] and form.strength == FIRM:
         return form
     evidence = form.evidence if form and form.label == labels[0] else text[0].text if text else None
     return Verdict(labels[0], "platform", evidence, strength=FIRM)

@@ -20,12 +20,7 @@ def of(message: StanceInput, text: Sequence[Sentence]) -> set[str]:
     if message.quote:
         found.add("@quotes-diff" if "\n+" in message.quote or message.quote[0] == "+" else f"@{place}-quote")
     for sentence in text:
-        found.update(of_sentence(sentence))
+        found.update(ngrams.of(sentence))
     if text:
         found.update(ngrams.marked(ngrams.cues(text[0]), "opens"))
     return found
-
-
-def of_sentence(sentence: Sentence) -> list[str]:
-    """The features of one sentence."""
-    return ngrams.cues(sentence) + sentence.words + sentence.pairs

@@ -5,13 +5,22 @@ The table of phrases finds a form; the rules here tell whether the writer means 
 
 from collections.abc import Callable, Iterator, Sequence
 
+from ingest.text import trailers
 from kb.derive.verdicts import FIRM, PLAIN, WEAK, Basis, StanceInput, Verdict
+from kb.text import sentences
 from kb.text.phrases import Cue, Sentence
 from kb.text.tokens import STOP, vocabulary
 
 # A stance and its strength, if the form is meant.
 _Meant = tuple[str, int] | None
 
+_TRAILERS = {
+    "reviewed": ("approve", FIRM),
+    "acked": ("approve", FIRM),
+    "approved": ("approve", FIRM),
+    "tested": ("approve", WEAK),
+    "nacked": ("reject", FIRM),
+}
 # Before a form, these show that it is asked for, promised, denied or someone else's.
 _MODALS = vocabulary("will would can could might may should")
 _OWNERS = vocabulary("your his her their the previous earlier prior old other others people any some many more")
@@ -46,20 +55,33 @@ _NOT_THE_CHANGE = vocabulary("""suggestion suggestions feedback comments nit rev
 
 
 def verdicts(message: StanceInput, text: Sequence[Sentence]) -> Iterator[Verdict]:
-    """Every set form that the writer means, in order."""
+    """Every set form that the writer means: the trailers, then the others in order."""
+    signed = trailers.find(message.text)
+    # Trailers beside a Signed-off-by were collected by the sender of a patch, not given by them.
+    collected = any("signed-off" in trailer.roles for trailer in signed)
+    if signed and not collected:
+        yield from _trailers(sentences.prose(message.text))
     for sentence in text:
         for cue in sentence.cues:
             rule = _RULES.get(cue.name)
+            if rule is _trailer_in_prose and collected:
+                continue
             if rule and not sentence.has("retract") and (meant := rule(message, sentence, cue)):
-                basis: Basis = "trailer" if rule is _trailer else "prose"
+                basis: Basis = "trailer" if rule is _trailer_in_prose else "prose"
                 yield Verdict(meant[0], basis, sentence.text, strength=meant[1])
 
 
-def _trailer(message: StanceInput, sentence: Sentence, cue: Cue) -> _Meant:
-    # Trailers beside a Signed-off-by were collected by the sender of a patch, not given by them.
-    if "not" in sentence.words[: cue.start] or sentence.asks or "\nSigned-off-by:" in message.text:
-        return None
-    if "WHO" not in sentence.words[cue.end :] and cue.start > 1:
+def _trailers(prose: str) -> Iterator[Verdict]:
+    for trailer in trailers.find(prose):
+        for role in trailer.roles:
+            if role in _TRAILERS and trailer.value and not trailer.value.endswith("?"):
+                label, strength = _TRAILERS[role]
+                line = " ".join(prose[trailer.start : trailer.end].split())
+                yield Verdict(label, "trailer", line, strength=strength)
+
+
+def _trailer_in_prose(message: StanceInput, sentence: Sentence, cue: Cue) -> _Meant:
+    if "not" in sentence.words[: cue.start] or sentence.asks or "WHO" not in sentence.words[cue.end :]:
         return None
     return "approve", WEAK if cue.name == "tested-by" else FIRM
 
@@ -177,8 +199,8 @@ def _landing(message: StanceInput, sentence: Sentence, cue: Cue) -> _Meant:
 
 
 _RULES: dict[str, Callable[[StanceInput, Sentence, Cue], _Meant]] = {
-    "trailer": _trailer,
-    "tested-by": _trailer,
+    "trailer": _trailer_in_prose,
+    "tested-by": _trailer_in_prose,
     "ack": _ack,
     "lgtm": _lgtm,
     "command": _command,

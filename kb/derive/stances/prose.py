@@ -34,7 +34,7 @@ def judge(message: StanceInput, text: Sequence[Sentence], model: Model) -> Verdi
             break
         strength = PLAIN if chances[label] >= _SURE else WEAK
         if label not in _NEEDS:
-            return Verdict(label, "prose", _weightiest(text, model, label), strength=strength)
+            return Verdict(label, "prose", model.weightiest(label, text), None, strength, chances[label])
         found = _saying(text, _NEEDS[label]) if chances[label] >= _LIKELY and message.kind != "inline" else None
         # "Applied it, and it still hangs" is a tester's report.
         if found and not (_is_reserved(found) if label == "approve" else found.affirms("broken")):
@@ -65,7 +65,7 @@ def _sign_off(message: StanceInput, text: Sequence[Sentence]) -> Verdict | None:
     if raised.isdisjoint(_REQUESTS):
         enough.append("code-good")
     if "only-nits" in raised:
-        enough += ["looks-good", "sensible"] if "reviewed" in raised else ["looks-good"]
+        enough.append("looks-good")
     found = _saying(text, enough)
     if not found or (_is_reserved(found) and "only-nits" not in raised):
         return None
@@ -78,9 +78,3 @@ def _is_reserved(sentence: Sentence) -> bool:
 
 def _saying(text: Sequence[Sentence], names: Sequence[str]) -> Sentence | None:
     return next((s for s in text for cue in s.cues if cue.name in names and not cue.mood), None)
-
-
-def _weightiest(text: Sequence[Sentence], model: Model, label: str) -> str | None:
-    if len(text) < 2:
-        return text[0].text if text else None
-    return max(text, key=lambda s: model.weight(label, features.of_sentence(s))).text

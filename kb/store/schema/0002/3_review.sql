@@ -44,7 +44,7 @@ SELECT p.discussion, d.project, d.title, d.topic, d.decision, p.promised_by, p.p
 FROM (
     SELECT x.discussion, decided_by AS promised_by, decided_at AS promised_at, evidence AS promise, thread, evidence_ref,
            t.point_text, (SELECT author FROM messages WHERE ref = t.message) AS raised_by, t.path, t.line
-    FROM decisions x CROSS JOIN threads t ON t.ref = x.thread WHERE decision = 'deferred'
+    FROM decisions x CROSS JOIN threads t ON t.ref = x.thread WHERE decision = 'deferred' AND basis != 'inferred'
     UNION ALL
     SELECT p.discussion, m.author, m.created_at, p.evidence, NULL, p.message,
            coalesce(p.point_text, p.evidence), NULL, NULL, NULL
