@@ -43,4 +43,6 @@ def _explained(tool: Callable[..., str]) -> Callable[..., str]:
         except KnowledgeBaseError as error:
             raise ToolError(answers.bounded([], [str(error)])) from error
 
+    # `wraps` copies a signature that was set on the method, `self` and all.
+    vars(call).pop("__signature__", None)
     return call

@@ -1,11 +1,14 @@
 """Search results as text."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import cycle, pairwise
 from typing import Any
 
 from kb.render.text import REMARK, clip, day, facts, place, safe, said, topics
 from kb.search.results import DiscussionHit, Hit, ResultPage, Similar
+from kb.text import quoting
 
 # A piece of a line, and its colour or "bold" or "dim".
 Span = tuple[str, str]
@@ -16,11 +19,13 @@ _FACET_VALUES = 8
 _TOPICS = 3
 _COLOURS = {"+": "green", "-": "red"}
 _INDENT = "    "
+_EDGE = "\ue000"
+_FENCE_LINE = re.compile(r"^```\w*$", re.MULTILINE)
 
 
 @dataclass(frozen=True)
 class Layout:
-    """With `brief`, a message has no quote or code, and a proposal has no more than two remarks."""
+    """With `brief`, a message has no quote or code, and a proposal has two remarks at most, with their links."""
 
     brief: bool = False
 
@@ -43,10 +48,12 @@ class Layout:
         if found.reason:
             yield [("Why: ", "bold"), (said(found.reason), "")]
         for hit in found.hits[: 2 if self.brief else None]:
-            if hit.snippet != found.title and not (found.reason and hit.snippet == found.reason.text):
+            if quoting.plain(hit.snippet) not in (found.title, found.reason and found.reason.text):
                 where = hit.discussion != found.key and hit.discussion in found.versions
                 version = f" on version {found.versions.index(hit.discussion) + 1}" if where else ""
                 yield [(f"- {clip(hit.author) or 'writer unknown'}{version}: ", "cyan"), *_quoted(hit)]
+                if self.brief and hit.url != found.url:
+                    yield [("  " + clip(hit.url, REMARK), "dim")]
         if found.url:
             yield [(clip(found.url, REMARK), "dim")]
 
@@ -95,8 +102,8 @@ def _quoted(hit: Hit) -> list[Span]:
 
 
 def _marked(hit: Hit) -> list[Span]:
-    spans, shown = [], 0
-    for start, end in hit.marks:
-        spans += [(hit.snippet[shown:start], ""), (hit.snippet[start:end], "yellow")]
-        shown = end
-    return [*spans, (hit.snippet[shown:], "")]
+    """The snippet on one line and without Markdown, with the query's words in colour."""
+    edges = [0, *(edge for mark in hit.marks for edge in mark), len(hit.snippet)]
+    marked = _EDGE.join(hit.snippet[start:end].replace(_EDGE, " ") for start, end in pairwise(edges))
+    pieces = quoting.plain(_FENCE_LINE.sub("", marked)).split(_EDGE)
+    return list(zip(pieces, cycle(["", "yellow"])))

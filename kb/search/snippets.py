@@ -5,12 +5,17 @@ from bisect import bisect_left
 from functools import cache
 from typing import NamedTuple
 
+from ingest.text import fences
 from kb.search import words
 
 LENGTH = 320
 _LEAD = 60
+_SHORTEST = 120
 _MOST_MARKS = 300
 _UNSPACED_RUN = 40
+_SPACE = re.compile(r"[^\S ]")
+# Further blank lines, and all but the start of a long run of spaces.
+_PADDING = re.compile(r"(?<=\n\n)\s*\n|(?<=[^\S\n]{12})[^\S\n]+")
 
 
 class Mark(NamedTuple):
@@ -60,8 +65,9 @@ class Marker:
         return sum(self._weights[term] for term in sorted(terms)) / self._total
 
     def excerpt(self, text: str, passage: str | None) -> Excerpt:
-        """The best stretch of `text`, on one line. `passage` is nearest in meaning, and may be elsewhere."""
-        text = " ".join(text.split())
+        """The best stretch of `text`, with its line breaks. `passage` is nearest in meaning, and may be elsewhere."""
+        written = _PADDING.sub("", text.strip())
+        text = _SPACE.sub(" ", written)
         marks = self.marks(text)
         places = [mark.start for mark in marks]
         nearest = _locate(text, passage) if passage else range(0)
@@ -72,19 +78,27 @@ class Marker:
 
         starts = {0, nearest.start, *(_opening(text, place) for place in places)} if len(text) > LENGTH else {0}
         start = max(sorted(starts), key=worth)
+        if start and len(text) - start < _SHORTEST:
+            start = _opening(text, len(text) - _SHORTEST)
         end = len(text) if len(text) <= start + LENGTH else _closing(text, start + LENGTH)
-        before, after = "… " if start else "", " …" if end < len(text) else ""
+        before, after = _fence_at(written, start) + "… " if start else "", " …" if end < len(text) else ""
         shift = len(before) - start
         shown = tuple((a + shift, b + shift) for a, b, _ in marks if start <= a and b <= end)
-        return Excerpt(worth(start), before + text[start:end] + after, shown)
+        return Excerpt(worth(start), before + written[start:end] + after, shown)
+
+
+def _fence_at(text: str, place: int) -> str:
+    """A line that opens a block of code, if `place` is within one."""
+    line = text.count("\n", 0, place)
+    return next((f"{each.marker}{each.info}\n" for each in fences.find(text) if each.start < line < each.end), "")
 
 
 def _locate(text: str, passage: str) -> range:
     """Where in `text` the passage is, going by any run of its words: some were dropped from it."""
     pieces = passage.split()
     for run in [pieces, *(pieces[first : first + 5] for first in range(0, len(pieces), 5))]:
-        if (place := text.find(" ".join(run))) >= 0:
-            return range(place, place + len(passage))
+        if found := re.search(" +".join(map(re.escape, run)), text):
+            return range(found.start(), found.start() + len(passage))
     return range(0)
 
 
