@@ -2,18 +2,25 @@
 
 from __future__ import annotations
 
+import re
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
-from kb.api.session import Session
+from kb.api.search import SearchMethods
+from kb.errors import NotFound, UsageError
 
 if TYPE_CHECKING:
     from kb.queries.overview import Overview
     from kb.queries.person import PersonProfile
-    from kb.queries.results import DiscussionView, Status
+    from kb.queries.results import DiscussionView, History, Status
     from kb.queries.topic import TopicProfile
 
+# One word that is a number, or ends in one after a forge's sign, or is a URL, a Message-ID or a commit's id.
+_KEY_LIKE = re.compile(r"(?:\S*[#!/])?\d+|\S+(?:@|://)\S+|(?=[a-f]*\d)[0-9a-f]{7,64}")
+_OTHER_MATCHES = 3
 
-class QueryMethods(Session):
+
+class QueryMethods(SearchMethods):
     """A discussion, a person, a topic and the whole file."""
 
     def show(self, key: str) -> DiscussionView:
@@ -23,6 +30,26 @@ class QueryMethods(Session):
 
         with self._reading() as db:
             return show.load(db, names.discussion(db, key))
+
+    def history(self, key: str) -> History:
+        """Every version and attempt of a proposal, oldest first. Words that are no key are a query for it."""
+        from kb.queries.history import history
+        from kb.queries.results import Mention
+        from kb.store import names
+
+        if not key.strip():
+            raise UsageError("name a discussion, or give the words to search for")
+        with self._reading() as db:
+            if _KEY_LIKE.fullmatch(key.strip()) or names.discussions(db, key):
+                return history(db, names.discussion(db, key))
+        hits = self.search_discussions(key, 1 + 2 * _OTHER_MATCHES).hits
+        if not hits:
+            raise NotFound(f"no discussion matches {key!r}")
+        with self._reading() as db:
+            found = history(db, hits[0].key)
+        shown = {step.key for step in found.steps}
+        others = [Mention(hit.key, hit.title, hit.decision) for hit in hits if hit.key not in shown]
+        return replace(found, query=key, other_matches=tuple(others[:_OTHER_MATCHES]))
 
     def status(self, *, check: bool = False) -> Status:
         """Contents, sources and failures. `check` also tests the file's integrity, which reads all of it."""

@@ -22,6 +22,7 @@ COMMANDS = {
     "rebuild": "ingest",
     "search": "search",
     "show": "show",
+    "history": "history",
     "similar": "search",
     "precedents": "advice",
     "reviewers": "advice",

@@ -3,12 +3,11 @@
 import sqlite3
 from typing import NamedTuple
 
-from kb.derive import landed
+from kb.derive import fingerprints, landed
 from kb.derive.decisions.applied import is_most
 from kb.derive.git import evidence
 from kb.derive.git.evidence import MatchedCommit
 from kb.derive.landed import LandedPatch
-from kb.derive.links import fingerprints
 from kb.model import LANDED, Finding
 from kb.text import quoting
 
@@ -58,11 +57,9 @@ def decide(db: sqlite3.Connection, subject: Subject, own: Finding) -> tuple[Find
         reverts.append(evidence.reversal(db, commits, len(subjects)) if found.decision in LANDED else None)
         if standing := [revert for revert in reverts if revert]:
             return max(standing, key=lambda revert: bool(revert.evidence)), patches
-    if is_recorded or landing:
+    if is_recorded or landing or (own.decision in LANDED and is_most(len(patches), len(subjects))):
         return found, patches
-    successor = _succession(subject, own, claims)
-    # A maintainer who takes the next version in its place has dropped what the replies here report.
-    return successor or own, [] if successor and own.decision in LANDED else patches
+    return _succession(subject, own, claims) or own, patches
 
 
 def _claims_on(db: sqlite3.Connection, key: str) -> list[_Claim]:
@@ -98,10 +95,10 @@ def _landing(
         found = (whole or commits)[-1].finding("merged")
         return found._replace(decided_by=own.decided_by) if own.decision == "merged" and not found.decided_by else found
     seen = next((claim.finding for claim in claims if claim.kind == "lands"), None)
-    if seen and own.decision not in LANDED:
-        # Whoever saw it there did not put it there, nor then.
-        return seen._replace(decision="merged", decided_by=None, decided_at=None, basis="inferred")
-    return own if seen else None
+    if seen is None or own.decision in LANDED:
+        return None
+    # Whoever saw it there did not put it there, nor then.
+    return seen._replace(decision="merged", decided_by=None, decided_at=None, basis="inferred")
 
 
 def _revert(db: sqlite3.Connection, subject: Subject, claims: list[_Claim]) -> Finding | None:

@@ -4,10 +4,10 @@ import sqlite3
 from collections.abc import Iterable
 from contextlib import closing
 
-from kb.derive import review, timeline
+from kb.derive import fingerprints, review, timeline
 from kb.derive.decisions import applied
 from kb.derive.findings import Overrides
-from kb.derive.links import claims, fingerprints
+from kb.derive.links import claims
 from kb.derive.rows import Rows
 from kb.derive.timeline import Timeline
 from kb.derive.topics import spellings

@@ -30,7 +30,15 @@ def patches(db: sqlite3.Connection, key: str, own: dict[int, str], commits: list
            WHERE c.other = ? AND c.kind = 'lands' ORDER BY c.created_at DESC, c.discussion""",
         [key],
     )
-    reported = db.execute("SELECT position, sha, 'prose', message FROM applied_patches WHERE discussion = ?", [key])
+    # A patch that is sent again after it was reported as applied has been dropped from the tree meanwhile.
+    reported = db.execute(
+        """SELECT a.position, a.sha, 'prose', a.message FROM applied_patches a CROSS JOIN messages m ON ref = message
+           WHERE a.discussion = ?1 AND NOT EXISTS (
+               SELECT 1 FROM claims c CROSS JOIN fingerprints own ON own.discussion = ?1 AND own.position = a.position
+               CROSS JOIN fingerprints again ON again.discussion = c.discussion AND again.fingerprint = own.fingerprint
+               WHERE c.other = ?1 AND c.kind = 'follows' AND again.created_at > m.created_at)""",
+        [key],
+    )
     committed = [(commit.position, commit.sha, "git", None) for commit in commits]
     best = {position: rest for position, *rest in (*seen, *reported, *committed) if position in own}
     return [LandedPatch(position, own[position], *best[position]) for position in sorted(best)]

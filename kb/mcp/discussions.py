@@ -3,7 +3,7 @@
 from kb.api import KnowledgeBase
 from kb.mcp import answers
 from kb.mcp.arguments import Place
-from kb.render import conversation, digest
+from kb.render import conversation, digest, history
 from kb.render.text import Line
 
 _MESSAGES_A_PAGE = 10
@@ -12,6 +12,13 @@ _MESSAGES_A_PAGE = 10
 class DiscussionTools:
     def __init__(self, base: KnowledgeBase) -> None:
         self._base = base
+
+    def history(self, key: str) -> str:
+        """Every version and attempt of a proposal, oldest first: objections, what changed, what landed, any revert.
+
+        Give the key of any of them, or words to search for.
+        """
+        return answers.bounded(line.text for line in history.lines(self._base.history(key), links=True))
 
     def show(self, key: str, page: Place = 0) -> str:
         """One discussion, by key (owner/repo#12), URL, Message-ID or commit.

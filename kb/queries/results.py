@@ -199,3 +199,55 @@ class Status:
 
     def as_dict(self) -> dict[str, Any]:
         return asdict(self)
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class LandedCommit:
+    """A patch or a merge that is known to have landed, with its commit's id where that is known."""
+
+    subject: str | None
+    sha: str | None
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class HistoryStep:
+    """One discussion in the history of a proposal."""
+
+    key: str
+    # `version`; before those `issue`, `rfc` or `thread`; after them `revert`, `reland`, `cherry_pick` or `fix`.
+    role: str
+    # What people call it, such as `v3` or `#831`.
+    label: str
+    title: str | None
+    url: str | None
+    project: str | None
+    author: str | None
+    created_at: str | None
+    decision: Ruling
+    # The weightiest thing that a reviewer held against a version that did not land.
+    objection: Quote | None
+    # What its author says has changed since the version before.
+    changes: tuple[Quote, ...]
+    # The subjects of the patches that are new since that version, and of those that are gone.
+    added: tuple[str, ...]
+    dropped: tuple[str, ...]
+    patches: int
+    landed: tuple[LandedCommit, ...]
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class History:
+    """A proposal from first to last. `key` is the discussion asked for, and `proposal` the version that counts."""
+
+    key: str
+    proposal: str
+    title: str | None
+    # Where `key` stands and how it all ended, such as "version 3 of 16; landed as v16".
+    summary: str
+    steps: tuple[HistoryStep, ...]
+    # If a query was given in place of a key: the query, and the proposals that match it next best.
+    query: str | None = None
+    other_matches: tuple[Mention, ...] = ()
+
+    def as_dict(self) -> dict[str, Any]:
+        return asdict(self)

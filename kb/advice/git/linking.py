@@ -10,7 +10,7 @@ from typing import NamedTuple
 from ingest import diffs, references
 from ingest.forges.base import ReviewMention
 from kb.advice.git.checkout import Checkout, CommitMessage
-from kb.derive.links import fingerprints
+from kb.derive import fingerprints
 from kb.errors import NotFound
 from kb.store import names
 

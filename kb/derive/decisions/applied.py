@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from ingest.mail import subjects
-from kb.derive.links import fingerprints
+from kb.derive import fingerprints
 from kb.derive.timeline import Timeline, TimelineMessage
 from kb.derive.verdicts import WEAK
 

@@ -4,7 +4,7 @@ import sqlite3
 from typing import NamedTuple
 
 from ingest.text import trailers
-from kb.derive.links import fingerprints
+from kb.derive import fingerprints
 from kb.model import Finding
 from kb.text import quoting
 

@@ -8,9 +8,8 @@ from datetime import datetime
 from functools import partial
 from typing import NamedTuple
 
-from kb.derive import queue
+from kb.derive import fingerprints, queue
 from kb.derive.git.naming import POSTED_LATE
-from kb.derive.links import fingerprints
 from kb.model import MAILED_KINDS
 from kb.store.names import stored_key
 

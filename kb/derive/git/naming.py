@@ -5,8 +5,7 @@ import sqlite3
 from collections.abc import Iterator
 
 from ingest import references
-from kb.derive import queue
-from kb.derive.links import fingerprints
+from kb.derive import fingerprints, queue
 from kb.derive.links.resolving import NAMES_OF_CHANGED
 from kb.store.insert import insert
 

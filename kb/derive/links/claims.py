@@ -4,8 +4,9 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+from kb.derive import fingerprints
 from kb.derive.decisions import closing, cues, landing
-from kb.derive.links import fingerprints, reverts
+from kb.derive.links import reverts
 from kb.derive.timeline import Post, Timeline
 from kb.model import LANDED, Finding
 from kb.text import quoting
@@ -82,10 +83,11 @@ def made(timeline: Timeline, finding: Finding, recorded: Sequence[tuple[str, str
 
 def _mentions(timeline: Timeline) -> Iterator[Claim]:
     # Robots list every pull request that touches the same files.
-    texts = [post.said.text for post in timeline.posts if post.said.role != "bot"]
+    texts = [post.text for post in timeline.messages if post.role != "bot"]
+    if opening := timeline.opening:
+        yield from (Claim("mentions", name, opening.ref) for name in timeline.names_in(opening.text))
     for text in [timeline.title or "", *texts, *(commit.text or "" for commit in timeline.commits)]:
-        for name in timeline.names_in(text):
-            yield Claim("mentions", name)
+        yield from (Claim("mentions", name) for name in timeline.names_in(text))
 
 
 def _predecessors(timeline: Timeline) -> Iterator[Claim]:

@@ -4,8 +4,8 @@ import json
 import sqlite3
 from collections.abc import Iterable
 
-from kb.derive import queue
-from kb.derive.links import fingerprints, versions
+from kb.derive import fingerprints, queue
+from kb.derive.links import versions
 from kb.derive.links.claims import LINKS
 from kb.model import LANDED
 from kb.store.names import stored_key

@@ -3,8 +3,8 @@
 import re
 from collections.abc import Iterator
 
+from kb.derive import fingerprints
 from kb.derive.decisions import cues
-from kb.derive.links import fingerprints
 from kb.derive.timeline import Timeline
 from kb.text import quoting
 

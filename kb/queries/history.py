@@ -1,0 +1,183 @@
+"""A proposal from first to last: what led to it, each version, what landed, and what became of that."""
+
+import json
+import sqlite3
+from collections.abc import Iterator
+
+from kb.derive import fingerprints
+from kb.model import LANDED, MAILED_KINDS, Quote
+from kb.queries import changelog, versions
+from kb.queries.digest import quote_of, ruling_of
+from kb.queries.results import History, HistoryStep, LandedCommit
+from kb.text import quoting
+
+# The role of the source of each kind of link whose target is in the history.
+_SEQUELS = {"relands": "reland", "reverts": "revert", "cherry_picks": "cherry_pick"}
+_LIKE_TITLE = 0.2
+
+
+def history(db: sqlite3.Connection, key: str) -> History:
+    """The history of the proposal that a stored discussion belongs to, reverts, puts back or was fixed by."""
+    start = _original(db, key)
+    found = versions.versions(db, start)
+    proposal = next((each.key for each in found if each.is_proposal), start)
+    keys = [each.key for each in found]
+    roles = dict(_origins(db, keys)) | dict(_sequels(db, keys)) | dict.fromkeys(keys, "version")
+    rows = db.execute(
+        "SELECT d.key FROM json_each(?) CROSS JOIN discussions d ON d.key = value ORDER BY created_at, version, d.key",
+        [json.dumps(list(roles))],
+    )
+    steps = tuple(_step(db, each, roles[each], proposal) for (each,) in rows.fetchall())
+    final = next(step for step in steps if step.key == proposal)
+    summary = (start == key and len(found) > 1 and versions.summary(found, key)) or versions.ending(found, key)
+    if relands := [step for step in steps if step.role == "reland" and step.decision.decision == "merged"]:
+        summary += f"; relanded as {relands[-1].label}"
+    return History(key=key, proposal=proposal, title=final.title, summary=summary, steps=steps)
+
+
+def _original(db: sqlite3.Connection, key: str) -> str:
+    """The change that a discussion reverts, relands or cherry-picks, or that fixed it, if there is just one."""
+    seen = [key]
+    while True:
+        rows = db.execute(
+            """SELECT DISTINCT proposal FROM proposals WHERE discussion IN (
+                   SELECT target FROM links WHERE source = ?1 AND kind IN ('reverts', 'relands', 'cherry_picks')
+                   UNION SELECT source FROM links WHERE target = ?1 AND kind = 'fixes')""",
+            [seen[-1]],
+        ).fetchall()
+        earlier = [row[0] for row in rows]
+        # The revert of a revert names both the revert and the change.
+        if len(earlier) > 1:
+            query = "SELECT 1 FROM links WHERE source = ? AND kind = 'reverts'"
+            earlier = [each for each in earlier if not db.execute(query, [each]).fetchone()]
+        if len(earlier) != 1 or earlier[0] in seen:
+            return seen[-1]
+        seen += earlier
+
+
+def _origins(db: sqlite3.Connection, keys: list[str]) -> Iterator[tuple[str, str]]:
+    """The issues that the versions are to fix, and the earlier RFCs, threads and issues that they cite as their own."""
+    rows = db.execute(
+        """SELECT o.key, o.kind, o.title, d.title, c.kind != 'mentions' OR o.kind = 'rfc' AND o.author = d.author
+           FROM json_each(?1) CROSS JOIN discussions d ON d.key = value
+           CROSS JOIN claims c ON c.discussion = d.key CROSS JOIN discussions o ON o.key = c.other
+           WHERE o.kind IN ('issue', 'rfc', 'thread') AND (c.kind IN ('fixes', 'says_fixes', 'would_fix')
+               OR c.kind = 'mentions' AND c.message NOT NULL AND o.created_at < d.created_at)
+           UNION ALL SELECT o.key, o.kind, NULL, NULL, 1 FROM json_each(?1) CROSS JOIN links l ON source = value
+           CROSS JOIN discussions o ON o.key = target WHERE l.kind = 'fixes' AND o.kind = 'issue'""",
+        [json.dumps(keys)],
+    )
+    for key, kind, title, own_title, is_certain in rows:
+        if is_certain or kind == "rfc" or fingerprints.similarity(title or "", own_title or "") >= _LIKE_TITLE:
+            yield key, kind
+
+
+def _sequels(db: sqlite3.Connection, keys: list[str]) -> Iterator[tuple[str, str]]:
+    """What reverts, relands or cherry-picks one of these, and so on. An issue leads to the changes that fixed it."""
+    seen, latest = set(keys), keys
+    while latest:
+        rows = db.execute(
+            """SELECT source, l.kind FROM json_each(?) CROSS JOIN links l ON target = value
+               WHERE l.kind IN ('relands', 'reverts', 'cherry_picks', 'fixes') ORDER BY l.kind DESC""",
+            [json.dumps(latest)],
+        )
+        found = {source: _SEQUELS.get(kind, "fix") for source, kind in rows if source not in seen}
+        yield from found.items()
+        latest = list(found)
+        seen.update(latest)
+
+
+def _step(db: sqlite3.Connection, key: str, role: str, beside: str) -> HistoryStep:
+    kind, version, title, url, project, author, created_at = db.execute(
+        "SELECT kind, version, title, url, project, author, created_at FROM discussions WHERE key = ?", [key]
+    ).fetchone()
+    decision = ruling_of(db, key)
+    patches = _patches(db, key)
+    previous = _previous(db, key) if role == "version" else None
+    before = _patches(db, previous) if previous else {}
+    # Where no patch keeps its subject, there is no telling what was added from what was reworded.
+    comparable = not before.keys().isdisjoint(patches)
+    fell = role == "version" and kind not in ("issue", "thread") and decision.decision not in LANDED
+    return HistoryStep(
+        key=key,
+        role=kind if role == "version" and kind in ("issue", "thread") else role,
+        label=versions.label(key, kind, version, beside),
+        title=title,
+        url=url,
+        project=project,
+        author=author,
+        created_at=created_at,
+        decision=decision,
+        objection=_objection(db, key) if fell and decision.decision != "rejected" else None,
+        changes=_changes(db, key, kind, version) if role == "version" else (),
+        added=tuple(subject for name, subject in patches.items() if comparable and name not in before),
+        dropped=tuple(subject for name, subject in before.items() if comparable and name not in patches),
+        patches=db.execute("SELECT count(subject) FROM commits WHERE discussion = ?", [key]).fetchone()[0],
+        landed=_landed(db, key),
+    )
+
+
+def _patches(db: sqlite3.Connection, key: str) -> dict[str, str]:
+    rows = db.execute("SELECT subject FROM commits WHERE discussion = ? AND subject NOT NULL ORDER BY position", [key])
+    return {fingerprints.of_subject(subject): subject for (subject,) in rows}
+
+
+def _previous(db: sqlite3.Connection, key: str) -> str | None:
+    """Of the discussions that this one supersedes, the one with the highest version, then the most patches."""
+    row = db.execute(
+        """SELECT key FROM links CROSS JOIN discussions ON key = target WHERE source = ? AND links.kind = 'supersedes'
+           ORDER BY coalesce(version, 1) DESC, (SELECT count(subject) FROM commits WHERE discussion = key) DESC, key""",
+        [key],
+    ).fetchone()
+    return row[0] if row else None
+
+
+def _objection(db: sqlite3.Connection, key: str) -> Quote | None:
+    """Opposition to the whole, else the request that was argued over longest, else any standing request."""
+    rows = db.execute(
+        """SELECT evidence_ref, evidence, iif(stance = 'reject', 1e6, 0) AS weight, created_at FROM reviews
+           WHERE discussion = ?1 AND stance IN ('reject', 'changes', 'addressed') AND evidence NOT NULL
+           UNION ALL
+           SELECT t.message, point_text, (SELECT count(*) FROM remarks WHERE thread = t.ref), m.created_at
+           FROM threads t CROSS JOIN messages m ON m.ref = t.message
+           WHERE t.discussion = ?1 AND point = 'request' AND point_text NOT NULL AND m.role = 'reviewer'
+           ORDER BY weight DESC, created_at, 1, 2""",
+        [key],
+    )
+    # "Same here." says nothing away from its code.
+    telling = (row for row in rows.fetchall() if len(row[1].split()) >= quoting.REASON)
+    return next((quote_of(db, ref, text) for ref, text, *_ in telling), None)
+
+
+def _changes(db: sqlite3.Connection, key: str, kind: str, version: int | None) -> tuple[Quote, ...]:
+    """The entries of a posting's changelog, or the sentence of a description that names what it replaces."""
+    if kind in MAILED_KINDS:
+        rows = db.execute(
+            """SELECT ref, text FROM messages WHERE discussion = ?1
+               AND (position = 0 OR ref IN (SELECT message FROM commits WHERE discussion = ?1)) ORDER BY position""",
+            [key],
+        )
+        logs = ([(ref, entry) for entry in changelog.entries(text, version or 1)] for ref, text in rows.fetchall())
+        said = next(filter(None, logs), []) if (version or 1) > 1 else []
+    else:
+        rows = db.execute(
+            """SELECT message, evidence, text FROM claims c CROSS JOIN messages ON ref = message
+               WHERE c.discussion = ? AND c.kind IN ('supersedes', 'rivals') AND other NOT NULL AND evidence NOT NULL
+               ORDER BY name LIMIT 1""",
+            [key],
+        )
+        said = [(ref, quoting.with_reason(sentence, text, 2 * quoting.REASON)) for ref, sentence, text in rows]
+    return tuple(filter(None, (quote_of(db, ref, quoting.cut(words)) for ref, words in said)))
+
+
+def _landed(db: sqlite3.Connection, key: str) -> tuple[LandedCommit, ...]:
+    """The patches that landed one by one, else the merge."""
+    queries = (
+        "SELECT subject, sha FROM landed_patches WHERE discussion = ? ORDER BY position",
+        """SELECT DISTINCT subject, sha FROM git_matches CROSS JOIN git_commits ON id = git_commit
+           WHERE discussion = ? AND position IS NULL ORDER BY committed_at, sha""",
+        """SELECT NULL, merge_commit FROM discussions
+           WHERE key = ? AND merge_commit NOT NULL AND decision IN ('merged', 'reverted')""",
+    )
+    rows = next(filter(None, (db.execute(query, [key]).fetchall() for query in queries)), [])
+    return tuple(LandedCommit(subject=subject, sha=sha) for subject, sha in rows)
