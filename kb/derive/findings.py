@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 
 from kb.derive import standings
-from kb.derive.timeline import Post
+from kb.derive.timeline import TimelineMessage
 from kb.model import Finding
 
 
@@ -16,11 +16,11 @@ class Overrides:
     topics: dict[str, list[str]] = field(default_factory=dict)
 
 
-def shown_by(decision: str, post: Post, evidence: str | None, basis: str = "prose") -> Finding:
+def shown_by(decision: str, message: TimelineMessage, evidence: str | None, basis: str = "prose") -> Finding:
     """A finding that rests on one message."""
-    return Finding(decision, post.author, post.created_at, basis, post.ref, evidence)
+    return Finding(decision, message.author, message.created_at, basis, message.ref, evidence)
 
 
-def from_stance(decision: str, post: Post) -> Finding:
+def from_stance(decision: str, message: TimelineMessage) -> Finding:
     """A finding that rests on a message's stance."""
-    return shown_by(decision, post, standings.evidence(post), post.verdict.basis)
+    return shown_by(decision, message, standings.evidence(message), message.verdict.basis)

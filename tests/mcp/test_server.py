@@ -46,7 +46,7 @@ def test_every_tool_over_stdio(base, repository):  # noqa: F811
         ("reviewers", {"change": "src/ring.c", "author": "aquill"}),
         ("why", {"path": "src/ring.c", "line": LINE}),
     )
-    assert [tool.name for tool in tools] == ["search", "show", "precedents", "reviewers", "why"]
+    assert [tool.name for tool in tools] == ["search", "history", "show", "precedents", "reviewers", "why"]
     assert all(tool.annotations.read_only_hint and tool.description for tool in tools)
     assert results[0][0] and "no discussion 'example/wren#99'" in results[0][1]
     assert [(failed, LINK in text) for failed, text in results[1:]] == [(False, True)] * 5

@@ -2,7 +2,7 @@
 
 from kb.derive.decisions import applied, closing, cues
 from kb.derive.findings import from_stance, shown_by
-from kb.derive.timeline import Post, Timeline
+from kb.derive.timeline import Timeline, TimelineMessage
 from kb.model import Finding
 from kb.text import quoting
 
@@ -18,26 +18,28 @@ def find(timeline: Timeline) -> Finding | None:
     return _undone(timeline, Finding("closed", decided_at=timeline.closed_at)) if timeline.state == "closed" else None
 
 
-def backed_out(post: Post) -> str | None:
+def backed_out(message: TimelineMessage) -> str | None:
     """The sentence in which a message says that the change was reverted."""
-    text = post.said.text
+    text = message.text
     # In an inline comment "reverted" is about the line.
-    if post.said.kind == "inline" or not any(word in text for word in ("evert", "acked out", "olled back")):
+    if message.kind == "inline" or not any(word in text for word in ("evert", "acked out", "olled back")):
         return None
     sentence = quoting.find(cues.BACKED_OUT, text)
     return None if sentence is None or cues.PARTLY.search(sentence) else sentence
 
 
-def _after_landing(timeline: Timeline, merged: Finding) -> list[Post]:
+def _after_landing(timeline: Timeline, merged: Finding) -> list[TimelineMessage]:
     """The messages written since the change landed."""
-    refs = [post.ref for post in timeline.posts]
+    refs = [message.ref for message in timeline.messages]
     if merged.evidence_ref in refs:
-        return timeline.posts[refs.index(merged.evidence_ref) + 1 :]
-    return [post for post in timeline.posts if merged.decided_at and (post.created_at or "") > merged.decided_at]
+        return timeline.messages[refs.index(merged.evidence_ref) + 1 :]
+    return [
+        message for message in timeline.messages if merged.decided_at and (message.created_at or "") > merged.decided_at
+    ]
 
 
 def _recorded(timeline: Timeline) -> Finding | None:
-    event = next((post for post in timeline.posts if post.said.action == "merged"), None)
+    event = next((message for message in timeline.messages if message.action == "merged"), None)
     if event or timeline.state == "merged":
         return Finding(
             "merged",
@@ -57,11 +59,11 @@ def _recorded(timeline: Timeline) -> Finding | None:
 
 def _by_robot(timeline: Timeline) -> Finding | None:
     """Merge queues close a pull request and say so in a comment; trackers do the same on lists."""
-    for post in timeline.posts:
-        notice = post.said.text[:_NOTICE] if post.said.role == "bot" else ""
+    for message in timeline.messages:
+        notice = message.text[:_NOTICE] if message.role == "bot" else ""
         sentence = cues.ROBOT_MERGED.search(notice) and quoting.find(cues.ROBOT_MERGED, notice)
         if sentence and not cues.UNREAL.search(sentence):
-            return shown_by("merged", post, sentence, "platform")
+            return shown_by("merged", message, sentence, "platform")
     return None
 
 
@@ -70,15 +72,15 @@ def _told(timeline: Timeline) -> Finding | None:
         return None
     if timeline.is_mailed:
         return _applied(timeline)
-    for post in closing.last_words(timeline) if timeline.state else timeline.posts:
-        if post.said.kind in ("inline", "description") or post.said.role == "bot" or timeline.proposes(post):
+    for message in closing.last_words(timeline) if timeline.state else timeline.messages:
+        if message.kind in ("inline", "description") or message.role == "bot" or timeline.proposes(message):
             continue
-        sentence = quoting.find(cues.MERGED, post.said.text) or (
-            post.verdict.evidence if applied.is_report(timeline, post) else None
+        sentence = quoting.find(cues.MERGED, message.text) or (
+            message.verdict.evidence if applied.is_report(timeline, message) else None
         )
         # "Merged into #12" tells of a successor.
         if sentence and not timeline.names_in(sentence) and not cues.PRIVATE_TREE.search(sentence):
-            return shown_by("merged", post, sentence)
+            return shown_by("merged", message, sentence)
     return None
 
 
@@ -94,20 +96,20 @@ def _applied(timeline: Timeline) -> Finding | None:
 
 def _undone(timeline: Timeline, merged: Finding) -> Finding | None:
     undone = None
-    for post in _after_landing(timeline, merged):
-        text = post.said.text
-        if post.said.action == "reverted":
-            undone = shown_by("reverted", post, quoting.revert_reason(text), "platform")
-        elif sentence := backed_out(post) or _dropped(timeline, post, merged):
-            undone = undone or shown_by("reverted", post, quoting.with_reason(sentence, text))
-        elif post.said.action == "merged" or (timeline.is_mailed and post.verdict.label == "applied"):
+    for message in _after_landing(timeline, merged):
+        text = message.text
+        if message.action == "reverted":
+            undone = shown_by("reverted", message, quoting.revert_reason(text), "platform")
+        elif sentence := backed_out(message) or _dropped(timeline, message, merged):
+            undone = undone or shown_by("reverted", message, quoting.with_reason(sentence, text))
+        elif message.action == "merged" or (timeline.is_mailed and message.verdict.label == "applied"):
             undone = None
     return undone
 
 
-def _dropped(timeline: Timeline, post: Post, merged: Finding) -> str | None:
+def _dropped(timeline: Timeline, message: TimelineMessage, merged: Finding) -> str | None:
     """A maintainer who has applied a mailed patch takes it out again by dropping it."""
-    if timeline.is_mailed and post.author == merged.decided_by and len(timeline.patches) <= 1:
-        sentence = quoting.find(cues.DROPPED_FROM_TREE, post.said.text)
+    if timeline.is_mailed and message.author == merged.decided_by and len(timeline.patches) <= 1:
+        sentence = quoting.find(cues.DROPPED_FROM_TREE, message.text)
         return sentence if sentence and not cues.UNREAL.search(sentence) else None
     return None

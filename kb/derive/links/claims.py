@@ -7,7 +7,7 @@ from typing import NamedTuple
 from kb.derive import fingerprints
 from kb.derive.decisions import closing, cues, landing
 from kb.derive.links import reverts
-from kb.derive.timeline import Post, Timeline
+from kb.derive.timeline import Timeline, TimelineMessage
 from kb.model import LANDED, Finding
 from kb.text import quoting
 
@@ -83,7 +83,7 @@ def made(timeline: Timeline, finding: Finding, recorded: Sequence[tuple[str, str
 
 def _mentions(timeline: Timeline) -> Iterator[Claim]:
     # Robots list every pull request that touches the same files.
-    texts = [post.text for post in timeline.messages if post.role != "bot"]
+    texts = [message.text for message in timeline.messages if message.role != "bot"]
     if opening := timeline.opening:
         yield from (Claim("mentions", name, opening.ref) for name in timeline.names_in(opening.text))
     for text in [timeline.title or "", *texts, *(commit.text or "" for commit in timeline.commits)]:
@@ -92,9 +92,9 @@ def _mentions(timeline: Timeline) -> Iterator[Claim]:
 
 def _predecessors(timeline: Timeline) -> Iterator[Claim]:
     opening = timeline.opening
-    if opening is None or not timeline.names_in(opening.said.text):
+    if opening is None or not timeline.names_in(opening.text):
         return
-    for sentence in quoting.read(opening.said.text):
+    for sentence in quoting.read(opening.text):
         for kind, cue in (("supersedes", _REPLACES), ("rivals", _RIVALS), ("says_fixes", _SAYS_FIXES)):
             match = cue.search(sentence)
             if match and not cues.UNREAL.search(sentence[: match.start()]) and not cues.PARTLY.search(sentence):
@@ -115,24 +115,24 @@ def _listed(text: str, timeline: Timeline) -> list[str]:
 
 def _successors(timeline: Timeline, finding: Finding) -> Iterator[Claim]:
     if finding.decision == "reverted":
-        post = next((post for post in timeline.posts if post.ref == finding.evidence_ref), None)
-        for name in timeline.names_in((post and landing.backed_out(post)) or "")[:1]:
+        message = next((message for message in timeline.messages if message.ref == finding.evidence_ref), None)
+        for name in timeline.names_in((message and landing.backed_out(message)) or "")[:1]:
             yield Claim("reverted_by", name, finding.evidence_ref, finding.evidence)
     elif finding.decision not in LANDED and (found := closing.successor(timeline)):
         kind = "superseded_by" if found.certain else "points_to"
-        yield Claim(kind, found.name, found.post.ref, found.sentence)
+        yield Claim(kind, found.name, found.message.ref, found.sentence)
 
 
 def _versions(timeline: Timeline) -> Iterator[Claim]:
     """Where to look for an earlier version of a mailed patch; `versions.earlier` chooses."""
-    if timeline.kind not in ("patch", "rfc") or not timeline.posts:
+    if timeline.kind not in ("patch", "rfc") or not timeline.messages:
         return
-    first = timeline.opening or timeline.posts[0]
+    first = timeline.opening or timeline.messages[0]
     names = [fingerprints.of_subject(each) for each in (timeline.title, *(c.subject for c in timeline.patches)) if each]
     if first.parent:
         names.append(first.parent)
     if (timeline.version or 1) > 1:
-        names += timeline.names_in(first.said.text)
+        names += timeline.names_in(first.text)
         if timeline.author and timeline.created_at:
             months = range(_MONTHS_BETWEEN_VERSIONS)
             names += [fingerprints.of_month(timeline.author, timeline.created_at, before) for before in months]
@@ -144,19 +144,19 @@ def _landings(timeline: Timeline) -> Iterator[Claim]:
     """Mailed patches that this discussion shows to be in a tree: it pulls them, or mends them."""
     if not timeline.is_mailed:
         return
-    for post in timeline.posts:
-        text = post.said.text
+    for message in timeline.messages:
+        text = message.text
         if "Fixes:" in text:
             for match in _FIXES.finditer(text):
-                yield Claim("lands", fingerprints.of_subject(match[1]), post.ref, match[0])
+                yield Claim("lands", fingerprints.of_subject(match[1]), message.ref, match[0])
         if _PULL_REQUEST in text:
-            yield from _shortlog(post)
+            yield from _shortlog(message)
 
 
-def _shortlog(post: Post) -> Iterator[Claim]:
+def _shortlog(message: TimelineMessage) -> Iterator[Claim]:
     listing = False
-    for line in post.said.text.partition(_PULL_REQUEST)[2].split("\n"):
+    for line in message.text.partition(_PULL_REQUEST)[2].split("\n"):
         if listing and line.startswith("  "):
-            yield Claim("lands", fingerprints.of_subject(line.strip()), post.ref, quoting.cut(line.strip()))
+            yield Claim("lands", fingerprints.of_subject(line.strip()), message.ref, quoting.cut(line.strip()))
         else:
             listing = _SHORTLOG_AUTHOR.fullmatch(line) is not None

@@ -32,7 +32,7 @@ def claimed(timeline: Timeline) -> Iterator[tuple[str, str, str | None, str | No
     title = (timeline.title or "")[:_LONGEST_TITLE]
     verb = _VERB.match(title)
     found = list(_in_title(verb, timeline)) if verb else []
-    texts: list[tuple[str | None, str]] = [(opening.ref, opening.said.text)] if opening else []
+    texts: list[tuple[str | None, str]] = [(opening.ref, opening.text)] if opening else []
     texts += [(each.message, each.text or "") for each in timeline.patches if verb or len(timeline.patches) == 1]
     for _, text in texts:
         found += _in_text(text, timeline)
