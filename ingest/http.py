@@ -32,6 +32,14 @@ class Interrupted(BadInput):
     """A connection failed or an answer broke off. Asking again may help."""
 
 
+class Refused(BadInput):
+    """A server answered with an error's status. `details` are its own words, and our advice."""
+
+    def __init__(self, response: httpx.Response, *details: str | None) -> None:
+        super().__init__("; ".join(filter(None, [refusal(response), *details])))
+        self.status = response.status_code
+
+
 def sleep(seconds: float) -> None:
     """All waiting is done here."""
     time.sleep(seconds)

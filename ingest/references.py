@@ -22,7 +22,7 @@ _MESSAGE_ID = re.compile(r"/(?:[^/@]++/){0,2}([^/@]++@[^/@]++)")
 _INBOX_HOSTS = ("lore.", "lkml.kernel.", "inbox.", "public-inbox.", "patch.msgid.", "msgid.", "yhbt.")
 
 _TRAILER = re.compile(r"^[ \t]*+([A-Za-z][A-Za-z -]{1,30}):[ \t]*+<?([^\s<>]++)", re.MULTILINE)
-_REVIEW_TRAILERS = frozenset({"reviewed-on", *(label for forge in FORGES for label in forge.review_trailers)})
+_REVIEW_TRAILERS = frozenset(label for forge in FORGES for label in forge.review_trailers)
 _MAIL_TRAILERS = ("link", "message-id")
 _LONGEST_SUBJECT = 1_000
 

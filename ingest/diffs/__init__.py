@@ -2,6 +2,6 @@
 
 from ingest.diffs.functions import function_at_end
 from ingest.diffs.locating import Locator
-from ingest.diffs.unified import Hunk, hunks, last_line, patch_id, paths
+from ingest.diffs.unified import Hunk, hunk_up_to, hunks, last_line, patch_id, paths
 
-__all__ = ["Hunk", "Locator", "function_at_end", "hunks", "last_line", "patch_id", "paths"]
+__all__ = ["Hunk", "Locator", "function_at_end", "hunk_up_to", "hunks", "last_line", "patch_id", "paths"]

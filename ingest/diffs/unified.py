@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import lru_cache
+from typing import Literal
 
 HUNK_HEADER = re.compile(r"@@ -(\d{1,9})(?:,(\d{1,9}))? \+(\d{1,9})(?:,(\d{1,9}))? @@ ?([^\n]*+)")
 # A removed SQL or Lua comment reads "--- words": only with "+++" after it does it name a file.
@@ -131,6 +132,20 @@ def last_line(hunk: str) -> int | None:
         return None
     start, other_side = (header[1], "+") if lines[-1].startswith("-") else (header[3], "-")
     return int(start) + sum(not line.startswith(other_side) for line in lines) - 1
+
+
+def hunk_up_to(diff: str, line: int, side: Literal["old", "new"]) -> str | None:
+    """The start of the hunk that holds this line of one file's diff, so that the line is its last."""
+    other_side = "-" if side == "new" else "+"
+    for hunk in hunks(diff):
+        number = hunk.new_start if side == "new" else hunk.old_start
+        header, *lines = hunk.text.split("\n")
+        for count, text in enumerate(lines, 1):
+            if not text.startswith((other_side, "\\")):
+                if number == line:
+                    return "\n".join([header, *lines[:count]])
+                number += 1
+    return None
 
 
 def patch_id(diff: str) -> str | None:

@@ -79,6 +79,10 @@ class Forge:
         """What the saved JSON object `data`, whose top level is `fields`, holds. Empty if it is not this forge's."""
         return []
 
+    def public(self, item: Item) -> Outcome:
+        """An item in one of this forge's formats, without what only a project's members may see."""
+        return item
+
     def owns_url(self, url: "httpx.URL") -> bool:
         """Whether the URL's shape alone shows that `read` takes it."""
         return False

@@ -2,15 +2,31 @@
 
 from ingest.forges.base import Forge, KeyParts
 from ingest.forges.discourse import Discourse
+from ingest.forges.gerrit import Gerrit
 from ingest.forges.github import GitHub
+from ingest.forges.gitlab import GitLab
 from ingest.forges.phabricator import Phabricator
+from ingest.items import BadInput, Event, Failure, Item
 
 # Asked in this order. GitHub is last, since it takes the loosest shapes of URL, key and JSON for its own.
 FORGES: tuple[Forge, ...] = (
+    Gerrit(),
+    GitLab(),
     Discourse(),
     Phabricator(),
     GitHub(),
 )
+_BY_FORMAT = {format: forge for forge in FORGES for format in forge.parsers}
+
+
+def public(event: Event) -> Event:
+    """The event, without what only a project's members may see."""
+    if not isinstance(event, Item) or event.format not in _BY_FORMAT:
+        return event
+    try:
+        return _BY_FORMAT[event.format].public(event)
+    except BadInput as error:
+        return Failure(event.location, str(error))
 
 
 def of_key(key: str) -> Forge | None:

@@ -54,7 +54,7 @@ class Listing(ABC):
 
     @abstractmethod
     def fetch(self, numbers: Sequence[int]) -> Iterator[dict[int, list[Outcome]]]:
-        """What became of each, in order, a call's worth at a time. One that ends in a Failure is tried at each sync."""
+        """What became of each, in order, a call's worth at a time. One with a Failure is tried at each sync."""
 
     def count(self, since: str) -> int | None:
         """How many changed since then, if the service will say."""
@@ -183,7 +183,7 @@ class _Follower:
 
     def _fetch(self, numbers: Sequence[int]) -> Iterator[tuple[list[int], list[Outcome]]]:
         for batch in self.listing.fetch(numbers):
-            failed = [number for number, outcomes in batch.items() if isinstance(outcomes[-1], Failure)]
+            failed = [number for number, outcomes in batch.items() if any(isinstance(o, Failure) for o in outcomes)]
             self.state.failed = [number for number in self.state.failed if number not in batch] + failed
             yield list(batch), [outcome for outcomes in batch.values() for outcome in outcomes]
 

@@ -12,6 +12,11 @@ def is_remote(source: str) -> bool:
 
 def read(request: Request) -> Iterator[Event]:
     """All that a path, `-`, URL or a source like `github:OWNER/REPO` holds. Raises BadInput if none can be read."""
+    events = _read(request)
+    return events if request.internal else (registry.public(event) for event in events)
+
+
+def _read(request: Request) -> Iterator[Event]:
     # Imported here because a search needs neither, and reading files needs no HTTP client.
     if is_remote(request.source):
         from ingest.sources import remote

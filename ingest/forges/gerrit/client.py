@@ -1,0 +1,141 @@
+"""Changes from a Gerrit server: a project's, or one of them."""
+
+import re
+from collections.abc import Iterator, Sequence
+from datetime import datetime
+from urllib.parse import quote, unquote
+
+import httpx
+from msgspec.structs import replace
+
+from ingest import http
+from ingest.forges import paging, sync
+from ingest.forges.base import Outcome
+from ingest.forges.gerrit import keys, parser
+from ingest.forges.gerrit.server import Server, authorization, credentials, find_root
+from ingest.forges.gerrit.shapes import Change, Comment
+from ingest.forges.shapes import Shape
+from ingest.forges.snapshots import snapshot
+from ingest.items import BadInput, Checkpoint, Event, Failure, Ignored, Item, Request
+
+_PAGE = 100
+_DETAILS = ["MESSAGES", "DETAILED_ACCOUNTS", "ALL_REVISIONS", "CURRENT_COMMIT", "CURRENT_FILES"]
+_CONTEXT = {"enable-context": "true", "context-padding": 3}
+_PROJECT_QUERY = re.compile(r"""(?:project|repo):["{]?([^\s"{}^]+?)["}]?(?:,\d++)?/?""")
+_EXPECTED = "give the URL of a change, or of a project as in {}/q/project:NAME"
+
+
+def read(request: Request) -> Iterator[Event]:
+    place = _place(request)
+    login = credentials(place.root)
+    with http.Client(request.notify, authorization(login)) as client:
+        changes = _Changes(Server(client, place.root, login and login[1]), place.project, request)
+        if place.number:
+            yield changes.one(place.number)
+            yield Checkpoint({})
+        else:
+            yield from sync.follow(request, changes)
+
+
+def _place(request: Request) -> keys.Place:
+    place = keys.place(request.source) or _short_place(request)
+    if place.query is None:
+        return place
+    if not (found := _PROJECT_QUERY.fullmatch(place.query)):
+        raise BadInput(f"this is a filtered list: {_EXPECTED.format(place.root)}, and narrow it by --topic or --since")
+    return keys.Place(place.root, unquote(found[1]))
+
+
+def _short_place(request: Request) -> keys.Place:
+    """What a change's short URL names, or the URL that a project is cloned from."""
+    url = httpx.URL(request.source)
+    with http.Client(request.notify) as client:
+        root = find_root(client, url)
+    if root is None:
+        raise BadInput(f"Gerrit's API does not answer there without a login: {_EXPECTED.format('https://HOST')}")
+    rest = url.path.removeprefix(httpx.URL(root).path.rstrip("/")).strip("/")
+    if found := re.fullmatch(r"(?:c/)?(\d{1,9})(?:/\d++)?", rest):
+        return keys.Place(root, number=int(found[1]))
+    if not rest or rest.startswith(("q/", "dashboard/")):
+        raise BadInput(_EXPECTED.format(root))
+    return keys.Place(root, re.sub(r"^(?:a/|p/|plugins/gitiles/)|\.git$", "", rest))
+
+
+class _Changes(sync.Listing):
+    unit = "changes"
+
+    def __init__(self, server: Server, project: str | None, request: Request) -> None:
+        self._server = server
+        self._project = project
+        self._request = request
+        self._has_context = True
+
+    def page(self, after: str | None, *, by_creation: bool) -> sync.Page:
+        page = paging.page(after, self._lists)
+        if not (after or page.entries):
+            self._check_project()
+        return page
+
+    def fetch(self, numbers: Sequence[int]) -> Iterator[dict[int, list[Outcome]]]:
+        for number in numbers:
+            yield {number: [self._outcome(number)]}
+
+    def one(self, number: int) -> Item:
+        path = f"/changes/{quote(self._project, safe='')}~{number}" if self._project else f"/changes/{number}"
+        change = self._server.get(path, Change, {"o": _DETAILS})
+        comments = {} if change.total_comment_count == 0 else self._comments(f"{path}/comments")
+        whole = replace(change, site=self._server.root, comments=comments, messages=change.messages or [])
+        return snapshot("gerrit", whole, self._location(number))
+
+    def _outcome(self, number: int) -> Outcome:
+        try:
+            return self.one(number)
+        except (http.Refused, http.Interrupted) as error:
+            if isinstance(error, http.Refused) and error.status == 404:
+                return Ignored(self._location(number), "no longer on Gerrit")
+            # If even this fails, the fault is the server's and ends the run.
+            next(self._lists(None))
+            return Failure(self._location(number), str(error))
+
+    def _comments(self, path: str) -> dict[str, list[Comment]]:
+        try:
+            if self._has_context:
+                return self._server.get(path, dict[str, list[Comment]], _CONTEXT)
+        except http.Refused as error:
+            # Servers before 3.4 do not know the options, and later ones fail on some files.
+            if error.status not in (400, 500):
+                raise
+            self._has_context = error.status != 400
+        return self._server.get(path, dict[str, list[Comment]])
+
+    def _lists(self, until: datetime | None) -> Iterator[paging.Listed]:
+        name = f'"{self._project}"' if re.search(r"[^\w./-]", self._project or "") else self._project
+        query = f"project:{name}" + (f' before:"{until:%Y-%m-%d %H:%M:%S} +0000"' if until else "")
+        options = {"o": ["CURRENT_REVISION", "CURRENT_FILES"]} if self._request.wants else {}
+        skipped = 0
+        while True:
+            params = {"q": query, "n": _PAGE, **options, **({"S": skipped} if skipped else {})}
+            changes = self._server.get("/changes/", list[Change], params)
+            entries = [
+                (at, sync.Entry(each.number, at, is_wanted=self._is_wanted(each)))
+                for each in changes
+                if each.number and (at := parser.time(each.updated))
+            ]
+            yield paging.Listed(entries, bool(changes and changes[-1].more_changes))
+            skipped += len(changes)
+
+    def _is_wanted(self, change: Change) -> bool:
+        wants = self._request.wants
+        if wants is None or change.current.files is None:
+            return True
+        return wants(change.subject, parser.labels(change), parser.files(change))
+
+    def _check_project(self) -> None:
+        """Raises BadInput if there is no such project, for which a search only comes back empty."""
+        try:
+            self._server.get(f"/projects/{quote(self._project or '', safe='')}", Shape)
+        except http.Refused as error:
+            raise BadInput(f"there is no project {self._project}, or it needs a login: {error}") from error
+
+    def _location(self, number: int) -> str:
+        return f"{self._server.root}/{number}"
