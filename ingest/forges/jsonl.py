@@ -87,7 +87,8 @@ class _Message(_Form):
 
 
 class _Discussion(_Form):
-    reviewkb: Literal[1]
+    # Not a Literal, which would refuse the 1.0 of a data frame's export.
+    reviewkb: Annotated[int, msgspec.Meta(ge=1, le=1)]
     key: _Name
     kind: DiscussionKind = "pull_request"
     project: str | None = None

@@ -4,6 +4,7 @@ import json
 from collections.abc import Iterable
 from hashlib import sha256
 from typing import TypeVar
+from unicodedata import normalize
 
 import msgspec
 
@@ -78,8 +79,8 @@ def clean(text: str | None) -> str:
 
 
 def one_line(text: str | None) -> str | None:
-    """A title, name or label with its white space folded; None if that leaves nothing."""
-    return " ".join(clean(text).split()) or None
+    """A title, name or label with its white space folded and its accents composed; None if that leaves nothing."""
+    return normalize("NFC", " ".join(clean(text).split())) or None
 
 
 def present(values: Iterable[T | None] | None) -> list[T]:

@@ -11,7 +11,8 @@ _PATCH_NAME = re.compile(r"\.(?:patch|diff)$", re.IGNORECASE)
 
 
 def holds_diff(data: bytes) -> bool:
-    return _DIFF.search(b"\n" + data) is not None
+    # PowerShell writes the output of `git diff` as UTF-16.
+    return _DIFF.search(b"\n" + b"".join(chunks.as_utf8(iter([data]), data))) is not None
 
 
 def patches(data: bytes) -> list[bytes]:

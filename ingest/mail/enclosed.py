@@ -18,6 +18,7 @@ _DIGEST_RULE = re.compile(
     r"\n\n(?:-{30}|-{70})\n\n(?=(?:[\w-]++: [^\n]*+\n(?:[ \t][^\n]*+\n)*+){3}|Subject: Digest Footer|End of )"
 )
 _ENCODING_FIELD = re.compile(r"^Content-[\w-]++:[^\n]*+\n(?:[ \t][^\n]*+\n)*+", re.IGNORECASE | re.MULTILINE)
+_MARK = re.compile(r"\n> ?")
 _QUOTE = re.compile(r"(?:\n>[^\n]*+)++")
 
 
@@ -45,8 +46,7 @@ def unwrap(mail: Mail) -> Iterator[Mail]:
 
 
 def _may_show_mail(mail: Mail) -> bool:
-    subject = subjects.parse(mail.subject)
-    return subject.is_forward or (not subject.is_reply and ("igest" in mail.subject or "orwarded" in mail.text))
+    return "igest" in mail.subject or "orwarded" in mail.text or subjects.parse(mail.subject).is_forward
 
 
 def _is_wrapper(outer: Mail, inner: Mail) -> bool:
@@ -96,15 +96,12 @@ def _of_plain_digest(text: str) -> Iterator[Mail]:
 
 def _inline_forward(mail: Mail, subject: subjects.Subject) -> Mail | None:
     """The mail that is pasted under a header block, as a reply to the one that forwards it."""
-    if not subject.is_forward and (subject.is_reply or "orwarded" not in mail.text):
-        return None
     text = header_blocks.normalized(f"\n{mail.text}\n")
-    if quote := _QUOTE.search(text):
+    if (subject.is_forward or not subject.is_reply) and (quote := _QUOTE.search(text)):
         # Apple Mail quotes what it forwards, with its banner above the quote or at the top of it.
-        above, unmarked = text[: quote.start()], re.sub(r"\n> ?", "\n", quote[0])
-        if any(
-            map(header_blocks.is_banner, (above.rstrip().rpartition("\n")[2], unmarked.lstrip().partition("\n")[0]))
-        ):
+        above, unmarked = text[: quote.start()], _MARK.sub("\n", quote[0])
+        first_lines = (above.rstrip().rpartition("\n")[2], unmarked.lstrip().partition("\n")[0])
+        if any(map(header_blocks.is_banner, first_lines)):
             text = f"{above}{unmarked}\n"
     block = header_blocks.find(text)
     if not block or not (block.forwarded or subject.is_forward):
@@ -114,5 +111,9 @@ def _inline_forward(mail: Mail, subject: subjects.Subject) -> Mail | None:
     if not header.writer:
         return None
     shown = {"Subject": mail.subject, "In-Reply-To": mail.headers.get("Message-ID")}
-    found = mime.of_text(shown, text[block.end :].lstrip("\n"), dates.parse(fields.get("Date", "")) or header.day)
+    body = text[block.end : header_blocks.end_of_forward(text, block)[0]].strip("\n") + "\n"
+    # Outlook Express quotes what it forwards below the block.
+    if quote := _QUOTE.match(f"\n{body}"):
+        body = _MARK.sub("\n", quote[0])[1:] + "\n"
+    found = mime.of_text(shown, body, dates.parse(fields.get("Date", "")) or header.day)
     return replace(found, headers=_on_the_list_of(mail, found.headers), sender=header.writer, recovered=True)

@@ -17,7 +17,7 @@ _FOOTER_LINE = re.compile(
     r"(?![^\n]{45,}+(?<!com\.))|get outlook for|von meinem [^\n]{0,30}gesendet|envoyé de mon|enviado d\w+ m"
     r"|sendt fra min|skickat från min|inviato da|verzonden (?:met|vanaf)"
     r"|view this message in context|this (?:e-?mail|message) (?:has been|was) (?:scanned|checked|sent)"
-    r"|(?:confidentiality|legal) (?:notice|disclaimer)|this posting is provided"
+    r"|(?:confidentiality|legal) (?:note|notice|disclaimer)|this posting is provided"
     r"|(?:your use of )?yahoo! groups|do you yahoo)"
 )
 _DISCLAIMER = re.compile(

@@ -1,11 +1,19 @@
 """A mail's header fields."""
 
 import re
+from contextlib import suppress
+from email.errors import HeaderParseError
+from email.header import decode_header
 from functools import lru_cache
 
 from ingest.text import dates
+from ingest.text.decoding import decode
 
 _PARAMETER = re.compile(r"""[;\s](\w{1,20}+)\s*+=\s*+["']?([\w.:-]++)""")
+_NAMES = {
+    name: re.compile(rb"^%b:(.*+(?:\n[ \t].*+)*+)" % name.encode(), re.IGNORECASE | re.MULTILINE)
+    for name in ("subject", "from", "reply-to")
+}
 _WEEKDAY = re.compile(r" (?:Mon|Tue|Wed|Thu|Fri|Sat|Sun),? ")
 # What git writes in place of a time on the separator of a patch.
 _GIT_SEPARATOR_TIME = "Mon Sep 17 00:00:00 2001"
@@ -24,6 +32,22 @@ class Headers:
             return ""
         value = values[0].strip()
         return value if value.isprintable() and "  " not in value else " ".join(value.replace("\0", "").split())
+
+    def decode_names(self, mail: bytes) -> None:
+        """Reads the subject and the writer again from the mail's bytes, unless they are plain ASCII.
+
+        The MIME parser keeps to RFC 2047, and mailers do not: they glue an encoded word to a list's tag, cut a letter
+        in two, or write in the body's charset with no encoding at all.
+        """
+        for name, field in _NAMES.items():
+            value = self.fields[name][0] if self.fields.get(name) else ""
+            if (not value.isascii() or "=?" in value) and (raw := field.search(mail)):
+                with suppress(HeaderParseError):
+                    words = decode_header(raw[1].replace(b"\n", b"").decode("latin-1"))
+                    self.fields[name] = ["".join(self._decoded(*word) for word in words)]
+
+    def _decoded(self, word: bytes | str, charset: str | None) -> str:
+        return decode(word.encode("latin-1") if isinstance(word, str) else word, charset or self.parameter("charset"))
 
     def parameter(self, name: str) -> str:
         """A parameter of Content-Type, such as `charset`, in lower case; empty if there is none."""

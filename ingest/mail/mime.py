@@ -70,6 +70,7 @@ def read(data: bytes, depth: int = 0) -> Mail:
         raise BadInput(f"damaged mail: {error}") from error
     if not any(name in headers.fields for name in _MAIL_FIELDS):
         raise BadInput("not a mail: it has no From, Subject, Date or Message-ID header")
+    headers.decode_names(data)
     return Mail(
         headers=headers,
         separator=separator,
@@ -93,7 +94,7 @@ def _collect(part: PyLazyMimePart, headers: Headers, contents: _Contents, depth:
     if depth > limits.MIME_DEPTH:
         raise BadInput(f"MIME parts are nested more than {limits.MIME_DEPTH} deep")
     kind = part.content_type
-    if part.is_message or part.filename.lower().endswith(".eml"):
+    if part.is_message or kind == "message/global" or part.filename.lower().endswith(".eml"):
         _collect_mail(part.content or b"", contents, depth)
     elif kind == "multipart/alternative":
         start = len(contents.texts)

@@ -17,7 +17,7 @@ _HEAD = re.compile(
 )
 _HUNK_HEAD = re.compile(r"\n@@@? -\d++(?:,(\d{1,9}))? (?:-[\d,]++ )?\+\d++(?:,(\d{1,9}))? @@[^\n]*+")
 # Mailers strip the space from an empty context line, or turn it into a no-break space.
-_HUNK_LINES = re.compile(r"(?:\n++(?!-- ?\n(?![-+ @]|diff )|--- [^\n]*+\n\+\+\+ )[-+ \t\xa0\\][^\n]*+)*+")
+_HUNK_LINES = re.compile(r"(?:\n++(?!-- {0,4}+\n(?![-+ @]|diff )|--- [^\n]*+\n\+\+\+ )[-+ \t\xa0\\][^\n]*+)*+")
 _WRAPPED = re.compile(r"\n(?!diff |Index: |@@ |-- ?\n|>)[^\n]++(?=\n[-+ @])")
 _OTHER_BODY = re.compile(
     r"\nGIT binary patch(?:\n++(?:literal|delta) \d++(?:\n[^\s]++)*+)*+"

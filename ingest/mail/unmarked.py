@@ -46,8 +46,9 @@ def _mark_after_header(text: str) -> str:
         # The block is no more than an attribution if the old mail is marked after all.
         is_first = len(kept) == 1 and not kept[0].strip("_-\n ")
         if not (following.lstrip().startswith(">") or (is_first and _heads_a_patch(text, found))):
-            above = "".join(kept)
-            return above + _old_mail(text[position:-1], above) + "\n"
+            end, resumed = header_blocks.end_of_forward(text, found)
+            kept.append(_old_mail(text[position:end], "".join(kept)))
+            position = resumed
     return "".join([*kept, text[position:]])
 
 

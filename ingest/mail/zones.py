@@ -20,7 +20,7 @@ _NOT_WORDS = re.compile(
     r"\n(?:(?:From|C[Cc]|To): [^@\n]*+@[^\n]*+|---|[- ]*+(?:>8|8<)[-<>8 ]*+|diffstat:"
     # Who wrote or did what follows.
     r"|(?:On|At) [^\n\d]*+\d[^\n]*+(?<= wrote:)|-{3,7}+ (?:Additional )?Comments? [#F][^\n]*+(?<=---)"
-    r"|(?:MIME-Version|Content-Transfer-Encoding): \S++|Content-Type: text/plain; charset=\S++"
+    r"|(?:MIME-Version|Content-Transfer-Encoding): \S++|Content-Type: text/plain; charset=\S++(?: format=\w++)?"
     r"|From [0-9a-f]{40} [^\n]*+|Subject: \[PATCH[^\n]*+|Date: [A-Z][a-z]{2}, \d[^\n]*+"
     r"|[A-Z](?=[^\n]*+(?<=[:.]))(?:[^<\n]++<[^<>\n]++> changed:"
     r"|[\w .'-]{1,60} (?:commented on|updated|resolved|closed|assigned) [A-Z]++-\d++[:.]))(?=\n)"

@@ -29,6 +29,7 @@ _CAUSES = [
         (rb"%PDF-", f"a PDF: {_ORIGINAL}"),
         (rb"\{\\rtf", f"an RTF document: {_ORIGINAL}"),
         (rb"\x28\xb5\x2f\xfd|7z\xbc\xaf|Rar!\x1a", "packed with zstd, 7-Zip or RAR: unpack it first"),
+        (rb"(?:```\w*+|//[^\n]*+|#[^\n]*+)\s++\[?\s*+\{\s*+\"", "JSON under a comment or a fence: remove it"),
         (rb"commit [0-9a-f]{40}\b", "the output of `git log`: give the checkout as git:PATH"),
         (rb"diff --git |Index: |--- [^\n]*+\n\+\+\+ ", "a diff without its mail: give `git format-patch` output"),
     )

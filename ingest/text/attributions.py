@@ -111,7 +111,8 @@ def find_unmarked(text: str) -> tuple[int, int] | None:
         if line.startswith(">") or not (_VERB.search(line[-80:]) or _HINT.search(line)):
             continue
         lines = text[max(0, colon.start() - _LONGEST_LINE) : colon.end()].split("\n")[1:][-3:]
-        if not _VERB.search(" ".join(lines[-2:])):
+        # Gmail has no verb in Japanese, nor had it in English in 2014.
+        if not (_VERB.search(" ".join(lines[-2:])) or line.endswith(">:")):
             continue
         own = lines[len(without_attribution(lines)) :]
         line = " ".join(own).strip(" -")

@@ -1,6 +1,7 @@
 """Bytes to text."""
 
 import logging
+import unicodedata
 
 # It would warn of every empty input.
 logging.getLogger("bs4.dammit").addHandler(logging.NullHandler())
@@ -9,7 +10,7 @@ logging.getLogger("bs4.dammit").addHandler(logging.NullHandler())
 def decode(data: bytes, charset: str | None = None) -> str:
     """The text of `data`, by its byte order mark, else as UTF-8, `charset` or Windows-1252. Never raises.
 
-    It is fit to store: lines end in `\\n`, and there are no NULs or lone surrogates.
+    It is fit to store: lines end in `\\n`, accents are composed, and there are no NULs or lone surrogates.
     """
     # Imported here to keep them out of the command's start-up. The first registers the codecs that browsers use.
     import turbohtml.detect  # noqa: F401
@@ -21,4 +22,6 @@ def decode(data: bytes, charset: str | None = None) -> str:
     text = UnicodeDammit(data, user_encodings=encodings).unicode_markup or ""
     if "\r" in text:
         text = text.replace("\r\n", "\n").replace("\r", "\n")
-    return (text if text.isascii() else text.encode(errors="replace").decode()).replace("\0", "")
+    if not text.isascii():
+        text = unicodedata.normalize("NFC", text.encode(errors="replace").decode())
+    return text.replace("\0", "")

@@ -35,8 +35,9 @@ _BLOCK = re.compile(
 )
 _FIELDS_ABOVE = re.compile(rf"(?:{_KNOWN_FIELD}[^\n]*+)++\Z")
 _FORWARDED = (
-    r"Forwarded|Weitergeleitete|Message transféré|Mensaje reenviado|Mensagem (?:re)?encaminhada|Messaggio inoltrato"
-    r"|Doorgestuurd|Vidarebefordrat|Videresendt|Пересылаемое|Перенаправленное|Treść przekazanej|转发|轉寄|転送"
+    r"(?:Start of )?Forwarded|Weitergeleitete|Message transféré|Mensaje reenviado|Mensagem (?:re)?encaminhada"
+    r"|Messaggio inoltrato|Doorgestuurd|Vidarebefordrat|Videresendt"
+    r"|Пересылаемое|Перенаправленное|Treść przekazanej|转发|轉寄|転送"
 )
 _QUOTED = (
     r"Original|Repl(?:y|ied) message|Ursprüngliche?|Message (?:d'origine|original)|Mail (?:original|d'origine)"
@@ -45,13 +46,23 @@ _QUOTED = (
     r"|邮件原件|原始邮件|原始郵件|回复的原邮件|元のメッセージ|원본"
 )
 _BANNER = re.compile(
-    rf"\n ?(?:[-‐]{{2,40}}+ ?(?:(?P<forwarded>{_FORWARDED})|{_QUOTED})[^\n]{{0,80}}+"
+    rf"\n {{0,4}}+(?:[-‐]{{2,40}}+ {{0,2}}+(?:(?P<forwarded>{_FORWARDED})|{_QUOTED})[^\n]{{0,80}}+"
+    # BlackBerry's has no hyphens, and Orange's only a date.
+    r"|Original Message *+|Message du \d\d/\d\d/\d\d[\d :]*+"
     r"|(?P<apple>Begin forwarded message|Anfang der weitergeleiteten Nachricht|Début du message (?:transféré|réexpédié)"
     r"|Inicio del mensaje reenviado|Inizio messaggio inoltrato|Begin doorgestuurd bericht) ?:)(?=\n)",
     re.IGNORECASE,
 )
-# Samsung's phones write the banner and all that follows on one line.
-_RUN_IN_BANNER = re.compile(r"-{8} ?Original message ?-{8}From: ")
+# mutt, Gnus and KMail close a forward, and the forwarder may write on below.
+_END_OF_FORWARD = re.compile(r"\n-{3,40}+ ?(?:Ende? |Fin |Fine |Einde )[^\n]{5,50}+(?<=---)-*+(?=\n)", re.IGNORECASE)
+# Samsung's phones and QQ Mail write the banner and the fields on one line, and Yahoo the reply and its attribution.
+_RUN_IN_BANNER = re.compile(rf"(?<!-)-{{8,30}}+ ?(?i:{_QUOTED})[^\n-]{{0,20}}+-{{8,30}}+(?:{_NAMES['From']}) ?[:：]")
+_RUN_IN_ATTRIBUTION = re.compile(r"(\n[^\n>][^\n]*?\S) {2,8}+(?=On \w{3,6}day, [^\n]{10,200}? wrote: *+\n)")
+# Lotus Notes gives the writer and the time without labels, and each label a line of its own.
+_NOTES = re.compile(
+    r"\n([^\n>][^\n]{0,99}+)\n(?:Sent by: [^\n]*+\n++)?(\d\d?[/.]\d\d?[/.][^\n]{2,20}+)\n++"
+    r"(?:Please respond to\s[^\n]*+\n++)?To *+\n(?:[^\n]*+\n){1,12}?Subject *+\n[^\n]*+"
+)
 # NetEase lays the block out as a table.
 _TABLE_ROW = re.compile(rf"\n\| ({'|'.join(_FIELDS)}) \| ([^\n]*?) ?\|(?=\n)")
 _GROUPWISE = re.compile(r"\n>>> ([^\n<>]{0,80}<[^\n<>]++>) ([^\n>]*\d:\d\d[^\n>]*+)>>>(?=\n)")
@@ -89,8 +100,12 @@ def normalized(text: str) -> str:
     """The text with the blocks of unusual mailers in the usual layout."""
     # Mailers that make text from HTML leave no-break spaces in indents, and French has one before a colon.
     text = text.replace("\xa0", " ")
-    if "-From: " in text:
+    if "-" * 8 in text:
         text = _RUN_IN_BANNER.sub("\n-----Original Message-----\nFrom: ", text)
+    if "  On " in text:
+        text = _RUN_IN_ATTRIBUTION.sub(r"\1\n", text)
+    if "\nSubject\n" in text or "\nSubject \n" in text:
+        text = _NOTES.sub(r"\nFrom: \1\nSent: \2\n", text)
     if " |\n| " in text:
         text = _TABLE_ROW.sub(lambda row: f"\n{row[1]}: {row[2]}" + "\n" * (_FIELDS[row[1]] == "Subject"), text)
     return _GROUPWISE.sub(r"\nFrom: \1\nSent: \2\n", text) if " >>>\n" in text else text
@@ -109,6 +124,12 @@ def find(text: str, start: int = 0) -> HeaderBlock | None:
             above = _FIELDS_ABOVE.search(text, reach, sender.start())
             return HeaderBlock((above or sender).start(), block.end(), False)
     return None
+
+
+def end_of_forward(text: str, block: HeaderBlock) -> tuple[int, int]:
+    """The span of the line that closes the mail under this block; empty, at the text's end, if there is none."""
+    closing = _END_OF_FORWARD.search(text, block.end) if block.forwarded else None
+    return closing.span() if closing else (len(text) - 1, len(text) - 1)
 
 
 def is_banner(line: str) -> bool:

@@ -9,7 +9,7 @@ from itertools import groupby, takewhile
 from ingest.records import Code, Remark
 from ingest.text import attributions, notices
 from ingest.text.markdown_lines import MarkdownLine, classify
-from ingest.text.templates import without_unfilled
+from ingest.text.templates import without_front_matter, without_unfilled
 
 _MARKUP = re.compile(r"\n(?:[ ]{0,3}+(?:[>#]|[-*+] \[|--|\[!)|[ ]{4}|\t)")
 _MARKS = ("<!--", "```", "~~~", "_No response_", "Sent from my ", *notices.MARKS)
@@ -24,7 +24,7 @@ def remarks(body: str, code: Code | None = None) -> tuple[Remark, ...]:
     if not _MARKUP.search("\n" + body) and not any(mark in body for mark in _MARKS):
         text = body.strip()
         return (Remark(text=text, code=code),) if text else ()
-    lines = classify(notices.without_generated(body))
+    lines = classify(notices.without_generated(without_front_matter(body)))
     if any(mark in body for mark in notices.MARKS):
         lines = notices.hide(lines)
     lines = without_unfilled(_without_mail_trimmings(lines))

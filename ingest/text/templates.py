@@ -7,6 +7,7 @@ from ingest.text.markdown_lines import HIDDEN, MarkdownLine
 
 _HEADING = re.compile(r" {0,3}+(?:(#{1,6})[ \t].*+|\*\*[^*]++\*\*:?\s*+)")
 _BOLD_LEVEL = 7
+_FRONT_MATTER = re.compile(r"\s*+---\nname: .*+\nabout: .*+\n(?:(?:title|labels|assignees):.*+\n)*+\s*+---(?:\n|\Z)")
 _USUAL_HEADING = re.compile(
     r"(?:additional |related |other |proposed |breaking )?(?:summary|description|motivation(?: and context)?"
     r"|context|problem|solution|changes|issues?|notes?|information|screenshots?(?: \(.*\))?|checklist"
@@ -31,6 +32,12 @@ _PLACEHOLDER = re.compile(
     r"|<h\d>\s*+</h\d>|\[!\[[^\]]*+\]\([^)]*+\)\]\([^)]*+\)",
     re.IGNORECASE,
 )
+
+
+def without_front_matter(body: str) -> str:
+    """The body without the block in which a template describes itself to GitHub."""
+    found = _FRONT_MATTER.match(body)
+    return body[found.end() :] if found else body
 
 
 def without_unfilled(lines: list[MarkdownLine]) -> list[MarkdownLine]:
@@ -84,9 +91,12 @@ def _is_pledge(text: str) -> bool:
 def _hide_blank_fields(lines: list[MarkdownLine]) -> list[MarkdownLine]:
     kept = []
     in_form = False
-    for line in lines:
+    for number, line in enumerate(lines):
         if _level(line):
             in_form = bool(_FORM_HEADING.search(line.text))
+            below = next((each for each in lines[number + 1 : number + 4] if not _is_gap(each)), None)
+            # The heading of a form goes with its checklist, whatever the author wrote below that.
+            line = HIDDEN if in_form and below is HIDDEN else line
         kept.append(HIDDEN if line.zone == "prose" and _is_blank_field(line.text, in_form) else line)
     return kept
 

@@ -32,9 +32,9 @@ def test_a_wrapped_mail_is_one_mail_known_by_both_ids(wrap):
 
 @pytest.mark.parametrize("sender", ["Ada Quill <ada@example.org>", "Ada Quill via tern-dev <tern-dev@example.org>"])
 @pytest.mark.parametrize("note", ["", "For the record."])
-@pytest.mark.parametrize("part", [ENCLOSED, f'Content-Type: application/octet-stream; name="bo.eml"\n\n{BO}'])
-def test_an_attached_mail_is_its_own_writers(sender, note, part):
-    data = multipart(f"\n{note}", part, From=sender, Subject="Fwd: Ring buffers")
+@pytest.mark.parametrize("kind", ["message/rfc822", "message/global", 'application/octet-stream; name="bo.eml"'])
+def test_an_attached_mail_is_its_own_writers(sender, note, kind):
+    data = multipart(f"\n{note}", f"Content-Type: {kind}\n\n{BO}", From=sender, Subject="Fwd: Ring buffers")
     assert words_by_writer(data) == [("Ada Quill", note), ("Bo Reed", NAK)]
 
 
@@ -49,6 +49,8 @@ FIELDS = "From: Bo Reed <bo@example.org>\nDate: 1 June 2020 at 14:00\nSubject: R
         ("", f"-------- Forwarded Message --------\n{FIELDS}\n{NAK}"),
         ("Fwd:", f"Begin forwarded message:\n\n{quoted(FIELDS + chr(10) + NAK)}"),
         ("Fwd:", quoted(f"Begin forwarded message:\n\n{FIELDS}\n{NAK}")),
+        ("Re:", f"----------  Forwarded Message  ----------\n{FIELDS}\n{NAK}"),
+        ("Fw:", f"-----Original Message-----\n{FIELDS}\n{quoted(NAK)}"),
         ("WG:", f"Von: Bo Reed <bo@example.org>\nGesendet: Montag, 1. Juni 2020 14:00\nAn: Ada\nBetreff: R\n\n{NAK}"),
         (
             "转发：",
@@ -62,6 +64,15 @@ def test_a_pasted_mail_is_recovered_as_its_own_writers(note, prefix, pasted):
     inner = parser.parse(data)[1]
     assert (inner.messages[0].kind, inner.messages[0].created_at) == ("recovered", "2020-06-01")
     assert inner.envelope.references == ("one@example.org",)
+
+
+@pytest.mark.parametrize(
+    ("opening", "closing"),
+    [("Forwarded message from Bo", "End forwarded message"), ("Start of forwarded mail", "End of forwarded mail")],
+)
+def test_words_below_the_end_of_a_forward_are_the_forwarders(opening, closing):
+    data = mail(f"----- {opening} -----\n\n{FIELDS}\n{NAK}\n\n----- {closing} -----\n\nI think it is fine.\n")
+    assert words_by_writer(data) == [("Ada Quill", "I think it is fine."), ("Bo Reed", NAK)]
 
 
 ADA = mail("Rings are fine.").decode()
@@ -89,6 +100,7 @@ def attached(data):
 @pytest.mark.parametrize(
     "pack",
     [bytes, gzip.compress, bz2.compress, lambda data: zipped({"1.patch": data}),
+     lambda data: data.decode().encode("utf-16"),
      lambda data: gzip.compress(tarred({"1.patch": data, "notes.txt": data}))],
 )  # fmt: skip
 def test_a_patch_attached_to_a_reply_counts_however_it_is_packed(pack):

@@ -120,3 +120,21 @@ def test_parts_nested_past_the_limit_are_refused():
 def test_what_has_no_mail_header_is_refused(data):
     with pytest.raises(BadInput, match="not a mail"):
         mime.read(data)
+
+
+@pytest.mark.parametrize(
+    "subject",
+    [
+        b"Re:=?utf-8?Q?=D0=A9=D0=B8=D1=82?=",
+        b"Re: =?utf-8?B?0KnQ?=\n =?utf-8?B?uNGC?=",
+        b"Re: =?utf-8*ru?B?0KnQuA?==?utf-8?B?0YI?=",
+        "Re: Щит".encode("koi8-r"),
+    ],
+)
+def test_subjects_as_mailers_really_encode_them(subject):
+    data = b"Subject: " + subject + b"\n" + mail(Subject=None, Content_Type="text/plain; charset=koi8-r")
+    assert record(data).title == "Щит"
+
+
+def test_accents_are_composed():
+    assert message(mail("Cafe\u0301\n")).text == "Caf\xe9"

@@ -107,3 +107,8 @@ def test_a_long_hunk_is_cut_but_keeps_its_line_and_function():
     assert (remark.code.line, remark.code.function) == (102, "ring_fill")
     assert remark.code.hunk.count("\n") == 60
     assert diffs.last_line(remark.code.hunk) == 102
+
+
+def test_gits_version_is_no_text_where_an_editor_has_padded_the_lines():
+    padded = f"It overflowed.\n---\n{DIFF}-- \n2.44.0\n".replace("\n", "  \n")
+    assert message(mail(padded)).text == "It overflowed."

@@ -168,6 +168,13 @@ def test_a_rule_with_nothing_below_it_costs_no_words(rule):
         ">>> Bo Reed <bo@example.org> 6/1/2020 2:00 PM >>>",
         "---- On Mon, 01 Jun 2020 14:00:00 +0200 Bo Reed <bo@example.org> wrote ----\n",
         "Am 01.06.2020 14:00 schrieb Bo Reed <bo@example.org>:\n",
+        "  ------------------ Original ------------------From:  Bo<bo@example.org>;Date:  Mon, Jun 1, 2020To: Ada",
+        "-------- Oorspronkelijk bericht --------Van: Bo <bo@example.org> Datum: 01-06-20 14:00 Aan: Ada",
+        "  Original Message  \nFrom: Bo Reed\nSent: Monday\nTo: Ada\nSubject: Rings\n",
+        "Message du 01/06/20 14:00\nDe : Bo Reed\nA : Ada\nObjet : Rings\n",
+        "Bo Reed <bo@example.org>\n06/01/2020 02:00 PM\n\nTo\nAda\ncc\n\nSubject\nRe: Rings\n",
+        "2020年6月1日(月) 14:00 Bo Reed <bo@example.org>:\n",
+        "2020-06-01 14:00 GMT+02:00 Bo Reed <bo@example.org>:",
         "Bo Reed/Example wrote on 06/01/2020 02:00:00 PM:\n",
         "在 2020-06-01 14:00:00，Bo Reed <bo@example.org> 写道：",
     ],
@@ -196,3 +203,8 @@ def test_review_below_a_bare_double_hyphen_is_text(below):
 
 def test_a_trailer_below_the_signature_counts():
     assert words(f"{OWN}\n\n-- \nAda\n\nAcked-by: Ada <ada@example.org>\n").endswith("Acked-by: Ada <ada@example.org>")
+
+
+def test_a_reply_on_the_line_of_its_attribution_is_kept():
+    attribution = "On Monday, June 1, 2020, 02:00:00 PM GMT+2, Bo Reed <bo@example.org> wrote:  "
+    assert words(f"{OWN}    {attribution}\n \n LGTM. {OLD}\n") == OWN

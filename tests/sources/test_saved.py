@@ -56,6 +56,7 @@ def test_a_mail_saved_as_text(tmp_path, header, day):
         (b"<!DOCTYPE html>\n<html><body>[ada]\n\nLooks good to me</body></html>", "web page"),
         (b"title:\tWrap the ring\nstate:\tOPEN\nauthor:\tada\n--\nIt overflowed.", "gh pr view"),
         (b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1" + bytes(40), "Outlook .msg"),
+        (b'```json\n{"number": 1}\n```\n', "JSON under a comment or a fence"),
         (b"%PDF-1.7\n", "PDF"),
     ],
 )

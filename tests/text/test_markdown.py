@@ -108,3 +108,10 @@ def test_a_forms_leftovers_and_a_tools_notice_are_nobodys_words(leftover):
 )
 def test_what_only_resembles_a_notice_is_kept(body):
     assert pairs(body) == [(None, body)]
+
+
+@pytest.mark.parametrize(
+    "form", ["---\nname: Change\nabout: Propose one\ntitle: ''\n---", "## Checklist\n\n- [x] I have run it."]
+)
+def test_a_form_goes_whole_though_words_follow_it(form):
+    assert pairs(f"{form}\n\nIt overflowed.") == [(None, "It overflowed.")]
