@@ -1,7 +1,7 @@
 # Describes a knowledge base to Datasette:  datasette reviews.db -m metadata.yml
 #
-# The reviewkb plugin applies the same descriptions to a file of any other name, and hides the tables
-# that are not listed here. Edit a copy to change them, or to add `allow` blocks: yours win.
+# The reviewkb plugin applies the same descriptions to a file of any other name, and serves only the tables
+# that are described. Edit a copy to change them, or to add `allow` blocks: yours win.
 title: Review history
 databases:
   reviews:
@@ -19,15 +19,20 @@ databases:
           url: Where to read the original.
           reviewer: Any human who spoke and is not known to be the author.
           topic: The discussion's main topic.
-          topics: All of its topics, as a JSON array.
-          stance: The reviewer's last verdict. approve, concept, changes, reject, applied or none.
+          topics: All of its topics, as a JSON array. A filter or facet on topic matches any of them.
+          stance: >-
+            Where the reviewer stands in the end. applied, approve, stale (approved an earlier revision), reject,
+            changes, addressed (a request that was met, or overtaken by a merge), concept or none.
           decision: How the discussion ended.
           comments: How many messages the reviewer wrote in it.
           created_at: When the reviewer first spoke.
           evidence_ref: The message that shows the stance.
           evidence: The sentence that shows it.
+          waits_on: author or reviewer, while an objection stands.
+          revision: The revision that the stance is of.
+          inferred_topics: Those of its topics that no tag, label or path states.
       discussions:
-        description: A pull request, a revision, a patch series or a thread. The search box looks in titles.
+        description: A pull request, a change, a patch series, an issue or a thread. The search box looks in titles.
         label_column: title
         facets: [project, topic, decision]
         fts_table: discussions_fts
@@ -35,9 +40,9 @@ databases:
         sort_desc: created_at
         size: 50
         columns:
-          key: OWNER/REPO#N, HOST/D123, HOST/t/ID, the first mail's Message-ID, or page:HASH.
+          key: OWNER/REPO#N, HOST/GROUP/NAME!N, HOST/c/N, HOST/D123, HOST/t/ID, the first mail's Message-ID, or page:HASH.
           project: The repository, list or forum.
-          kind: pull_request, revision, patch, rfc or thread.
+          kind: pull_request, merge_request, change, revision, patch, rfc, issue or thread.
           number: Its number on the forge.
           title: Its title, without reply and patch tags.
           url: Where to read the original.
@@ -56,6 +61,10 @@ databases:
           merge_commit: The commit by which it landed.
           version: The version of a mailed series.
           labels: Its labels on the platform, as a JSON array.
+          state_reason: Why the platform says that an issue was closed.
+          change_id: Gerrit's Change-Id.
+          topics: All of its topics, as a JSON array. A filter or facet on topic matches any of them.
+          inferred_topics: Those of its topics that no tag, label or path states.
       messages:
         description: One mail, post or comment. The search box looks in the writer's own words.
         label_column: author
@@ -79,6 +88,10 @@ databases:
           markdown: 1 if it is written in Markdown.
           text: The writer's own words, without quotes, signatures and patches.
           body: The message as written, where that differs from text.
+          association: The writer's standing on the platform, such as member.
+          revision: The revision that it was written on.
+          sha: The commit that it was written on.
+          hidden: Why the platform hides it, if it does.
       remarks:
         description: One point in a message, with the quote that it answers.
         size: 50
@@ -101,9 +114,14 @@ databases:
           path: The file commented on.
           line: The line commented on.
           function: The function in which the hunk ends.
-          outcome: accepted, declined, deferred, answered or open.
+          outcome: accepted, declined, deferred, answered, open or unknown.
           resolved: 1 if it was marked resolved on the platform.
           hunk: The diff, ending at the line commented on.
+          outdated: 1 if the code has changed since.
+          side: old or new, the side of the diff commented on.
+          point: request, nit, question or remark.
+          point_text: The sentence that raises it.
+          waits_on: author or reviewer, while it is open.
       decisions:
         description: A discussion's decision or a thread's outcome, with the sentence that shows it.
         facets: [decision]
@@ -115,7 +133,7 @@ databases:
           decision: The decision or the outcome.
           decided_by: Who decided.
           decided_at: When.
-          basis: platform, trailer, prose, inferred or corrected.
+          basis: platform, git, trailer, code, prose, inferred or corrected.
           evidence_ref: The message that shows it.
           evidence: The sentence that shows it.
       people:
@@ -127,6 +145,7 @@ databases:
           display_name: The full name.
           login: The login on the forge.
           is_bot: 1 for a bot.
+          host: The forge that the login is on.
       discussion_topics:
         description: A topic of a discussion, and where it was read from.
         facets: [topic, basis]
@@ -153,6 +172,38 @@ databases:
           patch_id: A hash of the change that ignores line numbers and white space.
           text: The rest of its message.
           diff: The patch.
+      revisions:
+        description: A push, a force-push or a patch set.
+        columns:
+          discussion: The discussion.
+          number: 1 for the first.
+          sha: Its head commit.
+          created_at: When it was pushed.
+          forced: 1 for a force-push.
+      votes:
+        description: A score that a message gave, such as Code-Review +2.
+        facets: [label, value]
+        columns:
+          discussion: The discussion.
+          message: The message, which has the voter, the time and the revision.
+          label: What was voted on.
+          value: The score.
+      proposals:
+        description: The versions and attempts of one piece of work.
+        columns:
+          discussion: One of them.
+          proposal: The one that stands for them all. That which landed, else the latest.
+          position: 1 for the oldest.
+      landed_patches:
+        description: A patch that is known to have landed, where the platform does not say that all did.
+        facets: [basis]
+        columns:
+          discussion: The discussion.
+          position: The patch's place in it.
+          subject: The patch's subject.
+          sha: The commit that it became.
+          basis: How that is known.
+          evidence_ref: The message that says so.
       links:
         description: What one discussion says of another. The target need not be in this file.
         facets: [kind]
@@ -174,6 +225,27 @@ databases:
           value: What holds instead.
           reason: Why.
           created_at: When.
+      points:
+        description: Each point raised in review, with who raised it and what came of it.
+        facets: [raised_by, outcome]
+        sort_desc: raised_at
+        size: 50
+        columns:
+          discussion: The discussion.
+          project: The repository, list or forum.
+          title: Its title.
+          raised_by: Who raised it.
+          raised_at: When.
+          point: request, nit, question or remark.
+          point_text: The sentence that raises it.
+          outcome: accepted, declined, deferred, answered, open or unknown.
+          path: The file commented on.
+          line: The line commented on.
+          thread: The thread.
+          url: Where to read the original.
+          topic: The discussion's main topic.
+          topics: All of its topics, as a JSON array. A filter or facet on topic matches any of them.
+          inferred_topics: Those of its topics that no tag, label or path states.
       follow_ups:
         description: Work that was put off until later, in a deferred thread or as a promise in a comment.
         facets: [topic]
@@ -190,6 +262,12 @@ databases:
           thread: The thread; empty for a promise outside one.
           evidence_ref: The message that says so.
           url: Where to read the original.
+          point_text: What was put off.
+          raised_by: Who asked for it.
+          path: The file commented on.
+          line: The line commented on.
+          topics: All of its topics, as a JSON array. A filter or facet on topic matches any of them.
+          inferred_topics: Those of its topics that no tag, label or path states.
       dropped_proposals:
         description: Rejected and withdrawn proposals, with the reason as it was given.
         facets: [topic, decision]
@@ -206,6 +284,8 @@ databases:
           reason: The sentence that says why.
           evidence_ref: The message that says so.
           url: Where to read the original.
+          topics: All of its topics, as a JSON array. A filter or facet on topic matches any of them.
+          inferred_topics: Those of its topics that no tag, label or path states.
       open_objections:
         description: Reviewers who still want changes to, or oppose, a discussion that has not ended.
         facets: [stance]
@@ -222,6 +302,8 @@ databases:
           objection: The sentence, as it was written.
           evidence_ref: The message that says so.
           url: Where to read the original.
+          topics: All of its topics, as a JSON array. A filter or facet on topic matches any of them.
+          inferred_topics: Those of its topics that no tag, label or path states.
       reviewers_by_topic:
         description: Who reviews what, the most active first.
         size: 50
@@ -233,8 +315,16 @@ databases:
           objections: In how many they last wanted changes or were opposed.
           comments: How many messages they wrote in them.
           last_review_at: When they last began a review of it.
+      maintainers:
+        description: Who has merged or applied changes, the most active first.
+        columns:
+          project: The repository or list.
+          person: Who.
+          changes_merged: How many.
+          first_merged_at: When they first did.
+          last_merged_at: When they last did.
       review_times:
-        description: How long each discussion waited for its first review, and for its decision.
+        description: How long each discussion waited for its first review, and for its decision. Issues are left out.
         sort_desc: created_at
         size: 50
         columns:
@@ -249,6 +339,8 @@ databases:
           decided_at: When it was decided.
           hours_to_first_review: Hours from opening to the first review.
           days_to_decision: Days from opening to the decision.
+          topics: All of its topics, as a JSON array. A filter or facet on topic matches any of them.
+          inferred_topics: Those of its topics that no tag, label or path states.
     queries:
       semantic_search:
         title: Search by meaning
@@ -261,12 +353,16 @@ databases:
           order by hit.key
       comments_on_a_file:
         title: Points raised on a file
-        description: The latest review threads on the files whose path begins as given.
+        description: The latest review threads on a file or a folder, given by its path, its name or a glob.
         sql: |-
           select t.path, t.function, t.outcome, m.author, m.ref, substr(m.text, 1, 400) as text, m.created_at
           from (
             select ref, message, path, function, outcome from threads
-            where :path != '' and path >= :path and path < :path || char(1114111)
+            where :path != '' and path in (
+              select distinct path from threads
+              where substr(path, 1, length(:path)) = :path
+                 or lower('/' || path || '/') glob lower('*/' || trim(:path, '/') || '/*')
+            )
           ) as t
           join messages as m on m.ref = t.message
           order by m.created_at desc limit 100
@@ -291,11 +387,11 @@ databases:
           order by e.decided_at desc limit 100
       who_reviews_whom:
         title: Who reviews whom
-        description: The people who most often review one author.
+        description: The people who most often review one author, given by login, name or address.
         sql: |-
-          select r.reviewer, count(*) as reviews, sum(r.stance = 'approve') as approvals
+          select r.reviewer, count(*) as reviews, sum(r.stance in ('approve', 'stale')) as approvals
           from discussions as d join reviews as r on r.discussion = d.key
-          where d.author = :author
+          where d.author = person_name(:author)
           group by r.reviewer order by reviews desc limit 50
       decisions_by_year:
         title: Decisions by year

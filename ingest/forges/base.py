@@ -63,6 +63,10 @@ class Forge:
         """The parts of a key, if it has this forge's form."""
         return None
 
+    def url_of_key(self, key: str) -> str:
+        """The web page of the discussion whose key has this forge's form."""
+        return f"https://{key}"
+
     def key_of_url(self, host: str, path: str) -> str | None:
         """The key of the discussion there. `host` is in lower case; `path` has no query, and keeps a `/#/` route."""
         return None

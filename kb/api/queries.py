@@ -51,6 +51,13 @@ class QueryMethods(SearchMethods):
         others = [Mention(hit.key, hit.title, hit.decision) for hit in hits if hit.key not in shown]
         return replace(found, query=key, other_matches=tuple(others[:_OTHER_MATCHES]))
 
+    def locate(self, name: str) -> tuple[str, str | None]:
+        """Return the key of the discussion that `show(name)` shows, and the ref of the message if one was named."""
+        from kb.store import names
+
+        with self._reading() as db:
+            return names.discussion(db, name), names.message(db, name)
+
     def status(self, *, check: bool = False) -> Status:
         """Contents, sources and failures. `check` also tests the file's integrity, which reads all of it."""
         from kb.queries.status import status

@@ -10,10 +10,11 @@ from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
+from kb.api import functions
 from kb.progress import Reporter
 from kb.store import settings
 from kb.store.connection import explained, is_outdated, open_reader, require_contents, writing
-from kb.store.format import OUTDATED, is_ours
+from kb.store.format import APPLICATION_ID, OUTDATED, is_ours
 
 if TYPE_CHECKING:
     from sqlite_utils import Database
@@ -55,6 +56,30 @@ class Session:
             base._upgrade()
         return base
 
+    def through(self, connection: sqlite3.Connection) -> Self:
+        """Return one that reads this file through `connection` and shares this one's caches, for a server's threads."""
+        base = type(self)(self.path, reporter=self._reporter)
+        base._db, base._borrowed, base._searcher = connection, True, self._engine
+        return base
+
+    @staticmethod
+    def recognises(connection: sqlite3.Connection) -> bool:
+        """Whether the file is a knowledge base, of any release."""
+        return bool(connection.execute("PRAGMA application_id").fetchone()[0] == APPLICATION_ID)
+
+    @staticmethod
+    def is_current(connection: sqlite3.Connection) -> bool:
+        """Whether the file is a knowledge base in this release's format."""
+        return is_ours(connection)
+
+    def connect(self) -> sqlite3.Connection:
+        """Return a new read-only connection to the file as it is, for the caller to close."""
+        return open_reader(self.path)
+
+    def register(self, connection: sqlite3.Connection) -> None:
+        """Give a connection to this file the search functions."""
+        functions.register(connection, self._engine.functions(connection))
+
     def __enter__(self) -> Self:
         return self
 
@@ -73,8 +98,8 @@ class Session:
         with self._lock:
             if not self._db:
                 self._upgrade()
-                self._db = open_reader(self.path)
-                self._engine.register(self._db)
+                self._db = self.connect()
+                self.register(self._db)
             return self._db
 
     @property
@@ -86,7 +111,7 @@ class Session:
 
     def sql(self, query: str, parameters: Sequence[Any] | Mapping[str, Any] = ()) -> Table:
         """The rows of a read-only query, as dicts."""
-        with self._reading() as db:
+        with self._reading() as db, functions.with_causes():
             cursor = db.execute(query, parameters)
             return Table(cursor)
 

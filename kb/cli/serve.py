@@ -4,7 +4,7 @@ from pathlib import Path
 
 import click
 
-from kb.cli.common import db_option
+from kb.cli.common import db_option, reporter
 from kb.render.text import safe
 
 
@@ -15,13 +15,21 @@ from kb.render.text import safe
     "--host",
     default="127.0.0.1",
     show_default=True,
-    help="The address to listen on. Whoever can reach it can read the whole file.",
+    help="The address to listen on. Whoever can reach it can read every discussion.",
 )
-def serve(db: Path, port: int, host: str) -> None:
+@click.option(
+    "--allow-host",
+    "names",
+    multiple=True,
+    metavar="NAME",
+    help="A name by which visitors reach the site, such as a proxy's. May be repeated.",
+)
+def serve(db: Path, port: int, host: str, names: tuple[str, ...]) -> None:
     """Search and browse the knowledge base in a web browser."""
     from kb.web import server
 
-    datasette = server.site(db)
+    with reporter() as progress:
+        datasette = server.site(db, progress)
     with server.listen(host, port) as listener:
         click.echo(f"Serving {safe(str(db))} at {server.address(listener)} (Ctrl-C stops)", err=True)
-        server.run(datasette, listener)
+        server.run(datasette, listener, [host, *names])

@@ -28,15 +28,15 @@ class PersonProfile:
     opened: list[Entry]
 
 
-_TOPICS = "SELECT topic, reviews FROM reviewers_by_topic WHERE reviewer = ? ORDER BY reviews DESC, topic LIMIT 12"
-_RAISED = "SELECT t.path, t.outcome FROM messages AS m JOIN threads AS t ON t.message = m.ref WHERE m.author = ?"
+_TOPICS = "SELECT value FROM reviews, json_each(topics) WHERE reviewer = ?"
+_RAISED = "SELECT path, outcome FROM points WHERE raised_by = ?"
 _REVIEWS = "SELECT stance, discussion FROM reviews WHERE reviewer = ? ORDER BY created_at DESC, discussion"
 _REVIEWED = """SELECT discussion AS key, created_at AS date FROM reviews
                WHERE discussion IN (SELECT value FROM json_each(?)) AND reviewer = ?"""
 
 
 def person(db: sqlite3.Connection, text: str) -> PersonProfile:
-    """Raises NotFound if `text` is nobody's name, now or formerly."""
+    """Return the profile of the person whom `text` names, now or formerly. Raises NotFound."""
     name = names.person(db, text)
     display_name, is_bot = db.execute("SELECT display_name, is_bot FROM people WHERE name = ?", (name,)).fetchone()
     raised = db.execute(_RAISED, (name,)).fetchall()
@@ -48,8 +48,8 @@ def person(db: sqlite3.Connection, text: str) -> PersonProfile:
         is_bot=bool(is_bot),
         messages=db.execute("SELECT count(*) FROM messages WHERE author = ?", (name,)).fetchone()[0],
         activity=activity(db, "SELECT created_at AS date FROM messages WHERE author = ?", name),
-        topics=[Tally(*row) for row in db.execute(_TOPICS, (name,))],
-        files=_commonest(path for path, _ in raised),
+        topics=tallies(db, _TOPICS, name),
+        files=_commonest(path for path, _ in raised)[:8],
         stances=_commonest(stance for stance, _ in reviews),
         reviewed_decisions=tallies(db, "SELECT decision AS value FROM reviews WHERE reviewer = ?", name),
         opened_decisions=tallies(db, "SELECT decision AS value FROM discussions WHERE author = ?", name),
@@ -61,4 +61,4 @@ def person(db: sqlite3.Connection, text: str) -> PersonProfile:
 
 def _commonest(values: Iterable[str | None]) -> list[Tally]:
     """Counted here, since the query is too dear to run once for each column."""
-    return [Tally(*pair) for pair in Counter(sorted(filter(None, values))).most_common(8)]
+    return [Tally(*pair) for pair in Counter(sorted(filter(None, values))).most_common()]

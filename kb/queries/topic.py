@@ -48,7 +48,7 @@ _EXPERTS = """
 
 
 def topic(db: sqlite3.Connection, text: str) -> TopicProfile:
-    """Raises NotFound if `text` is no spelling of any topic."""
+    """Return the profile of the topic that `text` spells. Raises NotFound."""
     name = topics.resolve(db, text)
     return TopicProfile(
         name=name,

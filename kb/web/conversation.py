@@ -3,10 +3,12 @@
 from collections import defaultdict
 from dataclasses import dataclass
 
-from kb.queries.show import DiscussionView, MessageView, ThreadView
+from kb.queries.results import DiscussionView, MessageView, ThreadView
 
 DEEPEST = 4
 PAGE_SIZE = 80
+_ANCESTORS_ASKED = 8
+_QUOTE_END = 80
 
 
 @dataclass(frozen=True)
@@ -17,6 +19,28 @@ class Turn:
     depth: int
     # The inline thread that it belongs to.
     thread: ThreadView | None
+
+
+class QuotedMessages:
+    """Finds whose words a reply quotes."""
+
+    def __init__(self, view: DiscussionView) -> None:
+        self._messages = {message.ref: message for message in view.messages}
+
+    def source(self, reply: MessageView, quote: str) -> MessageView | None:
+        """Return the nearest message above `reply` whose own words or patch hold the end of `quote`."""
+        wanted = _letters(quote)[-_QUOTE_END:]
+        message: MessageView | None = reply
+        for _ in range(_ANCESTORS_ASKED if wanted else 0):
+            message = self._messages.get(message.parent or "") if message else None
+            if message and (wanted in _letters(message.text) or wanted in _letters(message.diff or "")):
+                return message
+        return None
+
+
+def _letters(text: str) -> str:
+    """Quoting rewraps lines and puts marks before them."""
+    return "".join(text.replace(">", "").split())
 
 
 def pages(view: DiscussionView) -> list[list[Turn]]:
@@ -52,7 +76,7 @@ def _turns(view: DiscussionView) -> list[Turn]:
 
 def _is_blank(message: MessageView) -> bool:
     """A forge wraps each batch of inline comments in a review, which mostly says nothing."""
-    return message.kind == "review" and not (message.body.strip() or message.action)
+    return message.kind == "review" and not (message.body.strip() or message.action or message.votes)
 
 
 def _above(message: MessageView, thread: ThreadView | None, known: set[str]) -> str | None:

@@ -7,7 +7,7 @@ from contextlib import closing
 from typing import TYPE_CHECKING
 from weakref import WeakKeyDictionary
 
-from kb.store.format import is_ours
+from kb.api import KnowledgeBase
 
 if TYPE_CHECKING:
     from datasette.app import Datasette
@@ -37,7 +37,7 @@ def is_alone(datasette: Datasette, name: str) -> bool:
 def _probe(database: Database) -> bool:
     try:
         with closing(database.connect()) as db:
-            return is_ours(db)
+            return KnowledgeBase.recognises(db)
     except sqlite3.Error:
         # Datasette itself says what is wrong with the file.
         return False

@@ -21,7 +21,12 @@ def packaged() -> dict[str, Any]:
 
 
 def for_tables(names: list[str]) -> dict[str, Any]:
-    """A fresh copy, in which every table that is not described is hidden."""
+    """Return a fresh copy, in which every table that is not described is hidden."""
     described = deepcopy(packaged())
     described["tables"] = {name: {"hidden": True} for name in names} | described["tables"]
     return described
+
+
+def has_topics(table: str) -> bool:
+    """Whether this public table lists all the topics of each row's discussion."""
+    return "topics" in packaged()["tables"].get(table, {}).get("columns", ())

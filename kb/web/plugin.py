@@ -42,28 +42,43 @@ def register_routes(datasette: Datasette) -> list[tuple[str, Callable[..., Any]]
 @hookimpl
 def prepare_connection(conn: sqlite3.Connection, database: str, datasette: Datasette) -> None:
     if is_knowledge_base(datasette, database):
-        from kb.web.searchers import searcher
+        from kb.web.served import served
 
-        searcher(datasette.databases[database]).register(conn)
+        served(datasette, database).base.register(conn)
 
 
 @hookimpl
-def render_cell(row: Any, value: object, column: str, database: str, datasette: Datasette) -> str | None:
+def render_cell(row: Any, value: object, column: str, table: str | None, database: str, datasette: Datasette) -> Any:
     if not is_knowledge_base(datasette, database):
         return None
-    from kb.web.render.cells import cell
-    from kb.web.urls import Urls
+    from kb.web.cells import render
 
-    return cell(Urls(datasette.urls.database(database)), row, column, value)
+    return render(datasette, database, table, row, column, value)
 
 
 @hookimpl
 def filters_from_request(request: Any, database: str, table: str, datasette: Datasette) -> Any:
     if not is_knowledge_base(datasette, database):
         return None
-    from kb.web import tables
+    from kb.web.filters import conditions
 
-    return tables.search_box(table, request.args.get("_search", ""))
+    return conditions(table, request.args)
+
+
+@hookimpl
+def register_facet_classes() -> list[type]:
+    from kb.web.topic_facet import TopicFacet
+
+    return [TopicFacet]
+
+
+@hookimpl
+def handle_exception(datasette: Datasette, request: Any, exception: Exception) -> Any:
+    if not knowledge_bases(datasette):
+        return None
+    from kb.web.routes import refusal
+
+    return refusal(datasette, request, exception)
 
 
 @hookimpl
@@ -79,10 +94,9 @@ def extra_template_vars(database: str | None, datasette: Datasette) -> dict[str,
 def asgi_wrapper(datasette: Datasette) -> Callable[[Any], Any]:
     if not knowledge_bases(datasette):
         return lambda app: app
-    from kb.web.searchers import warming_for_sql
-    from kb.web.tables import without_suggested_facets
+    from kb.web.requests import Requests
 
-    return lambda app: warming_for_sql(datasette, without_suggested_facets(datasette, app))
+    return lambda app: Requests(datasette, app)
 
 
 @legacy_hookimpl

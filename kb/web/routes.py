@@ -3,22 +3,21 @@
 import re
 from collections.abc import Awaitable, Callable
 from importlib import import_module
-from pathlib import Path
 from typing import Any
 from urllib.parse import parse_qs
 
 from datasette.app import Datasette
 from datasette.utils import tilde_decode, tilde_encode
-from datasette.utils.asgi import Request, Response, asgi_static
+from datasette.utils.asgi import Base400, Request, Response, asgi_static
+from datasette.views.base import DatasetteError
 from markupsafe import Markup
 
-from kb.api import KnowledgeBase
 from kb.errors import KnowledgeBaseError, UsageError
-from kb.store.connection import explained
 from kb.web import frame, permissions
 from kb.web.databases import is_alone, knowledge_bases
-from kb.web.pages import Answer, Data, Page, Redirect, Visit, status_of
-from kb.web.searchers import searcher
+from kb.web.pages import Answer, Data, Document, Page, Redirect, Visit, status_of
+from kb.web.requests import target
+from kb.web.served import served
 from kb.web.urls import Urls
 
 LONGEST_POST = 4 << 20
@@ -28,6 +27,7 @@ PAGES = {
     "home": "profiles.home",
     "search": "search.page",
     r"search\.json": "search.data",
+    r"search\.atom": "search.feed",
     "discussion/(?P<name>.+)": "discussion.page",
     "person/(?P<name>.+)": "profiles.person",
     "topic/(?P<name>.+)": "profiles.topic",
@@ -56,17 +56,32 @@ def _view(database: str, page: str) -> Callable[[Datasette, Request], Awaitable[
     async def view(datasette: Datasette, request: Request) -> Response:
         await permissions.require(datasette, request.actor, database)
         urls, name = Urls(datasette.urls.database(database)), tilde_decode(request.url_vars.get("name", ""))
+        ours = served(datasette, database)
+        origin = datasette.absolute_url(request, "/").removesuffix("/")
         try:
             arguments = parse_qs(await _form(request) or request.query_string)
-            served = datasette.get_database(database)
-            answer = await served.execute_fn(
-                lambda db: _answer(page, Visit(KnowledgeBase.over(db, searcher(served)), db, urls, name, arguments))
-            )
+            answer = await ours.read(lambda base: _answer(page, Visit(base, urls, origin, name, arguments)))
         except KnowledgeBaseError as error:
-            answer = _failure(error, urls, as_data=request.path.endswith("/search.json"))
+            cause = str(error).replace(str(ours.base.path), ours.base.path.name)
+            as_data = request.path.endswith("/search.json")
+            answer = Data({"error": cause}, status_of(error)) if as_data else _failure(urls, cause, status_of(error))
         return await _respond(datasette, request, database, answer)
 
     return view
+
+
+def refusal(datasette: Datasette, request: Request, error: Exception) -> Awaitable[Response] | None:
+    """Return one of Datasette's own refusals in our frame, if a page of a knowledge base was asked for."""
+    asked = target(datasette, request.scope)
+    if not (asked and not asked.format and isinstance(error, Base400 | DatasetteError) and error.status in (400, 404)):
+        return None
+    cause = str(error.message if isinstance(error, DatasetteError) else error.args[0])
+    if getattr(error, "title", None) == "SQL Interrupted":
+        seconds = datasette.setting("sql_time_limit_ms") / 1000
+        cause = f"The query was stopped after {seconds:g} s. Narrow it, or run it with `reviewkb sql`."
+    urls = Urls(datasette.urls.database(asked.database.name))
+    page = _failure(urls, cause, error.status, request.args.get("sql"))
+    return _respond(datasette, request, asked.database.name, page)
 
 
 async def _form(request: Request) -> str:
@@ -85,27 +100,14 @@ def _answer(page: str, visit: Visit) -> Answer:
     # Imported on first use: Markdown, syntax colours and search would slow Datasette's start.
     module, _, function = page.partition(".")
     answer: Callable[[Visit], Answer] = getattr(import_module(f"kb.web.pages.{module}"), function)
-    db = visit.db
-    factories = db.row_factory, db.text_factory
-    db.row_factory, db.text_factory = None, str
-    # One snapshot for the whole page, whatever a sync commits meanwhile.
-    db.execute("BEGIN")
-    try:
-        with explained(Path(visit.base.path.name)):
-            return answer(visit)
-    finally:
-        db.rollback()
-        db.row_factory, db.text_factory = factories
+    return answer(visit)
 
 
-def _failure(error: KnowledgeBaseError, urls: Urls, *, as_data: bool) -> Page | Data:
+def _failure(urls: Urls, cause: str, status: int, sql: str | None = None) -> Page:
     from kb.web.pages.templates import render
 
-    status = status_of(error)
-    if as_data:
-        return Data({"error": str(error)}, status)
     title = "Not found" if status == 404 else "That did not work"
-    return Page(title, render("failure", urls, title=title, cause=str(error)), status=status)
+    return Page(title, render("failure", urls, title=title, cause=cause, sql=sql, original=None), status=status)
 
 
 async def _respond(datasette: Datasette, request: Request, database: str, answer: Answer) -> Response:
@@ -113,10 +115,13 @@ async def _respond(datasette: Datasette, request: Request, database: str, answer
         return Response.redirect(answer.url)
     if isinstance(answer, Data):
         return Response.json(answer.value, status=answer.status, headers=dict(_HEADERS))
+    if isinstance(answer, Document):
+        return Response(answer.text, content_type=answer.media_type, headers=dict(_HEADERS))
     context = {
         "database": database,
         "title": answer.title,
         "section": answer.section,
+        "feed": answer.feed,
         "body": Markup(answer.body),
     }
     html = await datasette.render_template("reviewkb/frame.html", context, request=request)

@@ -3,53 +3,41 @@
 from typing import Any
 
 from datasette.app import Datasette
-from datasette.filters import FilterArguments
-from datasette.utils import escape_fts, to_css_class
+from datasette.utils import to_css_class
 from jinja2 import ChoiceLoader, DictLoader, FileSystemLoader
 
-from kb.queries import full_text, sizes
 from kb.web import legacy, metadata
-from kb.web.databases import knowledge_bases
 from kb.web.frame import TEMPLATES
+from kb.web.served import served
 
 
 async def prepare(datasette: Datasette, database: str) -> None:
-    served = datasette.get_database(database)
-    described = metadata.for_tables(await served.table_names())
-    # To list the tables Datasette would count them all, and so read the kept inputs and the indexes whole.
-    served.table_counts = lambda limit=None: served.execute_fn(sizes.row_counts)
+    ours = served(datasette, database)
+    listed = await ours.execute("SELECT name FROM sqlite_master WHERE type IN ('table', 'view')")
+    names = [name for (name,) in listed]
+    own = _own_settings(datasette, database)
+    for name in names:
+        entry = own.get(name) if legacy.IN_USE else await datasette.get_resource_metadata(database, name)
+        # Describing a table is how an owner publishes one of their own.
+        if entry and entry.get("description"):
+            ours.public.add(name)
+    described = metadata.for_tables([name for name in names if name not in ours.public or name.endswith("_fts")])
+    for name, entry in [*described["tables"].items(), *own.items()]:
+        if entry and "facets" in entry and metadata.has_topics(name):
+            entry["facets"] = [{"topic": facet} if facet == "topic" else facet for facet in entry["facets"]]
     if legacy.IN_USE:
         legacy.describe(datasette, database, described)
     else:
         await _describe(datasette, database, described)
-    _add_templates(datasette, database, list(described["tables"]))
+    _add_templates(datasette, database, sorted(ours.public))
 
 
-def search_box(table: str, words: str) -> FilterArguments | None:
-    if table not in full_text.CONDITIONS:
-        return None
-    searched, condition = full_text.CONDITIONS[table]
-    context = {"supports_search": True}
-    if not words.strip():
-        return FilterArguments([], extra_context=context)
-    return FilterArguments([condition], {"search": escape_fts(words)}, [f'{searched} matches "{words}"'], context)
-
-
-def without_suggested_facets(datasette: Datasette, app: Any) -> Any:
-    """To suggest facets Datasette spends up to 50 ms on every column, a second in all on a large table."""
-    pages = {
-        datasette.urls.table(database, table).encode()
-        for database in knowledge_bases(datasette)
-        for table in metadata.packaged()["tables"]
-    }
-
-    async def wrapped(scope: dict[str, Any], receive: Any, send: Any) -> None:
-        path = (scope.get("raw_path") or b"").partition(b"?")[0].removesuffix(b".json")
-        if path in pages and b"_nosuggest" not in (query := scope["query_string"]):
-            scope = {**scope, "query_string": query + b"&" * bool(query) + b"_nosuggest=1"}
-        await app(scope, receive, send)
-
-    return wrapped
+def _own_settings(datasette: Datasette, database: str) -> dict[str, Any]:
+    """What the owner's metadata or configuration says of each table: the entries themselves, not copies."""
+    if legacy.IN_USE:
+        return datasette.metadata("tables", database=database, fallback=False) or {}
+    tables: dict[str, Any] = datasette.config.get("databases", {}).get(database, {}).get("tables", {})
+    return tables
 
 
 async def _describe(datasette: Datasette, database: str, described: dict[str, Any]) -> None:

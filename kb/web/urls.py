@@ -1,16 +1,25 @@
 """The addresses of the pages of one database."""
 
-import json
 from dataclasses import dataclass
 from hashlib import blake2s
 from urllib.parse import urlencode
 
 from datasette.utils import tilde_encode
 
+from ingest.forges import registry
 
-def anchor(ref: str) -> str:
+
+def original(key: str) -> str | None:
+    """Return where a discussion that is not stored can be read, if its key tells."""
+    if key.startswith(("http://", "https://")):
+        return key
+    forge = registry.of_key(key)
+    return forge.url_of_key(key) if forge else None
+
+
+def anchor(ref: str, size: int = 5) -> str:
     """A message's id in a page. Refs are long, and may hold any character."""
-    return blake2s(ref.encode(), digest_size=5).hexdigest()
+    return blake2s(ref.encode(), digest_size=size).hexdigest()
 
 
 @dataclass(frozen=True)
@@ -21,9 +30,9 @@ class Urls:
     def page(self, name: str) -> str:
         return f"{self.database}/-/{name}"
 
-    def search(self, **arguments: object) -> str:
+    def search(self, extension: str = "", /, **arguments: object) -> str:
         given = {name: value for name, value in arguments.items() if value}
-        return self.page("search") + (f"?{urlencode(given, doseq=True)}" if given else "")
+        return self.page(f"search{extension}") + (f"?{urlencode(given, doseq=True)}" if given else "")
 
     def discussion(self, key: str, message: str | None = None) -> str:
         url = self.page(f"discussion/{tilde_encode(key)}")
@@ -36,13 +45,10 @@ class Urls:
     def topic(self, name: str) -> str:
         return self.page(f"topic/{tilde_encode(name)}")
 
-    def discussions(self, topic: str | None = None, path: str | None = None) -> str:
-        """The table of those that have this topic, if not as their main one, and that change this file."""
-        joins = [("discussion_topics", "topic", topic), ("discussion_files", "path", path)]
-        through = [
-            json.dumps({"table": table, "column": column, "value": value}) for table, column, value in joins if value
-        ]
-        return self.table("discussions", _through=through)
-
     def table(self, name: str, **filters: object) -> str:
         return f"{self.database}/{name}" + (f"?{urlencode(filters, doseq=True)}" if filters else "")
+
+    def table_between(self, name: str, first: str, last: str, **filters: object) -> str:
+        """The rows made from the month `first` to the month `last`, both `YYYY-MM`."""
+        year, month = divmod(int(last[:4]) * 12 + int(last[5:]), 12)
+        return self.table(name, **filters, created_at__gte=first, created_at__lt=f"{year:04}-{month + 1:02}")

@@ -26,12 +26,14 @@ DIFF = """--- a/lib/CodeGen/Scheduler.cpp
 class Site:
     """Plain Datasette on some files. `config` holds what 0.65 wants in its metadata and 1.0 apart."""
 
-    def __init__(self, *paths, metadata=None, config=None, **settings):
+    def __init__(self, *paths, metadata=None, config=None, immutables=(), **settings):
         self._loop = asyncio.new_event_loop()
         given = {"metadata": (metadata or {}) | (config or {})} if legacy.IN_USE else {"metadata": metadata}
         if not legacy.IN_USE:
             given["config"] = config
-        self.datasette = Datasette([str(path) for path in paths], settings=settings, **given)
+        self.datasette = Datasette(
+            [str(path) for path in paths], [str(path) for path in immutables], settings=settings, **given
+        )
         self._loop.run_until_complete(self.datasette.invoke_startup())
 
     def __enter__(self):
@@ -48,6 +50,9 @@ class Site:
         call = self.datasette.client.request(
             method, path, avoid_path_rewrites=True, follow_redirects=follow_redirects, **options
         )
+        return self.run(call)
+
+    def run(self, call):
         return self._loop.run_until_complete(call)
 
     def get(self, path, **options):
@@ -88,9 +93,9 @@ def write_discussion(path, key, title, messages, **fields):
 
 
 @contextmanager
-def serving(path):
+def serving(path, *options):
     """Gives the address that the command prints."""
-    command = [sys.executable, "-m", "kb", "serve", "--db", str(path), "--port", "0"]
+    command = [sys.executable, "-m", "kb", "serve", "--db", str(path), "--port", "0", *options]
     with subprocess.Popen(command, stderr=subprocess.PIPE, encoding="utf-8") as process:
         try:
             line = process.stderr.readline()

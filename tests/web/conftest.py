@@ -1,9 +1,13 @@
 import shutil
 
 import pytest
+from datasette.plugins import pm
 
 from kb import KnowledgeBase
 from tests.web.client import Site, write_discussion
+
+# Its traceback of each refusal takes a second to draw.
+pm.get_plugin("datasette.handle_exception").rich = None
 
 MARKUP = '"><img src=https://tracker.example.org/x onerror=alert(1)><script>alert(1)</script>'
 
@@ -28,5 +32,7 @@ def hostile_db(examples_db, tmp_path_factory):
     }
     fields = {"project": MARKUP, "url": "javascript:alert(1)", "labels": [f"area:{MARKUP}"], "state": "closed"}
     source = write_discussion(folder / "hostile.jsonl", f"hostile/{MARKUP}/1", f"payload {MARKUP}", [comment], **fields)
-    assert KnowledgeBase(folder / "reviews.db").ingest(source, embed=False).failures == []
+    with KnowledgeBase(folder / "reviews.db") as base:
+        assert base.ingest(source, embed=False).failures == []
+        base.correct("topic", f"hostile/{MARKUP}/1", "<img src=x onerror=alert(1)>")
     return folder / "reviews.db"

@@ -11,7 +11,7 @@ UNROLLING = discussion_path("example/tern#118")
 def test_the_digest_comes_first_and_each_claim_leads_to_its_message(site):
     page = site.page(UNROLLING)
     assert page.html.index('class="card digest"') < page.html.index('id="conversation"')
-    assert texts(page, ".digest dt") == ["Decision", "Proposal", "Reviewers", "Declined", "Follow-ups"]
+    assert texts(page, ".digest dt")[-3:] == ["Reviewers", "Declined", "Follow-ups"]
     claims = page.css(".digest .point a.claim")
     assert len(claims) == 4
     for claim in claims:
@@ -38,7 +38,7 @@ def test_inline_replies_share_a_box_under_their_code(site):
 def test_mail_is_a_tree_with_its_patches_folded_and_its_versions_linked(site):
     page = site.page(discussion_path("spills-v1-0@example.org"))
     boxes = page.css(".conversation > .card")
-    assert [(texts(box, ".who")[0], box.attributes["class"][-1]) for box in boxes] == [
+    assert [(texts(box, ".who")[0].split()[0], box.attributes["class"][-1]) for box in boxes] == [
         ("bolowe", "0"),
         *[("bolowe", "1"), ("nhaddadine", "2"), ("bolowe", "2")],
         *[("bolowe", "1"), ("ivarnhagen", "2"), ("bolowe", "2")],
@@ -110,3 +110,34 @@ def test_mails_that_answer_each_other_or_nest_deeply_are_all_shown(base, tmp_pat
     with Site(base.path) as site:
         assert sorted(texts(site.page(discussion_path("a@example.org")), ".prose")) == ["This is a.", "This is b."]
         assert texts(site.page(discussion_path("n1199@example.org")), ".prose")[-1] == "This is n1199."
+
+
+def test_a_mail_says_whom_it_answers_whose_words_it_quotes_and_on_which_patch(base, tmp_path):
+    patch = "---\ndiff --git a/a.c b/a.c\n--- a/a.c\n+++ b/a.c\n@@ -1 +1 @@\n-int a;\n+long a;\n"
+    mails = [
+        ("Ada", "[PATCH 1/2] net: widen the counter", None, f"The counter wraps after a day.\n{patch}"),
+        ("Ada", "[PATCH 2/2] net: widen the index", 0, f"So does the index.\n{patch}"),
+        ("Ben", "Re: [PATCH 1/2] net: widen the counter", 0, "> The counter wraps after a day.\n\nOn which machine?"),
+        ("Cy", "Re: [PATCH 1/2] net: widen the counter", 2, ">> The counter wraps\n>> after a day.\n\nI saw it too."),
+        ("Ben", "Re: [PATCH 2/2] net: widen the index", 1, "Reviewed-by: Ben <ben@example.org>"),
+    ]
+    (tmp_path / "list.mbox").write_text(
+        "".join(
+            f"From x Mon Jan  1 00:00:00 2024\nFrom: {name} <{name.lower()}@example.org>\nSubject: {subject}\n"
+            f"Date: 1 Mar 2024 10:0{number}:00 +0000\nMessage-ID: <{number}@example.org>\n"
+            + ("" if parent is None else f"In-Reply-To: <{parent}@example.org>\n")
+            + f"\n{body}\n\n"
+            for number, (name, subject, parent, body) in enumerate(mails)
+        )
+    )
+    base.ingest(tmp_path / "list.mbox", embed=False)
+    with Site(base.path) as site:
+        page = site.page(discussion_path("0@example.org"))
+
+    def writer(link):
+        return link.text(), texts(page.css_first(f'[id="{link.attributes["href"][1:]}"]'), ".who")[0]
+
+    reply = find(page, ".message", "I saw it too")
+    assert writer(reply.css_first("a.parent")) == ("in reply to Ben", "Ben")
+    assert writer(reply.css_first(".quoted > a")) == ("Ada wrote:", "Ada")
+    assert "widen the index" in texts(find(page, ".message", "Reviewed-by"), ".on-patch")[0]

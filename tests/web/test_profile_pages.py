@@ -39,7 +39,7 @@ def test_a_person_has_activity_topics_and_outcomes(site, examples):
     page = site.page("/reviews/-/person/koyamada")
     assert texts(page, "h1") == ["koyamada Kenji Oyamada"]
     (written,) = examples.sql("select count(*) as n from messages where author = 'koyamada' and created_at not null")
-    assert sum(int(title.split()[1]) for title in texts(page, ".chart title")) == written["n"]
+    assert sum(int(title.split()[0]) for title in texts(page, ".chart title")) == written["n"]
     assert "LoopUnroll" in tally(page, "Topics they review")
     assert tally(page, "How their points ended")["declined"] >= 1
     assert tally(page, "What they opened") == {"merged": 1}

@@ -3,7 +3,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from selectolax.lexbor import LexborHTMLParser
 
-from kb.web.render import code, markdown, syntax, text
+from kb.web.render import code, excerpt, markdown, syntax, text
 
 HOSTILE = [
     "<script>alert(1)</script>",
@@ -38,7 +38,7 @@ def assert_inert(html):
 def test_hostile_text_is_inert_however_it_is_rendered(hostile):
     assert_inert(markdown.render(hostile))
     assert_inert(text.linked(hostile))
-    assert_inert(text.marked(hostile, [(0, 4), (2, 9)]))
+    assert_inert(excerpt.render(hostile, [(0, 4), (2, 9)]))
     assert_inert(code.diff(hostile, "a.cpp"))
     assert_inert(code.block(hostile, "python"))
 
@@ -112,3 +112,20 @@ def test_a_link_used_over_and_over_does_not_swell_the_page():
 @pytest.mark.parametrize("url", ["javascript:alert(1)", "data:text/html,x", "//example.org", "", None])
 def test_a_stored_address_is_a_link_only_on_the_web(url):
     assert text.web_url(url) is None
+
+
+@pytest.mark.parametrize(
+    ("given", "marks", "html"),
+    [
+        ("Use `a < b`, **not** [this](https://example.org/x)", [(5, 6)],
+         "Use <code><mark>a</mark> &lt; b</code>, <strong>not</strong> this"),
+        ("Try:\n```c\nif (a)\n  b();\n```\n\n\nor not", [],
+         'Try:<code class="block">if (a)\n  b();</code>or not'),
+        ("```suggestion\ncut short …", [], '<code class="block">cut short …</code>'),
+        ("<!-- template -->\n## Why\n![graph](https://example.org/g.png)", [], "<strong>Why</strong>\n[image]"),
+        ("char **p = *q, **r; __init__ of vector<int> t[i](x)", [],
+         "char **p = *q, **r; __init__ of vector&lt;int&gt; t[i](x)"),
+    ],
+)  # fmt: skip
+def test_an_excerpt_has_its_markdown_rendered_and_its_plain_code_left_alone(given, marks, html):
+    assert excerpt.render(given, marks) == html

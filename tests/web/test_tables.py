@@ -1,3 +1,4 @@
+import re
 import shutil
 import sqlite3
 from contextlib import closing
@@ -5,20 +6,24 @@ from pathlib import Path
 
 import pytest
 import yaml
+from sqlite_utils import Database
 
-from kb.queries import sizes
-from kb.web import metadata
+from kb.store.migrations import migrations
+from kb.web import metadata, served
 from tests.web.client import Site, discussion_path, find, texts, write_discussion
 
-METADATA = (Path(__file__).parents[2] / "metadata.yml").read_text()
+ROOT = Path(__file__).parents[2]
+METADATA = (ROOT / "metadata.yml").read_text()
 TABLES = metadata.packaged()["tables"]
 INTERNAL_COLUMNS = {"id", "cluster", "digest", "identity", "author_identity", "closer_identity"}
 PARAMETERS = {"question": "unroll loops", "path": "lib/", "author": "tquiroga"}
 
 
 def test_every_view_and_every_public_column_is_described(examples):
+    documented = re.findall(r"^\| `(\w+)` \| [^|]+ \| `", (ROOT / "docs/schema.md").read_text(), re.MULTILINE)
     views = {row["name"] for row in examples.sql("select name from sqlite_master where type = 'view'")}
-    assert views <= TABLES.keys()
+    # That one holds addresses and local paths.
+    assert {"messages"} < views | set(documented) - {"git_commits"} <= TABLES.keys()
     for table, entry in TABLES.items():
         columns = {row["name"] for row in examples.sql("select name from pragma_table_info(?)", [table])}
         assert entry["columns"].keys() == columns - INTERNAL_COLUMNS, table
@@ -49,11 +54,10 @@ def test_the_site_is_the_same_with_or_without_metadata_under_any_name(examples_d
         assert "Search by meaning" in listed
 
 
-def test_the_list_of_all_tables_counts_only_the_small_ones(site, monkeypatch):
-    monkeypatch.setattr(sizes, "MANY", 50)
-    listed = site.page("/reviews?_show_hidden=1").css(".db-table")
-    counts = {table.css_first("a").text(): texts(table, "p")[-1] for table in listed}
-    assert (counts["people"], counts["messages"]) == ("8 rows", "Many rows")
+def test_only_small_tables_are_counted_for_the_list(site, monkeypatch):
+    monkeypatch.setattr(served, "MANY_ROWS", 50)
+    counts = {table["name"]: table["count"] for table in site.get("/reviews.json").json()["tables"]}
+    assert (counts["people"] is not None, counts["messages"]) == (True, None)
 
 
 def test_the_owners_metadata_wins(examples_db):
@@ -87,9 +91,9 @@ def test_odd_values_under_our_column_names_do_no_harm(site):
     ("table", "words", "column", "expected"),
     [
         ("discussions", "semicolons", "title", "[Parser] Recover after a missing semicolon"),
-        ("reviews", "missing semicolon", "reviewer", "bolowe"),
+        ("reviews", "missing semicolon", "title", "[Parser] Recover after a missing semicolon"),
         ("messages", "multiplication overflows", "author", "nhaddadine"),
-        ("remarks", 'multiplication "overflows', "message", "message by nhaddadine"),
+        ("remarks", 'multiplication "overflows', "message", "message"),
     ],
 )
 def test_full_text_search(site, table, words, column, expected):
@@ -128,3 +132,80 @@ def test_links_follow_base_url(examples_db):
             nodes = site.page(path).css("[href^='/'], [src^='/'], [action^='/']")
             targets = [node.attributes.get(name) for node in nodes for name in ("href", "src", "action")]
             assert {target[:4] for target in targets if target} == {"/kb/"}
+
+
+def rows(site, sql, **parameters):
+    return site.page("/reviews", params={"sql": sql, **parameters}).css("tbody tr")
+
+
+def test_a_column_that_is_merely_named_like_ours_keeps_its_value(site):
+    (row,) = rows(site, "select 'hello' as message, 'v1.2' as ref, 'x' as thread, 'k' as key, 'Nobody' as author")
+    assert (texts(row, "td"), row.css("a")) == (["hello", "v1.2", "x", "k", "Nobody"], [])
+    (row,) = rows(site, "select ref, author from messages where ref like '%discussion_r7013'")
+    assert texts(row, "td a")[0].endswith("#discussion_r7013")
+    assert site.follow(row.css_first("a")).css(".digest")
+
+
+def test_a_discussion_that_is_not_stored_leads_to_its_original(base, tmp_path):
+    said = ["As in #7, and in https://reviews.example.org/D12345."]
+    base.ingest(write_discussion(tmp_path / "a.jsonl", "ex/heron#9", "A", said, project="ex/heron"), embed=False)
+    originals = {"https://github.com/ex/heron/issues/7", "https://reviews.example.org/D12345"}
+    with Site(base.path) as site:
+        for path, links in [("/reviews/links", "td.col-target a"), (discussion_path("ex/heron#9"), "aside .path a")]:
+            assert {link.attributes["href"] for link in site.page(path).css(links)} == originals
+        assert site.page(discussion_path("ex/heron#7"), 404).css("a[href='https://github.com/ex/heron/issues/7']")
+
+
+@pytest.mark.parametrize("table", ["discussions", "reviews", "review_times"])
+def test_a_topic_matches_any_of_a_discussions_topics(base, tmp_path, table):
+    for key, labels in {"a": ["area:build", "area:docs"], "b": ["area:docs", "area:build"], "c": ["area:docs"]}.items():
+        write_discussion(tmp_path / f"{key}.jsonl", key, "A change", ["LGTM"], labels=labels)
+    base.ingest(sorted(tmp_path.glob("*.jsonl")), embed=False)
+    with Site(base.path, metadata=yaml.safe_load(METADATA)) as site:
+        for argument, count in {"topic=docs": 3, "topic__exact=build": 2, "topic__not=build": 1}.items():
+            assert len(site.get(f"/reviews/{table}.json?_shape=array&{argument}").json()) == count
+        assert texts(site.page(f"/reviews/{table}?_facet=topic"), "[data-column=topic] li") == ["docs 3", "build 2"]
+
+
+@pytest.mark.filterwarnings("ignore::pytest.PytestUnraisableExceptionWarning")
+def test_ready_queries_take_names_as_search_does(site):
+    def found(query, **parameters):
+        return texts(site.page(f"/reviews/{query}", params=parameters), "tbody tr")
+
+    assert found("who_reviews_whom", author="kenji oyamada") == found("who_reviews_whom", author="koyamada") != []
+    whole = found("comments_on_a_file", path="lib/CodeGen/Scheduler.cpp")
+    assert found("comments_on_a_file", path="scheduler.cpp") == whole != []
+    assert "did you mean koyamada" in site.page("/reviews/who_reviews_whom?author=koyamda", 400).text()
+
+
+@pytest.mark.filterwarnings("ignore::pytest.PytestUnraisableExceptionWarning")
+@pytest.mark.parametrize(
+    ("sql", "cause"),
+    [
+        ("select nothing from nowhere", "syntax error"),
+        ("delete from messages", "SELECT"),
+        ("select search_messages('loop', 'many')", "many"),
+        ("with recursive c(x) as (select 1 union all select x + 1 from c) select max(x) from c", "stopped after"),
+        ("with recursive c(x) as (select 1 union all select x + 1 from c) "
+         "select max(similarity(x, 'a')), max(search_messages('loop ' || x)) from c", "stopped after"),
+    ],
+)  # fmt: skip
+def test_an_error_in_sql_has_our_frame_its_cause_and_the_query(examples_db, sql, cause):
+    with Site(examples_db, sql_time_limit_ms=200) as site:
+        page = site.page("/reviews", 400, params={"sql": sql})
+    assert page.css(".masthead")
+    assert cause in texts(page, "[role=alert], .message-error")[0]
+    assert page.css_first("textarea[name=sql]").text() == sql
+
+
+def test_a_file_of_the_last_release_is_upgraded_or_says_how(tmp_path):
+    format_1_db = tmp_path / "reviews.db"
+    with closing(sqlite3.connect(format_1_db)) as db:
+        migrations.apply(Database(db), stop_before="m0002_revisions_and_standing")
+    before = format_1_db.read_bytes()
+    with Site(immutables=[format_1_db]) as site:
+        assert "reviewkb snapshot" in site.page("/", 503).text()
+        assert site.get("/reviews/identities").status_code == 404
+    assert format_1_db.read_bytes() == before
+    with Site(format_1_db) as site:
+        assert "Nothing here yet" in site.page("/").text()

@@ -46,6 +46,12 @@ class GitHub(Forge):
     def parse_key(self, key: str) -> KeyParts | None:
         return keys.parse(key)
 
+    def url_of_key(self, key: str) -> str:
+        project, _, number = key.rpartition("#")
+        host = f"{keys.PUBLIC_HOST}/" if project.count("/") == 1 else ""
+        # GitHub leads on from here if it is a pull request.
+        return f"https://{host}{project}/issues/{number}"
+
     def key_of_url(self, host: str, path: str) -> str | None:
         if found := _API_PATH.match(path):
             return keys.key(keys.project(host.removeprefix("api."), found[1]), int(found[2]))

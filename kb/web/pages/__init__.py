@@ -1,6 +1,5 @@
-"""Each page is a function from a `Visit` to a `Page`, `Data` or a `Redirect`."""
+"""Each page is a function from a `Visit` to a `Page`, `Data`, a `Document` or a `Redirect`."""
 
-import sqlite3
 from dataclasses import dataclass
 
 from kb.api import KnowledgeBase
@@ -11,8 +10,9 @@ from kb.web.urls import Urls
 @dataclass(frozen=True)
 class Visit:
     base: KnowledgeBase
-    db: sqlite3.Connection
     urls: Urls
+    # The scheme and the host that the visitor used.
+    origin: str
     # The key or name at the end of the address.
     name: str
     arguments: dict[str, list[str]]
@@ -34,6 +34,14 @@ class Page:
     # The link in the header to mark as current.
     section: str | None = None
     status: int = 200
+    # The address of its Atom feed.
+    feed: str | None = None
+
+
+@dataclass(frozen=True)
+class Document:
+    text: str
+    media_type: str
 
 
 @dataclass(frozen=True)
@@ -47,7 +55,7 @@ class Redirect:
     url: str
 
 
-Answer = Page | Data | Redirect
+Answer = Page | Data | Document | Redirect
 
 
 def status_of(error: KnowledgeBaseError) -> int:

@@ -2,18 +2,23 @@
 
 from itertools import groupby
 
-from kb.queries import connections
-from kb.store import names
+from kb.errors import NotFound
+from kb.model import DISOWNED
 from kb.web import conversation
 from kb.web.pages import Page, Redirect, Visit
 from kb.web.pages.templates import render
-from kb.web.urls import anchor
+from kb.web.urls import anchor, original
 
 
 def page(visit: Visit) -> Page | Redirect:
-    key = names.discussion(visit.db, visit.name)
+    try:
+        key, message = visit.base.locate(visit.name)
+    except NotFound as error:
+        title = "Not in this file"
+        body = render("failure", visit.urls, title=title, cause=str(error), sql=None, original=original(visit.name))
+        return Page(title, body, status=404)
     if key != visit.name:
-        return Redirect(visit.urls.discussion(key, names.message(visit.db, visit.name)))
+        return Redirect(visit.urls.discussion(key, message))
     view = visit.base.show(key)
     pages = conversation.pages(view)
     page_of = {anchor(turn.message.ref): number for number, turns in enumerate(pages, 1) for turn in turns}
@@ -25,7 +30,6 @@ def page(visit: Visit) -> Page | Redirect:
             return visit.urls.discussion(ref)
         return f"#{anchor(ref)}" if page_of[anchor(ref)] == number else visit.urls.discussion(key, ref)
 
-    linked = connections.connections(visit.db, key)
     body = render(
         "discussion",
         visit.urls,
@@ -35,11 +39,14 @@ def page(visit: Visit) -> Page | Redirect:
         link=link,
         page=number,
         pages=len(pages),
-        connections=linked,
+        quoted=conversation.QuotedMessages(view),
+        is_series=sum(message.diff is not None for message in view.messages) > 1,
+        disowned=DISOWNED,
+        shown=sum(map(len, pages)),
         numbers={
             other.key.removeprefix(view.project): other.key
-            for other in linked.mentions
-            if view.project and other.key.startswith(f"{view.project}#")
+            for other in view.mentions
+            if other.decision and view.project and other.key.startswith(f"{view.project}#")
         },
         similar=visit.base.similar(key, limit=5),
     )

@@ -3,9 +3,9 @@
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 from kb.web.frame import TEMPLATES
-from kb.web.render import code, markdown, text
+from kb.web.render import code, excerpt, markdown, text
 from kb.web.render.labels import badge, words
-from kb.web.urls import Urls, anchor
+from kb.web.urls import Urls, anchor, original
 
 
 def _counted(number: int, noun: str) -> str:
@@ -25,9 +25,10 @@ _ENVIRONMENT.filters.update(
     badge=badge,
     counted=_counted,
     diff=code.diff,
+    excerpt=excerpt.render,
     linked=text.linked,
     markdown=markdown.render,
-    marked=text.marked,
+    original=original,
     split_tail=code.split_tail,
     thousands="{:,}".format,
     ticked=text.ticked,

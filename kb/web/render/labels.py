@@ -7,6 +7,8 @@ _WORDS = {
     "concept": "backs the idea",
     "changes": "wants changes",
     "reject": "opposes",
+    "stale": "approved an earlier revision",
+    "addressed": "request addressed",
     "none": "no verdict",
     "rfc": "RFC",
 }

@@ -1,7 +1,6 @@
-"""Plain text: its links, and the words that a search matched."""
+"""Plain text: its links, and the code in a title."""
 
 import re
-from collections.abc import Iterable
 
 from markupsafe import Markup, escape
 
@@ -26,16 +25,6 @@ def linked(text: str) -> Markup:
             Markup('<a href="{0}" rel="{1}">{0}</a>').format(url, LINK_RELATION),
         ]
         end = match.start() + len(url)
-    return Markup("").join([*parts, text[end:]])
-
-
-def marked(text: str, spans: Iterable[tuple[int, int]]) -> Markup:
-    parts: list[str] = []
-    end = 0
-    for start, stop in sorted(spans):
-        if start >= end:
-            parts += [text[end:start], Markup(f"<mark>{escape(text[start:stop])}</mark>")]
-            end = stop
     return Markup("").join([*parts, text[end:]])
 
 

@@ -12,3 +12,6 @@ addEventListener(
   },
   true,
 );
+
+// After Back, a browser may show the page as it was left, with the next query in its box.
+addEventListener("pageshow", (event) => event.persisted && document.getElementById("q")?.form.reset());

@@ -1,0 +1,5 @@
+-- Each thread with who raised it, and in which discussion: the lists behind the figures of a person's page.
+CREATE VIEW points AS
+SELECT t.discussion, d.project, d.title, m.author AS raised_by, m.created_at AS raised_at, t.point, t.point_text,
+       t.outcome, t.path, t.line, t.ref AS thread, coalesce(m.url, d.url) AS url, d.topic, d.topics, d.inferred_topics
+FROM threads t JOIN messages m ON m.ref = t.message JOIN discussions d ON d.key = t.discussion;
