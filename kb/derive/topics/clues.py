@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from functools import cache
+from functools import cache, lru_cache
 from importlib import resources
 from itertools import islice, pairwise
 
@@ -19,11 +19,22 @@ _READ = 2_000
 _MOST_FILES = 30
 _MOST_COMMITS = 20
 _TOKEN = re.compile(r"(?<![\w#])[^\W\d_][\w+]*(?:[.-]\w+)*")
+# Such as `[skip ci]`.
+_DIRECTIVE = re.compile(r"\[[^\[\]]*\]")
 _PART = re.compile(r"[_.-]")
 _CODE_OR_LINK = re.compile(r"`[^`\n]+`|https?://\S+")
 _ENDING = re.compile(r"(?:ing|ed|ly|ness|ment|a?tion|able|ity|er|est|al|ive|ful|less)$")
 _PREFIX = re.compile(r"^(?:un|re|non|mis|pre|over|under|de|in|sub)")
-_ABOUT_DOCS = re.compile(r"\b(?:readme|docs?|document(?:ation)?|docstrings?|man ?pages?|comments?|\w+\.md)\b", re.I)
+# The sides of any project, and the words by which a title shows them.
+_SIDES = {
+    "docs": re.compile(r"\b(?:readme|docs?|document(?:ation)?|docstrings?|man ?pages?|comments?|\w+\.md)\b", re.I),
+    "build": re.compile(
+        r"(?:\bnot|n't|\bto) (?:compile|link)\b|\b(?:compil|link|unused)\w* (?:\w+ )?(?:error|warning|problem|issue|fail)"
+        r"|\b(?:error|warning|problem|issue|fail)\w* (?:\w+ )?(?:compil|build|link|install)(?:e|ing|ation)\b"
+        r"|\bcross.?compil|\bmake (?:install|dist\w*|clean)\b|\bpkg-?config|\bmakefile|(?-i:\s-W[a-z-]{4})",
+        re.I,
+    ),
+}
 # What is added, or gets support, is what a title is about.
 _INTRODUCED = re.compile(
     r"\b(?:add(?:s|ed|ing)?|introduce|implement|support(?: for)?|module)\s+(?:(?:an?|the|new|initial)\s+)*\W?$",
@@ -51,14 +62,14 @@ class Clues(Struct, frozen=True, array_like=True):
     title: list[TitleWord]
     places: list[str]
     prefixes: list[tuple[str, str]]
-    is_about_docs: bool
+    sides: list[str]
     is_change: bool
 
 
 def of(found: Timeline, topics: Sequence[TopicSpelling]) -> Clues:
     """The clues in a discussion's title, files and commits."""
     own_names = words.own_names(found.project)
-    title = tags.of_title((found.title or "")[:_LONGEST_TITLE])[1]
+    title = _DIRECTIVE.sub("", tags.of_title((found.title or "")[:_LONGEST_TITLE])[1])
     is_change = found.kind in CHANGE_KINDS
     opening = found.opening.text[:_READ] if found.opening and is_change else ""
     files = list(islice(found.files, _MOST_FILES))
@@ -77,7 +88,7 @@ def of(found: Timeline, topics: Sequence[TopicSpelling]) -> Clues:
         title=list(title_words.values()),
         places=[slug for slug in dict.fromkeys(places) if slug not in own_names],
         prefixes=_commit_prefixes(found),
-        is_about_docs=is_change and bool(_ABOUT_DOCS.search(title)),
+        sides=[name for name, pattern in _SIDES.items() if pattern.search(title)],
         is_change=is_change,
     )
 
@@ -99,6 +110,7 @@ def _title_words(title: str, written_as_code: str, is_change: bool) -> Iterator[
             yield from (TitleWord(words.slugify(part), part.lower(), True, False) for part in parts if _is_name(part))
 
 
+@lru_cache(maxsize=50_000)
 def _is_name(word: str) -> bool:
     lower = terms.singular(word.lower())
     if len(lower) < 3 or not lower.isascii() or not lower[0].isalpha():

@@ -79,8 +79,8 @@ class _Model:
             }
             return [each for each in named if each[0] in is_sure and each[0] not in clues.stated]
         prefixes = [each for each in clues.prefixes if each[0] not in self._never]
-        docs = [(words.slugify("docs"), "docs")] if clues.is_about_docs else []
-        return named or prefixes[:1] or docs or self._vocabulary.likely(clues) or self._vote(terms)
+        known = self._vocabulary
+        return named or prefixes[:1] or known.side(clues) or known.likely(clues) or self._vote(terms)
 
     @cached_property
     def _neighbours(self) -> "Neighbours":

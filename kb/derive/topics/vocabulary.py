@@ -51,6 +51,11 @@ class Vocabulary:
         found += sorted(recurring, key=lambda word: -self._supported[word.slug])
         return [(word.slug, word.spelling) for word in found[:1]]
 
+    def side(self, clues: Clues) -> list[tuple[str, str]]:
+        """At most one of the sides that any project has. For all but a change to the docs, people must tag with it."""
+        found = [(words.slugify(name), name) for name in clues.sides]
+        return [each for each in found if self._chosen[each[0]] > 1 or (clues.is_change and each[1] == "docs")][:1]
+
     def _recurs(self, word: TitleWord) -> bool:
         # Three small letters are mostly a variable, and a name with an underscore a function.
         if len(word.spelling) <= 3 and word.spelling.islower():
@@ -64,4 +69,6 @@ class Vocabulary:
             return True
         if is_rare and word.is_name:
             return (stated > 0 or supported > 1) and supported >= _LEAST_SUPPORT_OF_A_NAME * self._titles[word.slug]
-        return self._chosen[word.slug] > 1 and supported >= _LEAST_SUPPORT * self._titles[word.slug]
+        # A word of very many titles is often the folder of most files too, which says nothing for it.
+        support = supported if is_rare else self._chosen[word.slug]
+        return self._chosen[word.slug] > 1 and support >= _LEAST_SUPPORT * self._titles[word.slug]

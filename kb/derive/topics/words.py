@@ -95,4 +95,5 @@ def own_names(project: str | None) -> frozenset[str]:
     local, _, host = name.partition("@")
     first = re.split(r"[-_. ]", local)[0]
     names = {name, local, first, first.rstrip("0123456789"), _LIST_ENDING.sub("", local), host.partition(".")[0]}
+    names.add(f"lib{local}")
     return frozenset(slugify(each) for each in names if len(each) > 2)
