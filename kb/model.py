@@ -13,6 +13,8 @@ OUTCOMES = ("accepted", "declined", "deferred", "answered", "open", "unknown")
 STANCES = ("applied", "approve", "reject", "changes", "concept", "none")
 # Where a reviewer stands in the end, the weightiest first. `stale` is a sign-off of an earlier revision.
 STANDINGS = ("applied", "approve", "stale", "reject", "changes", "addressed", "concept", "none")
+# Where an open proposal stands. `changed` was signed off, but has been changed since.
+TRIAGE_STATUSES = ("ready", "changed", "reviewer", "disputed", "author", "quiet")
 ROLES = ("author", "reviewer", "bot")
 CORRECTION_KINDS = ("decision", "outcome", "topic", "same_topic", "same_person")
 

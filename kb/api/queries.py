@@ -12,7 +12,7 @@ from kb.errors import NotFound, UsageError
 if TYPE_CHECKING:
     from kb.queries.overview import Overview
     from kb.queries.person import PersonProfile
-    from kb.queries.results import DiscussionView, History, Status
+    from kb.queries.results import DiscussionView, History, Status, Triage
     from kb.queries.topic import TopicProfile
 
 # One word that is a number, or ends in one after a forge's sign, or is a URL, a Message-ID or a commit's id.
@@ -57,6 +57,23 @@ class QueryMethods(SearchMethods):
 
         with self._reading() as db:
             return names.discussion(db, name), names.message(db, name)
+
+    def triage(
+        self,
+        *,
+        reviewer: str | None = None,
+        author: str | None = None,
+        project: str | None = None,
+        since: str | None = None,
+    ) -> Triage:
+        """The open proposals by whose turn it is, and the follow-ups that were promised.
+
+        `since` bounds the follow-ups and the mailed proposals; it defaults to a year before the last activity.
+        """
+        from kb.queries.triage import triage
+
+        with self._reading() as db:
+            return triage(db, reviewer=reviewer, author=author, project=project, since=since)
 
     def status(self, *, check: bool = False) -> Status:
         """Contents, sources and failures. `check` also tests the file's integrity, which reads all of it."""

@@ -24,6 +24,7 @@ COMMANDS = {
     "show": "show",
     "history": "history",
     "similar": "search",
+    "triage": "triage",
     "precedents": "advice",
     "reviewers": "advice",
     "why": "advice",

@@ -2,8 +2,8 @@
 
 from kb.api import KnowledgeBase
 from kb.mcp import answers
-from kb.mcp.arguments import Place
-from kb.render import conversation, digest, history
+from kb.mcp.arguments import Limit, Place
+from kb.render import conversation, digest, history, triage
 from kb.render.text import Line
 
 _MESSAGES_A_PAGE = 10
@@ -35,3 +35,13 @@ class DiscussionTools:
         for block in blocks[(page - 1) * _MESSAGES_A_PAGE : page * _MESSAGES_A_PAGE]:
             lines += block
         return answers.bounded(line.text for line in lines)
+
+    def triage(
+        self, reviewer: str | None = None, author: str | None = None, project: str | None = None, limit: Limit = 4
+    ) -> str:
+        """The open proposals by whose turn it is, and promised follow-ups: at most `limit` in each group.
+
+        `reviewer` or `author` gives one person's queue.
+        """
+        found = self._base.triage(reviewer=reviewer, author=author, project=project)
+        return answers.bounded(line.text for line in triage.lines(found, limit))

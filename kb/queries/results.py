@@ -168,6 +168,67 @@ class DiscussionView:
         return asdict(self)
 
 
+@dataclass(frozen=True, slots=True, kw_only=True)
+class OpenProposal:
+    """A proposal that has not ended, and whose turn it is: the `author`'s, a `reviewer`'s or a `maintainer`'s."""
+
+    key: str
+    project: str | None
+    title: str | None
+    url: str | None
+    author: str | None
+    status: str
+    waits_on: str
+    # When the turn began, and how many days before `Triage.as_of` that was.
+    since: str | None
+    days: int | None
+    # What shows it, such as "pushed revision 3". `evidence` has who did that, and their words if there were any.
+    reason: str
+    evidence: Quote | None
+    reviewers: tuple[str, ...]
+    signed_off_by: tuple[str, ...]
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Keeper:
+    """A later discussion, or with `commit` a commit, that seems to do what was promised."""
+
+    key: str | None
+    commit: str | None = None
+    title: str | None
+    url: str | None = None
+    decision: str
+    reason: str
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class FollowUp:
+    """Work that was put off when the change `key` landed. `point` says what, where `promise` does not."""
+
+    key: str
+    title: str | None
+    promise: Quote
+    point: str | None
+    raised_by: str | None
+    path: str | None
+    line: int | None
+    kept_by: Keeper | None
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Triage:
+    """`as_of` is the file's last activity. `older` counts the mailed proposals left out as silent since `since`."""
+
+    as_of: str | None
+    since: str | None
+    proposals: tuple[OpenProposal, ...]
+    follow_ups: tuple[FollowUp, ...]
+    older: int
+
+    def as_dict(self) -> dict[str, Any]:
+        return asdict(self)
+
+
 @dataclass(frozen=True)
 class SourceStatus:
     """A remembered source."""

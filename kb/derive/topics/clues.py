@@ -29,7 +29,8 @@ _PREFIX = re.compile(r"^(?:un|re|non|mis|pre|over|under|de|in|sub)")
 _SIDES = {
     "docs": re.compile(r"\b(?:readme|docs?|document(?:ation)?|docstrings?|man ?pages?|comments?|\w+\.md)\b", re.I),
     "build": re.compile(
-        r"(?:\bnot|n't|\bto) (?:compile|link)\b|\b(?:compil|link|unused)\w* (?:\w+ )?(?:error|warning|problem|issue|fail)"
+        r"(?:\bnot|n't|\bto) (?:compile|link)\b"
+        r"|\b(?:compil|link|unused)\w* (?:\w+ )?(?:error|warning|problem|issue|fail)"
         r"|\b(?:error|warning|problem|issue|fail)\w* (?:\w+ )?(?:compil|build|link|install)(?:e|ing|ation)\b"
         r"|\bcross.?compil|\bmake (?:install|dist\w*|clean)\b|\bpkg-?config|\bmakefile|(?-i:\s-W[a-z-]{4})",
         re.I,

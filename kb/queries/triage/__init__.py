@@ -1,0 +1,93 @@
+"""The open proposals by whose turn it is, and the follow-ups that were promised."""
+
+import json
+import sqlite3
+from datetime import UTC, datetime
+
+from kb.errors import NotFound
+from kb.model import CHANGE_KINDS, MAILED_KINDS, TRIAGE_STATUSES
+from kb.queries.digest import quote_of
+from kb.queries.results import OpenProposal, Triage
+from kb.queries.triage import activity, follow_ups, turns
+from kb.store import names
+from kb.text import dates
+
+# Days of silence after which a proposal has gone quiet. A list keeps no state, and forgets sooner.
+_QUIET_ON_A_FORGE = 90
+_QUIET_ON_A_LIST = 30
+
+# Where no platform says that it is open, a proposal is open until it has an ending or a later version.
+_OPEN = """
+    SELECT key, project, title, url, author, kind, state, coalesce(updated_at, created_at) AS active_at
+    FROM discussions d
+    WHERE decision IN ('undecided', 'approved', 'changes_requested') AND kind IN (SELECT value FROM json_each(:kinds))
+      AND (state = 'open' OR state IS NULL AND key = (SELECT proposal FROM proposals WHERE discussion = d.key))
+      AND (:project IS NULL OR project = :project) AND (:author IS NULL OR author = :author)"""
+
+
+def triage(
+    db: sqlite3.Connection, *, reviewer: str | None, author: str | None, project: str | None, since: str | None
+) -> Triage:
+    """Proposals in the order of `TRIAGE_STATUSES`, and within each the latest first."""
+    reviewer, author = (name if name is None else names.person(db, name) for name in (reviewer, author))
+    project = project if project is None else _project(db, project)
+    as_of = _last_activity(db, project)
+    first = dates.period(since, "since").first if since else as_of and dates.period("1y", now=_time(as_of)).first
+    values = {"kinds": json.dumps([*CHANGE_KINDS, "rfc"]), "project": project, "author": author}
+    proposals, older = [], 0
+    for key, its_project, title, url, its_author, kind, state, active_at in db.execute(_OPEN, values).fetchall():
+        if state is None and active_at and first and active_at < first:
+            older += not reviewer or _has_reviewed(db, key, reviewer)
+            continue
+        seen = activity.load(db, key)
+        if reviewer and (reviewer == its_author or not turns.concerns(seen, reviewer)):
+            continue
+        turn = turns.whose(seen)
+        silence = _days(seen.last_at, as_of) or 0
+        # On a forge, what waits on others goes on waiting however long they take.
+        has_lapsed = turn.waits_on == "author" or state is None
+        is_quiet = has_lapsed and silence > (_QUIET_ON_A_LIST if kind in MAILED_KINDS else _QUIET_ON_A_FORGE)
+        proposal = OpenProposal(
+            key=key, project=its_project, title=title, url=url, author=its_author,
+            status="quiet" if is_quiet else turn.status, waits_on=turn.waits_on,
+            since=turn.since, days=_days(turn.since, as_of),
+            reason=turn.reason, evidence=quote_of(db, turn.ref, turn.words),
+            reviewers=tuple(seen.standings), signed_off_by=tuple(seen.holding("approve")),
+        )  # fmt: skip
+        proposals.append(proposal)
+    proposals.sort(key=lambda each: (TRIAGE_STATUSES.index(each.status), each.days is None, each.days, each.key))
+    promised = follow_ups.find(db, first, project=project, author=author, reviewer=reviewer)
+    return Triage(as_of=as_of, since=first, proposals=tuple(proposals), follow_ups=tuple(promised), older=older)
+
+
+def _project(db: sqlite3.Connection, text: str) -> str:
+    stored = [name for (name,) in db.execute("SELECT DISTINCT project FROM discussions WHERE project NOT NULL")]
+    wanted = text.strip().casefold()
+    found = [name for name in stored if name.casefold() == wanted] or [
+        name for name in stored if wanted in name.casefold()
+    ]
+    if len(found) != 1:
+        raise NotFound(f"{text!r} names no single project: choose from {', '.join((found or stored)[:8]) or 'none'}")
+    return str(found[0])
+
+
+def _last_activity(db: sqlite3.Connection, project: str | None) -> str | None:
+    """Ages count from here, since the file cannot know what happened after it. A mail may be dated in the future."""
+    (last,) = db.execute(
+        """SELECT max(coalesce(updated_at, created_at)) FROM discussions
+           WHERE (?1 IS NULL OR project = ?1) AND kind != 'thread' AND coalesce(updated_at, created_at) <= ?2""",
+        [project, dates.period("0d").last],
+    ).fetchone()
+    return str(last) if last else None
+
+
+def _has_reviewed(db: sqlite3.Connection, key: str, reviewer: str) -> bool:
+    return bool(db.execute("SELECT 1 FROM reviews WHERE discussion = ? AND reviewer = ?", [key, reviewer]).fetchone())
+
+
+def _days(start: str | None, end: str | None) -> int | None:
+    return max((_time(end) - _time(start)).days, 0) if start and end else None
+
+
+def _time(stored: str) -> datetime:
+    return datetime.fromisoformat(stored).replace(tzinfo=UTC)
