@@ -14,8 +14,8 @@ from kb.queries.results import FollowUp, Keeper
 from kb.text import quoting, terms
 
 _PROMISES = """
-    SELECT discussion, f.title, promised_at, evidence_ref, promise, point_text, raised_by, path, line, promised_by, author,
-           (SELECT url FROM messages WHERE ref = (SELECT message FROM threads WHERE ref = f.thread))
+    SELECT discussion, f.title, promised_at, evidence_ref, promise, point_text, raised_by, path, line, promised_by,
+           author, (SELECT url FROM messages WHERE ref = (SELECT message FROM threads WHERE ref = f.thread))
     FROM follow_ups f CROSS JOIN discussions d ON d.key = f.discussion
     WHERE f.decision = 'merged' AND coalesce(promised_at >= :since, 1) AND (:project IS NULL OR f.project = :project)
       AND (:author IS NULL OR :author IN (promised_by, author))

@@ -13,7 +13,8 @@ from kb.text import phrases, quoting
 # Each is matched against a label in lower case, with spaces for its punctuation.
 _LABELS = {
     "author": re.compile(
-        r"\b(?:awaiting|waiting|needs?|pending)(?: on| for)? (?:author|op|contributor|submitter|rebase|work|changes|ci)\b"
+        r"\b(?:awaiting|waiting|needs?|pending)(?: on| for)? "
+        r"(?:author|op|contributor|submitter|rebase|work|changes|ci)\b"
         r"|\bchanges (?:requested|required|needed)|\bconflicts?\b|\bwip\b|\bwork in progress|\bci failed|^delegated$"
     ),
     "maintainer": re.compile(
@@ -24,7 +25,8 @@ _LABELS = {
 _UNFINISHED = re.compile(r"^\W*(?:wip|draft|dnm|do not merge)\b|[\[(](?:wip|draft|dnm|do not merge)[\])]", re.I)
 _MENTION = re.compile(r"(?<![\w`/])@([\w-]+)")
 _WILL_REVIEW = re.compile(
-    r"\b(?:i|we)(?:['’]ll| will| plan to| hope to)(?: \w+){0,3} (?:review|test|(?:have|take) (?:\w+ ){1,2}look|look (?:at|over))"
+    r"\b(?:i|we)(?:['’]ll| will| plan to| hope to)(?: \w+){0,3} "
+    r"(?:review|test|(?:have|take) (?:\w+ ){1,2}look|look (?:at|over))"
     r"|^\W*will (?:\w+ )?(?:review|test)",
     re.I,
 )
