@@ -1,6 +1,7 @@
 """A discussion in a few quoted sentences."""
 
 import sqlite3
+from dataclasses import replace
 from itertools import pairwise
 
 from kb.errors import NotFound
@@ -9,6 +10,7 @@ from kb.queries import proposal
 from kb.queries.results import Digest, Point, Related, Standing
 from kb.text import quoting
 
+_SUMMARY_WORDS = 20
 # What a kind of link is called from its source, and from its target.
 _RELATIONS = {
     "supersedes": ("supersedes", "superseded by"),
@@ -24,7 +26,7 @@ def digest(db: sqlite3.Connection, key: str) -> Digest:
     """The digest of a stored discussion. Its lists are complete, in the order of the conversation."""
     ruling = ruling_of(db, key)
     points = _points(db, key)
-    return Digest(
+    found = Digest(
         proposal=_proposal(db, key),
         decision=ruling,
         related=_related(db, key),
@@ -33,6 +35,8 @@ def digest(db: sqlite3.Connection, key: str) -> Digest:
         follow_ups=(*(point for outcome, point in points if outcome == "deferred"), *_promises(db, key)),
         open=tuple(point for outcome, point in points if outcome == "open"),
     )
+    (kind,) = db.execute("SELECT kind FROM discussions WHERE key = ?", [key]).fetchone()
+    return _as_conversation(db, key, found) if kind in ("issue", "thread") else found
 
 
 def quote_of(db: sqlite3.Connection, ref: str | None, text: str | None) -> Quote | None:
@@ -64,6 +68,35 @@ def ruling_of(db: sqlite3.Connection, key: str) -> Ruling:
         evidence=quote_of(db, ref, text),
         evidence_discussion=where,
     )
+
+
+def _as_conversation(db: sqlite3.Connection, key: str, found: Digest) -> Digest:
+    """The digest of a discussion in which no change is reviewed: nobody stands anywhere, and no point is declined."""
+    rows = db.execute(
+        """SELECT ref, m.author, role, text, coalesce(m.created_at > closed_at, 0),
+                  position = 0 AND m.author IS d.author
+           FROM messages m JOIN discussions d ON d.key = discussion
+           WHERE discussion = ? AND role != 'bot' AND m.kind != 'event' AND hidden IS NULL ORDER BY position""",
+        [key],
+    ).fetchall()
+    opening = next((_summary(db, ref, text) for ref, _, _, text, _, is_first in rows[:1] if is_first), None)
+    others = [(ref, text) for ref, _, role, text, is_late, _ in rows if role != "author" and not is_late]
+    ends = (next(filter(None, (_summary(db, *each) for each in order)), None) for order in (others, others[::-1]))
+    evidence = found.decision.evidence and found.decision.evidence.ref
+    return replace(
+        found,
+        reviewers=(),
+        declined=(),
+        open=(),
+        opening=None if opening == found.proposal else opening,
+        replies=tuple(dict.fromkeys(each for each in ends if each and each.ref != evidence)),
+        participants=tuple(dict.fromkeys(name for _, name, role, *_ in rows if name and role != "author")),
+    )
+
+
+def _summary(db: sqlite3.Connection, ref: str, text: str) -> Quote | None:
+    words = quoting.opening(text, _SUMMARY_WORDS)
+    return _worded(quote_of(db, ref, words)) if words and quoting.has_content(words) else None
 
 
 def _related(db: sqlite3.Connection, key: str) -> tuple[Related, ...]:
@@ -114,7 +147,8 @@ def _proposal(db: sqlite3.Connection, key: str) -> Quote | None:
            ORDER BY kind != 'description', position""",
         [key],
     ).fetchone() or (None, "")
-    statement = proposal.statement(kind, title or "", text)
+    title = proposal.whole_title(title or "", text)
+    statement = proposal.statement(kind, title, text)
     if statement and statement == title:
         return Quote(text=title, ref=ref, url=url, author=author, created_at=created_at)
     return quote_of(db, ref, statement) if statement else None
@@ -128,6 +162,7 @@ def _points(db: sqlite3.Connection, key: str) -> list[tuple[str, Point]]:
            FROM threads t JOIN messages m ON m.ref = t.message
            LEFT JOIN decisions x ON x.discussion = t.discussion AND x.thread = t.ref
            WHERE t.discussion = ? AND +t.outcome IN ('declined', 'deferred', 'open')
+             AND NOT (+t.outcome = 'deferred' AND x.basis = 'inferred')
              AND (t.point IS NOT 'nit' OR +t.outcome = 'deferred' OR x.basis = 'corrected')
            ORDER BY m.position, t.rowid""",
         [key],

@@ -70,7 +70,9 @@ _ASIDE = re.compile(
     re.I,
 )
 _LEANING = re.compile(
-    r"(?:\S+ ){0,2}(?:it|them|this|that|these|those|such|both|one)\b|\s*(?:is|are|was|were|in|on|by|of)\b", re.I
+    r"(?:\S+ ){0,2}(?:it|them|this|that|these|those|such|both|one)\b"
+    r"|\s*(?:is|are|was|were|has|does|doesn|can|should|in|on|by|of)\b",
+    re.I,
 )
 _PROBLEM = re.compile(
     r"\b(?:is|are|was|not|no|can'?t|cannot|doesn'?t|fail\w*|crash\w*|broken|breaks?|bugs?|errors?|wrong|incorrect"
@@ -99,11 +101,17 @@ def statement(kind: str, title: str, description: str) -> str | None:
         shared = len(words & title_words)
         if title_says:
             needed = max(2, len(title_words) / (3 if is_announced else 2))
-            if shared >= min(needed, len(title_words)) and len(words) > shared:
+            if min(needed, len(title_words)) <= shared and 0 < shared < len(words):
                 return sentence
         elif shared or is_announced:
             return sentence
     return title if title_says else None
+
+
+def whole_title(title: str, description: str) -> str:
+    """The title with its end, where GitHub has moved the end of a long one to the description."""
+    rest = description.lstrip().partition("\n")[0].strip()
+    return title[:-1] + rest[1:] if title.endswith("…") and rest.startswith("…") else title
 
 
 def _candidates(kind: str, description: str) -> Iterator[tuple[str, bool]]:
@@ -129,7 +137,7 @@ def _title_says(kind: str, title: str) -> bool:
     """Whether the title names a change, and not only a problem, a question or a bundle of odds and ends."""
     untagged = tags.of_title(title)[1]
     words = untagged.lower().replace(":", "").split()
-    if len(words) < 2 or kind == "thread" or not _words(title) - _VAGUE:
+    if len(words) < 2 or kind == "thread" or title.endswith("…") or not _words(title) - _VAGUE:
         return False
     lead = next((word for word in words if not word.endswith("ly") or word in _FORMS), "")
     if kind not in (*CHANGE_KINDS, "rfc"):

@@ -52,6 +52,11 @@ class Digest:
     declined: tuple[Point, ...]
     follow_ups: tuple[Point, ...]
     open: tuple[Point, ...]
+    # Only of an issue or a plain thread, which have no reviewers: how it opens, the first and the last
+    # reply by others before it was closed, and who replied.
+    opening: Quote | None = None
+    replies: tuple[Quote, ...] = ()
+    participants: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -151,6 +156,8 @@ class DiscussionView:
     base_branch: str | None
     merge_commit: str | None
     version: int | None
+    # Where it stands among its proposal's versions, such as "version 3 of 16; landed as v16".
+    version_summary: str | None
     labels: list[str]
     topics: list[str]
     # Those of `topics` that no tag, label or path states.

@@ -5,6 +5,7 @@ import sqlite3
 from collections import defaultdict
 from typing import Any
 
+from kb.queries import versions
 from kb.queries.digest import digest
 from kb.queries.results import DiscussionView, Mention, MessageView, RemarkView, RevisionView, ThreadView
 
@@ -27,6 +28,7 @@ def load(db: sqlite3.Connection, key: str) -> DiscussionView:
     fields.update({name: json.loads(fields[name]) for name in ("labels", "topics", "inferred_topics")})
     return DiscussionView(
         **fields,
+        version_summary=versions.summary(versions.versions(db, key), key),
         files=column("SELECT path FROM discussion_files WHERE discussion = ? ORDER BY path"),
         origins=column(
             """SELECT DISTINCT source FROM discussions d JOIN inputs i USING (cluster)

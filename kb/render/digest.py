@@ -38,10 +38,19 @@ def lines(view: DiscussionView, *, links: bool = False) -> Iterator[Line]:
     digest = view.digest
     yield from heading(view)
     yield Line("")
-    if digest.proposal:
-        yield Line(f'Proposal: "{clip(digest.proposal.text, REMARK)}"')
+    if view.version_summary:
+        yield Line(clip(view.version_summary), "bold")
+    for title, quote in (("Proposal", digest.proposal), ("Opens with", digest.opening)):
+        if quote:
+            yield Line(f'{title}: "{clip(quote.text, REMARK)}"')
     yield from _decision(view, links)
     yield from _section("Related", [[_related(each)] for each in _weightiest_first(digest.related)])
+    for title, reply in zip(
+        ("First reply", "Last reply") if digest.replies[1:] else ("Reply",), digest.replies, strict=False
+    ):
+        yield Line(f"{title}: {_with_link(said(reply), links and reply.url)}")
+    if digest.participants:
+        yield Line(f"Replied: {listed(digest.participants, _NAMED)}")
     if standings := list(_standings(digest.reviewers)):
         yield Line("Reviewers:", "bold")
         yield from (Line(f"  {each}") for each in standings)
@@ -59,12 +68,22 @@ def lines(view: DiscussionView, *, links: bool = False) -> Iterator[Line]:
 def _decision(view: DiscussionView, links: bool) -> Iterator[Line]:
     decided = view.digest.decision
     if decided.decision == "undecided" and decided.basis != "corrected":
-        yield Line("Decision: undecided" + (" (open)" if view.state == "open" else ""), "bold")
+        if view.kind not in ("issue", "thread"):
+            yield Line("Decision: undecided" + (" (open)" if view.state == "open" else ""), "bold")
+        elif view.state == "open":
+            yield Line("State: open", "bold")
         return
-    how = view.state_reason and view.state == "closed" and f", as {view.state_reason.replace('_', ' ')}"
+    # GitHub says "completed" of any issue whose closer did not choose a reason.
+    how = (
+        view.state == "closed"
+        and view.state_reason not in (None, "completed")
+        and f", as {str(view.state_reason).replace('_', ' ')}"
+    )
     basis = _BASES.get(decided.basis)
     yield Line(f"Decision: {ruling(decided)}{how or ''}" + (f" ({basis})" if basis else ""), "bold")
-    if decided.evidence and (shown := _with_link(said(decided.evidence), links and decided.evidence.url)):
+    if decided.evidence and decided.basis == "git":
+        yield Line(f"  commit {clip(decided.evidence.text, REMARK)}")
+    elif decided.evidence and (shown := _with_link(said(decided.evidence), links and decided.evidence.url)):
         yield Line(f"  {shown}")
 
 

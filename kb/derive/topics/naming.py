@@ -50,7 +50,7 @@ def tally(db: sqlite3.Connection, topic: str) -> None:
     db.execute(
         """INSERT INTO topic_tallies (topic, reviewer, reviews, sign_offs, objections, comments, last_review_at)
            SELECT t.topic, r.reviewer, count(*), sum(r.stance IN ('approve', 'stale', 'applied')),
-                  sum(r.stance IN ('changes', 'reject')), sum(r.comments), max(r.created_at)
+                  sum(r.stance IN ('changes', 'reject', 'addressed')), sum(r.comments), max(r.created_at)
            FROM discussion_topics t CROSS JOIN reviews r ON r.discussion = t.discussion
            WHERE t.topic = ? GROUP BY r.reviewer""",
         [topic],

@@ -15,7 +15,7 @@ _LABELS = {
     "author": re.compile(
         r"\b(?:awaiting|waiting|needs?|pending)(?: on| for)? "
         r"(?:author|op|contributor|submitter|rebase|work|changes|ci)\b"
-        r"|\bchanges (?:requested|required|needed)|\bconflicts?\b|\bwip\b|\bwork in progress|\bci failed|^delegated$"
+        r"|\bchanges (?:requested|required|needed)|\bconflicts?\b|\bwip\b|\bwork in progress|\bci failed"
     ),
     "maintainer": re.compile(
         r"\bready (?:to|for) (?:merge|land|commit)|\b(?:awaiting|waiting on) (?:merge|bors)|\bmaintainer merge"
@@ -24,6 +24,7 @@ _LABELS = {
 }
 _UNFINISHED = re.compile(r"^\W*(?:wip|draft|dnm|do not merge)\b|[\[(](?:wip|draft|dnm|do not merge)[\])]", re.I)
 _MENTION = re.compile(r"(?<![\w`/])@([\w-]+)")
+_ADDRESS = re.compile(r"(?:(?:cc|ping|hey|hi):? )?(?:@[\w-]+[\s,:]*(?:and )?)+", re.I)
 _WILL_REVIEW = re.compile(
     r"\b(?:i|we)(?:['’]ll| will| plan to| hope to)(?: \w+){0,3} "
     r"(?:review|test|(?:have|take) (?:\w+ ){1,2}look|look (?:at|over))"
@@ -31,11 +32,12 @@ _WILL_REVIEW = re.compile(
     re.I,
 )
 _WILL_WORK = re.compile(
-    r"(?:\bi(?:['’]ll| will|['’]m going to| (?:still )?(?:need|have|plan) to)|^\W*(?:\w+[,.!] )?will|\blet me(?! know))"
-    r"(?! (?:\w+ )?(?:wait|leave|keep|let|be|not|say|admit|defer)\b) \w+",
+    r"(?:\bi(?:['’]ll| will|['’]m going to| (?:still )?(?:need|have|plan) to)|^\W*(?:\w+[,.!] )?will|\blet me(?= (?:try|check|think|see|fix|rework|look)))"
+    r"(?! (?:\w+ )?(?:review|wait|leave|keep|let|be|not|say|admit|defer)\b) \w+",
     re.I,
 )
-_ELSEWHERE = re.compile(r"\b(?:if|unless|once|after|when|follow.?up|separate|another|later)\b", re.I)
+_ELSEWHERE = re.compile(r"\b(?:if|unless|once|after|follow.?up|separate|another|later)\b", re.I)
+_TERSE = 12
 _REQUESTING = ("asks-change", "suggests", "rebase", "broken", "proposes")
 # Those whom the platform knows to have no part in the project yet.
 _OUTSIDERS = ("none", "first_timer", "first_time_contributor")
@@ -54,7 +56,8 @@ class Turn(NamedTuple):
 
 def whose(seen: Activity) -> Turn:
     """The turn by what people did, unless a label or a draft mark says otherwise."""
-    turn = _disputed(seen) or _by_deeds(seen)
+    turn = _by_deeds(seen)
+    turn = _opposed(seen, turn) or turn
     for waits_on, pattern in _LABELS.items():
         for label in seen.labels:
             if pattern.search(" ".join(re.findall(r"\w+", label.lower().replace("_", " ")))):
@@ -72,14 +75,15 @@ def concerns(seen: Activity, reviewer: str) -> bool:
     return any(reviewer.lower() in _mentioned(each) for each in seen.messages if each.role == "author")
 
 
-def _disputed(seen: Activity) -> Turn | None:
-    """An objection to the whole change, which the author has argued with or another reviewer does not share."""
+def _opposed(seen: Activity, turn: Turn) -> Turn | None:
+    """An objection to the whole change. It is disputed if the author has answered, or a reviewer is for the change."""
     for name in seen.holding("reject"):
         review = seen.standings[name]
-        is_disputed = review.waits_on == "reviewer" or seen.holding("approve", "stale", "concept")
+        is_answered = review.waits_on == "reviewer"
+        status = "disputed" if is_answered or seen.holding("approve", "stale", "concept") else "author"
+        waits_on = "reviewer" if is_answered and turn.waits_on != "author" else "author"
         since = next((each.created_at for each in seen.messages if each.ref == review.evidence_ref), seen.last_at)
-        status = "disputed" if is_disputed else "author"
-        return Turn(status, review.waits_on or "author", since, "opposed", review.evidence_ref, review.evidence)
+        return Turn(status, waits_on, since, "opposed", review.evidence_ref, review.evidence)
     return None
 
 
@@ -91,19 +95,29 @@ def _by_deeds(seen: Activity) -> Turn:
     if asked := [each for each in unanswered if _calls_for_an_answer(each, seen)]:
         return _asked(asked)
     replies = [each for each in recent if each.role == "author" and _is_reply(each, seen)]
-    signed = _sign_off(seen)
-    if signed and not seen.holding("changes") and (signed in unanswered or not _promised(replies, seen)):
+    signed, promised = _sign_off(seen), _promised(replies, seen)
+    if signed and not seen.holding("changes") and (signed in unanswered or not promised):
         words = seen.standings[signed.author or ""].evidence
         return Turn("ready", "maintainer", signed.created_at, "signed off", signed.ref, words)
-    if promised := _promised(replies, seen):
-        return promised
-    status = "changed" if seen.holding("stale") and not seen.holding("approve") else "reviewer"
-    if replies and status == "reviewer":
-        last = replies[-1]
-        return Turn(status, "reviewer", last.created_at, "the author wrote last", last.ref, quoting.opening(last.text))
-    if seen.push:
-        return Turn(status, "reviewer", seen.push[1], f"revision {seen.push[0]} was pushed")
-    return Turn(status, "reviewer", seen.created_at, "nothing has been asked" if seen.standings else "no review yet")
+    return promised or _reviewers_turn(replies, seen)
+
+
+def _reviewers_turn(replies: list[Message], seen: Activity) -> Turn:
+    pushed = seen.push and f"revision {seen.push[0]} was pushed"
+    since = seen.push[1] if seen.push else seen.created_at
+    if (stale := seen.holding("stale")) and not seen.holding("approve"):
+        review = seen.standings[stale[0]]
+        reason = f"{pushed or 'it has changed'}; the sign-off is of other code"
+        return Turn("changed", "reviewer", since, reason, review.evidence_ref, review.evidence)
+    if replies:
+        last = next((each for each in reversed(replies) if _opening(each)), replies[-1])
+        return Turn("reviewer", "reviewer", replies[-1].created_at, "the author wrote last", last.ref, _opening(last))
+    return Turn("reviewer", "reviewer", since, pushed or ("nothing was asked" if seen.standings else "no review yet"))
+
+
+def _opening(message: Message) -> str | None:
+    words = quoting.opening(message.text)
+    return words if words and quoting.has_content(words) else None
 
 
 def _is_reply(message: Message, seen: Activity) -> bool:
@@ -123,15 +137,17 @@ def _calls_for_an_answer(message: Message, seen: Activity) -> bool:
         return False
     if message.outcome in ("answered", "declined", "deferred"):
         return False
-    named = _mentioned(message)
-    if (seen.author or "").lower() in named:
+    named, author = _mentioned(message), (seen.author or "").lower()
+    if addressed := _ADDRESS.match(message.text):
+        return author in _MENTION.findall(addressed[0].lower())
+    if author in named:
         return True
-    if message.text.startswith("@") or (seen.is_mailed and message.parent_author not in (None, seen.author)):
-        return _request(message) is not None and not named
+    if seen.is_mailed and message.parent_author not in (None, seen.author):
+        return _request(message) is not None
     if message.stance in ("changes", "reject") or message.point in ("request", "question", "nit") or _request(message):
         return True
     is_slight = message.stance == "concept" or message.point == "remark" or message.association in _OUTSIDERS
-    return not is_slight and any(map(quoting.has_content, quoting.read(message.text)))
+    return not is_slight and _opening(message) is not None
 
 
 def _is_after_sign_off(message: Message, seen: Activity) -> bool:
@@ -171,7 +187,9 @@ def _promised(replies: list[Message], seen: Activity) -> Turn | None:
         for sentence in reversed(phrases.read(message.text)):
             if sentence.asks or _ELSEWHERE.search(sentence.text):
                 continue
-            if sentence.affirms("will-do") or _WILL_WORK.search(sentence.text):
+            # In a long sentence, "dropping the…" tells what was done as often as what will be.
+            is_terse = len(sentence.words) <= _TERSE
+            if (is_terse and sentence.affirms("will-do")) or _WILL_WORK.search(sentence.text):
                 words = quoting.with_reason(sentence.text, message.text)
                 return Turn("author", "author", message.created_at, "the author promised more", message.ref, words)
     if seen.is_mailed:

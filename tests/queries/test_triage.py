@@ -1,0 +1,107 @@
+import csv
+import io
+import json
+
+import pytest
+from click.testing import CliRunner
+
+from kb.cli.triage import triage as command
+from kb.errors import NotFound
+from tests.derive.made_up import at, feed, key, patch, pull, reply
+
+ASK = ("ben", "Could you free the map when the pass ends?")
+ACK = ("ben", "LGTM", {"verdict": "approved"})
+
+
+def pushes(number, minute):
+    """Two revisions, the second so many minutes after the pull request was opened."""
+    return [{"number": n, "created_at": at(number, when).isoformat()} for n, when in ((1, 0), (2, minute))]
+
+
+def turns(base, **narrowing):
+    return {each.key: (each.status, each.waits_on) for each in base.triage(**narrowing).proposals}
+
+
+CASES = {
+    "no review": ((), {}, "reviewer"),
+    "a request": ((ASK,), {}, "author"),
+    "answered": ((ASK, ("ana", "The pass owns no memory, so there is nothing to free.")), {}, "reviewer"),
+    "pushed": ((ASK,), {"revisions": 5}, "reviewer"),
+    "promised": ((ASK, ("ana", "Good point, I'll fix that tomorrow.")), {}, "author"),
+    "promised, then pushed": ((ASK, ("ana", "I'll fix that.")), {"revisions": 5}, "reviewer"),
+    "promised for later": ((ASK, ("ana", "I'll do that in a separate PR.")), {}, "reviewer"),
+    "a review is promised": ((("ben", "Thanks, I'll take a look next week."),), {}, "reviewer"),
+    "a word to another": ((("ben", "@cho can you look at this one?"),), {}, "reviewer"),
+    "support": ((("ben", "Concept ACK"),), {}, "reviewer"),
+    "signed off": ((ASK, ("ana", "Done."), ACK), {}, "ready"),
+    "signed off, then a request": ((ACK, ("cho", "Please add a test for the empty map.")), {}, "author"),
+    "signed off, then pushed": ((ACK,), {"revisions": 5}, "changed"),
+    "opposed": ((("ben", "NACK. This hides the real cost."),), {}, "author"),
+    "opposed, and argued": (
+        (("ben", "NACK. This hides the cost."), ("ana", "The cost is in the profile.")),
+        {},
+        "disputed",
+    ),
+    "draft": ((), {"draft": True}, "author"),
+    "labelled for the author": ((), {"labels": ["S-waiting-on-author"]}, "author"),
+    "labelled for review": ((ASK,), {"labels": ["awaiting-review"]}, "reviewer"),
+}
+
+
+def test_whose_turn_it_is(base):
+    inputs = []
+    for number, (says, fields, _) in enumerate(CASES.values(), 1):
+        revisions = {"revisions": pushes(number, fields["revisions"])} if "revisions" in fields else {}
+        inputs.append(pull(number, *says, title=f"Change {number}", **fields | revisions))
+    feed(base, *inputs, pull(40, ASK, state="merged"), pull(41, kind="issue"))
+    found = turns(base)
+    assert {name: found.pop(key(n))[0] for n, name in enumerate(CASES, 1)} == {n: c[2] for n, c in CASES.items()}
+    assert not found
+
+
+def test_age_counts_to_the_last_activity_and_only_an_authors_silence_is_quiet(base):
+    feed(base, pull(1, ASK), pull(2), pull(201))
+    assert turns(base) == {key(201): ("reviewer",) * 2, key(2): ("reviewer",) * 2, key(1): ("quiet", "author")}
+    quiet = base.triage().proposals[-1]
+    assert (quiet.days, quiet.evidence.author, quiet.evidence.text) == (199, *ASK)
+
+
+def test_on_a_list_only_the_latest_version_waits_and_the_long_silent_are_counted(base):
+    feed(
+        base,
+        patch("old", "frame: align it"),
+        patch("stalled", "regs: pin them", day=400),
+        patch("one", day=500),
+        patch("two", version=2, day=501),
+        reply("two", "Could you add a test for this?", day=502),
+    )
+    assert turns(base) == {"two@example.org": ("author", "author"), "stalled@example.org": ("quiet", "reviewer")}
+    assert (base.triage().older, base.triage(since="2020").older) == (1, 0)
+
+
+def test_one_persons_queue(base):
+    feed(base, pull(1, ASK), pull(2, ACK), pull(3, ("cho", "@ben what do you think?"), author="cho"), pull(4))
+    assert set(turns(base, reviewer="Ben")) == {key(1), key(3)}
+    assert set(turns(base, author="cho", project="tern")) == {key(3)}
+    for narrowing in ({"reviewer": "nobody"}, {"project": "gull"}):
+        with pytest.raises(NotFound):
+            base.triage(**narrowing)
+
+
+def test_a_follow_up_is_kept_by_later_work_on_the_same_thing(base):
+    promise = ("ana", "I'll convert the spill weights to integers in a follow-up PR.")
+    feed(base, pull(1, promise, state="merged"), pull(2, title="Rename the weights file", body="After #1."))
+    assert [each.kept_by for each in base.triage().follow_ups] == [None]
+    feed(base, pull(3, title="Store spill weights as integers", state="merged"))
+    assert [(each.promise.text, each.kept_by.key) for each in base.triage().follow_ups] == [(promise[1], key(3))]
+
+
+def test_the_command_limits_its_text_but_not_its_exports(base):
+    feed(base, pull(1, title="=1+1"), pull(2), pull(3, ASK))
+
+    def run(*flags):
+        return CliRunner().invoke(command, ["-d", str(base.path), "-n", "1", *flags], catch_exceptions=False).output
+
+    assert "Waiting on a reviewer (1 of 2)" in run()
+    assert len(json.loads(run("--json"))["proposals"]) == 3
+    assert "'=1+1" in [row["title"] for row in csv.DictReader(io.StringIO(run("--csv")))]
