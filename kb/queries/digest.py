@@ -95,8 +95,12 @@ def _as_conversation(db: sqlite3.Connection, key: str, found: Digest) -> Digest:
 
 
 def _summary(db: sqlite3.Connection, ref: str, text: str) -> Quote | None:
-    words = quoting.opening(text, _SUMMARY_WORDS)
-    return _worded(quote_of(db, ref, words)) if words and quoting.has_content(words) else None
+    """The first sentences that say something by themselves, and do not only lead up to a list or to code."""
+    first = next((each for each in quoting.read(text) if quoting.has_content(each) and not each.endswith(":")), None)
+    if first is None:
+        return None
+    longer = quoting.with_reason(first, text, _SUMMARY_WORDS)
+    return _worded(quote_of(db, ref, first if longer.endswith(":") else longer))
 
 
 def _related(db: sqlite3.Connection, key: str) -> tuple[Related, ...]:
@@ -148,6 +152,12 @@ def _proposal(db: sqlite3.Connection, key: str) -> Quote | None:
         [key],
     ).fetchone() or (None, "")
     title = proposal.whole_title(title or "", text)
+    subjects = {subject for (subject,) in db.execute("SELECT subject FROM commits WHERE discussion = ?", [key])} - {
+        None
+    }
+    if len(subjects) > 1:
+        # A cover letter lists its patches, each of which is only a part of the proposal.
+        text = "\n".join(line for line in text.splitlines() if line.strip() not in subjects)
     statement = proposal.statement(kind, title, text)
     if statement and statement == title:
         return Quote(text=title, ref=ref, url=url, author=author, created_at=created_at)

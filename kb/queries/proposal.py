@@ -77,6 +77,7 @@ _LEANING = re.compile(
 _PROBLEM = re.compile(
     r"\b(?:is|are|was|not|no|can'?t|cannot|doesn'?t|fail\w*|crash\w*|broken|breaks?|bugs?|errors?|wrong|incorrect"
     r"|invalid|miss(?:ing|ed)|needs?|testing|leaks?|issues?|problems?|regression|warnings?|misc\w*|random|various|minor|small|some"
+    r"|prevents|causes|leads|results|hangs|should|does|has"
     r"|fix(?:es)?|patches|changes|updates?|tweaks|cleanups?|improvements?)\b|\?",
     re.I,
 )

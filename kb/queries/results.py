@@ -231,6 +231,7 @@ class Triage:
     proposals: tuple[OpenProposal, ...]
     follow_ups: tuple[FollowUp, ...]
     older: int
+    notices: tuple[str, ...]
 
     def as_dict(self) -> dict[str, Any]:
         return asdict(self)

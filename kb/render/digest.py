@@ -49,9 +49,10 @@ def lines(view: DiscussionView, *, links: bool = False) -> Iterator[Line]:
         ("First reply", "Last reply") if digest.replies[1:] else ("Reply",), digest.replies, strict=False
     ):
         yield Line(f"{title}: {_with_link(said(reply), links and reply.url)}")
-    if digest.participants:
-        yield Line(f"Replied: {listed(digest.participants, _NAMED)}")
-    if standings := list(_standings(digest.reviewers)):
+    if others := [name for name in digest.participants if name not in {each.author for each in digest.replies}]:
+        yield Line(f"Also took part: {listed(others, _NAMED)}")
+    elsewhere = (digest.decision.evidence, *(point.raised for point in digest.open[:_LISTED]))
+    if standings := list(_standings(digest.reviewers, {quote.text for quote in elsewhere if quote})):
         yield Line("Reviewers:", "bold")
         yield from (Line(f"  {each}") for each in standings)
     for title, points in (
@@ -60,9 +61,10 @@ def lines(view: DiscussionView, *, links: bool = False) -> Iterator[Line]:
         ("Follow-ups", digest.follow_ups),
     ):
         yield from _section(title, [_point(point, links) for point in points])
+    related = {each.key for each in digest.related}
     for title, mentions in (("Mentions", view.mentions), ("Mentioned by", view.mentioned_by)):
-        if mentions:
-            yield Line(f"{title}: {listed([_short_key(each, view) for each in mentions], _NAMED)}", "dim")
+        if keys := [_short_key(each, view) for each in mentions if each.key not in related]:
+            yield Line(f"{title}: {listed(keys, _NAMED)}", "dim")
 
 
 def _decision(view: DiscussionView, links: bool) -> Iterator[Line]:
@@ -87,10 +89,11 @@ def _decision(view: DiscussionView, links: bool) -> Iterator[Line]:
         yield Line(f"  {shown}")
 
 
-def _standings(standings: Sequence[Standing]) -> Iterator[str]:
+def _standings(standings: Sequence[Standing], quoted_elsewhere: set[str | None]) -> Iterator[str]:
     for stance in STANDINGS:
         group = [each for each in standings if each.stance == stance]
-        quoted = [each for each in group if stance in _QUOTED and each.evidence and each.evidence.text][:_LISTED]
+        worded = [each for each in group if stance in _QUOTED and each.evidence and each.evidence.text]
+        quoted = [each for each in worded if each.evidence and each.evidence.text not in quoted_elsewhere][:_LISTED]
         for each in quoted:
             yield f"{_STANDINGS[stance]}: {said(each.evidence)}"
         if names := [each.reviewer for each in group if each not in quoted]:

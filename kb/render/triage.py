@@ -27,6 +27,7 @@ def lines(found: Triage, limit: int | None = None) -> Iterator[Line]:
     count = len(found.proposals)
     as_of = f", as of {day(found.as_of)}" if found.as_of else ""
     yield Line(f"{count:,} open proposal{'' if count == 1 else 's'}{as_of}.")
+    yield from (Line(notice, "dim") for notice in found.notices)
     for status, members in groupby(found.proposals, lambda each: each.status):
         group = list(members)
         yield from _heading(HEADINGS[status], len(group), limit)

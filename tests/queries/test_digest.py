@@ -15,12 +15,11 @@ def test_a_version_says_where_it_stands_before_anything_else(base):
 def test_an_issue_has_an_opening_and_replies_and_no_reviewers(base):
     says = ("ben", "The map is freed twice, once in each pass."), ("ana", "I see."), ("cho", "It works again for me.")
     feed(base, pull(1, *says, kind="issue", title="Crash on exit", body="Hi,\n\nIt crashes when the pass ends."))
-    assert shown(base, key(1))[-5:] == [
+    assert shown(base, key(1))[-4:] == [
         'Opens with: "It crashes when the pass ends."',
         "State: open",
         f'First reply: ben: "{says[0][1]}"',
         f'Last reply: cho: "{says[2][1]}"',
-        "Replied: ben, cho",
     ]
 
 

@@ -7,6 +7,8 @@ from collections.abc import Iterable
 from kb.derive.topics import words
 
 _VERSION = re.compile(r"-\d+\.[\d.]+$")
+# One of a queue of patches or migrations.
+_NUMBERED_FILE = re.compile(r"\d{3,}[-_]")
 _MOST_TOPICS = 3
 _FOLDERS_NAMED = 2
 # Folders and files that any project has, whatever it does.
@@ -45,4 +47,6 @@ def _names(parts: list[str], own_names: frozenset[str]) -> list[str]:
 def _is_telling(name: str) -> bool:
     # A folder for each version, such as `patches-5.4`, is no more than `patches`.
     bare = _VERSION.sub("", name)
+    if _NUMBERED_FILE.match(name):
+        return False
     return words.is_topic(name) and not words.is_workflow(bare) and words.slugify(bare) not in _LAYOUT

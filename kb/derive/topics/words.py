@@ -46,7 +46,7 @@ _WORKFLOW = slugs("""
 _WORKFLOW_PHRASE = re.compile(
     r"(?:^|[\W_])(?:needs?|awaiting|waiting|wanted|blocked|ready|do[\W_]?not|don'?t|good[\W_]first|"
     r"up[\W_]for|merge|merged|conflicts?|failed|failing|passed|review|contributor|cla|priority|on[\W_]hold|"
-    r"in[\W_]progress|skip|backports?|cherry[\W_]pick(?:ed)?|break(?:ing|age)?|please|not[\W_]for|requested|required)(?:$|[\W_])",
+    r"in[\W_]progress|meeting|skip|backports?|cherry[\W_]pick(?:ed)?|break(?:ing|age)?|please|not[\W_]for|requested|required)(?:$|[\W_])",
     re.I,
 )
 # Versions, branches, part numbers, tickets and commits. Numbered standards are topics.

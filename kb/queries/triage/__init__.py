@@ -15,6 +15,7 @@ from kb.text import dates
 # Days of silence after which a proposal has gone quiet. A list keeps no state, and forgets sooner.
 _QUIET_ON_A_FORGE = 90
 _QUIET_ON_A_LIST = 30
+_NO_CHECKOUT = "A patch that landed without a word is listed as open. `reviewkb ingest git:PATH` settles those."
 
 # Where no platform says that it is open, a proposal is open until it has an ending or a later version.
 _OPEN = """
@@ -34,7 +35,7 @@ def triage(
     as_of = _last_activity(db, project)
     first = dates.period(since, "since").first if since else as_of and dates.period("1y", now=_time(as_of)).first
     values = {"kinds": json.dumps([*CHANGE_KINDS, "rfc"]), "project": project, "author": author}
-    proposals, older = [], 0
+    proposals, older, has_unknown_state = [], 0, False
     for key, its_project, title, url, its_author, kind, state, active_at in db.execute(_OPEN, values).fetchall():
         if state is None and active_at and first and active_at < first:
             older += not reviewer or _has_reviewed(db, key, reviewer)
@@ -55,9 +56,18 @@ def triage(
             reviewers=tuple(seen.standings), signed_off_by=tuple(seen.holding("approve")),
         )  # fmt: skip
         proposals.append(proposal)
+        has_unknown_state |= state is None
     proposals.sort(key=lambda each: (TRIAGE_STATUSES.index(each.status), each.days is None, each.days, each.key))
     promised = follow_ups.find(db, first, project=project, author=author, reviewer=reviewer)
-    return Triage(as_of=as_of, since=first, proposals=tuple(proposals), follow_ups=tuple(promised), older=older)
+    needs_checkout = has_unknown_state and not db.execute("SELECT 1 FROM git_commits").fetchone()
+    return Triage(
+        notices=(_NO_CHECKOUT,) if needs_checkout else (),
+        as_of=as_of,
+        since=first,
+        proposals=tuple(proposals),
+        follow_ups=tuple(promised),
+        older=older,
+    )
 
 
 def _project(db: sqlite3.Connection, text: str) -> str:

@@ -95,6 +95,6 @@ def load(db: sqlite3.Connection, key: str) -> Activity:
         is_mailed=kind in MAILED_KINDS,
         labels=json.loads(labels),
         messages=list(map(Message._make, messages)),
-        push=push,
+        push=None if kind in MAILED_KINDS else push,
         standings={name: Review(*rest) for name, *rest in reviews},
     )

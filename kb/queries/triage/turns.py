@@ -32,12 +32,12 @@ _WILL_REVIEW = re.compile(
     re.I,
 )
 _WILL_WORK = re.compile(
-    r"(?:\bi(?:['’]ll| will|['’]m going to| (?:still )?(?:need|have|plan) to)|^\W*(?:\w+[,.!] )?will|\blet me(?= (?:try|check|think|see|fix|rework|look)))"
+    r"(?:\bi(?:['’]ll| will|['’]m going to| (?:still )?(?:need|have|plan) to)|^\W*(?:\w+[,.!] )?will"
+    r"|\blet me(?= (?:try|check|think|see|fix|rework|look)))"
     r"(?! (?:\w+ )?(?:review|wait|leave|keep|let|be|not|say|admit|defer)\b) \w+",
     re.I,
 )
 _ELSEWHERE = re.compile(r"\b(?:if|unless|once|after|follow.?up|separate|another|later)\b", re.I)
-_TERSE = 12
 _REQUESTING = ("asks-change", "suggests", "rebase", "broken", "proposes")
 # Those whom the platform knows to have no part in the project yet.
 _OUTSIDERS = ("none", "first_timer", "first_time_contributor")
@@ -159,7 +159,10 @@ def _is_after_sign_off(message: Message, seen: Activity) -> bool:
 
 def _asked(messages: list[Message]) -> Turn:
     """The author's turn, shown by the plainest of the messages that they have not answered."""
-    shown = max(reversed(messages), key=lambda each: (bool(_request(each)), each.point != "nit", bool(each.text)))
+    shown = max(
+        reversed(messages),
+        key=lambda each: (bool(_request(each)), each.point != "nit", _is_whole(_request(each)), bool(each.text)),
+    )
     sentence = _request(shown)
     words = quoting.with_reason(sentence, shown.text) if sentence else quoting.opening(shown.text)
     reason = "changes were requested" if shown.action == "changes_requested" else "not answered"
@@ -171,12 +174,19 @@ def _request(message: Message) -> str | None:
     if message.point in ("request", "question") and message.point_text:
         return message.point_text
     said = phrases.read(message.text)
-    return next((each.text for each in said if each.asks or any(map(each.affirms, _REQUESTING))), None)
+    asking = [each.text for each in said if each.asks or any(map(each.affirms, _REQUESTING))]
+    return max(asking, key=_is_whole, default=None)
+
+
+def _is_whole(sentence: str | None) -> bool:
+    """Whether it ends as a sentence does, and does not run on into code."""
+    return (sentence or "").endswith((".", "?", "!"))
 
 
 def _sign_off(seen: Activity) -> Message | None:
-    """The latest sign-off of the present revision by someone who has a part in the project."""
-    refs = {seen.standings[name].evidence_ref for name in seen.holding("approve")}
+    """The latest sign-off of the present revision by someone who has a part in the project. A test is none."""
+    reviews = [seen.standings[name] for name in seen.holding("approve")]
+    refs = {each.evidence_ref for each in reviews if not (each.evidence or "").lower().startswith("tested-by")}
     signed = (each for each in reversed(seen.messages) if each.ref in refs and each.association not in _OUTSIDERS)
     return next(signed, None)
 
@@ -187,9 +197,9 @@ def _promised(replies: list[Message], seen: Activity) -> Turn | None:
         for sentence in reversed(phrases.read(message.text)):
             if sentence.asks or _ELSEWHERE.search(sentence.text):
                 continue
-            # In a long sentence, "dropping the…" tells what was done as often as what will be.
-            is_terse = len(sentence.words) <= _TERSE
-            if (is_terse and sentence.affirms("will-do")) or _WILL_WORK.search(sentence.text):
+            # "Renaming." is a promise, but the same word inside a sentence is none.
+            cues = (cue for cue in sentence.cues if cue.name == "will-do" and not cue.mood)
+            if any(cue.start == 1 or cue.end > cue.start + 1 for cue in cues) or _WILL_WORK.search(sentence.text):
                 words = quoting.with_reason(sentence.text, message.text)
                 return Turn("author", "author", message.created_at, "the author promised more", message.ref, words)
     if seen.is_mailed:
