@@ -20,7 +20,10 @@ FIRST, FURTHER = 0.45, 0.6
 # Unusual lines that the hunk changes count in any file, and whatever their variables are called.
 _UNUSUAL = 1.2
 # In a file with so few comments, one on the same function is all that there is.
-_QUIET = 15
+_QUIET = 5
+# In a document, the lines beside a changed one are about other things.
+_DOCUMENTS = (".md", ".rst", ".txt", ".adoc")
+_CHANGED = 0.6
 _FAINT = 0.2
 _SAME_LINES = 0.4
 _LINES_ABOVE = 6
@@ -65,7 +68,8 @@ def score_threads(
         similar = code.similarity(ending[: len(EMPHASIS)]) if any(map(code.may_hold, ending[:1])) else Similarity()
         in_file, is_similar = thread.path in place.paths, similar.evidence > _FAINT
         is_named = threads.short_name(thread.function) in (place.functions if in_file else unique)
-        if not in_file and any(map(lines.is_import, ending)):
+        is_beside = (thread.path or "").endswith(_DOCUMENTS) and similar.closeness < _CHANGED
+        if is_beside or (not in_file and any(map(lines.is_import, ending))):
             continue
         # Classes are renamed, and methods of two classes share names: the lines tell which this is.
         in_function = is_named and (is_similar or place.is_in(thread.function))

@@ -97,8 +97,7 @@ def reviewers(
     as_of, allowed = AsOf.of(reader, until, project, asked.key)
     now = _present(reader, allowed)
     by_paths = related.by_paths(as_of, asked.paths)
-    # The names of files stand in for a title only if the files have no history, and could be this project's.
-    has_words = asked.title or not (by_paths.shared or related.is_foreign(reader.db, asked.paths))
+    has_words = asked.title or (not by_paths.shared and related.may_go_by_names(reader.db, asked))
     by_words = related.by_words(reader, asked, allowed, now) if has_words else Related({})
     by_folders = related.by_folders(reader.db, asked.paths, bool(by_paths.shared))
     credit = _credit(as_of, now, [(1.0, by_words), (_BY_PATHS, by_paths), (_BY_FOLDERS, by_folders)])

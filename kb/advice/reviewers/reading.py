@@ -24,9 +24,9 @@ def project_of(reader: Reader, asked: Change, until: str | None) -> str | None:
     else:
         as_of, allowed = AsOf.of(reader, until, None, None)
         weights = related.by_paths(as_of, asked.paths).weights
-        if not weights:
-            alike = related.by_words(reader, asked, allowed, None).weights
-            weights = related.by_folders(db, asked.paths, False).weights or dict(Counter(alike).most_common(_CLOSEST))
+        weights = weights or related.by_folders(db, asked.paths, are_known=False).weights
+        if not weights and (asked.title or related.may_go_by_names(db, asked)):
+            weights = dict(Counter(related.by_words(reader, asked, allowed, None).weights).most_common(_CLOSEST))
     totals: dict[str, float] = {}
     sql = "SELECT key, project FROM discussions WHERE key IN (SELECT value FROM json_each(?)) AND project IS NOT NULL"
     for key, project in db.execute(sql, [json.dumps(list(weights))]):

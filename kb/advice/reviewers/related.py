@@ -82,14 +82,17 @@ def _has_match(evidence: Evidence, allowed: Mask, by_name: bool) -> bool:
     return bool(not by_name and evidence.meaning and evidence.rank(heads).nearness.max(initial=0) >= _NEAR)
 
 
-def is_foreign(db: sqlite3.Connection, paths: tuple[str, ...]) -> bool:
-    """Whether files are stored, and none of them is of the type of one of these and in the same top folder."""
+def may_go_by_names(db: sqlite3.Connection, asked: Change) -> bool:
+    """Whether the names of unknown files and their functions may stand in for a title.
+
+    Any project could have a `src/queue.c`, so where files are stored it takes a diff, of files of a type and a top
+    folder that this project has.
+    """
+    if not db.execute("SELECT 1 FROM discussion_files").fetchone():
+        return True
     sql = "SELECT 1 FROM discussion_files WHERE path > ?1 AND path < ?1 || char(1114111) AND substr(path, ?2) = ?3"
-    for path in paths[:_MOST_PATHS]:
-        top, ending = path[: path.find("/") + 1], posixpath.splitext(path)[1]
-        if ending and db.execute(sql, [top, -len(ending), ending]).fetchone():
-            return False
-    return bool(paths and db.execute("SELECT 1 FROM discussion_files").fetchone())
+    kinds = {(path[: path.find("/") + 1], posixpath.splitext(path)[1]) for path in asked.paths[:_MOST_PATHS]}
+    return bool(asked.hunks) and any(db.execute(sql, [top, -len(end), end]).fetchone() for top, end in kinds if end)
 
 
 def _named_by_code(asked: Change) -> str:
