@@ -9,11 +9,30 @@ from kb.api.session import PathLike, Session
 from kb.errors import KnowledgeBaseError
 
 if TYPE_CHECKING:
-    from kb.advice.results import Precedents, Reviewers, Why
+    from kb.advice.results import Conventions, Precedents, Reviewers, Why
 
 
 class AdviceMethods(Session):
-    """Precedents, reviewers and why."""
+    """Conventions, precedents, reviewers and why."""
+
+    def conventions(
+        self,
+        limit: int = 20,
+        *,
+        path: str | None = None,
+        topic: str | None = None,
+        reviewer: str | None = None,
+        since: str | None = None,
+        project: str | None = None,
+    ) -> Conventions:
+        """Return what reviewers keep asking for and authors accept, the most asked for first.
+
+        The filters narrow the requests that are counted and quoted. `path` is a file, a folder or a glob.
+        """
+        from kb.advice.conventions.finding import conventions
+
+        with self._reading() as db:
+            return conventions(db, limit, path, topic, reviewer, since, project)
 
     def precedents(
         self,

@@ -25,6 +25,7 @@ COMMANDS = {
     "history": "history",
     "similar": "search",
     "triage": "triage",
+    "conventions": "conventions",
     "precedents": "advice",
     "reviewers": "advice",
     "why": "advice",

@@ -4,7 +4,7 @@ import sqlite3
 from collections.abc import Iterable
 from contextlib import closing
 
-from kb.derive import fingerprints, review, timeline
+from kb.derive import fingerprints, requests, review, timeline
 from kb.derive.decisions import applied
 from kb.derive.findings import Overrides
 from kb.derive.links import claims
@@ -21,6 +21,7 @@ def judge(db: sqlite3.Connection, keys: Iterable[str], overrides: Overrides) -> 
     for key in keys:
         if found := timeline.load(db, key):
             finding = review.judge(db, rows, found, overrides)
+            requests.judge(db, rows, found)
             _judge_links(db, rows, found, finding)
             spellings.judge(rows, found, overrides.topics.get(key))
             rows.enqueue("publish", key)

@@ -11,7 +11,7 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing
 from itertools import islice
 
-from kb.derive import corrections, judging, proposals, publishing, queue, review
+from kb.derive import corrections, judging, proposals, publishing, queue, requests, review
 from kb.derive.git import matching
 from kb.derive.git import naming as commit_names
 from kb.derive.links import resolving
@@ -71,7 +71,7 @@ def clear(db: sqlite3.Connection, keys: Sequence[str]) -> None:
     for key in keys:
         resolving.retract(db, key)
     spellings.retract(db, listed)
-    for table in (*review.TABLES, "applied_patches", "landed_patches"):
+    for table in (*review.TABLES, requests.TABLE, "applied_patches", "landed_patches"):
         db.execute(f"DELETE FROM {table} WHERE {among}", [listed])
 
 

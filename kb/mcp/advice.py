@@ -7,12 +7,28 @@ from kb.api.advice import current_checkout
 from kb.errors import UsageError
 from kb.mcp import answers
 from kb.mcp.arguments import Limit, Until
-from kb.render import advice
+from kb.render import advice, conventions
 
 
 class AdviceTools:
     def __init__(self, base: KnowledgeBase) -> None:
         self._base = base
+
+    def conventions(
+        self,
+        limit: Limit = 10,
+        path: str | None = None,
+        topic: str | None = None,
+        reviewer: str | None = None,
+        since: str | None = None,
+        project: str | None = None,
+    ) -> str:
+        """The project's unwritten rules: what reviewers keep asking for, and authors accept. Read before writing code.
+
+        `path` is a file, a folder or a glob. `since` is a date, such as 2024-03.
+        """
+        found = self._base.conventions(limit, path=path, topic=topic, reviewer=reviewer, since=since, project=project)
+        return answers.bounded(conventions.text(found))
 
     def precedents(self, diff: str, limit: Limit = 2, until: Until = None, project: str | None = None) -> str:
         """What reviewers said before about the code that a diff changes, and like changes that were turned down.

@@ -1,7 +1,7 @@
 import pytest
 from markdown_it import MarkdownIt
 
-from kb.render import advice_markdown
+from kb.render import markdown
 
 MARKED = [
     "# Approved", "###### Small", "- item", "+ item", "* item", "1. first", "12) twelfth", "---", "===", "> inner",
@@ -13,7 +13,7 @@ MARKED = [
 
 @pytest.mark.parametrize("words", MARKED)
 def test_words_stay_the_same_words(words):
-    tokens = MarkdownIt().enable(["table", "strikethrough"]).parse(advice_markdown.block_quote(words))
+    tokens = MarkdownIt().enable(["table", "strikethrough"]).parse(markdown.block_quote(words))
     assert [token.type for token in tokens[:3]] == ["blockquote_open", "paragraph_open", "inline"]
     shown = "".join(part.markup + part.content + part.markup if part.type == "code_inline" else part.content
                     for part in tokens[2].children)  # fmt: skip
@@ -22,14 +22,14 @@ def test_words_stay_the_same_words(words):
 
 
 def test_code_is_kept_unless_a_link_would_take_its_backtick():
-    assert advice_markdown.escape("use `a < b`") == "use `a < b`"
-    assert advice_markdown.escape("http://example.org/`<b>`") == r"http://example.org/\`\<b\>\`"
+    assert markdown.escape("use `a < b`") == "use `a < b`"
+    assert markdown.escape("http://example.org/`<b>`") == r"http://example.org/\`\<b\>\`"
 
 
 def test_nothing_notifies_links_an_issue_or_draws_an_emoji():
-    assert advice_markdown.escape("so @ada #1 GH-2 :tada: a::b::c").count("\u2060") == 4
+    assert markdown.escape("so @ada #1 GH-2 :tada: a::b::c").count("\u2060") == 4
 
 
 def test_only_a_web_address_is_linked():
-    assert advice_markdown.link("A [b]", "https://example.org/a (b)") == r"[A \[b\]](https://example.org/a%20%28b%29)"
-    assert advice_markdown.link("Title", "file:///notes") == "Title"
+    assert markdown.link("A [b]", "https://example.org/a (b)") == r"[A \[b\]](https://example.org/a%20%28b%29)"
+    assert markdown.link("Title", "file:///notes") == "Title"

@@ -1,0 +1,1 @@
+"""The unwritten rules of a project: requests that recur, and that authors accept."""

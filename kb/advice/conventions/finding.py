@@ -1,0 +1,145 @@
+"""Group the requests that ask for one thing, and keep the groups that amount to a rule."""
+
+import json
+import posixpath
+import sqlite3
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import islice
+
+from kb.advice import change
+from kb.advice.as_of import AsOf
+from kb.advice.conventions import requests, wording
+from kb.advice.conventions.requests import Request
+from kb.advice.results import Convention, ConventionExample, Conventions
+from kb.errors import NotFound
+
+# In how many proposals, and of how many authors, something must have been asked.
+_FEWEST_PROPOSALS = 3
+_FEWEST_AUTHORS = 2
+# How often it must have been asked within the filters.
+_FEWEST_WANTED = 2
+# A request is no rule if the opposite is asked this often, in proportion.
+_CONTESTED = 0.75
+_OPPOSITE = {"add": "remove", "remove": "add"}
+_HALF_LIFE_YEARS = 4
+_EXAMPLES = 3
+_NAMES = 5
+# Only so many of the latest sentences compete to be shown.
+_MOST_COMPARED = 300
+_OUTCOMES = """
+    SELECT t.ref, t.message, t.outcome FROM json_each(?) CROSS JOIN threads t INDEXED BY sqlite_autoindex_threads_1
+    ON t.ref = value
+"""
+
+
+def conventions(
+    db: sqlite3.Connection,
+    limit: int,
+    path: str | None,
+    topic: str | None,
+    reviewer: str | None,
+    since: str | None,
+    project: str | None,
+) -> Conventions:
+    """Return the conventions most asked for within the filters. A request counts half after four years."""
+    change.check_limit(limit)
+    asked = requests.load(db, path, topic, reviewer, since)
+    if project := (project or "").strip():
+        chosen = _projects(db, project)
+        asked = [each for each in asked if each.project in chosen]
+    groups = ([each for each in group if each.is_wanted] for group in recurring(asked))
+    ranked = sorted((group for group in groups if _proposals(group) >= _FEWEST_WANTED), key=_weight, reverse=True)
+    found = filter(None, (describe(AsOf(db), group) for group in ranked))
+    return Conventions(conventions=tuple(islice(found, min(limit, len(ranked)))))
+
+
+def recurring(asked: Iterable[Request]) -> Iterator[list[Request]]:
+    """Yield the requests for each thing that one project asks of several authors, and seldom contradicts."""
+    groups = defaultdict(list)
+    for each in asked:
+        groups[each.project, each.action, each.subject].append(each)
+    for (project, action, subject), group in groups.items():
+        count = _proposals(group)
+        if count < _FEWEST_PROPOSALS or len({each.proposer or each.proposal for each in group}) < _FEWEST_AUTHORS:
+            continue
+        opposed = _proposals(groups.get((project, _OPPOSITE.get(action, ""), subject), []))
+        if opposed < _CONTESTED * count and wording.agree(group):
+            yield group
+
+
+def describe(as_of: AsOf, group: Sequence[Request]) -> Convention | None:
+    """Return the convention that these requests show, or None if authors mostly declined them."""
+    outcomes = _outcomes(as_of, group)
+    counts = Counter(outcomes.values())
+    if counts["declined"] > max(counts["accepted"], 1):
+        return None
+    latest = sorted(group, key=lambda each: (each.created_at or "", each.ref), reverse=True)
+    ranked = wording.clearest_first(latest[:_MOST_COMPARED])
+    ranked.sort(key=lambda each: outcomes.get(each) == "declined")
+    examples = tuple(_example(each, outcomes.get(each)) for each in islice(_varied(ranked), 1 + _EXAMPLES))
+    return Convention(
+        statement=wording.trimmed(ranked[0].sentence),
+        project=group[0].project,
+        requests=len(group),
+        proposals=_proposals(group),
+        followed=counts["accepted"],
+        declined=counts["declined"],
+        reviewers=_commonest(each.reviewer for each in group),
+        reviewer_count=len({each.reviewer for each in group if each.reviewer}),
+        paths=_commonest(each.path and (posixpath.dirname(each.path) or ".") for each in group),
+        last_asked_at=latest[0].created_at,
+        examples=examples,
+    )
+
+
+def _projects(db: sqlite3.Connection, name: str) -> set[str]:
+    """Return the project of that name, else those that have it as a part."""
+    known = {each for (each,) in db.execute("SELECT DISTINCT project FROM discussions WHERE project IS NOT NULL")}
+    found = known & {name} or {each for each in known if f"/{name}/".lower() in f"/{each}/".lower()}
+    if not found:
+        raise NotFound(f"no project {name!r}")
+    return found
+
+
+def _proposals(group: Iterable[Request]) -> int:
+    return len({each.proposal for each in group})
+
+
+def _weight(group: Sequence[Request]) -> tuple[float, str, str]:
+    years = {each.proposal: int((each.created_at or "2000")[:4]) for each in group}
+    return sum(2 ** ((year - 2000) / _HALF_LIFE_YEARS) for year in years.values()), group[0].action, group[0].subject
+
+
+def _outcomes(as_of: AsOf, group: Sequence[Request]) -> dict[Request, str]:
+    """Return what came of the requests that opened a thread. Its outcome says nothing of one made further down."""
+    rows = as_of.db.execute(_OUTCOMES, [json.dumps([each.thread for each in group if each.thread])])
+    known = {(thread, message): outcome for thread, message, outcome in rows}
+    return {each: known[each.thread, each.ref] for each in group if (each.thread, each.ref) in known}
+
+
+def _varied(ranked: Iterable[Request]) -> Iterator[Request]:
+    """Yield the requests that repeat no earlier one's proposal or words."""
+    seen: set[str] = set()
+    for each in ranked:
+        marks = {each.proposal, wording.trimmed(each.sentence).lower().rstrip(".?!")}
+        if not marks & seen:
+            seen |= marks
+            yield each
+
+
+def _example(request: Request, outcome: str | None) -> ConventionExample:
+    return ConventionExample(
+        text=request.sentence,
+        ref=request.ref,
+        url=request.url,
+        author=request.reviewer,
+        created_at=request.created_at,
+        discussion=request.discussion,
+        path=request.path,
+        outcome=outcome or "unknown",
+    )
+
+
+def _commonest(names: Iterable[str | None]) -> dict[str, int]:
+    return dict(Counter(sorted(filter(None, names))).most_common(_NAMES))

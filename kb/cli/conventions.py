@@ -1,0 +1,35 @@
+"""`conventions`."""
+
+from pathlib import Path
+
+import click
+
+from kb.api import KnowledgeBase
+from kb.cli.advice import print_lines, project_option
+from kb.cli.common import db_option, json_option, one_format, print_json, reporter
+from kb.render import conventions as render
+
+
+@click.command()
+@click.option("-n", "--limit", type=click.IntRange(0), default=20, metavar="N", help="How many to list. Default: 20.")
+@click.option("--path", metavar="PATH", help="Count only requests on this file, folder or glob.")
+@click.option("--topic", metavar="NAME", help="Count only requests in discussions on this topic.")
+@click.option("--reviewer", metavar="NAME", help="Count only this person's requests.")
+@click.option("--since", metavar="DATE", help="Count only requests made in or after this year, month or day.")
+@project_option
+@click.option("--markdown", "as_markdown", is_flag=True, help="Print a page for CONTRIBUTING.md or AGENTS.md.")
+@db_option
+@json_option
+def conventions(limit: int, as_markdown: bool, db: Path, as_json: bool, **filters: str | None) -> None:
+    """List the project's unwritten rules: what reviewers keep asking for, and authors accept."""
+    one_format(json=as_json, markdown=as_markdown)
+    with reporter() as progress, KnowledgeBase(db, reporter=progress) as base:
+        found = base.conventions(limit, **filters)
+    if as_json:
+        print_json(found.as_dict())
+    elif not as_markdown:
+        print_lines(render.text(found))
+    elif found.conventions:
+        click.echo("\n".join(render.markdown(found)))
+    else:
+        click.echo(render.NONE, err=True)
