@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from kb.advice.results import Convention, Conventions
+from kb.advice.results import Convention, ConventionExample, Conventions
 from kb.render.markdown import escape, link
 from kb.render.text import REMARK, clip, day, facts
 
@@ -26,7 +26,7 @@ def text(found: Conventions) -> Iterator[str]:
 def markdown(found: Conventions) -> Iterator[str]:
     yield from ("## Conventions", "", "What reviewers keep asking for, in their own words.")
     for each in found.conventions:
-        sources = ", ".join(link(example.discussion, example.url) for example in each.examples)
+        sources = ", ".join(link(_source(example), example.url) for example in each.examples)
         yield from ("", f"- {escape(each.statement)}", "")
         yield f"  {escape(' '.join(_facts(found, each)))} Examples: {sources}."
 
@@ -50,6 +50,10 @@ def _facts(found: Conventions, convention: Convention) -> Iterator[str]:
     )
     if line := " ".join(part for part in parts if part):
         yield line
+
+
+def _source(example: ConventionExample) -> str:
+    return " ".join(filter(None, (example.author, day(example.created_at)))) or example.discussion
 
 
 def _counted(counts: dict[str, int]) -> str:

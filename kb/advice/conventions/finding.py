@@ -7,30 +7,32 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
 
-from kb.advice import change
-from kb.advice.as_of import AsOf
 from kb.advice.conventions import requests, wording
 from kb.advice.conventions.requests import Request
 from kb.advice.results import Convention, ConventionExample, Conventions
-from kb.errors import NotFound
+from kb.derive.requests import subjects
+from kb.errors import NotFound, UsageError
+from kb.text import quoting
 
 # In how many proposals, and of how many authors, something must have been asked.
 _FEWEST_PROPOSALS = 3
 _FEWEST_AUTHORS = 2
+_FEWEST_OF_A_KIND = 8
 # How often it must have been asked within the filters.
 _FEWEST_WANTED = 2
 # A request is no rule if the opposite is asked this often, in proportion.
 _CONTESTED = 0.75
 _OPPOSITE = {"add": "remove", "remove": "add"}
 _HALF_LIFE_YEARS = 4
+# What a newcomer could not have learnt in another project counts more.
+_OWN = 2
 _EXAMPLES = 3
 _NAMES = 5
+# A request that is seldom made on a file, such as for a rebase, belongs to no part of the tree.
+_ON_FILES = 0.25
 # Only so many of the latest sentences compete to be shown.
 _MOST_COMPARED = 300
-_OUTCOMES = """
-    SELECT t.ref, t.message, t.outcome FROM json_each(?) CROSS JOIN threads t INDEXED BY sqlite_autoindex_threads_1
-    ON t.ref = value
-"""
+_OUTCOMES = "SELECT ref, message, outcome FROM threads WHERE ref IN (SELECT value FROM json_each(?))"
 
 
 def conventions(
@@ -43,14 +45,15 @@ def conventions(
     project: str | None,
 ) -> Conventions:
     """Return the conventions most asked for within the filters. A request counts half after four years."""
-    change.check_limit(limit)
+    if limit < 0:
+        raise UsageError(f"limit must be 0 or more, not {limit}")
     asked = requests.load(db, path, topic, reviewer, since)
     if project := (project or "").strip():
         chosen = _projects(db, project)
         asked = [each for each in asked if each.project in chosen]
     groups = ([each for each in group if each.is_wanted] for group in recurring(asked))
     ranked = sorted((group for group in groups if _proposals(group) >= _FEWEST_WANTED), key=_weight, reverse=True)
-    found = filter(None, (describe(AsOf(db), group) for group in ranked))
+    found = filter(None, (describe(db, group) for group in ranked))
     return Conventions(conventions=tuple(islice(found, min(limit, len(ranked)))))
 
 
@@ -61,16 +64,29 @@ def recurring(asked: Iterable[Request]) -> Iterator[list[Request]]:
         groups[each.project, each.action, each.subject].append(each)
     for (project, action, subject), group in groups.items():
         count = _proposals(group)
-        if count < _FEWEST_PROPOSALS or len({each.proposer or each.proposal for each in group}) < _FEWEST_AUTHORS:
+        # One remark that is pasted into several discussions is no habit.
+        is_rare = min(count, len({each.sentence for each in group})) < _FEWEST_PROPOSALS
+        if is_rare or len({each.proposer or each.proposal for each in group}) < _FEWEST_AUTHORS:
             continue
         opposed = _proposals(groups.get((project, _OPPOSITE.get(action, ""), subject), []))
         if opposed < _CONTESTED * count and wording.agree(group):
-            yield group
+            yield from _by_qualifier(group)
 
 
-def describe(as_of: AsOf, group: Sequence[Request]) -> Convention | None:
+def _by_qualifier(group: list[Request]) -> Iterator[list[Request]]:
+    """Yield each kind that is often asked for by name, such as "doxygen comment", and then the rest."""
+    kinds = defaultdict(list)
+    for each in group:
+        kinds[each.qualifier].append(each)
+    own = {qualifier for qualifier, kind in kinds.items() if qualifier and _proposals(kind) >= _FEWEST_OF_A_KIND}
+    yield from (kinds[qualifier] for qualifier in sorted(own))
+    if _proposals(rest := [each for each in group if each.qualifier not in own]) >= _FEWEST_PROPOSALS:
+        yield rest
+
+
+def describe(db: sqlite3.Connection, group: Sequence[Request]) -> Convention | None:
     """Return the convention that these requests show, or None if authors mostly declined them."""
-    outcomes = _outcomes(as_of, group)
+    outcomes = _outcomes(db, group)
     counts = Counter(outcomes.values())
     if counts["declined"] > max(counts["accepted"], 1):
         return None
@@ -78,16 +94,17 @@ def describe(as_of: AsOf, group: Sequence[Request]) -> Convention | None:
     ranked = wording.clearest_first(latest[:_MOST_COMPARED])
     ranked.sort(key=lambda each: outcomes.get(each) == "declined")
     examples = tuple(_example(each, outcomes.get(each)) for each in islice(_varied(ranked), 1 + _EXAMPLES))
+    folders = [posixpath.dirname(each.path) or "." for each in group if each.path]
     return Convention(
         statement=wording.trimmed(ranked[0].sentence),
         project=group[0].project,
-        requests=len(group),
+        requests=len({each.ref for each in group}),
         proposals=_proposals(group),
         followed=counts["accepted"],
         declined=counts["declined"],
         reviewers=_commonest(each.reviewer for each in group),
         reviewer_count=len({each.reviewer for each in group if each.reviewer}),
-        paths=_commonest(each.path and (posixpath.dirname(each.path) or ".") for each in group),
+        paths=_commonest(folders) if len(folders) >= _ON_FILES * len(group) else {},
         last_asked_at=latest[0].created_at,
         examples=examples,
     )
@@ -108,12 +125,14 @@ def _proposals(group: Iterable[Request]) -> int:
 
 def _weight(group: Sequence[Request]) -> tuple[float, str, str]:
     years = {each.proposal: int((each.created_at or "2000")[:4]) for each in group}
-    return sum(2 ** ((year - 2000) / _HALF_LIFE_YEARS) for year in years.values()), group[0].action, group[0].subject
+    recent = sum(2 ** ((year - 2000) / _HALF_LIFE_YEARS) for year in sorted(years.values()))
+    is_universal = subjects.is_universal(group[0].action, group[0].subject) and not all(each.qualifier for each in group)
+    return recent * (1 if is_universal else _OWN), group[0].subject, group[0].ref
 
 
-def _outcomes(as_of: AsOf, group: Sequence[Request]) -> dict[Request, str]:
+def _outcomes(db: sqlite3.Connection, group: Sequence[Request]) -> dict[Request, str]:
     """Return what came of the requests that opened a thread. Its outcome says nothing of one made further down."""
-    rows = as_of.db.execute(_OUTCOMES, [json.dumps([each.thread for each in group if each.thread])])
+    rows = db.execute(_OUTCOMES, [json.dumps([each.thread for each in group if each.thread])])
     known = {(thread, message): outcome for thread, message, outcome in rows}
     return {each: known[each.thread, each.ref] for each in group if (each.thread, each.ref) in known}
 
@@ -130,7 +149,7 @@ def _varied(ranked: Iterable[Request]) -> Iterator[Request]:
 
 def _example(request: Request, outcome: str | None) -> ConventionExample:
     return ConventionExample(
-        text=request.sentence,
+        text=quoting.plain(request.sentence),
         ref=request.ref,
         url=request.url,
         author=request.reviewer,

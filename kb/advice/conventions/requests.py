@@ -9,8 +9,8 @@ from kb.text.dates import period
 
 # A thread's outcome is that of the point that opened it, not of what was asked further down.
 _REQUESTS = """
-    SELECT d.project, r.action, r.subject, r.sentence, r.path, r.code, m.ref, coalesce(m.url, d.url), m.author,
-           m.created_at, r.discussion, coalesce(p.proposal, r.discussion), d.author, r.thread, {wanted}
+    SELECT d.project, r.action, r.subject, r.qualifier, r.sentence, r.path, r.code, m.ref, coalesce(m.url, d.url),
+           m.author, m.created_at, r.discussion, coalesce(p.proposal, r.discussion), d.author, r.thread, {wanted}
     FROM requests r CROSS JOIN discussions d ON d.key = r.discussion
     CROSS JOIN messages m ON m.discussion = r.discussion AND m.position = r.message
     LEFT JOIN proposals p ON p.discussion = r.discussion
@@ -30,6 +30,7 @@ class Request(NamedTuple):
     project: str | None
     action: str
     subject: str
+    qualifier: str
     sentence: str
     path: str | None
     code: str | None

@@ -1,5 +1,6 @@
 """Whether the sentences of a group agree, and which of them state the request best."""
 
+import math
 import re
 from collections import Counter
 from collections.abc import Sequence
@@ -22,19 +23,24 @@ _CODE = re.compile(r"`[^`]++`|\w*+(?:_|::|\(\))\S*+")
 _SIGNS = tuple(
     (re.compile(pattern, re.IGNORECASE), worth)
     for pattern, worth in (
-        (r"\b(?:always|never|whenever|in general|generally|usually|convention|new (?:code|tests?)|any new|all new)\b", 1.2),
-        (r"\b(?:instead of|rather than|over|because|so that|to avoid|otherwise)\b", 0.5),
+        (r"\b(?:always|whenever|in general|generally|usually|convention|new (?:code|tests?)|any new|all new)\b", 0.9),
+        (r"\b(?:instead of|rather than|over|because|so that|to avoid|otherwise|why)\b(?!.*\?)", 0.5),
         (r"^(?:please|use|prefer|avoid|add|don't|do not)\b|\bshould\b", 0.6),
         (r"\b(?:here|above|below|it|that|these|those|them|same|too|as well|again|then|also|either)\b", -0.5),
         (r"\bthis\b", -0.25),
-        (r"\b(?:i|i'd|i'm|my|me|maybe|perhaps|might|probably|if|but|sorry|though|or)\b", -0.5),
-        (r"\?", -0.5),
+        (r"`[^`\s]*\([^`)][^`]*`", -0.4),
+        (r"^(?:yes|no|ok|so|however|otherwise|anyway|agreed?|as|at least)\b", -0.7),
+        (r"\b(?:i|i'd|i'm|my|me|maybe|perhaps|might|probably|if|but|sorry|though|or|and|just|some)\b", -0.5),
+        (r"\?|\binstead\W*$", -0.5),
+        (r"[:;]-?[)(DP/]|^[^(]*\)|\"$", -0.5),
         (r"[:,]$|^\W*$|e\.g\.$", -1.5),
         (r"https?://|#\d|@\w|\b[0-9a-f]{7,}\b|\d\d|ACK", -1.0),
     )
 )
 _BEST_LENGTH = 9
 _SHARED_CONTEXT = 0.3
+_USUAL = 0.4
+_MOST_TYPICAL = 1.0
 
 
 def trimmed(sentence: str) -> str:
@@ -57,12 +63,14 @@ def clearest_first(group: Sequence[Request]) -> list[Request]:
     contexts = list(map(_context, group))
     counts = Counter(word for context in contexts for word in context)
     commonest = max(counts.values(), default=1)
+    usual_qualifier = min(each.qualifier for each in group)
 
     def worth(pair: tuple[Request, set[str]]) -> tuple[float, str, str]:
         request, context = pair
-        shares = [(counts[word] - 1) / commonest for word in context]
-        typical = sum(shares) / (len(shares) + 1) + max(shares, default=0) / 2
-        return 2 * typical + _clarity(request), request.created_at or "", request.ref
+        # A word that the others have too adds to the rule. One that they lack belongs to the occasion.
+        typical = math.fsum(math.sqrt((counts[word] - 1) / commonest) - _USUAL for word in context)
+        is_special = request.qualifier != usual_qualifier
+        return min(typical, _MOST_TYPICAL) - is_special + _clarity(request), request.created_at or "", request.ref
 
     return [request for request, _ in sorted(zip(group, contexts, strict=True), key=worth, reverse=True)]
 
@@ -70,7 +78,7 @@ def clearest_first(group: Sequence[Request]) -> list[Request]:
 def _context(request: Request) -> set[str]:
     """Return the words that a sentence has besides those of the request itself."""
     words = set(map(singular, set(_WORD.findall(_LINK.sub("", request.sentence).lower())) - COMMON_WORDS))
-    own = (request.action[:4], "nit", *request.subject.split())
+    own = (request.action[:4], "nit", *request.qualifier.split(), *request.subject.split())
     return {word for word in words if not word.startswith(own)}
 
 

@@ -3,13 +3,16 @@
 import sqlite3
 
 from kb.derive.requests import parsing
+from kb.derive.requests.subjects import Ask
 from kb.derive.rows import Rows
 from kb.derive.timeline import Timeline
 from kb.text import phrases
+from kb.text.tokens import vocabulary
 
 TABLE = "requests"
 # Parsing every sentence would slow ingest, and the cues are already found.
-_CUES = frozenset(("asks-change", "suggests", "imperative", "proposes", "nit", "rebase", "broken"))
+_CUES = frozenset(("asks-change", "suggests", "imperative", "proposes", "nit", "rebase"))
+_WORDS = vocabulary("please missing needs redundant unnecessary whitespace indentation overly")
 _WIDEST = 200
 _THREADS = f"""
     SELECT t.ref, t.path, substr(t.hunk, -{_WIDEST}), r.text
@@ -25,15 +28,15 @@ def judge(db: sqlite3.Connection, rows: Rows, timeline: Timeline) -> None:
         # A notice that a series was applied lists its subjects, which read as orders.
         if message.role != "reviewer" or message.verdict.label == "applied":
             continue
-        asked: dict[tuple[str, str], str] = {}
+        asked: dict[Ask, str] = {}
         for sentence in phrases.read(message.text):
-            if any(cue.name in _CUES for cue in sentence.cues):
+            if not _WORDS.isdisjoint(sentence.words) or any(cue.name in _CUES for cue in sentence.cues):
                 asked = dict.fromkeys(parsing.parse(sentence.text), sentence.text) | asked
-        for (action, subject), text in asked.items():
+        for ask, text in asked.items():
             thread, path, code = _place(db, message.ref, text)
             rows.insert(
-                TABLE, discussion=timeline.key, message=message.position, action=action, subject=subject,
-                sentence=text, thread=thread, path=path, code=code,
+                TABLE, discussion=timeline.key, message=message.position, **ask._asdict(), sentence=text,
+                thread=thread, path=path, code=code,
             )  # fmt: skip
 
 

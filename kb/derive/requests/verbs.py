@@ -14,16 +14,15 @@ _ACTIONS = {
     "clear": "clear wipe cleanse zeroize",
     "initialize": "initialize initialise",
     "check": "check verify validate",
-    "sort": "sort order alphabetize",
-    "indent": "indent align",
+    "sort": "sort alphabetize",
     "test": "test cover",
-    **{verb: verb for verb in ("rebase", "wrap", "quote", "cc", "capitalize", "run")},
+    **{verb: verb for verb in ("rebase", "wrap", "indent", "quote", "capitalize")},
 }
 _PARTICIPLES = {
     "make": "made", "write": "written", "keep": "kept", "do": "done", "send": "sent", "break": "broken", "put": "put",
-    "split": "split", "clarify": "clarified", "verify": "verified", "run": "run",
+    "split": "split", "clarify": "clarified", "verify": "verified",
 }  # fmt: skip
-_DOUBLED = vocabulary("drop omit strip put submit split wrap run")
+_DOUBLED = vocabulary("drop omit strip put submit split wrap")
 
 
 def _stem(verb: str) -> str:

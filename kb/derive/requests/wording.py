@@ -47,7 +47,7 @@ _SYNONYMS = {
     "pr description": "pull description|pull request description|op",
     "pr title": "pull title|pull request title",
     "separate commit": "own commit|different commit|dedicated commit|own patch|separate patch|different patch"
-    "|prep patch|preparatory patch|prep commit|preparatory commit|standalone patch|seperate commit|separately",
+    "|prep patch|preparatory patch|prep commit|preparatory commit|standalone patch|seperate commit",
     "separate pr": "own pr|different pr|another pr|separate pull request|separate pull|seperate pr",
     "release note": "release-note|changelog entry|changelog|changelog.md|relnote",
     "test": "test case|testcase|test coverage|unit test|functional test|regression test",
@@ -56,22 +56,24 @@ _SYNONYMS = {
     "parenthesis": "parenthese|paren|parenthesi",
     "whitespace": "white space|white-space",
     "argument": "arg|param|parameter",
+    "doxygen comment": "doxygen doc|doxygen documentation",
     "doc": "documentation",
-    "man page": "manpage",
+    "man page": "manpage|man page entry|man page patch",
     "helper": "helper function|helper method|separate function|own function",
-    "reference": "ref",
+    "const reference": "const ref|const-ref|const-reference|constant reference",
+    "scripted-diff": "scripted diff",
     "assert": "assertion",
-    "indentation": "indent|alignment",
+    "indentation": "indent|indention",
     "variable": "var",
-    "long line": "overlong line",
+    "signed-off-by": "signed-off-by line|signed-off-by tag|sign-off|signoff|sob",
 }
 _SAME = {name: usual for usual, names in _SYNONYMS.items() for name in names.split("|")}
 _SYNONYM = re.compile(rf"(?<!\S)(?:{'|'.join(map(re.escape, sorted(_SAME, key=len, reverse=True)))})(?!\S)")
 
 _CODE_SPAN = re.compile(r"`++([^`]{1,300}+)`++")
 _LINK = re.compile(r"\]\([^()\s]*+\)|https?://\S++")
-_NAME = re.compile(r"[A-Za-z_]\w++(?:(?:::|[.-])[A-Za-z_]\w*+)*+")
-_PIECE = re.compile(r"`[^`]++|@?\w++(?:(?:::|['.-])\w++)*+(?:(?!\(s\))\(\)?)?|[,;:()!?.—–]|^-++$")
+_NAME = re.compile(r"[A-Za-z_]\w++(?:(?:::|[./-])[A-Za-z_]\w*+)*+")
+_PIECE = re.compile(r"`[^`]++|@?\w++(?:(?:::|['./-])\w++)*+(?:(?!\(s\))\(\)?)?|[,;:()!?.—–]|^-++$")
 _IS_CODE = re.compile(r"\w_|_\w|::|\(|[a-z][A-Z]|\w\w\.\w")
 
 

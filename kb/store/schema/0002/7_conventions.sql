@@ -5,9 +5,10 @@ CREATE TABLE requests (
     message INTEGER NOT NULL,
     action TEXT NOT NULL,
     subject TEXT NOT NULL,
+    qualifier TEXT NOT NULL,
     sentence TEXT NOT NULL,
     thread TEXT,
     path TEXT,
     code TEXT,
-    PRIMARY KEY (discussion, message, action, subject)
+    PRIMARY KEY (discussion, message, action, subject, qualifier)
 ) WITHOUT ROWID;
