@@ -41,6 +41,8 @@ CHECKED = [
         ("Why should this be const?", []),
         ("I added a test, and it passes.", []),
         ("This should be fine.", []),
+        ("This should be folded into its only caller.", []),
+        ("No more whitespace errors, thanks.", []),
         ("Please take a closer look.", []),
         ("[2/3] ring: add a test", []),
         ("should", []),
@@ -51,7 +53,9 @@ def test_what_a_sentence_asks_for(sentence, asks):
     assert parse(sentence) == asks
 
 
-def asked(number, text, reviewer="bokoro", reply=None, path="src/ring.c", day=0, line="total = used + spare;", **fields):
+def asked(
+    number, text, reviewer="bokoro", reply=None, path="src/ring.c", day=0, line="total = used + spare;", **fields
+):
     """A pull request, each by another author, with one request on a line."""
     author, start = f"author{number}", day * DAY
     thread = [inline(number * 10, text, reviewer, path, hunk(f"+\t{line}"), minute=start + 10, number=number)]
@@ -148,7 +152,9 @@ def test_a_forgotten_reviewers_words_are_gone(wren):
 
 
 def test_no_sentence_brings_its_markup_into_the_page(base):
-    marked = [f"{text} <img src=x> [a](//b) **c** @dee #4" for text in ("Add a test,", "Needs a test,", "Missing test,")]
+    marked = [
+        f"{text} <img src=x> [a](//b) **c** @dee #4" for text in ("Add a test,", "Needs a test,", "Missing test,")
+    ]
     feed(base, *each_asked(marked, path="src/<b>/_x_/ring.c"))
     page = "\n".join(render.markdown(base.conventions()))
     inside = [child for token in MarkdownIt().parse(page) for child in token.children or ()]

@@ -47,7 +47,16 @@ def test_every_tool_over_stdio(base, repository):  # noqa: F811
         ("why", {"path": "src/ring.c", "line": LINE}),
         ("triage", {}),
     )
-    assert [tool.name for tool in tools] == ["search", "history", "show", "triage", "precedents", "reviewers", "why"]
+    assert [tool.name for tool in tools] == [
+        "search",
+        "history",
+        "show",
+        "triage",
+        "conventions",
+        "precedents",
+        "reviewers",
+        "why",
+    ]
     assert all(tool.annotations.read_only_hint and tool.description for tool in tools)
     assert results[0][0] and "no discussion 'example/wren#99'" in results[0][1]
     assert [(failed, LINK in text) for failed, text in results[1:6]] == [(False, True)] * 5

@@ -126,7 +126,9 @@ def _proposals(group: Iterable[Request]) -> int:
 def _weight(group: Sequence[Request]) -> tuple[float, str, str]:
     years = {each.proposal: int((each.created_at or "2000")[:4]) for each in group}
     recent = sum(2 ** ((year - 2000) / _HALF_LIFE_YEARS) for year in sorted(years.values()))
-    is_universal = subjects.is_universal(group[0].action, group[0].subject) and not all(each.qualifier for each in group)
+    is_universal = subjects.is_universal(group[0].action, group[0].subject) and not all(
+        each.qualifier for each in group
+    )
     return recent * (1 if is_universal else _OWN), group[0].subject, group[0].ref
 
 

@@ -14,7 +14,8 @@ _WORD = re.compile(r"[a-z]\w++")
 _LINK = re.compile(r"https?://\S++")
 # What comes before a request and is no part of it: a name, a commit, "nit:".
 _PREAMBLE = re.compile(
-    r"(?:\W*?(?:@[\w-]++|(?:in )?(?:commit )?[0-9a-f]{7,40}\b|(?:[\w-]++[ -])?[µμ]?nits?(?:pick)?\b(?=\s?[:,.)-])|also\b|but\b|and\b)"
+    r"(?:\W*?(?:@[\w-]++|(?:in )?(?:commit )?[0-9a-f]{7,40}\b"
+    r"|(?:[\w-]++[ -])?[µμ]?nits?(?:pick)?\b(?=\s?[:,.)-])|also\b|but\b|and\b)"
     r"[\s:,.)-]*+)++",
     re.IGNORECASE,
 )
@@ -23,18 +24,18 @@ _CODE = re.compile(r"`[^`]++`|\w*+(?:_|::|\(\))\S*+")
 _SIGNS = tuple(
     (re.compile(pattern, re.IGNORECASE), worth)
     for pattern, worth in (
-        (r"\b(?:always|whenever|in general|generally|usually|convention|new (?:code|tests?)|any new|all new)\b", 0.9),
+        (r"\b(?:always|whenever|in general|generally|usually|convention|new \w+)\b", 0.9),
         (r"\b(?:instead of|rather than|over|because|so that|to avoid|otherwise|why)\b(?!.*\?)", 0.5),
         (r"^(?:please|use|prefer|avoid|add|don't|do not)\b|\bshould\b", 0.6),
         (r"\b(?:here|above|below|it|that|these|those|them|same|too|as well|again|then|also|either)\b", -0.5),
         (r"\bthis\b", -0.25),
         (r"`[^`\s]*\([^`)][^`]*`", -0.4),
-        (r"^(?:yes|no|ok|so|however|otherwise|anyway|agreed?|as|at least)\b", -0.7),
+        (r"^(?:yes|no|ok|so|however|otherwise|anyway|agreed?|as|if|at least)\b", -0.7),
         (r"\b(?:i|i'd|i'm|my|me|maybe|perhaps|might|probably|if|but|sorry|though|or|and|just|some)\b", -0.5),
         (r"\?|\binstead\W*$", -0.5),
         (r"[:;]-?[)(DP/]|^[^(]*\)|\"$", -0.5),
         (r"[:,]$|^\W*$|e\.g\.$", -1.5),
-        (r"https?://|#\d|@\w|\b[0-9a-f]{7,}\b|\d\d|ACK", -1.0),
+        (r"https?://|#\d|@\w|\b[0-9a-f]{7,}\b|\d\d|\bACK", -1.0),
     )
 )
 _BEST_LENGTH = 9

@@ -21,13 +21,15 @@ _LEAD = re.compile(
     rf"""(?<![^ ])(?:
     (?P<needless>(?:no\ need\ (?:for|of)|(?:we|you)\ do\ not\ need(?!\ to\ )
         |{_OPENING}(?:unnecessary|unneeded|needless|spurious|redundant|superfluous|stray|extra|unused))\ )
-    |(?P<denied>(?:(?:please\ (?:,\ )?|{_OPENING})(?:do\ not|never)|(?<!,\ )should\ (?:not|never)(?!\ (?:we|it|you|the)\ )
+    |(?P<denied>(?:(?:please\ (?:,\ )?|{_OPENING})(?:do\ not|never)
+        |(?<!,\ )should\ (?:not|never)(?!\ (?:we|it|you|the)\ )
         |(?:no\ need|(?:we|you)\ do\ not\ need)\ to|(?:lets|better|prefer|instead)\ (?:to\ )?not(?:\ to)?)\ )
-    |(?P<wanted>(?:(?:,|(?<!i\ )is)\ missing|(?:^,|nit\ ,|it|pr|patch|will|might)\ (?:needs?|deserves?|warrants?)(?!\ to\ )
+    |(?P<wanted>(?:(?:,|(?<!i\ )is)\ missing|(?:^,|nit\ ,|it|pr|patch|will|might)\ (?:needs?|deserves?)(?!\ to\ )
         |(?:you|we)\ need(?=\ a\ )|(?:do\ (?:you|we)\ have|is\ there)(?=\ a\ (?:\w+\ ){{0,2}}test\ )
         |(?:would|i|we|,)\ (?:prefer|suggest|recommend)(?!\ to\ )|(?:how|what)\ about|consider|worth|(?:,|you)\ mind)\ )
-    |(?P<asked>(?:please|lets|why\ not|(?:can|should|should\ not|can\ not|would)\ (?:we|you|it)|(?:we|you|,)\ (?:can|might)
-        |(?<!\ i\ )should|(?:(?:you|we|it|,|might|will)\ (?:needs?|wants?)|prefer|suggest|forgot|sense|care|{_GOOD})\ to
+    |(?P<asked>(?:please|lets|why\ not|(?:can|should|should\ not|can\ not|would)\ (?:we|you|it)
+        |(?:we|you|,)\ (?:can|might)(?!\ (?:we|you|it)\ )|(?<!\ i\ )should
+        |(?:(?:you|we|it|,|might|will)\ (?:needs?|wants?)|prefer|suggest|forgot|sense|care|{_GOOD})\ to
         |i\ would(?!\ (?:be|have)\ )|,\ better|might\ as\ well|{_GOOD}\ if\ (?:you|we)|can(?=\ be\ ))
         \ (?:(?:maybe|please|instead|then|at\ least|try\ to|get(?=\ rid))\ )*+)
     |(?P<ordered>{_OPENING}(?=(?:{"|".join(ACTION.keys() - {"do", "have", "note", "say", "test", "go"})})\ ))
@@ -35,19 +37,25 @@ _LEAD = re.compile(
     re.X,
 )
 # What follows these is disputed or reported, and not asked for.
-_DOUBT = re.compile(r" (?:not (?:think|sure|see|believe|know|worth)|why (?:should|would|do|is)|whether|either|if (?:we|i)) ")
+_DOUBT = re.compile(
+    r" (?:not (?:think|sure|see|believe|know|worth)|why (?:should|would|do|is)|whether|either|no more|if (?:we|i)) "
+)
 # A request that comes after its subject.
 _VERDICT = re.compile(
-    r" (?:(?P<remove>(?:is|seems?|looks?) (?:not (?:needed|necessary|required|allowed)|unnecessary|redundant|superfluous))"
-    rf"|(?P<add>is missing(?= ,| for )|(?:would|might) be (?:a bit |a little )?{_GOOD}(?! to | if )|(?:, )?please(?= ,)))"
+    r" (?:(?P<remove>(?:is|seems?|looks?) (?:not (?:needed|necessary|required|allowed)|unnecessary|redundant))"
+    rf"|(?P<add>is missing(?= ,| for )|(?:would|might) be (?:a bit |a little )?{_GOOD}(?! to | if )"
+    r"|(?:, )?please(?= ,)))"
 )
 # To name one of these faults is to ask that it be mended.
 _FAULT = re.compile(
     r"(?P<long_line>(?:overly|too) long lines?|lines? (?:is )?(?:\w+ )?too long)"
     r"|(?P<whitespace>(?:trailing|spurious|stray) (?:white ?)?spaces?|white ?space (?:issue|error|damage|problem))"
     r"|(?P<indentation>(?:odd|weird|wrong|random|inconsistent|bad|strange|incorrect) indentation"
-    r"|indentation (?:is|looks|seems) (?:\w+ ){0,2}(?:off|odd|weird|wrong|inconsistent|broken)|^, (?:, nit , )?indentation ,)"
+    r"|indentation (?:is|looks|seems) (?:\w+ ){0,2}(?:off|odd|weird|wrong|inconsistent|broken)"
+    r"|^, (?:, nit , )?indentation ,)"
 )
+# Code is folded too.
+_OF_COMMITS = re.compile(r" (?:patch|commit|fixup|squash)")
 _CLAUSE_START = re.compile(r"(?:^| )(?:,|think|that|but|so|and|guess|believe|like|maybe|then)(?= |$)")
 _ARTICLES = vocabulary("a the some any your our its their all both such of")
 _BEFORE_PHRASE = _ARTICLES | vocabulary("it that one out up over as by")
@@ -76,6 +84,8 @@ def parse(sentence: str) -> list[Ask]:
         asks = [(verdict.lastgroup or "", _last_subject(text[: verdict.start()]))]
     if ("long" in text or "space" in text or "indent" in text) and (fault := _FAULT.search(text)):
         asks.append(("remove", (fault.lastgroup or "").split("_")))
+    if " fold" in text and not _OF_COMMITS.search(text):
+        asks = [ask for ask in asks if ask[0] != "squash"]
     return list(dict.fromkeys(filter(None, (subjects.named(*ask) for ask in asks))))
 
 

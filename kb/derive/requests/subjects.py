@@ -31,8 +31,8 @@ _VAGUE = COMMON_WORDS | vocabulary(
     "following new other different similar additional extra existing current previou first second last next whole "
     "entire single multiple simple small little short quick brief big proper right wrong correct nice actual real "
     "explicit specific general generic separate full bit lot three bad possible able sure worth useful fine enough "
-    "original corresponding appropriate relevant unused unnecessary redundant pretty easy easier someone explanatory clarifying "
-    "basic trailing"
+    "original corresponding appropriate relevant unused unnecessary redundant pretty easy easier "
+    "someone explanatory clarifying basic trailing"
 )
 _NO_HEAD = _VAGUE | vocabulary(
     "look idea sense time case approach change reason point part issue problem example work effort number version"
