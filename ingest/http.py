@@ -32,6 +32,10 @@ class Interrupted(BadInput):
     """A connection failed or an answer broke off. Asking again may help."""
 
 
+class BrokenOff(Interrupted):
+    """An answer began, and did not end."""
+
+
 class Refused(BadInput):
     """A server answered with an error's status. `details` are its own words, and our advice."""
 
@@ -189,7 +193,7 @@ def _raw(response: httpx.Response) -> Chunks:
                 raise BadInput(f"the answer is {chunks.too_large(limits.HTTP_ANSWER_BYTES)}")
             yield chunk
     except httpx.TransportError as error:
-        raise Interrupted(f"the answer of {response.url.host} broke off: {_why(error)}") from error
+        raise BrokenOff(f"the answer of {response.url.host} broke off: {_why(error)}") from error
 
 
 def _whole(response: httpx.Response) -> httpx.Response:

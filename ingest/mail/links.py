@@ -1,11 +1,15 @@
 """Where a mail can be read on the web."""
 
+import base64
+import hashlib
 import re
 from urllib.parse import quote
 
 from ingest.mail.headers import Headers
 
 PLACEHOLDER = "{id}"
+# What Mailman 3 calls a Message-ID-Hash.
+HASH = "{hash}"
 LORE = "https://lore.kernel.org/all/{id}/"
 
 _WEB_URL = re.compile(r"https?://[^<>]++")
@@ -16,7 +20,10 @@ _HYPERKITTY_LIST = re.compile(r"https?://\S+/list/[^/\s]+(?:@|%40)[^/\s]++")
 
 
 def from_pattern(pattern: str, message_id: str) -> str:
-    """The pattern with the escaped Message-ID in place of `{id}`; without `{id}`, it is a public-inbox's URL."""
+    """The pattern with the Message-ID in place of `{id}` or `{hash}`; without either, it is a public-inbox's URL."""
+    if HASH in pattern:
+        digest = hashlib.sha1(message_id.encode(errors="replace"), usedforsecurity=False).digest()
+        return pattern.replace(HASH, base64.b32encode(digest).decode())
     pattern = pattern if PLACEHOLDER in pattern else f"{pattern.rstrip('/')}/{PLACEHOLDER}/"
     return pattern.replace(PLACEHOLDER, quote(message_id, safe="@"))
 

@@ -5,7 +5,19 @@ import re
 from msgspec.structs import replace
 
 from ingest import diffs
-from ingest.mail import enclosed, format_patch, links, lists, patches, pipermail, relays, saved, subjects, zones
+from ingest.mail import (
+    enclosed,
+    format_patch,
+    hyperkitty,
+    links,
+    lists,
+    patches,
+    pipermail,
+    relays,
+    saved,
+    subjects,
+    zones,
+)
 from ingest.mail.mime import Mail
 from ingest.mail.relays.damage import repaired_diff
 from ingest.mail.subjects import Subject
@@ -27,7 +39,7 @@ def record(mail: Mail, url: str | None = None) -> Discussion:
     envelope = _envelope(mail, subject)
     if relayed := None if mail.recovered else relays.parse(mail, envelope):
         return relayed
-    found = zones.split(repaired_diff(mail.text) if pipermail.archived(mail) else mail.text)
+    found = zones.split(repaired_diff(mail.text) if pipermail.archived(mail) else hyperkitty.restored_text(mail))
     attached = [commit for patch in mail.patches for commit in format_patch.commits(patch)]
     diff = "".join(filter(None, [found.diff, *(commit.diff for commit in attached)]))
     # A diff that is merely pasted into a reply is a suggestion, or an illustration.

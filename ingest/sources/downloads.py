@@ -97,6 +97,12 @@ def single(download: Download, project: str | None) -> Iterator[Event]:
         yield Checkpoint({"file": download.stamp})
 
 
+def linked(events: Iterator[Event], pattern: str) -> Iterator[Event]:
+    """The events, with each mail's place in the archive: a pattern for `ingest.mail.links.from_pattern`."""
+    for event in events:
+        yield replace(event, link_pattern=pattern) if isinstance(event, Item) else event
+
+
 def refuse_web_page(download: Download) -> None:
     if download.response.is_success and download.is_web_page:
         raise BadInput(

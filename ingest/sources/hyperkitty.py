@@ -10,7 +10,7 @@ import httpx
 
 from ingest import http
 from ingest.items import BadInput, Event, Request
-from ingest.mail import lists
+from ingest.mail import links, lists
 from ingest.sources import downloads, periods
 
 _PATH = re.compile(
@@ -31,8 +31,12 @@ def read(request: Request) -> Iterator[Event]:
     url = httpx.URL(request.source)
     path = _PATH.fullmatch(url.path)
     assert path
+    root = url.copy_with(path=path["root"] + "/", query=None, fragment=None)
+    return downloads.linked(_events(request, url, path, str(root)), f"{downloads.public(root)}message/{links.HASH}/")
+
+
+def _events(request: Request, url: httpx.URL, path: re.Match[str], root: str) -> Iterator[Event]:
     project = lists.qualified(path["name"].lower(), path["host"].lower())
-    root = str(url.copy_with(path=path["root"] + "/", query=None, fragment=None))
     with http.Client(request.notify) as client:
         export = _Export(client, f"{root}export/{path['name']}.mbox.gz")
         if part := _part(path, url):
@@ -59,8 +63,8 @@ def _part(path: re.Match[str], url: httpx.URL) -> dict[str, str]:
 
 def _first_month(client: http.Client, root: str) -> date | None:
     """The oldest of the months that the list's page links."""
-    links = _MONTH_LINK.findall(client.request("GET", root).text)
-    return min((date(int(year), int(month), 1) for year, month in links), default=None)
+    months = _MONTH_LINK.findall(client.request("GET", root).text)
+    return min((date(int(year), int(month), 1) for year, month in months), default=None)
 
 
 class _Export:

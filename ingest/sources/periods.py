@@ -10,7 +10,8 @@ from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from datetime import UTC, date, datetime, timedelta
 
-from ingest.items import Checkpoint, Event, Item, Progress, Request
+from ingest import http
+from ingest.items import BadInput, Checkpoint, Event, Failure, Item, Progress, Request
 from ingest.sources import downloads
 from ingest.text import dates
 
@@ -20,6 +21,7 @@ Span = tuple[date, date]
 BEGINNING = date(1970, 1, 1)
 # Mail can be held up, for moderation or by a mirror, and then appear under an earlier date.
 _OVERLAP = timedelta(days=7)
+_DAMAGED_DAYS_IN_A_ROW = 5
 _DATE = re.compile(rb"^Date:[ \t]*+(.{1,80})", re.IGNORECASE | re.MULTILINE)
 
 
@@ -66,12 +68,15 @@ class Reading:
         ]
         # Neighbouring spans may share the mail at their border.
         self._previous: set[int] = set()
+        self._damaged_days = 0
         self.mails = 0
 
     def events(self) -> Iterator[Event]:
         for span in list(self._failed):
             self._failed.remove(span)
             yield from self._read(span)
+            # Days that are known to be bad say nothing of the server.
+            self._damaged_days = 0
             yield self._checkpoint()
         if self._checked:
             yield from self._catch_up(self._checked)
@@ -108,24 +113,41 @@ class Reading:
 
     def _read(self, span: Span) -> Generator[Event, None, int]:
         seen: set[int] = set()
-        with self._archive.fetch(span) as download:
-            if download and not (yield from self._new(self._parts.read(download), seen)):
-                self._failed.append(span)
+        yield from self._read_around_damage(span, seen)
         self._previous = seen
         return len(seen)
 
-    def _new(self, events: Generator[Event, None, bool], seen: set[int]) -> Generator[Event, None, bool]:
-        while True:
-            try:
-                event = next(events)
-            except StopIteration as stop:
-                return bool(stop.value)
-            if isinstance(event, Item):
-                seen.add(hash(event.data))
-                if hash(event.data) in self._previous:
-                    continue
-                self._note(event.data)
-            yield event
+    def _read_around_damage(self, span: Span, seen: set[int]) -> Iterator[Event]:
+        """A server that streams its answer breaks off at a mail that it cannot write. Halving finds that mail's day."""
+        failures: list[Failure] = []
+        try:
+            with self._archive.fetch(span) as download:
+                for event in self._parts.read(download) if download else ():
+                    if isinstance(event, Failure) and download and event.location == download.location:
+                        failures.append(event)
+                    elif not isinstance(event, Item) or self._is_new(event.data, seen):
+                        yield event
+                is_damaged = bool(failures and download and download.response.is_success)
+        except http.BrokenOff as error:
+            failures, is_damaged = [Failure(f"the mail of {span[0]}", str(error))], True
+        start, end = span
+        if is_damaged and (end - start).days > 1:
+            middle = start + (end - start) // 2
+            yield from self._read_around_damage((middle, end), seen)
+            yield from self._read_around_damage((start, middle), seen)
+            return
+        yield from failures
+        self._failed += [span] if failures else []
+        self._damaged_days = self._damaged_days + 1 if is_damaged else 0
+        if self._damaged_days >= _DAMAGED_DAYS_IN_A_ROW:
+            raise BadInput(f"every answer is damaged: {failures[0].cause}")
+
+    def _is_new(self, mail: bytes, seen: set[int]) -> bool:
+        is_new = hash(mail) not in seen and hash(mail) not in self._previous
+        seen.add(hash(mail))
+        if is_new:
+            self._note(mail)
+        return is_new
 
     def _note(self, mail: bytes) -> None:
         self.mails += 1

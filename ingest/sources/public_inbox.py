@@ -23,6 +23,11 @@ _OPERATOR = re.compile(r"\b(?:OR|XOR|NOT)\b")
 _ALL_LISTS = ("all", "r")
 # A span grows until it holds about this many mails.
 _MAILS_A_SPAN = 2000
+_NOT_IMPLEMENTED = 501
+
+
+class _NoSearch(Exception):
+    """The inbox was indexed without Xapian, or not at all."""
 
 
 def matches(url: httpx.URL) -> bool:
@@ -44,7 +49,9 @@ def read(request: Request) -> Iterator[Event]:
     url = httpx.URL(request.source)
     with http.Client(request.notify) as client:
         thread = _thread(url)
-        yield from _read_thread(request, client, url, thread) if thread else _read_inbox(request, client, url)
+        events = _read_thread(request, client, url, thread) if thread else _read_inbox(request, client, url)
+        inbox = url.copy_with(raw_path=thread["inbox"].encode()) if thread else url
+        yield from downloads.linked(events, downloads.public(httpx.URL(_root(inbox))))
 
 
 def _thread(url: httpx.URL) -> re.Match[str] | None:
@@ -68,12 +75,31 @@ def _read_inbox(request: Request, client: http.Client, url: httpx.URL) -> Iterat
         start_before=(lambda end, counts: periods.BEGINNING) if query else _start_before,
     )
     reading = periods.Reading(archive, request)
-    yield from reading.events()
+    try:
+        yield from reading.events()
+    except _NoSearch:
+        if query:
+            raise BadInput("this inbox has no search index: give its URL without the query") from None
+        yield from _read_whole(request, client, url)
+        return
     if reading.mails or request.cursor:
         return
     if not (query or request.since):
         raise BadInput("no mail: the inbox is empty, or there is none of that name")
     request.notify(f"{downloads.public(url)}: no mail matches")
+
+
+def _read_whole(request: Request, client: http.Client, url: httpx.URL) -> Iterator[Event]:
+    """All of an inbox in one answer, which is the only kind that it gives without a search index."""
+    request.notify(f"{downloads.public(url)} has no search index, so all of its mail is fetched each time")
+    # Version 1.9 refuses even the empty query then.
+    for method, name in (("POST", "?q=&x=m"), ("GET", "all.mbox.gz")):
+        with downloads.fetch(client, _root(url) + name, request.cursor.get("file"), method) as download:
+            if download.response.status_code != _NOT_IMPLEMENTED:
+                downloads.refuse_web_page(download)
+                yield from downloads.single(download, _name(url.path))
+                return
+    raise BadInput("this inbox has no index at all: clone its git repository, and ingest that")
 
 
 def _start_before(end: date, counts: list[int]) -> date:
@@ -90,6 +116,8 @@ def _search(client: http.Client, root: str, query: str, span: periods.Span) -> I
     parameters = {"q": " ".join(filter(None, terms)), "x": "m"} | ({"t": "1"} if query else {})
     with downloads.fetch(client, root, method="POST", params=parameters) as download:
         status = download.response.status_code
+        if status == _NOT_IMPLEMENTED:
+            raise _NoSearch
         if download.response.is_client_error and status != 404:
             download.check()
         yield None if status == 404 else download

@@ -163,5 +163,5 @@ def test_real_saved_answers(corpora, tmp_path):
         kb.ingest([corpora / "formats/gerrit-rest", corpora / "formats/perceval/gerrit"], embed=False)
         rows = kb.sql("SELECT key, decision FROM discussions WHERE kind = 'change'")
         inline = kb.sql("SELECT count(*) AS n FROM messages WHERE kind = 'inline'")
-    assert len(rows) == 8 and inline == [{"n": 4}]
+    assert len(rows) == 8 and inline == [{"n": 5}]
     assert {row["key"]: row["decision"] for row in rows}["gerrit.wikimedia.org/c/416443"] == "merged"

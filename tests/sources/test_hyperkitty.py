@@ -70,15 +70,29 @@ def test_sync_of_an_archive_that_lags_behind_the_clock(server, clock):
 
 
 @pytest.mark.parametrize("size", [-12, 5, 0])
-def test_a_short_gzip_is_a_failure_and_its_month_is_asked_for_again(server, size):
+def test_a_short_gzip_is_a_failure_and_its_day_is_asked_for_again(server, size):
     short = Reply(body=gzip.compress(mailbox({"feb": date(2024, 2, 29)}))[:size])
-    server.answer, usual = lambda call: short if call.get("start") == "2024-02-01" else usual(call), server.answer
+    usual = server.answer
+    server.answer = lambda call: short if call.get("start", "9") <= "2024-02-29" < call.get("end") else usual(call)
     read = Read(server.list)
     assert (read.names, read.causes) == (["mar", "jan", "dec"], ["the gzip file is cut off"])
     server.answer = usual
     again = Read(server.list, cursor=read.cursor)
     assert again.names == ["feb", "mar"]
     assert Read(server.list, cursor=again.cursor).names == ["mar"]
+
+
+def test_an_answer_that_breaks_off_at_one_mail_blocks_no_other_day(server):
+    def breaking(call):
+        reply = usual(call)
+        if call.get("start", "9") <= "2024-02-29" < call.get("end"):
+            reply.headers |= {"Content-Length": "99999", "Connection": "close"}
+        return reply
+
+    usual, server.answer = server.answer, breaking
+    read = Read(server.list)
+    assert read.names == ["mar", "jan", "dec"]
+    assert len(read.causes) == 1 and read.cursor["failed"] == [["2024-02-29", "2024-03-01"]]
 
 
 @pytest.mark.parametrize(
