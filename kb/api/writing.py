@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import os
 from collections.abc import Iterable
-from functools import partial
 from typing import TYPE_CHECKING
 
 from kb.api.search import SearchMethods
@@ -85,17 +84,22 @@ class WritingMethods(SearchMethods):
             return corrections.listing(db)
 
     def forget(
-        self, *, source: PathLike | None = None, discussion: str | None = None, person: str | None = None
+        self,
+        *,
+        source: PathLike | None = None,
+        discussion: str | None = None,
+        person: str | None = None,
+        dry_run: bool = False,
     ) -> Forgotten:
-        """Remove one source, one discussion or one person's messages, for good."""
+        """Remove one source, one discussion or one person's words, for good. A `dry_run` only tells what would go."""
         from kb.pipeline import forgetting
 
-        removals = {forgetting.source: source, forgetting.discussion: discussion, forgetting.person: person}
-        chosen = [partial(remove, name=os.fspath(name)) for remove, name in removals.items() if name]
+        given = {"source": source, "discussion": discussion, "person": person}
+        chosen = [(kind, os.fspath(name)) for kind, name in given.items() if name]
         if len(chosen) != 1:
             raise UsageError("name exactly one source, discussion or person to forget")
         with self._changing() as db:
-            return forgetting.forget(db, chosen[0], self._reporter)
+            return forgetting.forget(db, *chosen[0], dry_run, self._reporter)
 
     def _embedded(self, report: Report) -> Report:
         try:

@@ -92,6 +92,9 @@ def rebuild(no_embed: bool, db: Path, as_json: bool) -> None:
 def _finish(report: "Report", as_json: bool) -> None:
     for failure in report.failures:
         click.echo(safe(f"Failed: {failure.location}: {failure.cause}").replace("\n", " "), err=True)
+    for group in report.not_understood:
+        more = f" and {group.count - 1:,} more" if group.count > 1 else ""
+        click.echo(safe(f"Not understood: {group.example}{more}: {group.cause}").replace("\n", " "), err=True)
     for notice in report.notices:
         click.echo(safe(notice), err=True)
     if as_json:
@@ -99,6 +102,8 @@ def _finish(report: "Report", as_json: bool) -> None:
     else:
         if report.commits:
             click.echo(f"{report.commits:,} commits read from git")
+        if report.removed:
+            click.echo(f"{report.removed:,} removed, which their source no longer has")
         click.echo(
             f"{report.added:,} added, {report.updated:,} updated, {report.already_there:,} already there, "
             f"{report.ignored:,} ignored, {report.failed:,} failed"

@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 
 from msgspec.structs import replace
 
-from ingest.records import Discussion, Person
+from ingest.records import Discussion
 from kb.merge import mail_threads, metadata, revisions
 from kb.merge.dedupe import MessageCopy, SourceRank, by_ref, copies_in, surviving
 from kb.merge.grouping import RecordGroup, grouped
@@ -54,14 +54,14 @@ def _discussion(key: str, group: RecordGroup, parents: dict[str, str]) -> Assemb
     copies, deleted = surviving(across_sources(by_ref(copies)), records)
     entries = _in_order(key, copies)
     if records:
-        head, version, coauthors = metadata.head_of_named(records), None, list[Person]()
+        head, version = metadata.head_of_named(records), None
         head = replace(head, revisions=revisions.merged(records, entries), links=tuple(dict.fromkeys(head.links)))
     else:
-        head, version, coauthors = mail_threads.describe(key, group.mails, parents)
+        head, version = mail_threads.describe(key, group.mails, parents)
     revisions.assign(head.revisions, entries)
     commits = [(None, commit) for commit in metadata.commits_of(records)]
     head, aliases = _completed(head, entries), group.former_keys + renamed_from
-    return Assembled(key, head, version, entries, [*commits], aliases, coauthors=coauthors, deleted=deleted)
+    return Assembled(key, head, version, entries, [*commits], aliases, deleted=deleted)
 
 
 def _same_shape(first: Discussion, second: Discussion) -> bool:

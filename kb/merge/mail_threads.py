@@ -1,15 +1,13 @@
 """The fields of a discussion that lives on a list: its kind, author, files and revisions."""
 
-from ingest.records import Discussion, Person, Revision
+from ingest.records import Discussion, Revision
 from kb.merge.mails import DistinctMail
 from kb.merge.normalize import person_key
 from kb.merge.threading import is_submission
 
 
-def describe(
-    key: str, mails: list[DistinctMail], parents: dict[str, str]
-) -> tuple[Discussion, int | None, list[Person]]:
-    """The discussion's own fields, its version, and its co-authors. `mails` are oldest first."""
+def describe(key: str, mails: list[DistinctMail], parents: dict[str, str]) -> tuple[Discussion, int | None]:
+    """The discussion's own fields, and its version. `mails` are oldest first."""
     inside = {mail.id for mail in mails}
     tops = [mail for mail in mails if parents.get(mail.id) not in inside]
     submissions = [mail for mail in mails if is_submission(mail.record, mail.envelope)]
@@ -38,8 +36,7 @@ def describe(
         files=tuple(dict.fromkeys(path for mail in patches + later for path in mail.record.files)),
         revisions=_revisions(patches, later, version, record.created_at if submissions else None),
     )
-    coauthors = dict.fromkeys(mail.sender for mail in patches if mail.sender != author)
-    return head, version, list(filter(None, coauthors))
+    return head, version
 
 
 def _revisions(

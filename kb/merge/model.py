@@ -2,7 +2,7 @@
 
 from msgspec import Struct, field
 
-from ingest.records import Code, Commit, Discussion, Message, Person
+from ingest.records import Code, Commit, Discussion, Message
 
 # Where a message lies in the kept inputs: the input's digest, the record's index, and the message's in the record.
 Location = tuple[bytes, int, int]
@@ -63,7 +63,5 @@ class Assembled(Struct):
     aliases: list[str]
     points: list[MergedRemark] = field(default_factory=list)
     threads: list[MergedThread] = field(default_factory=list)
-    # Those who mailed one of its patches, apart from its author.
-    coauthors: list[Person] = field(default_factory=list)
     # The copies that still hold the words of a comment that its platform has deleted.
     deleted: list[Location] = field(default_factory=list)

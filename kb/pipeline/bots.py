@@ -14,16 +14,8 @@ SHORTEST_TEMPLATE = 80
 _VARYING = re.compile(r"https?://\S+|[@#]\S+|\S*\d\S*")
 
 
-def by_behaviour(db: sqlite3.Connection) -> list[str]:
-    """The names of those whose latest comments, on many discussions, nearly all come from a few templates."""
-    busy = db.execute(
-        "SELECT author FROM messages WHERE author IS NOT NULL GROUP BY author HAVING count(*) >= ?",
-        [FEWEST_DISCUSSIONS],
-    ).fetchall()
-    return [name for (name,) in busy if _writes_from_templates(db, name)]
-
-
-def _writes_from_templates(db: sqlite3.Connection, name: str) -> bool:
+def writes_from_templates(db: sqlite3.Connection, name: str) -> bool:
+    """Whether this person's latest comments, on many discussions, nearly all come from a few templates."""
     rows = db.execute(
         """SELECT discussion, substr(text, 1, 300) FROM messages
            WHERE author = ? AND kind != 'event' AND text != '' ORDER BY created_at DESC, ref LIMIT ?""",

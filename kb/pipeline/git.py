@@ -12,6 +12,7 @@ from kb.pipeline.tombstones import Tombstones
 from kb.progress import Reporter
 from kb.store.connection import transaction
 from kb.store.insert import Row, insert
+from kb.store.names import storable
 
 PREFIX = "git:"
 _COMMITS_AT_ONCE = 500
@@ -72,6 +73,12 @@ def derive_again(db: sqlite3.Connection) -> None:
 def forget_source(db: sqlite3.Connection, name: str) -> None:
     """Delete the commits that were read from a source."""
     _enqueue(db, db.execute("DELETE FROM git_commits WHERE source = ? RETURNING id", [name]))
+
+
+def authors_called(db: sqlite3.Connection, text: str) -> list[Person]:
+    """The authors of commits who have this name or address."""
+    sql = "SELECT DISTINCT author, author_address FROM git_commits WHERE author = ?1 OR author_address = lower(?1)"
+    return [Person(name=name, address=address) for name, address in db.execute(sql, [storable(text).strip()])]
 
 
 def forget_people(db: sqlite3.Connection, tombstones: Tombstones) -> None:

@@ -181,6 +181,7 @@ class Intake:
         if item.format == "mailmap":
             self._note_origin(source, inputs.add(self._db, digest, item, parsed.compressed, True, 0), item)
             settings.put(self._db, settings.UNSETTLED, 1)
+            settings.put(self._db, settings.UNRESOLVED, 1)
             return
         scopes = source.options.scopes
         taken = [record for record in found if source.options.issues or record.kind != "issue"]

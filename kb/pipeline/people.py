@@ -2,10 +2,12 @@
 
 import json
 import sqlite3
-from collections.abc import Iterable
+from collections import defaultdict
+from collections.abc import Collection, Iterable
 from datetime import UTC, datetime
+from functools import cached_property
 
-from msgspec.structs import astuple, replace
+from msgspec.structs import asdict, replace
 
 from ingest import mailmap
 from ingest.records import Person
@@ -13,48 +15,96 @@ from ingest.text.times import utc
 from kb import derive
 from kb.errors import NotFound, UsageError
 from kb.merge import identities
-from kb.merge.identities import ResolvedPerson
+from kb.merge.identities import Mailmap, ResolvedPerson
 from kb.pipeline import bots
 from kb.store import aliases, inputs, names, settings
 from kb.store.connection import transaction
+from kb.store.insert import insert
+
+_BOTS = "bots"
 
 
 class Directory:
-    """The identities in the file and who they are, held in memory while records are written."""
+    """The identities of those whose records are being written, and who they are."""
 
     def __init__(self, db: sqlite3.Connection) -> None:
         self._db = db
-        self._ids = {person: number for number, person in stored_identities(db).items()}
+        self._ids: dict[Person | None, int] = {}
         self._people: dict[int, ResolvedPerson] = {}
 
     def meet(self, people: Iterable[Person | None]) -> None:
         """Make sure that these have identities. A new one may join or rename people already stored."""
-        new = {known for person in set(people) if (known := _plain(person)) and known not in self._ids}
-        for person in new:
-            values = person.login or "", person.host or "", person.name or "", person.address or "", person.is_bot
-            sql = "INSERT INTO identities (login, host, name, address, is_bot) VALUES (?, ?, ?, ?, ?) RETURNING id"
-            self._ids[person] = self._db.execute(sql, values).fetchone()[0]
-        if new or not self._people:
-            self._people = refresh(self._db)
+        present = set(people)
+        new = {}
+        for person in present - self._ids.keys():
+            if person and (person.login or person.name or person.address):
+                number, is_new = self._stored(person)
+                self._ids[person] = number
+                if is_new:
+                    new[number] = person
+        if new:
+            _resolve(self._db, self._token_index.related(new), self._token_index.rules)
+        numbers = {self._ids[person] for person in present if person in self._ids}
+        self._people = _people_of(self._db, numbers)
+        insert(self._db, "stale_identities", [{"identity": number} for number in numbers], on_conflict="IGNORE")
 
     def look_up(self, person: Person | None) -> tuple[int | None, str | None, bool]:
-        """The identity, the name, and whether this is a bot."""
-        known = person if person in self._ids else _plain(person)
-        if known is None:
+        """The identity, the name, and whether this is a bot, for one of those last met."""
+        number = self._ids.get(person)
+        if person is None or number is None:
             return None, None, False
-        someone = self._people[self._ids[known]]
-        return self._ids[known], someone.name, someone.is_bot or known.is_bot
+        resolved = self._people[number]
+        return number, resolved.name, resolved.is_bot or person.is_bot
+
+    def _stored(self, person: Person) -> tuple[int, bool]:
+        """The identity's id, and whether it was added just now."""
+        host = person.host if person.login else None
+        values = [*(value or "" for value in (person.login, host, person.name, person.address)), person.is_bot]
+        columns = "(login, host, name, address, is_bot)"
+        if row := self._db.execute(f"SELECT id FROM identities WHERE {columns} = (?, ?, ?, ?, ?)", values).fetchone():
+            return row[0], False
+        return self._db.execute(f"INSERT INTO identities {columns} VALUES (?, ?, ?, ?, ?)", values).lastrowid or 0, True
+
+    @cached_property
+    def _token_index(self) -> "_TokenIndex":
+        return _TokenIndex(self._db)
 
 
-def _plain(person: Person | None) -> Person | None:
-    if not person or not (person.login or person.name or person.address):
-        return None
-    login, host = (person.login, person.host or None) if person.login else (None, None)
-    return replace(person, login=login, host=host, name=person.name or None, address=person.address or None)
+class _TokenIndex:
+    """Finds the identities that new ones could affect, so that no batch has to resolve everybody."""
+
+    def __init__(self, db: sqlite3.Connection) -> None:
+        self.rules = mailmap_rules(db)
+        self._identities: dict[int, Person] = {}
+        self._neighbours: dict[int | str, set[int | str]] = defaultdict(set)
+        self._add(stored_identities(db))
+        for pair, declared in enumerate(_declared_same(db), 1):
+            self._connect(-pair, identities.tokens(*declared))
+
+    def related(self, new: dict[int, Person]) -> dict[int, Person]:
+        """These identities, and all that a chain of shared tokens leads to."""
+        self._add(new)
+        reached: set[int | str] = set(new)
+        waiting = list(reached)
+        while waiting:
+            found = self._neighbours[waiting.pop()] - reached
+            reached |= found
+            waiting += found
+        return {node: self._identities[node] for node in reached if isinstance(node, int) and node > 0}
+
+    def _add(self, people: dict[int, Person]) -> None:
+        self._identities |= people
+        for number, person in identities.mapped(people, self.rules).items():
+            self._connect(number, identities.tokens(person.login, person.name, person.address))
+
+    def _connect(self, node: int, tokens: set[str]) -> None:
+        self._neighbours[node].update(tokens)
+        for token in tokens:
+            self._neighbours[token].add(node)
 
 
 def stored_identities(db: sqlite3.Connection, name: str | None = None) -> dict[int, Person]:
-    """The identities of one person, or of all."""
+    """The identities of one person, or of all, by id."""
     rows = db.execute(
         "SELECT id, login, host, name, address, is_bot FROM identities WHERE :name IS NULL OR person = :name",
         {"name": name},
@@ -67,42 +117,112 @@ def stored_identities(db: sqlite3.Connection, name: str | None = None) -> dict[i
     }
 
 
-def refresh(db: sqlite3.Connection) -> dict[int, ResolvedPerson]:
-    """Work out again who is who, and rewrite the rows of those whose name or nature has changed."""
-    rules = [entry for data in inputs.of_format(db, "mailmap") for entry in mailmap.entries(data)]
-    same = db.execute("SELECT subject, value FROM corrections WHERE kind = 'same_person' ORDER BY 1").fetchall()
-    scripts = set(json.loads(settings.get(db, "bots") or "[]"))
-    now = {
-        number: replace(someone, is_bot=True) if someone.name in scripts else someone
-        for number, someone in identities.resolve(stored_identities(db), rules, same).items()
-    }
-    stored = {
-        row[0]: ResolvedPerson(*row) for row in db.execute("SELECT name, display_name, login, host, is_bot FROM people")
-    }
-    before = {number: stored.get(name) for number, name in db.execute("SELECT id, person FROM identities")}
-    current = set(now.values())
-    db.executemany("DELETE FROM people WHERE name = ?", [(s.name,) for s in set(stored.values()) - current])
-    db.executemany(
-        "INSERT INTO people (name, display_name, login, host, is_bot) VALUES (?, ?, ?, ?, ?)",
-        map(astuple, current - set(stored.values())),
+def mailmap_rules(db: sqlite3.Connection) -> Mailmap:
+    """The entries of every mailmap that was ingested."""
+    return [entry for data in inputs.of_format(db, "mailmap") for entry in mailmap.entries(data)]
+
+
+def mark_stale(db: sqlite3.Connection, keys: Collection[str]) -> None:
+    """Have `tidy` look again at those who took part in these discussions."""
+    db.execute(
+        """WITH listed AS (SELECT value FROM json_each(?))
+           INSERT OR IGNORE INTO stale_identities (identity)
+           SELECT identity FROM (
+               SELECT identity FROM messages WHERE discussion IN listed
+               UNION SELECT author_identity FROM discussions WHERE key IN listed
+               UNION SELECT closer_identity FROM discussions WHERE key IN listed) WHERE identity NOT NULL""",
+        [json.dumps(list(keys))],
     )
-    _rename(db, before, now)
-    return now
 
 
-def _rename(db: sqlite3.Connection, before: dict[int, ResolvedPerson | None], now: dict[int, ResolvedPerson]) -> None:
-    current = {someone.name for someone in now.values()}
+def tidy(db: sqlite3.Connection) -> None:
+    """After a run: among the identities that it touched, drop those that nothing uses, and look for bots."""
+    unused = db.execute(
+        """DELETE FROM identities WHERE id IN stale_identities
+             AND NOT EXISTS (SELECT 1 FROM messages WHERE identity = identities.id)
+             AND NOT EXISTS (SELECT 1 FROM discussions WHERE author_identity = identities.id)
+             AND NOT EXISTS (SELECT 1 FROM discussions WHERE closer_identity = identities.id)"""
+    )
+    if unused.rowcount or settings.get(db, settings.UNRESOLVED):
+        refresh(db)
+        settings.put(db, settings.UNRESOLVED, 0)
+    touched = {name for (name,) in db.execute("SELECT person FROM identities WHERE id IN stale_identities")}
+    before = _scripts(db)
+    remaining = {name for name in before if db.execute("SELECT 1 FROM people WHERE name = ?", [name]).fetchone()}
+    scripts = (remaining - touched) | {name for name in touched if bots.writes_from_templates(db, name)}
+    if scripts != before:
+        settings.put(db, _BOTS, json.dumps(sorted(scripts)))
+        refresh(db)
+    db.execute("DELETE FROM stale_identities")
+
+
+def refresh(db: sqlite3.Connection) -> None:
+    """Work out again who everybody is."""
+    _resolve(db, stored_identities(db), mailmap_rules(db))
+    db.execute("DELETE FROM people WHERE name NOT IN (SELECT person FROM identities)")
+    db.execute("DELETE FROM aliases WHERE kind = 'person' AND target NOT IN (SELECT name FROM people)")
+
+
+def merge(db: sqlite3.Connection, name: str, into: str, reason: str | None = None) -> None:
+    """Declare that `name` is the person called `into`."""
+    name, into = names.person(db, name), names.person(db, into)
+    if name == into:
+        raise UsageError(f"both are {name} already")
+    with transaction(db):
+        row = dict(kind="same_person", subject=name, value=into, reason=reason, created_at=utc(datetime.now(UTC)))
+        insert(db, "corrections", [row], on_conflict="REPLACE")
+        refresh(db)
+
+
+def unmerge(db: sqlite3.Connection, name: str) -> None:
+    """Take back a `merge` of `name` into someone else."""
+    with transaction(db):
+        if not db.execute("DELETE FROM corrections WHERE kind = 'same_person' AND subject = ?", [name]).rowcount:
+            raise NotFound(f"{name!r} has not been declared to be someone else")
+        refresh(db)
+
+
+def _resolve(db: sqlite3.Connection, some: dict[int, Person], rules: Mailmap) -> None:
+    """Work out who these are, and rewrite the rows of those whose name or nature has changed."""
+    scripts = _scripts(db)
+    now = {
+        number: replace(person, is_bot=True) if person.name in scripts else person
+        for number, person in identities.resolve(some, rules, _declared_same(db)).items()
+    }
+    before = _people_of(db, some)
+    stored, current = set(before.values()), set(now.values())
+    db.executemany("DELETE FROM people WHERE name = ?", [(person.name,) for person in stored - current])
+    insert(db, "people", list(map(asdict, current - stored)), on_conflict="REPLACE")
+    in_use = {person.name for person in current}
     changed = []
-    for number, someone in now.items():
-        old = before[number]
-        if not old or (old.name, old.is_bot) != (someone.name, someone.is_bot):
-            db.execute("UPDATE identities SET person = ? WHERE id = ?", [someone.name, number])
+    for number, person in now.items():
+        old = before.get(number)
+        if not old or (old.name, old.is_bot) != (person.name, person.is_bot):
+            db.execute("UPDATE identities SET person = ? WHERE id = ?", [person.name, number])
             changed += [number] if old else []
-        if old and old.name not in current:
-            aliases.redirect(db, "person", old.name, someone.name)
+        if old and old.name not in in_use:
+            aliases.redirect(db, "person", old.name, person.name)
     if changed:
+        insert(db, "stale_identities", [{"identity": number} for number in changed], on_conflict="IGNORE")
         _rewrite_names(db, json.dumps(changed))
-        db.execute("DELETE FROM aliases WHERE kind = 'person' AND alias IN (SELECT name FROM people)")
+    db.executemany("DELETE FROM aliases WHERE kind = 'person' AND alias = ?", [(p.name,) for p in current - stored])
+
+
+def _people_of(db: sqlite3.Connection, numbers: Iterable[int]) -> dict[int, ResolvedPerson]:
+    rows = db.execute(
+        """SELECT i.id, p.name, p.display_name, p.login, p.host, p.is_bot
+           FROM json_each(?) j CROSS JOIN identities i ON i.id = j.value CROSS JOIN people p ON p.name = i.person""",
+        [json.dumps(list(numbers))],
+    )
+    return {number: ResolvedPerson(*row) for number, *row in rows}
+
+
+def _declared_same(db: sqlite3.Connection) -> list[tuple[str, str]]:
+    return db.execute("SELECT subject, value FROM corrections WHERE kind = 'same_person' ORDER BY 1").fetchall()
+
+
+def _scripts(db: sqlite3.Connection) -> set[str]:
+    return set(json.loads(settings.get(db, _BOTS) or "[]"))
 
 
 def _rewrite_names(db: sqlite3.Connection, changed: str) -> None:
@@ -130,42 +250,3 @@ def _rewrite_names(db: sqlite3.Connection, changed: str) -> None:
              AND i.id = messages.identity AND p.name = i.person AND d.key = messages.discussion""",
         listed,
     )
-
-
-def tidy(db: sqlite3.Connection) -> None:
-    """After a run: drop the identities that nothing uses any more, and look for bots."""
-    db.execute(
-        """DELETE FROM identities
-           WHERE NOT EXISTS (SELECT 1 FROM messages WHERE identity = identities.id)
-             AND id NOT IN (SELECT author_identity FROM discussions WHERE author_identity IS NOT NULL)
-             AND id NOT IN (SELECT closer_identity FROM discussions WHERE closer_identity IS NOT NULL)"""
-    )
-    refresh(db)
-    scripts = json.dumps(bots.by_behaviour(db))
-    if scripts != (settings.get(db, "bots") or "[]"):
-        settings.put(db, "bots", scripts)
-        refresh(db)
-    db.execute("DELETE FROM aliases WHERE kind = 'person' AND target NOT IN (SELECT name FROM people)")
-
-
-def merge(db: sqlite3.Connection, name: str, into: str, reason: str | None = None) -> None:
-    """Declare that `name` is the person called `into`."""
-    name, into = names.person(db, name), names.person(db, into)
-    if name == into:
-        raise UsageError(f"both are {name} already")
-    with transaction(db):
-        values = [name, into, reason, utc(datetime.now(UTC))]
-        db.execute(
-            """INSERT OR REPLACE INTO corrections (kind, subject, value, reason, created_at)
-               VALUES ('same_person', ?, ?, ?, ?)""",
-            values,
-        )
-        refresh(db)
-
-
-def unmerge(db: sqlite3.Connection, name: str) -> None:
-    """Take back a `merge` of `name` into someone else."""
-    with transaction(db):
-        if not db.execute("DELETE FROM corrections WHERE kind = 'same_person' AND subject = ?", [name]).rowcount:
-            raise NotFound(f"{name!r} has not been declared to be someone else")
-        refresh(db)

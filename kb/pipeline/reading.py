@@ -46,7 +46,7 @@ def options(
 
 
 def ingest(db: sqlite3.Connection, addresses: Sequence[str], options: Options, reporter: Reporter) -> Report:
-    return _read_all(db, (sources.prepare(db, address, options) for address in addresses), reporter)
+    return _read_all(db, [sources.prepare(db, address, options) for address in addresses], reporter)
 
 
 def sync(db: sqlite3.Connection, full: bool, reporter: Reporter) -> Report:
@@ -63,49 +63,80 @@ def all_missing(addresses: Sequence[str]) -> Report | None:
     return Report(failures=[Failure(storable(address), "no such file or folder") for address in addresses])
 
 
-def _read_all(db: sqlite3.Connection, wanted: Iterable[Source], reporter: Reporter) -> Report:
+def _read_all(db: sqlite3.Connection, wanted: Sequence[Source], reporter: Reporter) -> Report:
     report = Report()
+    meter = _Meter(wanted, Forecast(db, reporter))
     with closing(Workers()) as workers:
         intake = Intake(db, workers, report)
         for source in wanted:
-            intake.end(source, complete=_read(db, source, intake, report, reporter))
+            try:
+                if git.is_source(source.name):
+                    since = widest(list(source.options.scopes)).since
+                    report.commits += git.read(db, source.name, source.options.project, since, reporter)
+                    intake.checkpoint(source)
+                else:
+                    _read(db, source, meter.measured(source, _events(source, reporter)), intake, report)
+                complete = True
+            except BadInput as error:  # what came before the fault is stored
+                intake.fail(source, source.name, str(error))
+                complete = False
+            intake.end(source, complete)
         intake.close()
     finalize(db, reporter)
     return report
 
 
-def _read(db: sqlite3.Connection, source: Source, intake: Intake, report: Report, reporter: Reporter) -> bool:
-    """Whether the source was read to its end. If not, what came before the fault is stored."""
-    forecast = Forecast(db)
-    task = f"Reading {source.name if is_remote(source.name) else PurePath(source.name).name}"
+def _read(db: sqlite3.Connection, source: Source, events: Iterable[Event], intake: Intake, report: Report) -> None:
     derive_at = time.monotonic() + DERIVE_EVERY_SECONDS
-    try:
-        if git.is_source(source.name):
-            since = widest(list(source.options.scopes)).since
-            report.commits += git.read(db, source.name, source.options.project, since, reporter)
-            intake.checkpoint(source)
-            return True
-        for event in _events(source, reporter):
-            match event:
-                case Item():
-                    intake.take(source, event)
-                case Failure(location, cause):
-                    intake.fail(source, location, cause)
-                case Ignored():
-                    report.ignored += 1
-                case Progress(done, total, unit):
-                    reporter.progress(task, done, total, unit)
-                    if line := forecast.line(event):
-                        reporter.notice(line)
-                case Checkpoint(cursor):
-                    intake.checkpoint(replace(source, cursor=cursor))
-                    if (began := time.monotonic()) > derive_at:
-                        derive.refresh(db, Reporter())
-                        derive_at = time.monotonic() + max(DERIVE_EVERY_SECONDS, 10 * (time.monotonic() - began))
-    except BadInput as error:
-        intake.fail(source, source.name, str(error))
-        return False
-    return True
+    items = not_understood = 0
+    for event in events:
+        match event:
+            case Item():
+                items += 1
+                intake.take(source, event)
+            case Failure(location, cause):
+                intake.fail(source, location, cause)
+            case Ignored():
+                not_understood += not event.understood
+                report.ignore(event)
+            case Checkpoint(cursor):
+                intake.checkpoint(replace(source, cursor=cursor))
+                if (began := time.monotonic()) > derive_at:
+                    derive.refresh(db, Reporter())
+                    derive_at = time.monotonic() + max(DERIVE_EVERY_SECONDS, 10 * (time.monotonic() - began))
+    if not_understood and not items and not source.cursor:
+        intake.fail(source, source.name, "nothing in it was understood")
+
+
+class _Meter:
+    """Shows the files of a run as one task, however many sources name them. A service counts in its own unit."""
+
+    def __init__(self, wanted: Sequence[Source], forecast: Forecast) -> None:
+        self._forecast = forecast
+        local = [source.name for source in wanted if os.path.exists(source.name) and source.name != sources.STDIN]
+        self._sizes = {name: _size(name) for name in local} if len(local) > 1 else {}
+        self._total = sum(self._sizes.values())
+        self._done = 0
+
+    def measured(self, source: Source, events: Iterable[Event]) -> Iterator[Event]:
+        """These events, with each `Progress` shown."""
+        task = f"Reading {source.name if is_remote(source.name) else PurePath(source.name).name}"
+        size = self._sizes.get(source.name)
+        for event in events:
+            if not isinstance(event, Progress):
+                yield event
+            elif size is None:
+                self._forecast.progress(task, event.done, event.total, event.unit)
+            else:
+                done = self._done + (size * event.done // event.total if event.total else 0)
+                self._forecast.progress(f"Reading {len(self._sizes):,} sources", done, self._total, "bytes")
+        self._done += size or 0
+
+
+def _size(path: str) -> int:
+    """The bytes in a file, or in all files of a folder."""
+    files = [os.path.join(folder, name) for folder, _, names in os.walk(path) for name in names] or [path]
+    return sum(os.path.getsize(file) for file in files if os.path.isfile(file))
 
 
 def _events(source: Source, reporter: Reporter) -> Iterator[Event]:

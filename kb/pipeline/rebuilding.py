@@ -52,6 +52,7 @@ def rebuild(db: sqlite3.Connection, reporter: Reporter) -> Report:
     with transaction(db):
         git.derive_again(db)
         settings.put(db, settings.UNSETTLED, 1)
+        settings.put(db, settings.UNRESOLVED, 1)
     finalize(db, reporter)
     stored = db.execute("SELECT count(*) FROM messages").fetchone()[0]
     report.already_there = max(stored - report.added - report.updated, 0)

@@ -77,11 +77,17 @@ class Redactor:
         if not forgotten and not depths:
             return record
 
+        if not forgotten:
+            remaining = _letters(record.messages)
+            # Some mailers mark no quote, and put the whole of the mail that they answer below the reply.
+            if 1 in depths and not any("\n>" in f"\n{message.body}" for message in record.messages):
+                depths.add(0)
+
         def is_theirs(line: str, depth: int) -> bool:
             letters = _letters_of(line)
             if not letters or (not depth and len(letters) < _SHORTEST_UNMARKED):
                 return False
-            return letters in forgotten and letters not in remaining if forgotten else depth in depths
+            return (letters in forgotten if forgotten else depth in depths) and letters not in remaining
 
         return replace(record, messages=tuple(_without_quotes(message, is_theirs) for message in record.messages))
 

@@ -10,7 +10,7 @@ from ingest.records import Person
 from kb import derive
 from kb.merge.model import Assembled
 from kb.pipeline import rows
-from kb.pipeline.people import Directory
+from kb.pipeline.people import Directory, mark_stale
 from kb.pipeline.tally import Tally
 from kb.search import index
 from kb.store import aliases, settings
@@ -35,6 +35,7 @@ class Writer:
         if not fresh and not outdated:
             return
         former = self.tally.take_out(outdated)
+        mark_stale(db, outdated)
         index.remove(db, outdated)
         derive.clear(db, outdated)
         rows.delete(db, outdated)

@@ -1,11 +1,17 @@
+import json
 import sqlite3
 from contextlib import closing
 
 import pytest
 import zstandard
+from click.testing import CliRunner
 
 from kb import KnowledgeBase, NotFound, UsageError
-from tests.made_up import BEN, column, comment, feed, mail, patch, pull, records
+from kb.cli import upkeep
+from kb.errors import KnowledgeBaseError
+from kb.pipeline import forgetting
+from kb.store import connection
+from tests.made_up import BEN, CY, column, comment, feed, mail, patch, pull, records
 
 SECRET = "xyzzyplugh"
 
@@ -100,3 +106,96 @@ def test_a_reply_whose_parent_is_missing_does_not_bring_a_forgotten_thread_back(
     base.forget(discussion="a@x")
     feed(base, mail("late", "Re: Ring sizes", minute=9, refs=["a", "lost"]))
     assert column(base, "SELECT key FROM discussions") == ["other@x"]
+
+
+def test_others_at_a_shared_address_stay_and_may_still_come(base):
+    senders = [f"{name} <team@example.org>" for name in ("Ada Quill", "Ben Okoro", "Ada Marsh", "Di Varga")]
+    feed(base, *(mail(f"m{n}", f"Matter {n}", sender=sender) for n, sender in enumerate(senders[:3])))
+    assert base.forget(person="Ada Quill").messages == 1
+    feed(base, mail("again", "More", sender=senders[0]), mail("new", "Else", sender=senders[3]))
+    assert column(base, "SELECT author FROM messages ORDER BY 1") == ["Ada Marsh", "Ben Okoro", "Di Varga"]
+
+
+def test_a_login_is_forgotten_on_its_own_host_only(base):
+    def change(number):
+        said = [{"author": {"login": "bokoro"}, "body": "Please add a test."}]
+        return json.dumps({"reviewkb": 1, "key": f"git.example.org/c/{number}", "messages": said})
+
+    feed(base, pull([comment(1, "bokoro", SECRET)]), change(1))
+    base.forget(person="bokoro")
+    feed(base, change(2), pull([comment(3, "bokoro", SECRET, number=8)], number=8))
+    assert not traces(base)
+    assert column(base, "SELECT count(*) FROM messages WHERE author = 'bokoro'") == [2]
+
+
+def test_quotes_of_a_forgotten_person_go_too_and_no_others(base):
+    own = f"The cause is {SECRET} at the far end of the ring, I think."
+    wrapped = f"> The cause is {SECRET} at\n> the far end of the ring, I think."
+    reply = f"> > Why does it stall?\n{wrapped}\n\nAgreed."
+    feed(
+        base,
+        mail("a", body="Why does it stall?"),
+        mail("b", "Re: Ring sizes", f"> Why does it stall?\n\n{own}", BEN, 1, ["a"]),
+        mail("c", "Re: Ring sizes", reply, CY, 2, ["a", "b"]),
+    )
+    assert base.forget(person="Ben Okoro").messages == 1
+    assert column(base, "SELECT body FROM messages WHERE ref = 'c@x'") == ["> > Why does it stall?\n\nAgreed."]
+    unmarked = f"So it is.\n\n-----Original Message-----\nFrom: Ben\nSent: Monday\nSubject: Ring sizes\n\n{own}"
+    feed(base, mail("d", "Re: Ring sizes", reply, CY, 3, ["a", "b"]), mail("e", "Re: x", unmarked, CY, 4, ["a", "b"]))
+    assert not traces(base)
+    assert column(base, "SELECT text FROM messages ORDER BY created_at")[1:] == ["Agreed.", "Agreed.", "So it is."]
+
+
+def test_a_title_goes_unless_others_took_part(base):
+    feed(base, pull(title=SECRET), pull([comment(1, "cmarsh", "LGTM", number=8)], number=8))
+    base.forget(person="aquill")
+    assert not traces(base)
+    assert column(base, "SELECT number FROM discussions") == [8]
+
+
+def test_a_comment_that_its_forge_deleted_leaves_the_file(base):
+    feed(base, pull([comment(1, "bokoro", SECRET), comment(2, "cmarsh", "LGTM")]))
+    report = feed(base, pull([comment(2, "cmarsh", "LGTM")], updated=900))
+    assert (report.added, report.updated, report.removed) == (0, 0, 1)
+    assert not traces(base)
+    feed(base, pull([comment(1, "bokoro", SECRET)], updated=5))
+    assert not traces(base)
+
+
+def test_a_dry_run_tells_what_would_go_and_changes_nothing(base, folder):
+    before = records(base.path)
+    planned = base.forget(person="bokoro", dry_run=True)
+    assert (planned.names, planned.affected) == (["bokoro", "bokoro on github.com"], ["example/wren#7"])
+    base.sync()
+    assert records(base.path) == before
+    assert base.forget(person="bokoro") == planned
+
+
+@pytest.mark.parametrize(("answer", "stays"), [("n", True), ("y", False)])
+def test_on_a_terminal_it_asks_first(base, folder, monkeypatch, answer, stays):
+    monkeypatch.setattr(upkeep, "_is_at_terminal", lambda: True)
+    result = CliRunner().invoke(upkeep.forget, ["--person", "bokoro", "--db", str(base.path)], input=answer)
+    assert "Would forget 1 messages" in result.output
+    assert (traces(base), bool(result.exit_code)) == (stays, stays)
+
+
+def test_the_same_command_finishes_a_run_that_was_cut_short(base, folder, monkeypatch):
+    with monkeypatch.context() as patched, pytest.raises(ZeroDivisionError):
+        patched.setattr(forgetting, "finalize", lambda *_: 1 / 0)
+        base.forget(person="bokoro")
+    base.forget(person="bokoro")
+    assert not traces(base)
+
+
+def test_it_does_not_report_success_while_a_reader_keeps_the_text(base, folder, monkeypatch):
+    monkeypatch.setattr(connection, "BUSY_SECONDS", 0)
+    base.close()
+    with closing(sqlite3.connect(base.path, isolation_level=None)) as reader:
+        reader.execute("PRAGMA journal_mode = WAL")
+        reader.execute("BEGIN")
+        reader.execute("SELECT * FROM messages").fetchall()
+        with pytest.raises(KnowledgeBaseError, match="another program reads"):
+            base.forget(person="bokoro")
+        reader.execute("ROLLBACK")
+        base.forget(person="bokoro")
+        assert not traces(base)

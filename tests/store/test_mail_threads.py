@@ -1,6 +1,8 @@
 import json
 from itertools import permutations
 
+import pytest
+
 from kb import KnowledgeBase
 from tests.made_up import ADA, BEN, CY, at, column, comment, feed, mail, patch, pull, records, rows, url
 
@@ -167,3 +169,28 @@ def test_a_thread_imported_into_a_forum_is_one_discussion_whatever_tags_each_kep
     topic = {"id": 9, "title": "[RFC] Remove the ring", "created_at": at(0), "post_stream": {"posts": [first]}}
     feed(base, mail("a", "[wren-dev] [RFC] Remove the ring", words), json.dumps(topic))
     assert rows(base, "SELECT discussion, text FROM messages") == [("forum.example.org/t/9", words)]
+
+
+@pytest.mark.parametrize("order", [1, -1])
+def test_a_reply_joins_its_own_lists_thread_though_the_list_rewrote_the_id(base, order):
+    def on(name):
+        return f"List-Id: <{name}.example.org>\n"
+
+    mails = [
+        mail("a", body="The ring holds eight entries today.", headers=on("wren")),
+        mail("b", body="The ring holds eight entries today.", minute=1, headers=on("tern")),
+        mail("c", "Re: Ring sizes", "> The ring holds eight entries today.\n\nWhy?", BEN, 2, ["unknown"], on("wren")),
+        mail("d", "Re: Ring sizes", "Too few.", BEN, 3, headers=on("tern")),
+        mail("e", "Re: Ring sizes", "> Words that nobody here has written.\n\nNo.", BEN, 4, ["other"], on("wren")),
+    ]
+    for each in mails[::order]:
+        feed(base, each)
+    assert column(base, "SELECT discussion FROM messages ORDER BY ref") == ["a@x", "b@x", "a@x", "b@x", "other@x"]
+
+
+def test_mails_that_only_share_a_subject_are_not_assembled_together(base):
+    feed(
+        base,
+        "".join(mail(f"m{n}", minute=n) + mail(f"r{n}", "Re: Ring sizes", minute=n, refs=[f"m{n}"]) for n in range(5)),
+    )
+    assert column(base, "SELECT count(DISTINCT cluster) FROM inputs") == [5]

@@ -41,3 +41,8 @@ CREATE TABLE repository_names (
     seen_at TEXT NOT NULL,
     PRIMARY KEY (name, repository)
 ) WITHOUT ROWID;
+
+-- The identities whose messages have changed since people were last tidied.
+CREATE TABLE stale_identities (identity INTEGER PRIMARY KEY);
+CREATE INDEX discussions_author_identity ON discussions (author_identity);
+CREATE INDEX discussions_closer_identity ON discussions (closer_identity) WHERE closer_identity IS NOT NULL;
