@@ -71,7 +71,7 @@ _ASIDE = re.compile(
 )
 _LEANING = re.compile(
     r"(?:\S+ ){0,2}(?:it|them|this|that|these|those|such|both|one)\b"
-    r"|\s*(?:is|are|was|were|has|does|doesn|can|should|in|on|by|of)\b",
+    r"|(?:\S+ ){0,2}(?:is|are)\b|\s*(?:was|were|has|does|doesn|can|should|in|on|by|of)\b",
     re.I,
 )
 _PROBLEM = re.compile(
@@ -86,6 +86,7 @@ _FEATURE = re.compile(r"\bfeat(?:\([^()]*\))?!? ?:", re.I)
 _VAGUE = tokens.vocabulary(
     "update apply improve tweak readme md doc code file stuff suggestion author feedback comment following minor chore"
 )
+_ONLY_A_FILE = re.compile(r"(?:update|change|edit)\w* \S+\.[a-z]{1,4}", re.I)
 _WORD = re.compile(r"[^\W_]{2,}")
 
 
@@ -139,6 +140,8 @@ def _title_says(kind: str, title: str) -> bool:
     untagged = tags.of_title(title)[1]
     words = untagged.lower().replace(":", "").split()
     if len(words) < 2 or kind == "thread" or title.endswith("…") or not _words(title) - _VAGUE:
+        return False
+    if _ONLY_A_FILE.fullmatch(untagged):
         return False
     lead = next((word for word in words if not word.endswith("ly") or word in _FORMS), "")
     if kind not in (*CHANGE_KINDS, "rfc"):

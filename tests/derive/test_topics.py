@@ -121,3 +121,18 @@ def test_an_everyday_word_is_a_topic_only_where_people_tag_with_it(base):
     assert topics(base, 1) == {}
     feed(base, pull(3, title="cache: Lock it"), pull(4, title="cache: Free it"))
     assert topics(base, 1) == {"cache": "inferred"}
+
+
+def test_a_title_shows_a_side_of_the_project_only_where_people_tag_with_it(base):
+    feed(base, pull(1, title="It fails to compile on old systems"))
+    assert topics(base, 1) == {}
+    feed(base, pull(2, title="build: Drop a flag"), pull(3, title="build: Add a target"))
+    assert topics(base, 1) == {"build": "inferred"}
+
+
+def test_a_view_has_every_topic_of_a_discussion(base):
+    says = ("ben", "NACK. This hides the real cost of the call.")
+    feed(base, pull(1, says, title="cmake, build: Add zorblat support", state="closed", closed_by="ben"))
+    assert base.sql("SELECT topic, topics, inferred_topics FROM dropped_proposals") == [
+        {"topic": "cmake", "topics": '["cmake", "build"]', "inferred_topics": "[]"}
+    ]

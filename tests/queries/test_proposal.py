@@ -41,6 +41,7 @@ def test_the_title_beats_a_side_change_an_effect_or_half_a_thought(sentence):
         ("pull_request", "Update README.md"),
         ("pull_request", "fix(spill): frames are too large"),
         ("pull_request", "Eager spilling prevents vectorization"),
+        ("pull_request", "Update spill_slots.c"),
         ("patch", "spill fixes for 2.1"),
         ("issue", "Crash when frames grow"),
         ("thread", "Use of stack slots"),

@@ -27,12 +27,21 @@ _ENDING = re.compile(r"(?:ing|ed|ly|ness|ment|a?tion|able|ity|er|est|al|ive|ful|
 _PREFIX = re.compile(r"^(?:un|re|non|mis|pre|over|under|de|in|sub)")
 # The sides of any project, and the words by which a title shows them.
 _SIDES = {
-    "docs": re.compile(r"\b(?:readme|docs?|document(?:ation)?|docstrings?|man ?pages?|comments?|\w+\.md)\b", re.I),
+    "docs": re.compile(
+        r"\b(?:readme|docs?|document(?:ation)?|docstrings?|man ?pages?|comments?|typos?|\w+\.md)\b", re.I
+    ),
     "build": re.compile(
         r"(?:\bnot|n't|\bto) (?:compile|link)\b"
         r"|\b(?:compil|link|unused)\w* (?:\w+ )?(?:error|warning|problem|issue|fail)"
         r"|\b(?:error|warning|problem|issue|fail)\w* (?:\w+ )?(?:compil|build|link|install)(?:e|ing|ation)\b"
+        r"|^(?:building|compiling) .*\bfail|\bundefined (?:reference|symbol)"
         r"|\bcross.?compil|\bmake (?:install|dist\w*|clean)\b|\bpkg-?config|\bmakefile|(?-i:\s-W[a-z-]{4})",
+        re.I,
+    ),
+    "performance": re.compile(r"\b(?:faster|speed.?ups?|optimi[sz](?:e[sd]?|ations?)|slow(?:er|down)?)\b", re.I),
+    "refactor": re.compile(
+        r"^(?:simplify|refactor|clean.?up|rename"
+        r"|(?:remove|drop|eliminate)\w* (?:\w+ )?(?:unused|redundant|dead|unn\w+))\b",
         re.I,
     ),
 }

@@ -79,8 +79,10 @@ class _Model:
             }
             return [each for each in named if each[0] in is_sure and each[0] not in clues.stated]
         prefixes = [each for each in clues.prefixes if each[0] not in self._never]
-        known = self._vocabulary
-        return named or prefixes[:1] or known.side(clues) or known.likely(clues) or self._vote(terms)
+        sides = self._vocabulary.sides(clues)
+        # What sort of work it is says less than a name does.
+        parts = [each for each in sides if each[0] not in words.SORTS_OF_WORK]
+        return named or (prefixes or parts or self._vocabulary.likely(clues) or sides)[:1] or self._vote(terms)
 
     @cached_property
     def _neighbours(self) -> "Neighbours":

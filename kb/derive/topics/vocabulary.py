@@ -51,10 +51,10 @@ class Vocabulary:
         found += sorted(recurring, key=lambda word: -self._supported[word.slug])
         return [(word.slug, word.spelling) for word in found[:1]]
 
-    def side(self, clues: Clues) -> list[tuple[str, str]]:
-        """At most one of the sides that any project has. For all but a change to the docs, people must tag with it."""
+    def sides(self, clues: Clues) -> list[tuple[str, str]]:
+        """The sides of any project that the title shows. For all but a change to the docs, people must tag with it."""
         found = [(words.slugify(name), name) for name in clues.sides]
-        return [each for each in found if self._chosen[each[0]] > 1 or (clues.is_change and each[1] == "docs")][:1]
+        return [each for each in found if self._chosen[each[0]] > 1 or (clues.is_change and each[1] == "docs")]
 
     def _recurs(self, word: TitleWord) -> bool:
         # Three small letters are mostly a variable, and a name with an underscore a function.

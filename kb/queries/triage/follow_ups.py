@@ -36,9 +36,8 @@ _WORD = re.compile(r"[^\W\d_][^\W_]{2,}")
 # The words of any promise or any title, which do not say what the work is.
 _EMPTY = terms.COMMON_WORDS | frozenset(
     "follow followup separate later future next patch series change commit add fix remove leave left nit code "  # noqa: SIM905
-    "new update open address http com github pull".split()
+    "test new update open address http com github pull".split()
 )
-_FEWEST_SHARED = 2
 
 
 class _Work(NamedTuple):
@@ -97,8 +96,8 @@ def _keeper(wanted: set[str], links: list[str], naming: list[_Work], own: list[_
     linking = (each for each in naming if any(link in each.text for link in links))
     for reason, candidates in (
         ("links to the comment", linking),
-        ("names the change, and has a like title", (each for each in naming if _is_like(each, wanted, 1 / 4))),
-        ("by the same person, with a like title", (each for each in own if _is_like(each, wanted, 1 / 2))),
+        ("names the change, and has a like title", (each for each in naming if _is_like(each, wanted, 2, 1 / 4))),
+        ("by the same person, with a like title", (each for each in own if _is_like(each, wanted, 3, 3 / 5))),
     ):
         if found := next(candidates, None):
             key, commit, title, url, decision = found[:5]
@@ -106,9 +105,9 @@ def _keeper(wanted: set[str], links: list[str], naming: list[_Work], own: list[_
     return None
 
 
-def _is_like(work: _Work, wanted: set[str], share: float) -> bool:
+def _is_like(work: _Work, wanted: set[str], fewest: int, share: float) -> bool:
     title = _title_words(work.title or "")
-    return len(title & wanted) >= max(_FEWEST_SHARED, share * len(title))
+    return len(title & wanted) >= max(fewest, share * len(title))
 
 
 @lru_cache(maxsize=10_000)
