@@ -16,6 +16,51 @@ MATCHES = {
 
 
 @dataclass(frozen=True, kw_only=True)
+class ConventionExample:
+    """A sentence of the message `ref` that makes the request, and what came of it."""
+
+    text: str
+    ref: str
+    url: str | None
+    author: str | None
+    created_at: str | None
+    discussion: str
+    path: str | None
+    outcome: str
+
+
+@dataclass(frozen=True, kw_only=True)
+class Convention:
+    """Something that reviewers keep asking for. `statement` is from the first of the `examples`.
+
+    Of the `requests`, made in so many `proposals`, those that opened a thread may be known as `followed` or `declined`.
+    `reviewers` and `paths` count the requests of the five commonest people and folders.
+    """
+
+    statement: str
+    project: str | None
+    requests: int
+    proposals: int
+    followed: int
+    declined: int
+    reviewers: dict[str, int]
+    reviewer_count: int
+    paths: dict[str, int]
+    last_asked_at: str | None
+    examples: tuple[ConventionExample, ...]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Conventions:
+    """A project's conventions, the most asked for first."""
+
+    conventions: tuple[Convention, ...]
+
+    def as_dict(self) -> dict[str, Any]:
+        return asdict(self)
+
+
+@dataclass(frozen=True, kw_only=True)
 class Precedent:
     """A point raised in review. `ref` is the message that raised it, and `hunk` the end of the code that it is about.
 
@@ -82,51 +127,7 @@ class HunkAdvice:
     warnings: tuple[Setback, ...]
     precedents: tuple[Precedent, ...]
     origins: tuple[Provenance, ...] = ()
-
-
-@dataclass(frozen=True, kw_only=True)
-class ConventionExample:
-    """A sentence of the message `ref` that makes the request, and what came of it."""
-
-    text: str
-    ref: str
-    url: str | None
-    author: str | None
-    created_at: str | None
-    discussion: str
-    path: str | None
-    outcome: str
-
-
-@dataclass(frozen=True, kw_only=True)
-class Convention:
-    """Something that reviewers keep asking for. `statement` is from the first of the `examples`.
-
-    Of the `requests`, made in so many `proposals`, those that opened a thread may be known as `followed` or `declined`.
-    `reviewers` and `paths` count the requests of the five commonest people and folders.
-    """
-
-    statement: str
-    project: str | None
-    requests: int
-    proposals: int
-    followed: int
-    declined: int
-    reviewers: dict[str, int]
-    reviewer_count: int
-    paths: dict[str, int]
-    last_asked_at: str | None
-    examples: tuple[ConventionExample, ...]
-
-
-@dataclass(frozen=True, kw_only=True)
-class Conventions:
-    """A project's conventions, the most asked for first."""
-
-    conventions: tuple[Convention, ...]
-
-    def as_dict(self) -> dict[str, Any]:
-        return asdict(self)
+    conventions: tuple[Convention, ...] = ()
 
 
 @dataclass(frozen=True, kw_only=True)

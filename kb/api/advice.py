@@ -19,6 +19,7 @@ class AdviceMethods(Session):
         self,
         limit: int = 20,
         *,
+        examples: int | None = 3,
         path: str | None = None,
         topic: str | None = None,
         reviewer: str | None = None,
@@ -28,11 +29,12 @@ class AdviceMethods(Session):
         """Return what reviewers keep asking for and authors accept, the most asked for first.
 
         The filters narrow the requests that are counted and quoted. `path` is a file, a folder or a glob.
+        With `examples=None` every request is quoted.
         """
         from kb.advice.conventions.finding import conventions
 
         with self._reading() as db:
-            return conventions(db, limit, path, topic, reviewer, since, project)
+            return conventions(db, limit, examples, path, topic, reviewer, since, project)
 
     def precedents(
         self,

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from kb.advice.results import MATCHES, CodeChange, HunkAdvice, Origin, Precedent, Precedents, Reviewers, Setback, Why
+from kb.render.conventions import record
 from kb.render.text import REMARK, clip, day, facts, place, ruling, said
 
 _CODE = 120
@@ -38,6 +39,10 @@ def advice(hunk: HunkAdvice) -> Iterator[str]:
         yield from _setback(warning)
     for each in hunk.precedents:
         yield from _precedent(each)
+    for convention in hunk.conventions:
+        example = convention.examples[0]
+        yield f'  - Often asked of such code: "{clip(convention.statement, REMARK)}"'
+        yield from _indented(record(convention), example.url or example.ref)
     for origin in hunk.origins:
         yield "  Changes lines from " + facts(origin.title, origin.discussion, day(origin.created_at))
         yield from _indented(origin.url)

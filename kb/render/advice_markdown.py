@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from kb.advice.results import MATCHES, HunkAdvice, Precedents
 from kb.render import advice
+from kb.render.conventions import record
 from kb.render.markdown import block_quote, escape, link
 from kb.render.text import day, facts, place, said
 
@@ -13,7 +14,9 @@ _LONGEST = 60_000
 
 def comment(found: Precedents) -> str:
     """Return a comment for a pull request. It is empty without a precedent, so that a job posts only what matters."""
-    hunks = [hunk for hunk in found.hunks if hunk.precedents or hunk.warnings]
+    if not any(hunk.precedents or hunk.warnings for hunk in found.hunks):
+        return ""
+    hunks = [hunk for hunk in found.hunks if hunk.precedents or hunk.warnings or hunk.conventions]
     sections: list[str] = []
     room = _LONGEST
     for hunk in hunks:
@@ -23,7 +26,7 @@ def comment(found: Precedents) -> str:
             sections.append(f"{len(hunks) - len(sections)} more hunks did not fit.")
             break
         sections.append(section)
-    return "\n\n".join(["### Earlier review of this code", *sections, advice.summary(found)]) if sections else ""
+    return "\n\n".join(["### Earlier review of this code", *sections, advice.summary(found)])
 
 
 def _section(hunk: HunkAdvice) -> Iterator[str]:
@@ -38,5 +41,8 @@ def _section(hunk: HunkAdvice) -> Iterator[str]:
         yield block_quote(each.text, "  ")
         if outcome := advice.outcome(each):
             yield f"\n  **{outcome}** {escape(said(each.answer))}".rstrip()
+    for convention in hunk.conventions:
+        yield f"- {link('Often asked of such code', convention.examples[0].url)}. {record(convention)}"
+        yield block_quote(convention.statement, "  ")
     for origin in hunk.origins:
         yield f"- Changes lines from {link(origin.title or origin.discussion, origin.url)}"

@@ -8,7 +8,7 @@ from kb.cli import cli
 from kb.derive.requests.parsing import parse
 from kb.errors import NotFound, UsageError
 from kb.render import conventions as render
-from tests.advice.history import DAY, hunk, inline
+from tests.advice.history import DAY, diff, hunk, inline
 from tests.made_up import at, comment, feed, pull
 
 CHECKED = [
@@ -172,3 +172,18 @@ def test_the_command(wren):
     assert f"- {CHECKED[0]}\n" in run("--markdown").stdout
     silent = run("--markdown", "--path", "docs")
     assert (silent.exit_code, silent.stdout, silent.stderr) == (0, "", f"{render.NONE}\n")
+
+
+def test_every_request_can_be_quoted(wren):
+    assert [len(each.examples) for each in wren.conventions(examples=None, path="net").conventions] == [4]
+    assert [len(each.examples) for each in wren.conventions(examples=1).conventions] == [1, 1]
+
+
+def test_precedents_has_the_conventions_that_bear_on_the_added_lines(wren):
+    def bearing(body, path="lib/other.c", **options):
+        found = wren.precedents(diff(body, path, function=""), **options)
+        return [each.statement for advice in found.hunks for each in advice.conventions]
+
+    assert bearing("+\tsize = spare + 1;") == [CHECKED[0]]
+    assert bearing("+\tsize = checked_add(spare, 1);") == bearing("-\tsize = spare + 1;") == []
+    assert bearing("+\tsize = spare + 1", "tools/other.py") == bearing("+\tsize = spare + 1;", until="2001") == []

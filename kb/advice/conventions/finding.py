@@ -32,28 +32,33 @@ _NAMES = 5
 _ON_FILES = 0.25
 # Only so many of the latest sentences compete to be shown.
 _MOST_COMPARED = 300
-_OUTCOMES = "SELECT ref, message, outcome FROM threads WHERE ref IN (SELECT value FROM json_each(?))"
+_OUTCOMES = """
+    SELECT ref, message, outcome FROM threads t WHERE ref IN (SELECT value FROM json_each(?1))
+    AND (?2 IS NULL OR NOT EXISTS (
+        SELECT 1 FROM decisions WHERE discussion = t.discussion AND thread = t.ref AND +decided_at > ?2))
+"""
 
 
 def conventions(
     db: sqlite3.Connection,
     limit: int,
+    examples: int | None,
     path: str | None,
     topic: str | None,
     reviewer: str | None,
     since: str | None,
     project: str | None,
 ) -> Conventions:
-    """Return the conventions most asked for within the filters. A request counts half after four years."""
-    if limit < 0:
-        raise UsageError(f"limit must be 0 or more, not {limit}")
+    """Return the conventions most asked for within the filters."""
+    if limit < 0 or (examples is not None and examples < 1):
+        raise UsageError("limit must be 0 or more, and examples 1 or more")
     asked = requests.load(db, path, topic, reviewer, since)
     if project := (project or "").strip():
         chosen = _projects(db, project)
         asked = [each for each in asked if each.project in chosen]
     groups = ([each for each in group if each.is_wanted] for group in recurring(asked))
-    ranked = sorted((group for group in groups if _proposals(group) >= _FEWEST_WANTED), key=_weight, reverse=True)
-    found = filter(None, (describe(db, group) for group in ranked))
+    ranked = sorted((group for group in groups if proposals(group) >= _FEWEST_WANTED), key=weight, reverse=True)
+    found = filter(None, (describe(db, group, examples) for group in ranked))
     return Conventions(conventions=tuple(islice(found, min(limit, len(ranked)))))
 
 
@@ -63,12 +68,12 @@ def recurring(asked: Iterable[Request]) -> Iterator[list[Request]]:
     for each in asked:
         groups[each.project, each.action, each.subject].append(each)
     for (project, action, subject), group in groups.items():
-        count = _proposals(group)
+        count = proposals(group)
         # One remark that is pasted into several discussions is no habit.
         is_rare = min(count, len({each.sentence for each in group})) < _FEWEST_PROPOSALS
         if is_rare or len({each.proposer or each.proposal for each in group}) < _FEWEST_AUTHORS:
             continue
-        opposed = _proposals(groups.get((project, _OPPOSITE.get(action, ""), subject), []))
+        opposed = proposals(groups.get((project, _OPPOSITE.get(action, ""), subject), []))
         if opposed < _CONTESTED * count and wording.agree(group):
             yield from _by_qualifier(group)
 
@@ -78,35 +83,38 @@ def _by_qualifier(group: list[Request]) -> Iterator[list[Request]]:
     kinds = defaultdict(list)
     for each in group:
         kinds[each.qualifier].append(each)
-    own = {qualifier for qualifier, kind in kinds.items() if qualifier and _proposals(kind) >= _FEWEST_OF_A_KIND}
+    own = {qualifier for qualifier, kind in kinds.items() if qualifier and proposals(kind) >= _FEWEST_OF_A_KIND}
     yield from (kinds[qualifier] for qualifier in sorted(own))
-    if _proposals(rest := [each for each in group if each.qualifier not in own]) >= _FEWEST_PROPOSALS:
+    if proposals(rest := [each for each in group if each.qualifier not in own]) >= _FEWEST_PROPOSALS:
         yield rest
 
 
-def describe(db: sqlite3.Connection, group: Sequence[Request]) -> Convention | None:
+def describe(
+    db: sqlite3.Connection, group: Sequence[Request], examples: int | None = _EXAMPLES, until: str | None = None
+) -> Convention | None:
     """Return the convention that these requests show, or None if authors mostly declined them."""
-    outcomes = _outcomes(db, group)
+    group = list({each.ref: each for each in group}.values())
+    outcomes = _outcomes(db, group, until)
     counts = Counter(outcomes.values())
     if counts["declined"] > max(counts["accepted"], 1):
         return None
     latest = sorted(group, key=lambda each: (each.created_at or "", each.ref), reverse=True)
     ranked = wording.clearest_first(latest[:_MOST_COMPARED])
     ranked.sort(key=lambda each: outcomes.get(each) == "declined")
-    examples = tuple(_example(each, outcomes.get(each)) for each in islice(_varied(ranked), 1 + _EXAMPLES))
+    shown = islice(_varied(ranked), examples) if examples else [*ranked, *latest[_MOST_COMPARED:]]
     folders = [posixpath.dirname(each.path) or "." for each in group if each.path]
     return Convention(
         statement=wording.trimmed(ranked[0].sentence),
         project=group[0].project,
-        requests=len({each.ref for each in group}),
-        proposals=_proposals(group),
+        requests=len(group),
+        proposals=proposals(group),
         followed=counts["accepted"],
         declined=counts["declined"],
         reviewers=_commonest(each.reviewer for each in group),
         reviewer_count=len({each.reviewer for each in group if each.reviewer}),
         paths=_commonest(folders) if len(folders) >= _ON_FILES * len(group) else {},
         last_asked_at=latest[0].created_at,
-        examples=examples,
+        examples=tuple(_example(each, outcomes.get(each)) for each in shown),
     )
 
 
@@ -119,11 +127,13 @@ def _projects(db: sqlite3.Connection, name: str) -> set[str]:
     return found
 
 
-def _proposals(group: Iterable[Request]) -> int:
+def proposals(group: Iterable[Request]) -> int:
+    """Return in how many proposals these requests were made."""
     return len({each.proposal for each in group})
 
 
-def _weight(group: Sequence[Request]) -> tuple[float, str, str]:
+def weight(group: Sequence[Request]) -> tuple[float, str, str]:
+    """Return the key by which conventions are ranked. A request counts half after four years."""
     years = {each.proposal: int((each.created_at or "2000")[:4]) for each in group}
     recent = sum(2 ** ((year - 2000) / _HALF_LIFE_YEARS) for year in sorted(years.values()))
     is_universal = subjects.is_universal(group[0].action, group[0].subject) and not all(
@@ -132,9 +142,9 @@ def _weight(group: Sequence[Request]) -> tuple[float, str, str]:
     return recent * (1 if is_universal else _OWN), group[0].subject, group[0].ref
 
 
-def _outcomes(db: sqlite3.Connection, group: Sequence[Request]) -> dict[Request, str]:
+def _outcomes(db: sqlite3.Connection, group: Sequence[Request], until: str | None) -> dict[Request, str]:
     """Return what came of the requests that opened a thread. Its outcome says nothing of one made further down."""
-    rows = db.execute(_OUTCOMES, [json.dumps([each.thread for each in group if each.thread])])
+    rows = db.execute(_OUTCOMES, [json.dumps([each.thread for each in group if each.thread]), until])
     known = {(thread, message): outcome for thread, message, outcome in rows}
     return {each: known[each.thread, each.ref] for each in group if (each.thread, each.ref) in known}
 

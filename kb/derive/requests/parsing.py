@@ -63,8 +63,8 @@ _AFTER_PHRASE = _ARTICLES | vocabulary(
     f"{STOP} to into in with as by for on at from after before around inside within under above below about without"
     " between over due via and or but so because since if when where while which that what why how whether instead than"
     " like unless is be was would can should will might not we you i it please then anyway though otherwise either"
-    " anymore everywhere throughout somewhere elsewhere directly explicitly only similar explaining describing saying"
-    " using do does has have had maybe there"
+    " anymore everywhere throughout somewhere elsewhere directly explicitly only similar indicating"
+    " do does has have had maybe there"
 )
 _MOST_WORDS = 4
 _REPLACING = vocabulary("replace change switch convert turn")
@@ -148,7 +148,7 @@ def _phrase(words: list[str]) -> list[str]:
     found: list[str] = []
     for word in words:
         if found or word not in _BEFORE_PHRASE:
-            if word in _AFTER_PHRASE:
+            if word in _AFTER_PHRASE or (found and word in OF_GERUND):
                 break
             found.append(word)
     return found if len(found) <= _MOST_WORDS else []
