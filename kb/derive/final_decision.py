@@ -1,6 +1,7 @@
 """A discussion's decision once git and the other discussions have had their say."""
 
 import sqlite3
+from datetime import date
 from typing import NamedTuple
 
 from kb.derive import fingerprints, landed
@@ -10,6 +11,8 @@ from kb.derive.git.evidence import MatchedCommit
 from kb.derive.landed import LandedPatch
 from kb.model import LANDED, Finding
 from kb.text import quoting
+
+_DAYS_TO_REPLACE = 14
 
 
 class Subject(NamedTuple):
@@ -24,11 +27,11 @@ class Subject(NamedTuple):
 
 
 class _Claim(NamedTuple):
-    """A claim that bears on a discussion, with the claimant's decision and the message that makes it."""
+    """A claim that bears on a discussion, with the other party's decision and the message that makes it."""
 
     kind: str
     name: str
-    claimant: str
+    other: str
     decision: str
     created_at: str | None
     closed_at: str | None
@@ -67,11 +70,11 @@ def _claims_on(db: sqlite3.Connection, key: str) -> list[_Claim]:
     rows = db.execute(
         """SELECT c.kind, c.name, d.key, d.decision, d.created_at, d.closed_at,
                   coalesce(m.author, d.author), coalesce(m.created_at, d.created_at), c.message, c.evidence
-           FROM (SELECT * FROM claims
+           FROM (SELECT *, discussion AS party FROM claims
                  WHERE other = :key AND kind IN ('reverts', 'lands', 'supersedes', 'follows', 'rivals')
-                 UNION ALL
-                 SELECT * FROM claims WHERE discussion = :key AND kind = 'points_to' AND other NOT NULL) c
-           JOIN discussions d ON d.key = c.discussion LEFT JOIN messages m ON m.ref = c.message
+                 UNION ALL SELECT *, other FROM claims
+                 WHERE discussion = :key AND kind IN ('points_to', 'retried_as') AND other NOT NULL) c
+           JOIN discussions d ON d.key = party LEFT JOIN messages m ON m.ref = c.message
            ORDER BY d.created_at, d.key, c.kind, c.name""",
         {"key": key},
     )
@@ -106,7 +109,7 @@ def _revert(db: sqlite3.Connection, subject: Subject, claims: list[_Claim]) -> F
     began = subject.created_at or subject.closed_at or ""
     for claim in claims:
         # Only a later change can undo this one, so two cannot undo each other.
-        later = (claim.created_at or claim.closed_at or "", claim.claimant) > (began, subject.key)
+        later = (claim.created_at or claim.closed_at or "", claim.other) > (began, subject.key)
         if claim.kind == "reverts" and claim.decision in LANDED and later and _names_all(db, subject, claim.name):
             found = claim.finding._replace(decision="reverted", decided_at=claim.closed_at or claim.created_at)
             if found.evidence and not quoting.is_revert_form(found.evidence):
@@ -137,14 +140,28 @@ def _complaint(db: sqlite3.Connection, subject: Subject) -> tuple[str, str] | No
 def _succession(subject: Subject, own: Finding, claims: list[_Claim]) -> Finding | None:
     if own.decision == "superseded":
         return None
-    for claim in sorted(claims, key=lambda claim: claim.kind != "points_to"):
+    # The closing words say more than a successor's description, and that more than a like title.
+    for claim in sorted(claims, key=lambda claim: (claim.kind != "points_to", claim.kind == "retried_as")):
+        found = claim.finding._replace(decision="superseded")
         # A version that was applied gives way only to one that was sent afterwards.
         sent_later = own.decision not in LANDED or (claim.created_at or "") > (own.decided_at or "")
         if claim.kind == "follows" and sent_later:
-            return claim.finding._replace(decision="superseded", basis="inferred")
-        # Trying again does not undo a rejection.
-        named = claim.kind in ("supersedes", "rivals") and own.decision != "rejected"
-        if (named or claim.kind == "points_to") and own.decision not in LANDED:
-            ended = subject.closed_at or claim.created_at
-            return claim.finding._replace(decision="superseded", decided_at=ended)
+            return found._replace(basis="inferred")
+        if own.decision not in LANDED and _ended_for(subject, own, claim):
+            basis = "inferred" if claim.kind == "retried_as" else found.basis
+            found = found._replace(decided_at=subject.closed_at or claim.created_at, basis=basis)
+            # With no words of its own, the successor leaves those of the closing as the evidence.
+            return found if found.evidence else found._replace(evidence_ref=own.evidence_ref, evidence=own.evidence)
     return None
+
+
+def _ended_for(subject: Subject, own: Finding, claim: _Claim) -> bool:
+    """Whether a successor is why the change ended. Trying again undoes no rejection, nor a withdrawal long before."""
+    if claim.kind == "points_to":
+        return own.decision != "rejected" or own.evidence_ref == claim.finding.evidence_ref or claim.decision in LANDED
+    if claim.kind not in ("supersedes", "rivals", "retried_as") or own.decision == "rejected":
+        return False
+    if own.decision != "withdrawn" or not (subject.closed_at and claim.created_at):
+        return True
+    waited = date.fromisoformat(claim.created_at[:10]) - date.fromisoformat(subject.closed_at[:10])
+    return waited.days <= _DAYS_TO_REPLACE

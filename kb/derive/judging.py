@@ -39,9 +39,11 @@ def _judge_links(db: sqlite3.Connection, rows: Rows, found: Timeline, finding: F
     for name, covers in fingerprints.offered(found).items():
         rows.insert("fingerprints", fingerprint=name, created_at=began or "", discussion=key, **covers._asdict())
     recorded = db.execute("SELECT kind, target FROM platform_links WHERE discussion = ?", [key]).fetchall()
-    for claim in claims.made(found, finding, recorded):
-        until = (began or fingerprints.UNDATED) if fingerprints.is_fingerprint(claim.name) else None
-        rows.insert("claims", discussion=key, created_at=until, **claim._asdict())
+    for kind, name, message, evidence, until in claims.made(found, finding, recorded):
+        until = (until or began or fingerprints.UNDATED) if fingerprints.is_fingerprint(name) else None
+        rows.insert(
+            "claims", discussion=key, kind=kind, name=name, created_at=until, message=message, evidence=evidence
+        )
         rows.enqueue("links", key)
     for position, report in applied.reports(found).items():
         rows.insert("applied_patches", discussion=key, position=position, sha=report.sha, message=report.message.ref)

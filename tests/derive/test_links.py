@@ -85,8 +85,8 @@ def test_forgetting_the_revert_takes_its_words_and_its_effect_away(base):
 
 def test_a_successor_may_be_named_from_either_side(base, arrive):
     arrive(
-        pull(1, ("ben", "Superseded by #3"), **CLOSED),
-        pull(2, **CLOSED),
+        pull(1, ("ben", "Superseded by #3"), title="One", **CLOSED),
+        pull(2, title="Two", **CLOSED),
         pull(3, body="Supersedes #1 and #2, which #4 broke."),
         pull(4, **CLOSED),
     )
@@ -95,7 +95,9 @@ def test_a_successor_may_be_named_from_either_side(base, arrive):
 
 
 def test_a_bare_pointer_supersedes_only_if_it_leads_to_a_discussion(base, arrive):
-    arrive(pull(1, ("ben", "See #3"), **CLOSED), pull(2, ("ben", "See #77"), **CLOSED), pull(3))
+    arrive(
+        pull(1, ("ben", "See #3"), title="One", **CLOSED), pull(2, ("ben", "See #77"), title="Two", **CLOSED), pull(3)
+    )
     assert links(base, "supersedes") == {(3, 1)}
     assert [decision(base, n)["decision"] for n in (1, 2)] == ["superseded", "closed"]
 

@@ -1,12 +1,16 @@
 """Whether a change landed, and whether its own discussion says that it was backed out."""
 
-from kb.derive.decisions import applied, closing, cues
+import re
+
+from kb.derive.decisions import applied, last_words, wording
 from kb.derive.findings import from_stance, shown_by
 from kb.derive.timeline import Timeline, TimelineMessage
 from kb.model import Finding
 from kb.text import quoting
 
 _NOTICE = 600
+_MERGED_TITLE = re.compile(r"\[merged by \w+\]", re.I)
+_MERGED_LABELS = frozenset({"merged", "integrated", "merged-by-bors", "landed"})
 
 
 def find(timeline: Timeline) -> Finding | None:
@@ -18,14 +22,14 @@ def find(timeline: Timeline) -> Finding | None:
     return _undone(timeline, Finding("closed", decided_at=timeline.closed_at)) if timeline.state == "closed" else None
 
 
-def backed_out(message: TimelineMessage) -> str | None:
+def backed_out(timeline: Timeline, message: TimelineMessage) -> str | None:
     """The sentence in which a message says that the change was reverted."""
     text = message.text
     # In an inline comment "reverted" is about the line.
     if message.kind == "inline" or not any(word in text for word in ("evert", "acked out", "olled back")):
         return None
-    sentence = quoting.find(cues.BACKED_OUT, text)
-    return None if sentence is None or cues.PARTLY.search(sentence) else sentence
+    sentence = wording.find(timeline, text, "backed-out")
+    return None if sentence is None or sentence.has("partly", "private-tree") else sentence.text
 
 
 def _after_landing(timeline: Timeline, merged: Finding) -> list[TimelineMessage]:
@@ -52,7 +56,7 @@ def _recorded(timeline: Timeline) -> Finding | None:
         return None
     told = _by_robot(timeline)
     labels = {label.lower() for label in timeline.labels}
-    if cues.MERGED_TITLE.match(timeline.title or "") or (timeline.state and labels & cues.MERGED_LABELS):
+    if _MERGED_TITLE.match(timeline.title or "") or (timeline.state and labels & _MERGED_LABELS):
         return told or Finding("merged", timeline.closed_by, timeline.closed_at, "platform")
     return told
 
@@ -61,9 +65,10 @@ def _by_robot(timeline: Timeline) -> Finding | None:
     """Merge queues close a pull request and say so in a comment; trackers do the same on lists."""
     for message in timeline.messages:
         notice = message.text[:_NOTICE] if message.role == "bot" else ""
-        sentence = cues.ROBOT_MERGED.search(notice) and quoting.find(cues.ROBOT_MERGED, notice)
-        if sentence and not cues.UNREAL.search(sentence):
-            return shown_by("merged", message, sentence, "platform")
+        if any(hint in notice for hint in ("erged", "applied", "ushed as")):
+            sentence = wording.find(timeline, notice, "robot-merged")
+            if sentence and not sentence.has("unreal"):
+                return shown_by("merged", message, sentence.text, "platform")
     return None
 
 
@@ -72,15 +77,16 @@ def _told(timeline: Timeline) -> Finding | None:
         return None
     if timeline.is_mailed:
         return _applied(timeline)
-    for message in closing.last_words(timeline) if timeline.state else timeline.messages:
+    for message in last_words.of(timeline) if timeline.state else timeline.messages:
         if message.kind in ("inline", "description") or message.role == "bot" or timeline.proposes(message):
             continue
-        sentence = quoting.find(cues.MERGED, message.text) or (
-            message.verdict.evidence if applied.is_report(timeline, message) else None
-        )
-        # "Merged into #12" tells of a successor.
-        if sentence and not timeline.names_in(sentence) and not cues.PRIVATE_TREE.search(sentence):
-            return shown_by("merged", message, sentence)
+        reported = message.verdict.evidence if applied.is_report(timeline, message) else None
+        for sentence in wording.read(timeline, message.text):
+            cue = sentence.cue("merged")
+            # "Merged into #12" tells of a successor.
+            is_elsewhere = sentence.references or sentence.has("private-tree")
+            if ((cue and sentence.is_real(cue)) or sentence.text == reported) and not is_elsewhere:
+                return shown_by("merged", message, sentence.text)
     return None
 
 
@@ -100,7 +106,7 @@ def _undone(timeline: Timeline, merged: Finding) -> Finding | None:
         text = message.text
         if message.action == "reverted":
             undone = shown_by("reverted", message, quoting.revert_reason(text), "platform")
-        elif sentence := backed_out(message) or _dropped(timeline, message, merged):
+        elif sentence := backed_out(timeline, message) or _dropped(timeline, message, merged):
             undone = undone or shown_by("reverted", message, quoting.with_reason(sentence, text))
         elif message.action == "merged" or (timeline.is_mailed and message.verdict.label == "applied"):
             undone = None
@@ -110,6 +116,6 @@ def _undone(timeline: Timeline, merged: Finding) -> Finding | None:
 def _dropped(timeline: Timeline, message: TimelineMessage, merged: Finding) -> str | None:
     """A maintainer who has applied a mailed patch takes it out again by dropping it."""
     if timeline.is_mailed and message.author == merged.decided_by and len(timeline.patches) <= 1:
-        sentence = quoting.find(cues.DROPPED_FROM_TREE, message.text)
-        return sentence if sentence and not cues.UNREAL.search(sentence) else None
+        sentence = wording.find(timeline, message.text, "dropped")
+        return sentence.text if sentence and not sentence.has("unreal") else None
     return None

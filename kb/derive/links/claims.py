@@ -2,14 +2,18 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from datetime import UTC, datetime, timedelta
+from itertools import takewhile
 from typing import NamedTuple
 
+from ingest.text.times import utc
 from kb.derive import fingerprints
-from kb.derive.decisions import closing, cues, landing
+from kb.derive.decisions import issues, landing, successors, wording
 from kb.derive.links import reverts
 from kb.derive.timeline import Timeline, TimelineMessage
 from kb.model import LANDED, Finding
 from kb.text import quoting
+from kb.text.tokens import vocabulary
 
 # Each kind of claim that makes a link: the link's kind, and whether it runs towards the claimant.
 LINKS = {
@@ -18,6 +22,7 @@ LINKS = {
     "follows": ("supersedes", False),
     "rivals": ("supersedes", False),
     "superseded_by": ("supersedes", True),
+    "retried_as": ("supersedes", True),
     "points_to": ("supersedes", True),
     "reverts": ("reverts", False),
     "reverts_part": ("reverts", False),
@@ -32,20 +37,12 @@ LINKS = {
 }
 _MONTHS_BETWEEN_VERSIONS = 3
 
-_NAME_FOLLOWS = (
-    r"(?=\W{0,3}(?:(?:the|my|old|closed|pr|pull|request|from|in|of|work)\W{1,3}){0,4}(?:[\w./-]{0,80}#\d|https?:|D\d))"
-)
-_REPLACES = re.compile(
-    r"\b(?:sup+er[sc]e+d(?:es?|ing)|replac(?:es|ing|ement (?:for|of|to))|obsoletes|reviv(?:es?|ing|al of)"
-    r"|resurrect(?:s|ing)?|pick(?:s|ed|ing)? up|tak(?:es|ing|en) over|re-?open(?:s|ing|ed)?"
-    r"|re-?submi(?:t|ssion)|successor (?:to|of)"
-    r"|(?:rebase|redo|rework|rewrite|(?:rebased|updated|new|reworked|cleaned[- ]up) version) of)" + _NAME_FOLLOWS,
-    re.I,
-)
-_RIVALS = re.compile(
-    r"\b(?:alternative (?:\w+ )?(?:to|for|of)|instead of|closes?|continuation of)" + _NAME_FOLLOWS, re.I
-)
-_SAYS_FIXES = re.compile(r"\b(?:fix(?:e[sd])?|close[sd]?|resolve[sd]?)(?: issue)?" + _NAME_FOLLOWS, re.I)
+_DAYS_TO_TRY_AGAIN = 30
+_SUBJECTS_TRIED = 3
+
+# The cue by which a description names a discussion, and the kind of claim that makes.
+_DESCRIBED = {"replaces": "supersedes", "rivals": "rivals", "fixes": "says_fixes"}
+_BEFORE_A_NAME = vocabulary(", the my old closed pr pull request from in of work issue")
 _FIXES = re.compile(r"^Fixes: +[0-9a-f]{7,40} +\(\"(.{1,200})\"\)", re.M)
 _PULL_REQUEST = "following changes since commit"
 _SHORTLOG_AUTHOR = re.compile(r"\S.{0,80} \(\d+\):")
@@ -58,17 +55,22 @@ class Claim(NamedTuple):
     name: str
     message: str | None = None
     evidence: str | None = None
+    # For a fingerprint: how late its holder may have begun, if later than the claimant.
+    until: str | None = None
 
 
 def made(timeline: Timeline, finding: Finding, recorded: Sequence[tuple[str, str]]) -> list[Claim]:
     """The discussion's claims, with the kinds and targets that its platform `recorded`. Of two alike, the first."""
     found = list(_mentions(timeline))
-    if timeline.kind != "issue":
+    if timeline.kind == "issue":
+        found += (Claim(*each) for each in issues.resolutions(timeline))
+    else:
         found += [
             *_predecessors(timeline),
             *_successors(timeline, finding),
             *(Claim(*each) for each in reverts.claimed(timeline)),
             *_versions(timeline),
+            *_next_attempts(timeline, finding),
             *_landings(timeline),
         ]
     opening = timeline.opening
@@ -94,31 +96,31 @@ def _predecessors(timeline: Timeline) -> Iterator[Claim]:
     opening = timeline.opening
     if opening is None or not timeline.names_in(opening.text):
         return
-    for sentence in quoting.read(opening.text):
-        for kind, cue in (("supersedes", _REPLACES), ("rivals", _RIVALS), ("says_fixes", _SAYS_FIXES)):
-            match = cue.search(sentence)
-            if match and not cues.UNREAL.search(sentence[: match.start()]) and not cues.PARTLY.search(sentence):
-                for name in _listed(sentence[match.end() :], timeline):
-                    yield Claim(kind, name, opening.ref, sentence)
+    for text in filter(timeline.names_in, quoting.read(opening.text)):
+        sentence = wording.sentence(timeline, text)
+        if sentence is None or sentence.has("partly"):
+            continue
+        for cue in sentence.parsed.cues:
+            if cue.name in _DESCRIBED and sentence.is_real(cue):
+                between = len(list(takewhile(_BEFORE_A_NAME.__contains__, sentence.parsed.words[cue.end :])))
+                for name in sentence.names(cue.end, between):
+                    yield Claim(_DESCRIBED[cue.name], name, opening.ref, text)
 
 
-def _listed(text: str, timeline: Timeline) -> list[str]:
-    """The names at the start of a text: all of "#1, #2 and #3", the first of "#1, which broke #2"."""
-    names: list[str] = []
-    for word in text.split():
-        found = timeline.names_in(word)
-        if names and not found and word not in ("and", "&"):
-            break
-        names += found
-    return names
+def _next_attempts(timeline: Timeline, finding: Finding) -> Iterator[Claim]:
+    """Where to look for the change that a closed one was opened again as; `attempts.following` chooses."""
+    if timeline.state in ("closed", "abandoned") and timeline.closed_at and finding.decision not in LANDED:
+        until = utc(datetime.fromisoformat(timeline.closed_at[:10]).replace(tzinfo=UTC) + timedelta(_DAYS_TO_TRY_AGAIN))
+        subjects = [timeline.title, *(commit.subject for commit in timeline.patches[:_SUBJECTS_TRIED])]
+        yield from (Claim("retried_as", fingerprints.of_subject(each), until=until) for each in subjects if each)
 
 
 def _successors(timeline: Timeline, finding: Finding) -> Iterator[Claim]:
     if finding.decision == "reverted":
         message = next((message for message in timeline.messages if message.ref == finding.evidence_ref), None)
-        for name in timeline.names_in((message and landing.backed_out(message)) or "")[:1]:
+        for name in timeline.names_in((message and landing.backed_out(timeline, message)) or "")[:1]:
             yield Claim("reverted_by", name, finding.evidence_ref, finding.evidence)
-    elif finding.decision not in LANDED and (found := closing.successor(timeline)):
+    elif finding.decision not in LANDED and (found := successors.named(timeline)):
         kind = "superseded_by" if found.certain else "points_to"
         yield Claim(kind, found.name, found.message.ref, found.sentence)
 

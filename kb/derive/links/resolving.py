@@ -5,7 +5,7 @@ import sqlite3
 from collections.abc import Iterable
 
 from kb.derive import fingerprints, queue
-from kb.derive.links import versions
+from kb.derive.links import attempts, versions
 from kb.derive.links.claims import LINKS
 from kb.model import LANDED
 from kb.store.names import stored_key
@@ -26,9 +26,10 @@ def resolve(db: sqlite3.Connection, key: str) -> None:
     query = "SELECT kind, name, created_at, other FROM claims WHERE discussion = ? ORDER BY 1, 2"
     claims = db.execute(query, [key]).fetchall()
     follows = _earlier_versions(db, key, [(name, time) for kind, name, time, _ in claims if kind == "follows"])
+    retried = attempts.following(db, key, [(name, time) for kind, name, time, _ in claims if kind == "retried_as"])
     for kind, name, time, before in claims:
-        if kind == "follows":
-            other = follows.get(name)
+        if kind in ("follows", "retried_as"):
+            other = (follows if kind == "follows" else retried).get(name)
         else:
             other = _holder(db, key, kind, name, time) if time else _named(db, key, kind, name)
         other = None if other == key else other

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from kb.derive import fingerprints
-from kb.derive.decisions import cues
+from kb.derive.decisions import wording
 from kb.derive.timeline import Timeline
 from kb.text import quoting
 
@@ -40,7 +40,7 @@ def claimed(timeline: Timeline) -> Iterator[tuple[str, str, str | None, str | No
         return
     reasons = [(ref, reason) for ref, text in texts if (reason := quoting.revert_reason(text))]
     ref, reason = min(reasons, key=lambda pair: quoting.is_revert_form(pair[1]), default=(None, None))
-    partly = cues.PARTLY.search(f"{_QUOTED.sub('', title)} {reason or ''}") is not None
+    partly = any(each.has("partly") for each in wording.read(timeline, f"{_QUOTED.sub('', title)}. {reason or ''}"))
     for kind, name in found:
         yield "reverts_part" if partly and kind == "reverts" else kind, name, ref, reason
 

@@ -40,6 +40,7 @@ CREATE TABLE landed_patches (
     evidence_ref TEXT REFERENCES messages (ref),
     PRIMARY KEY (discussion, position)
 ) WITHOUT ROWID;
+CREATE INDEX landed_patches_sha ON landed_patches (sha) WHERE sha IS NOT NULL;
 
 -- Who has merged or applied changes. A committer counts under the name that the same address has in the discussions.
 CREATE VIEW maintainers AS
@@ -103,7 +104,7 @@ CREATE TABLE fingerprints (
 CREATE INDEX fingerprints_discussion ON fingerprints (discussion);
 
 -- What a discussion says of another, whose `name` is a key, a Message-ID or a fingerprint. `other` is the discussion
--- that the name now leads to. `created_at` is set where the name is a fingerprint: the claimant's, or '~' if unknown.
+-- that the name now leads to. `created_at` is set for a fingerprint: the latest that its holder may have begun.
 CREATE TABLE claims (
     discussion TEXT NOT NULL,
     kind TEXT NOT NULL,

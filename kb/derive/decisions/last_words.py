@@ -1,0 +1,77 @@
+"""What was said around the closing of a discussion."""
+
+from datetime import datetime, timedelta
+
+from kb.derive.decisions import wording
+from kb.derive.timeline import Timeline, TimelineMessage
+
+# What is said this close to the closing is taken for its cause.
+AT_ONCE = timedelta(days=1)
+RECENT = timedelta(days=14)
+
+_LAST_WORDS = 3
+_WITH_THE_CLICK = timedelta(minutes=2)
+_SAME_BREATH = timedelta(minutes=30)
+
+
+def of(timeline: Timeline) -> list[TimelineMessage]:
+    """The last few comments before the closing, and all since."""
+    comments = [each for each in spoken(timeline) if each.kind != "inline"]
+    before = sum(1 for each in comments if not timeline.closed_at or (each.created_at or "") <= timeline.closed_at)
+    return comments[max(0, before - _LAST_WORDS) :]
+
+
+def age(timeline: Timeline, message: TimelineMessage) -> timedelta:
+    """How long before the closing a message was written: negative if after it, and zero if that is unknown."""
+    if not (timeline.closed_at and message.created_at):
+        return timedelta()
+    closed, written = (
+        datetime.fromisoformat(time.removesuffix("Z")) for time in (timeline.closed_at, message.created_at)
+    )
+    return closed - written
+
+
+def closer(timeline: Timeline) -> str | None:
+    """Who closed it. Where the input does not say, whoever commented as it was closed."""
+    if timeline.closed_by or not timeline.closed_at:
+        return timeline.closed_by
+    near = [each for each in spoken(timeline) if each.created_at and abs(age(timeline, each)) <= _WITH_THE_CLICK]
+    return min(near, key=lambda each: abs(age(timeline, each))).author if near else None
+
+
+def parting(timeline: Timeline) -> list[TimelineMessage]:
+    """What the closer wrote as they closed it, or as the last word that day, the nearest first."""
+    who = closer(timeline)
+    own = [
+        message
+        for message in spoken(timeline, bots=True)
+        if message.author == who or (who is None and message.role != "bot")
+        if not timeline.may_have_merged or is_surely_over(timeline, message.text)
+    ]
+    if not timeline.closed_at:
+        return own[-1:]
+    last = [message for message in of(timeline) if age(timeline, message) >= timedelta()][-1:]
+    apart = sorted((abs(age(timeline, message)), at) for at, message in enumerate(own) if message.created_at)
+    return [
+        own[at]
+        for distance, at in apart[:3]
+        if distance <= _SAME_BREATH
+        or (distance <= AT_ONCE and (own[at] in last or wording.find(timeline, own[at].text, "closing")))
+    ]
+
+
+def is_surely_over(timeline: Timeline, text: str) -> bool:
+    """Whether these words could not have been written of a change that was merged."""
+    return any(
+        each.has("plainly-replaced", "closing", "nameless-successor") or "duplicate" in each.parsed.words
+        for each in wording.read(timeline, text)
+    )
+
+
+def spoken(timeline: Timeline, bots: bool = False) -> list[TimelineMessage]:
+    """The messages with words, after the opening."""
+    return [
+        each
+        for each in timeline.messages
+        if each.text and each is not timeline.opening and (bots or each.role != "bot")
+    ]

@@ -1,0 +1,77 @@
+"""The discussion that the last words name as taking a change's place."""
+
+from datetime import timedelta
+from typing import NamedTuple
+
+from kb.derive.decisions import last_words, wording
+from kb.derive.timeline import Timeline, TimelineMessage
+from kb.derive.verdicts import FIRM
+
+# Words: "in favour of the simpler approach taken in #12".
+_REACH = 14
+_LONGEST_POINTER = 40
+_LINKS_TO_A_COMMENT = ("#issuecomment", "#discussion_r", "#pullrequestreview", "#note_")
+
+
+class Successor(NamedTuple):
+    """The replacement that a sentence names. Unless `certain`, the sentence only points there."""
+
+    name: str
+    message: TimelineMessage
+    sentence: str
+    certain: bool
+
+
+def named(timeline: Timeline) -> Successor | None:
+    """The best supported successor of a change that is not open."""
+    if timeline.state == "open" or timeline.kind == "thread":
+        return None
+    others = last_words.of(timeline)[::-1]
+    if timeline.state is None:
+        others = [each for each in others if each.role == "author" and not timeline.proposes(each)][:1]
+    parting = last_words.parting(timeline) if timeline.state else []
+    hints = []
+    for message in parting + others:
+        if message.role == "bot" or not timeline.names_in(message.text):
+            continue
+        age = last_words.age(timeline, message)
+        for sentence in wording.read(timeline, message.text):
+            found = _named_in(timeline, sentence, message)
+            if found and found.certain and (age <= last_words.RECENT or not _went_on_since(timeline, message)):
+                return found
+            # A pointer counts from the closer, or as one of the last things that anyone said before the closing.
+            if found and (message in parting or timedelta() <= age <= last_words.AT_ONCE):
+                hints.append(found._replace(certain=False))
+    return hints[0] if hints else None
+
+
+def _went_on_since(timeline: Timeline, message: TimelineMessage) -> bool:
+    """Whether the author still worked on the change after this."""
+    return bool(timeline.pushed_since(message) or timeline.authors_replies(message))
+
+
+def _named_in(timeline: Timeline, sentence: wording.Sentence, message: TimelineMessage) -> Successor | None:
+    names = sentence.names()
+    # An objection cites other work as its reason, and thanks after a merge cite the fix for its fallout.
+    doubtful = timeline.may_have_merged or (message.verdict.label == "reject" and message.verdict.strength == FIRM)
+    if not names or (doubtful and not last_words.is_surely_over(timeline, sentence.text)):
+        return None
+    for cue in sentence.parsed.cues:
+        is_plain = cue.name == "plainly-replaced"
+        if is_plain or (cue.name == "replaced" and timeline.state):
+            after = sentence.names(cue.start, _REACH)
+            if after and (cue.mood == "not" or sentence.has("partly")) and not is_plain:
+                return None
+            if after:
+                is_real = sentence.is_real(cue) or (is_plain and timeline.state is not None and cue.mood in ("", "?"))
+                return Successor(after[0], message, sentence.text, is_real)
+    if timeline.state is None:
+        return None
+    for cue in sentence.parsed.cues:
+        if cue.name == "replaces-this" and (after := sentence.names(cue.start)):
+            return Successor(after[0], message, sentence.text, sentence.is_real(cue))
+    is_brief = len(message.text.split()) <= _LONGEST_POINTER
+    is_aside = sentence.has("no-successor", "unreal") or any(mark in sentence.text for mark in _LINKS_TO_A_COMMENT)
+    if (is_brief or sentence.has("closing")) and not is_aside:
+        return Successor(names[0], message, sentence.text, False)
+    return None
