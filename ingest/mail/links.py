@@ -37,8 +37,8 @@ def of_mail(fields: Headers, message_id: str | None) -> str | None:
     archive = _url(fields, "List-Archive")
     if inbox := _LORE_INBOX.match(archive):
         return from_pattern(inbox[0], message_id)
-    if (hyperkitty := _HYPERKITTY_LIST.match(archive)) and (digest := fields.get("Message-ID-Hash")):
-        return from_pattern(f"{hyperkitty[0]}/message/", digest)
+    if hyperkitty := _HYPERKITTY_LIST.match(archive):
+        return from_pattern(f"{hyperkitty[0]}/message/{HASH}/", message_id)
     names = (fields.get(name) for name in ("List-Id", "X-Mailing-List"))
     return from_pattern(LORE, message_id) if any(map(_LORE_HOSTS.search, names)) else None
 

@@ -32,6 +32,11 @@ def mark(text: str) -> str:
     return text
 
 
+def points_below(words: str) -> bool:
+    """Whether these words, above a quote, say that the answers are inside it."""
+    return _POINTS_BELOW.search(words) is not None
+
+
 def _quoted(text: str) -> str:
     return text.replace("\n", "\n> ")
 
@@ -61,7 +66,7 @@ def _heads_a_patch(text: str, block: header_blocks.HeaderBlock) -> bool:
 def _old_mail(text: str, above: str) -> str:
     """All of it is quoted, but for the answers that the words above it point to."""
     older = header_blocks.find(text + "\n")
-    end = (older.start if older else len(text)) if _POINTS_BELOW.search(above) or not above.strip("_-\n ") else 0
+    end = (older.start if older else len(text)) if points_below(above) or not above.strip("_-\n ") else 0
     pieces = []
     position = 0
     for answer in _TAGGED_ANSWER.finditer(text, 0, end):

@@ -1,7 +1,6 @@
 """A page's title, and the lines that say who speaks next."""
 
 import re
-import unicodedata
 from dataclasses import dataclass
 
 from msgspec import Struct
@@ -66,8 +65,7 @@ class SavedPage(Struct, frozen=True):
 
 def _tidied(text: str) -> str:
     """Without what copying from a browser adds: no-break spaces, and spaces at the ends of lines."""
-    text = unicodedata.normalize("NFC", text).replace("\xa0", " ").strip()
-    return without_trailing_spaces(text) + "\n"
+    return without_trailing_spaces(text.replace("\xa0", " ").strip()) + "\n"
 
 
 def read(text: str) -> SavedPage:

@@ -11,7 +11,7 @@ from ingest.mail.relays.parts import PULL_URL, PullName
 from ingest.pages.layout import SavedPage, Section
 from ingest.pages.repeats import RUN, TextIndex, words
 from ingest.records import Discussion, Message, Person
-from ingest.text import markdown
+from ingest.text import fences, markdown
 
 _PULL_URL = re.compile(PULL_URL)
 # As a browser names the tab, and as GitHub heads the page.
@@ -98,15 +98,13 @@ def _with_repeats_quoted(
 def _sources(lines: list[str], seen: TextIndex[int]) -> list[int | None]:
     """For each line, the earlier comment that it repeats. Code and marked quotes are left alone."""
     sources: list[int | None] = []
-    fenced = False
+    code = {number for fence in fences.find("\n".join(lines)) for number in range(fence.start, fence.end)}
     for _, group in groupby(lines, lambda line: bool(line.strip())):
         paragraph = list(group)
         whole = seen.owner(" ".join(paragraph), 1)
         for line in paragraph:
-            fence = line.lstrip().startswith("```")
             source = whole if whole is not None else seen.owner(line, _ALL)
-            sources.append(None if fenced or fence or line.startswith((">", "    ")) else source)
-            fenced ^= fence
+            sources.append(None if len(sources) in code or line.startswith((">", "    ")) else source)
     return sources
 
 

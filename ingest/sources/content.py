@@ -19,6 +19,12 @@ _INPUT_NAME = re.compile(r"\.(?:json|jsonl|ndjson|mbox|mboxrd|eml|emlx|zip|tar|t
 _MBOX_NAME = re.compile(r"\.mbox(?:rd)?" + _PACKED, re.IGNORECASE)
 # A mailmap that only gives names cannot be told from a list of authors.
 _MAILMAP_NAME = re.compile(r"(?:^|[./\\])mailmap$")
+# What a folder says of itself, or a file manager leaves in it.
+_HOUSEKEEPING_NAME = re.compile(
+    r"(?:^|[/\\])(?:(?:readme|licen[cs]e|copying|notice|authors|changelog)(?:[.-][\w.-]*+)?"
+    r"|\.git\w++|\.ds_store|thumbs\.db|desktop\.ini|table_of_contents)$",
+    re.IGNORECASE,
+)
 _LITTER = re.compile(r"(?:^|/)(?:\.git/|__MACOSX/|\._[^/]*$)")
 
 
@@ -105,14 +111,14 @@ def _json(data: Chunks, place: _Place) -> Iterator[Event]:
 
     with chunks.as_file(data) as file:
         for event in split.items(file, place.location):
-            unknown = isinstance(event, Ignored) and (not event.understood or event.cause == split.UNKNOWN)
-            yield (
-                Failure(place.location, event.cause)
-                if isinstance(event, Ignored) and unknown and place.named
-                else event
-            )
+            if isinstance(event, Ignored) and not event.understood and place.named:
+                yield Failure(place.location, event.cause)
+            else:
+                yield event
 
 
 def _unreadable(place: _Place, cause: str) -> Event:
     expected = place.named or _INPUT_NAME.search(place.location)
-    return Failure(place.location, cause) if expected else Ignored(place.location, cause, understood=False)
+    if expected:
+        return Failure(place.location, cause)
+    return Ignored(place.location, cause, understood=bool(_HOUSEKEEPING_NAME.search(place.location)))

@@ -4,7 +4,7 @@ import logging
 import unicodedata
 
 # It would warn of every empty input.
-logging.getLogger("bs4.dammit").addHandler(logging.NullHandler())
+logging.getLogger("bs4.dammit").setLevel(logging.ERROR)
 
 
 def decode(data: bytes, charset: str | None = None) -> str:

@@ -12,7 +12,7 @@ KITTY = "https://example.org/archives/list/dev@example.org"
         ({"Archived_At": "<https://example.org/1>", "List_Id": "<a.vger.kernel.org>"}, "https://example.org/1"),
         ({"List_Archive": "<https://lore.kernel.org/tern/>"}, "https://lore.kernel.org/tern/a%2Fb@example.org/"),
         ({"X_Mailing_List": "tern@vger.kernel.org"}, "https://lore.kernel.org/all/a%2Fb@example.org/"),
-        ({"List_Archive": f"<{KITTY}/>", "Message_ID_Hash": "AB12"}, f"{KITTY}/message/AB12/"),
+        ({"List_Archive": f"<{KITTY}/>"}, f"{KITTY}/message/2NC4ZKNKMHM47I6DPFAUK72GBNBTMAJH/"),
         ({"List_Archive": "<https://example.org/pipermail/tern/>"}, None),
         ({"Archived_At": "<javascript:alert(1)>"}, None),
     ],

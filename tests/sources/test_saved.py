@@ -65,3 +65,9 @@ def test_what_is_not_read_says_what_it_looks_like(tmp_path, data, kind):
     assert named.items == inside.items == []
     assert kind in named.failures[0].cause
     assert (inside.ignored[0].cause, inside.ignored[0].understood) == (named.failures[0].cause, False)
+
+
+@pytest.mark.parametrize(("name", "understood"), [("README.md", True), (".gitignore", True), ("notes.md", False)])
+def test_a_folders_own_files_are_passed_over_without_a_word(tmp_path, name, understood):
+    (tmp_path / name).write_text("Some words.\n")
+    assert [each.understood for each in Read(tmp_path).ignored] == [understood]

@@ -3,7 +3,7 @@
 import re
 from dataclasses import dataclass
 
-from ingest.mail import signatures
+from ingest.mail import signatures, unmarked
 from ingest.mail.quoted_headers import QuotedHeader
 from ingest.pages.repeats import RUN, TextIndex, words
 from ingest.pages.threads.blocks import Block
@@ -12,7 +12,6 @@ from ingest.pages.threads.writers import differ
 
 _GREETING = re.compile(r"(?:Hi|Hello|Hey|Dear)\b[^.?!,\n]{0,30}+(?:[,!:]|$)", re.MULTILINE)
 _AFTERTHOUGHT = re.compile(r"\W?(?i:p\.? ?p?\.? ?s\b|n\.?b\b)|\[\d{1,2}\]|\(\d\) ")
-_POINTS_BELOW = re.compile(r"\b(?:in-? ?lined?|below)\b", re.IGNORECASE)
 
 
 @dataclass
@@ -121,7 +120,7 @@ class _Splitter:
         mail.resumed = at if mail.resumed is None else mail.resumed
         if not signatures.is_greeting(block.text):
             mail.first, mail.last = at if mail.first is None else mail.first, at
-            mail.points_below |= bool(_POINTS_BELOW.search(block.text))
+            mail.points_below |= unmarked.points_below(block.text)
             mail.head = mail.head or self._openers.get(at)
 
     def _read_quote(self, quote: _Quote) -> None:
@@ -147,19 +146,19 @@ class _Splitter:
 
     def _quote(self, at: int) -> _Quote:
         blocks = self._blocks
-        unmarked = blocks[at].depth == 0 and quoted_depth(blocks, at) == 0
+        is_unmarked = blocks[at].depth == 0 and quoted_depth(blocks, at) == 0
         end = at + 1
         while end < len(blocks) and (
             (blocks[end].kind == "prose" and not blocks[end].depth)
-            if unmarked
+            if is_unmarked
             else blocks[end].depth and not self._opens_quote(end)
         ):
             end += 1
         return _Quote(
             places=range(at, end),
             attributed=blocks[at].kind == "head",
-            unmarked=unmarked,
-            answered=not unmarked and end < len(blocks) and blocks[end].kind == "prose",
+            unmarked=is_unmarked,
+            answered=not is_unmarked and end < len(blocks) and blocks[end].kind == "prose",
             whole=blocks[end - 1].kind in ("signature", "footer") or blocks[end - 1].depth > 1,
         )
 
