@@ -52,8 +52,10 @@ def main() -> None:
     hits = sum(words.slugify(found[key]) in slugs for key, slugs in hidden.items())
     commonest = max(Counter(slug for slugs in hidden.values() for slug in slugs).values())
     print(f"discussions hidden          {len(hidden)}")
-    print(f"inferred topic is right     {hits / len(hidden):.3f}")
-    print(f"always the commonest topic  {commonest / len(hidden):.3f}")
+    inferred = sum(bool(found[key]) for key in hidden)
+    print(f"a topic is inferred         {inferred}")
+    print(f"it is one of those hidden   {hits}")
+    print(f"always the commonest topic  {commonest}")
 
 
 if __name__ == "__main__":

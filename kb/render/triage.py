@@ -64,8 +64,8 @@ def _heading(title: str, count: int, limit: int | None) -> Iterator[Line]:
 def _proposal(proposal: OpenProposal) -> Iterator[Line]:
     yield Line("  " + facts(proposal.key, clip(proposal.title, _TITLE), proposal.author and f"by {proposal.author}"))
     turn = f"the {proposal.waits_on}'s turn" if proposal.status in ("quiet", "disputed") else None
-    who = proposal.evidence and proposal.evidence.author
-    words = _short(proposal.evidence) or (who and clip(who))
+    who = proposal.evidence.author if proposal.evidence else None
+    words = _short(proposal.evidence) or clip(who)
     yield Line("    " + " · ".join(filter(None, (_age(proposal.days), turn, clip(proposal.reason), words))), "dim")
 
 

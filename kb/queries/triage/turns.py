@@ -38,6 +38,7 @@ _WILL_WORK = re.compile(
     re.I,
 )
 _ELSEWHERE = re.compile(r"\b(?:if|unless|once|after|follow.?up|separate|another|later)\b", re.I)
+_TERSE = 8
 _REQUESTING = ("asks-change", "suggests", "rebase", "broken", "proposes")
 # Those whom the platform knows to have no part in the project yet.
 _OUTSIDERS = ("none", "first_timer", "first_time_contributor")
@@ -197,9 +198,11 @@ def _promised(replies: list[Message], seen: Activity) -> Turn | None:
         for sentence in reversed(phrases.read(message.text)):
             if sentence.asks or _ELSEWHERE.search(sentence.text):
                 continue
-            # "Renaming." is a promise, but the same word inside a sentence is none.
+            # "Renaming." is a promise, but the same word in a longer sentence is none.
             cues = (cue for cue in sentence.cues if cue.name == "will-do" and not cue.mood)
-            if any(cue.start == 1 or cue.end > cue.start + 1 for cue in cues) or _WILL_WORK.search(sentence.text):
+            if any(
+                (cue.start == 1 and len(sentence.words) <= _TERSE) or cue.end > cue.start + 1 for cue in cues
+            ) or _WILL_WORK.search(sentence.text):
                 words = quoting.with_reason(sentence.text, message.text)
                 return Turn("author", "author", message.created_at, "the author promised more", message.ref, words)
     if seen.is_mailed:
