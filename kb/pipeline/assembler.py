@@ -27,6 +27,8 @@ from kb.workers import Workers
 
 # Threads straddle batches. Holding the latest records spares parsing their earlier mails again.
 CACHE_BYTES = 48 << 20
+# From this many inputs on, a cluster's records are stored too.
+LARGE_CLUSTER = 200
 
 
 class Assembler:
@@ -59,6 +61,7 @@ class Assembler:
         """Place a kept input anew, as after it was given another project and so perhaps another key."""
         with suppress(BadInput):
             parsed = parsed or self._parsed(kept)
+            inputs.drop_parsed(self._db, kept.id)
             records = serialised.parse(parsed.records)
             self.repositories.learn(records, kept.seen_at)
             self.place(kept.id, parsed, records, kept.cluster)
@@ -123,7 +126,8 @@ class Assembler:
         return parsed
 
     def _assembled(self, members: list[Input]) -> list[Assembled]:
-        records = [self._input_record(kept, *pair) for kept in members for pair in enumerate(self.records(kept))]
+        pairs = zip(members, self._records_of(members), strict=True)
+        records = [self._input_record(kept, *pair) for kept, found in pairs for pair in enumerate(found)]
         try:
             discussions = assemble(records)
         except Exception as error:
@@ -133,6 +137,14 @@ class Assembler:
         self._erase_deleted(members, discussions)
         # A reply whose own parent is missing shows only now that it belongs to what was forgotten.
         return [found for found in discussions if found.head.files or not self.tombstones.covers_discussion(found.key)]
+
+    def _records_of(self, members: list[Input]) -> list[list[Discussion]]:
+        if len(members) < LARGE_CLUSTER:
+            return list(map(self.records, members))
+        stored = inputs.parsed_in(self._db, members[0].cluster or 0)
+        new = {kept.id: self.records(kept) for kept in members if kept.id not in stored}
+        inputs.add_parsed(self._db, {number: serialised.dump(records) for number, records in new.items()})
+        return [new[kept.id] if kept.id in new else serialised.parse(stored[kept.id]) for kept in members]
 
     def _input_record(self, kept: Input, index: int, record: Discussion) -> InputRecord:
         present, *former = self.repositories.keys_of(record) or [""]

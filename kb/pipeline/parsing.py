@@ -26,7 +26,7 @@ class Parsed:
 
 def parse_all(tasks: list[Task], compress: bool = True) -> list[Parsed]:
     """Parse each (format, data, project). One that fails does not stop the rest."""
-    compressor = zstandard.ZstdCompressor(level=1)
+    compressor = zstandard.ZstdCompressor(level=3)
     results = []
     for format, data, project in tasks:
         try:

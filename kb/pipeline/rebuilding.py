@@ -75,6 +75,7 @@ def _rewrite(db: sqlite3.Connection, assembler: Assembler, batch: list[tuple[int
         for number, parsed in batch:
             kept = inputs.get(db, number)
             if parsed.error:
+                inputs.drop_parsed(db, number)
                 assembler.touch([kept.cluster])  # which reports it, and leaves its rows alone
             else:
                 assembler.place_again(kept, parsed)

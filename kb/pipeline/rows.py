@@ -66,7 +66,7 @@ def _messages(found: Assembled, owner: str | None, first_id: int, people: Direct
             id=first_id + position, rowid=first_id + position, identity=identity, markdown=message.markdown,
             association=message.association,
             revision=_fitting(entry.revision), sha=message.sha, hidden=message.hidden, text=text,
-            body=None if message.body in (text, "") else message.body,
+            body=None if message.body.rstrip() in (text, "") else message.body,
         )  # fmt: skip
 
 
@@ -83,7 +83,7 @@ def _remarks(found: Assembled) -> Iterator[Row]:
     texts = {entry.ref: entry.message.text for entry in found.entries}
     for point in found.points:
         yield dict(
-            ref=point.ref, message=point.message, position=point.position,
+            own_ref=None if point.ref == point.message else point.ref, message=point.message, position=point.position,
             thread=point.thread, quote=point.quote, text=None if point.text == texts[point.message] else point.text,
         )  # fmt: skip
 

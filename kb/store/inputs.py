@@ -8,6 +8,7 @@ from dataclasses import dataclass
 import zstandard
 
 from ingest.items import Item
+from kb.store.insert import insert
 
 
 @dataclass(frozen=True)
@@ -63,10 +64,29 @@ def overwrite(db: sqlite3.Connection, number: int, format: str, compressed: byte
     """Keep other bytes under the same digest, so that the original is still known as already read."""
     db.execute("UPDATE inputs SET format = ?, messages = ? WHERE id = ?", [format, messages, number])
     db.execute("UPDATE input_data SET zstd = ? WHERE input = ?", [compressed, number])
+    drop_parsed(db, number)
 
 
 def data(db: sqlite3.Connection, number: int) -> bytes:
     return zstandard.decompress(db.execute("SELECT zstd FROM input_data WHERE input = ?", [number]).fetchone()[0])
+
+
+def parsed_in(db: sqlite3.Connection, cluster: int) -> dict[int, bytes]:
+    """The serialised records that are stored for a cluster's inputs, by input."""
+    decompress = zstandard.ZstdDecompressor().decompress
+    sql = "SELECT input, zstd FROM inputs CROSS JOIN parsed_inputs ON input = id WHERE cluster = ?"
+    return {number: decompress(compressed) for number, compressed in db.execute(sql, [cluster])}
+
+
+def add_parsed(db: sqlite3.Connection, serialised: dict[int, bytes]) -> None:
+    """Store the serialised records of these inputs."""
+    compress = zstandard.ZstdCompressor(level=1).compress
+    insert(db, "parsed_inputs", [{"input": number, "zstd": compress(each)} for number, each in serialised.items()])
+
+
+def drop_parsed(db: sqlite3.Connection, number: int) -> None:
+    """Delete an input's stored records, which no longer hold."""
+    db.execute("DELETE FROM parsed_inputs WHERE input = ?", [number])
 
 
 def location(db: sqlite3.Connection, number: int) -> str:
@@ -81,8 +101,8 @@ def of_format(db: sqlite3.Connection, format: str) -> list[bytes]:
 
 def delete(db: sqlite3.Connection, numbers: Iterable[int]) -> None:
     rows = [(number,) for number in numbers]
-    db.executemany("DELETE FROM origins WHERE input = ?", rows)
-    db.executemany("DELETE FROM input_data WHERE input = ?", rows)
+    for table in ("origins", "input_data", "parsed_inputs"):
+        db.executemany(f"DELETE FROM {table} WHERE input = ?", rows)
     db.executemany("DELETE FROM inputs WHERE id = ?", rows)
 
 

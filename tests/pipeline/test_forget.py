@@ -9,7 +9,7 @@ from click.testing import CliRunner
 from kb import KnowledgeBase, NotFound, UsageError
 from kb.cli import upkeep
 from kb.errors import KnowledgeBaseError
-from kb.pipeline import forgetting
+from kb.pipeline import assembler, forgetting
 from kb.store import connection
 from tests.made_up import BEN, CY, column, comment, feed, mail, patch, pull, records
 
@@ -20,7 +20,8 @@ def traces(base):
     """Whether the word is anywhere in the file, in the clear or in a kept input."""
     base.close()
     with closing(sqlite3.connect(base.path)) as db:
-        kept = [zstandard.decompress(data) for (data,) in db.execute("SELECT zstd FROM input_data")]
+        rows = db.execute("SELECT zstd FROM input_data UNION ALL SELECT zstd FROM parsed_inputs")
+        kept = [zstandard.decompress(data) for (data,) in rows]
     files = [path.read_bytes() for path in base.path.parent.glob("reviews.db*")]
     return any(SECRET.encode() in data for data in kept + files)
 
@@ -199,3 +200,19 @@ def test_it_does_not_report_success_while_a_reader_keeps_the_text(base, folder, 
         reader.execute("ROLLBACK")
         base.forget(person="bokoro")
         assert not traces(base)
+
+
+def test_the_stored_records_of_a_large_thread_are_reached_too(base, monkeypatch):
+    monkeypatch.setattr(assembler, "LARGE_CLUSTER", 2)
+    quoting = f"> It is {SECRET}.\n\nSo it is."
+    feed(
+        base,
+        mail("a"),
+        mail("b", "Re: x", f"It is {SECRET}.", BEN, 1, ["a"]),
+        mail("c", "Re: x", quoting, CY, 2, ["a", "b"]),
+    )
+    base.forget(person="Ben Okoro")
+    feed(base, mail("d", "Re: x", "Good.", minute=3, refs=["a"]))
+    assert not traces(base)
+    assert column(base, "SELECT text FROM messages ORDER BY position") == ["Some words.", "So it is.", "Good."]
+    assert column(base, "SELECT count(*) FROM parsed_inputs") == [3]

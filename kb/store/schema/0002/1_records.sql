@@ -39,17 +39,18 @@ CREATE TABLE platform_links (
     PRIMARY KEY (discussion, kind, target)
 ) WITHOUT ROWID;
 
--- Most messages are one remark, whose text is theirs. It is NULL here, and not stored twice.
+-- Most messages are one remark, whose ref and text are theirs. Those are NULL here, and not stored twice.
 CREATE TABLE remark_rows (
-    ref TEXT PRIMARY KEY,
+    ref TEXT AS (coalesce(own_ref, message)) UNIQUE,
+    own_ref TEXT,
     message TEXT NOT NULL REFERENCES messages (ref),
     position INTEGER NOT NULL,
     thread TEXT REFERENCES threads (ref),
     quote TEXT,
     text TEXT
 );
-INSERT INTO remark_rows (ref, message, position, thread, quote, text)
-SELECT r.ref, r.message, r.position, r.thread, r.quote, nullif(r.text, m.text)
+INSERT INTO remark_rows (own_ref, message, position, thread, quote, text)
+SELECT nullif(r.ref, r.message), r.message, r.position, r.thread, r.quote, nullif(r.text, m.text)
 FROM remarks r JOIN messages m ON m.ref = r.message;
 DROP TABLE remarks;
 CREATE INDEX remark_rows_message ON remark_rows (message, position);

@@ -46,3 +46,9 @@ CREATE TABLE repository_names (
 CREATE TABLE stale_identities (identity INTEGER PRIMARY KEY);
 CREATE INDEX discussions_author_identity ON discussions (author_identity);
 CREATE INDEX discussions_closer_identity ON discussions (closer_identity) WHERE closer_identity IS NOT NULL;
+
+-- The records of the inputs in large clusters, compressed, so that one more mail does not have all parsed again.
+CREATE TABLE parsed_inputs (
+    input INTEGER PRIMARY KEY REFERENCES inputs (id),
+    zstd BLOB NOT NULL
+);
