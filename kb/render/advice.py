@@ -94,7 +94,8 @@ def why(found: Why) -> Iterator[str]:
         yield ""
         yield facts(review.title, review.discussion)
         yield from _indented(review.url, f"Found so: {clip(review.how, REMARK)}", indent="  ")
-        yield from _indented(f"Proposal: {said(review.proposal)}" if review.proposal else None, indent="  ")
+        if review.proposal and review.proposal.text != review.title:
+            yield f"  Proposal: {said(review.proposal)}"
         yield f"  Decision: {ruling(review.decision)}. {said(review.decision.evidence)}".rstrip()
     if found.mentions:
         yield from ("", "Comments that name it")

@@ -6,6 +6,7 @@ import pytest
 
 from tests.advice.checkouts import GROWN, LINE, RING
 from tests.advice.history import POINT, hunk, inline, merged
+from tests.forge import gerrit_server, gitlab_server
 from tests.made_up import BEN, feed, mail, pull
 
 KEY = "example/wren#7"
@@ -196,3 +197,44 @@ def test_threads_come_nearest_first(base, repository):
         ("1", "file"),
     ]
     assert len(base.why(repository.ring, LINE, 1).review.threads) == 1
+
+
+@pytest.mark.parametrize("words", ["birds/waders/heron!7", "!7"])
+def test_a_merge_request_is_named_by_its_merge(wren, repository, words):
+    feed(wren, json.dumps(gitlab_server.merge_request()), json.dumps(gitlab_server.issue()))
+    repository.git("remote", "add", "origin", "git@gitlab.example.org:birds/waders/heron.git")
+    repository.branch("grow")
+    repository.commit("Make room")
+    repository.merge("grow", f"Merge branch 'grow' into 'main'\n\nCloses #7\n\nSee merge request {words}")
+    assert link(wren, repository) == ("gitlab.example.org/birds/waders/heron!7", "merge")
+
+
+@pytest.mark.parametrize(
+    "trailer",
+    [
+        f"Change-Id: {gerrit_server.CHANGE_ID}",
+        "Reviewed-on: https://review.example.org/r/c/birds/heron/+/41",
+        "Reviewed-on: https://review.example.org/r/41",
+    ],
+)
+def test_a_gerrit_change_is_named_by_a_trailer(wren, repository, trailer):
+    feed(wren, json.dumps(gerrit_server.change(site="https://review.example.org/r")))
+    repository.commit(f"Make room\n\n{trailer}")
+    assert link(wren, repository) == ("review.example.org/c/41", "trailer")
+
+
+@pytest.mark.parametrize(
+    ("words", "advice"),
+    [
+        ("See merge request birds/tern!7", "ingest the merge requests of birds/tern"),
+        (f"Change-Id: I{'6' * 40}", "ingest its Gerrit project"),
+        (
+            "Reviewed-on: https://review.example.org/c/wren/+/7",
+            "`reviewkb ingest https://review.example.org/c/wren/+/7`",
+        ),
+    ],
+)
+def test_a_review_on_another_forge_is_not_the_pull_request_of_that_number(wren, repository, words, advice):
+    repository.commit(f"Make room\n\n{words}")
+    found = wren.why(repository.ring, LINE)
+    assert found.review is None and advice in found.notices[0]

@@ -1,5 +1,6 @@
 """The stored requests, each with who made it and what came of it."""
 
+import json
 import sqlite3
 from typing import NamedTuple
 
@@ -62,3 +63,9 @@ def load(
     }
     wanted = " AND ".join(condition for name, condition in _FILTERS.items() if values[name]) or "1"
     return list(map(Request._make, db.execute(_REQUESTS.format(wanted=wanted), values)))
+
+
+def about(db: sqlite3.Connection, subjects: list[str]) -> list[Request]:
+    """Return the requests with these subjects."""
+    sql = _REQUESTS.format(wanted="1") + "AND r.subject IN (SELECT value FROM json_each(?))"
+    return list(map(Request._make, db.execute(sql, [json.dumps(subjects)])))

@@ -8,9 +8,9 @@ from ingest import diffs
 from kb.advice import change, threads
 from kb.advice.as_of import AsOf
 from kb.advice.change import Change
-from kb.advice.conventions import bearing
 from kb.advice.git import origins
 from kb.advice.git.checkout import Checkout
+from kb.advice.precedents import conventions
 from kb.advice.precedents.candidates import Candidates, Place
 from kb.advice.precedents.idf import NameWeights
 from kb.advice.precedents.scoring import FURTHER, ScoredThread, score_threads
@@ -90,7 +90,7 @@ def _functions(rows: list[str], path: str | None) -> list[str]:
 def _advice(as_of: AsOf, examined: list[_Examined], limit: int) -> tuple[HunkAdvice, ...]:
     """Return each thread at the hunk that it fits best, and all else at the first that it fits."""
     chosen = _choose(examined, limit)
-    conventions = bearing.of_hunks(as_of, [each.hunk for each in examined])
+    bearing = conventions.of_hunks(as_of, [each.hunk for each in examined])
     warned: set[str] = set()
     credited: set[str] = set()
     advice = []
@@ -100,7 +100,7 @@ def _advice(as_of: AsOf, examined: list[_Examined], limit: int) -> tuple[HunkAdv
         warned.update(warning.discussion for warning in warnings)
         written_in = tuple(origin for origin in each.origins if origin.discussion not in credited)[:_MOST_ORIGINS]
         credited.update(origin.discussion for origin in written_in)
-        asked_for = conventions.pop(each.hunk, ())
+        asked_for = bearing.pop(each.hunk, ())
         if findings or warnings or written_in or asked_for:
             advice.append(
                 HunkAdvice(

@@ -15,7 +15,8 @@ _IMPORT = re.compile(r"# (?:include |\w++ \w+_H$)|(?:import|use|using) |from (?:
 _LICENCE = re.compile(r"[#/*;-][^\n]*?\b(?:copyright|licen[cs]e[sd]?|spdx)\b|#!", re.IGNORECASE)
 # Strings are matched too, so that a mark inside one starts no comment.
 _STRING_OR_COMMENT = re.compile(r"""("(?:[^"\\]|\\.)*+"|'(?:[^'\\]|\\.)*+')|/\*.*?(?:\*/|$)|(?<=[\s;])(?://|# ).*""")
-_COMMENT = ("/*", "//", "* ", "# ")
+COMMENT = ("/*", "//", "* ", "# ")
+DOCUMENTS = (".md", ".rst", ".txt", ".adoc")
 _KEYWORD_TEXT = """
     and as assert auto bool break case catch char class const constexpr continue def define do double elif else end
     endif enum except false False float fn for from func function goto if ifdef ifndef import in include inline int is
@@ -58,7 +59,7 @@ def parse(code: str) -> Line:
             syntax += 1
             continue
         names.add(name)
-        if tokens[index + 1 : index + 2] != ["("] and not code.startswith(_COMMENT):
+        if tokens[index + 1 : index + 2] != ["("] and not code.startswith(COMMENT):
             shape[index] = variables.setdefault(tokens[index], f"${len(variables)}")
     return Line(" ".join(tokens), " ".join(shape), frozenset(names - _IGNORED), syntax)
 
@@ -66,7 +67,7 @@ def parse(code: str) -> Line:
 def _without_comment(code: str) -> str:
     """Return a line less the comments beside its code. A line that is only a comment stays whole."""
     code = code[:_WIDEST].strip()
-    if code.startswith(_COMMENT) or not ("/" in code or "#" in code):
+    if code.startswith(COMMENT) or not ("/" in code or "#" in code):
         return code
     return _STRING_OR_COMMENT.sub(lambda match: match[1] or "", code)
 

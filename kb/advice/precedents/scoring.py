@@ -22,7 +22,6 @@ _UNUSUAL = 1.2
 # In a file with so few comments, one on the same function is all that there is.
 _QUIET = 5
 # In a document, the lines beside a changed one are about other things.
-_DOCUMENTS = (".md", ".rst", ".txt", ".adoc")
 _CHANGED = 0.6
 _FAINT = 0.2
 _SAME_LINES = 0.4
@@ -68,7 +67,7 @@ def score_threads(
         similar = code.similarity(ending[: len(EMPHASIS)]) if any(map(code.may_hold, ending[:1])) else Similarity()
         in_file, is_similar = thread.path in place.paths, similar.evidence > _FAINT
         is_named = threads.short_name(thread.function) in (place.functions if in_file else unique)
-        is_beside = (thread.path or "").endswith(_DOCUMENTS) and similar.closeness < _CHANGED
+        is_beside = (thread.path or "").endswith(lines.DOCUMENTS) and similar.closeness < _CHANGED
         if is_beside or (not in_file and any(map(lines.is_import, ending))):
             continue
         # Classes are renamed, and methods of two classes share names: the lines tell which this is.
