@@ -14,6 +14,8 @@ _NAMES = {
     name: re.compile(rb"^%b:(.*+(?:\n[ \t].*+)*+)" % name.encode(), re.IGNORECASE | re.MULTILINE)
     for name in ("subject", "from", "reply-to")
 }
+# The standard library takes quadratic time over encoded words that never end.
+_LONGEST_NAME = 2000
 _WEEKDAY = re.compile(r" (?:Mon|Tue|Wed|Thu|Fri|Sat|Sun),? ")
 # What git writes in place of a time on the separator of a patch.
 _GIT_SEPARATOR_TIME = "Mon Sep 17 00:00:00 2001"
@@ -41,7 +43,7 @@ class Headers:
         """
         for name, field in _NAMES.items():
             value = self.fields[name][0] if self.fields.get(name) else ""
-            if (not value.isascii() or "=?" in value) and (raw := field.search(mail)):
+            if (not value.isascii() or "=?" in value) and (raw := field.search(mail)) and len(raw[1]) < _LONGEST_NAME:
                 with suppress(HeaderParseError):
                     words = decode_header(raw[1].replace(b"\n", b"").decode("latin-1"))
                     self.fields[name] = ["".join(self._decoded(*word) for word in words)]

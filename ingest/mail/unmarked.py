@@ -18,6 +18,7 @@ _POINTS_BELOW = re.compile(r"\b(?:in-? ?line[d]?|below|embedded|interspersed|in 
 _TAGGED_ANSWER = re.compile(r"\n(\*?\[[A-Z][A-Za-z ,.]{1,30}+\]|[A-Z]{2,3}>)[^\n]*+(?:\n[^\n>\[][^\n]*+)*+")
 _NOT_A_NAME = re.compile(r"PATCH|RFC|INFO|WARN|ERROR|DEBUG|EXTERNAL|AMD|Public|JIRA")
 _SOON = 400
+_PIECES_ABOVE = 3
 
 
 def mark(text: str) -> str:
@@ -52,7 +53,7 @@ def _mark_after_header(text: str) -> str:
         is_first = len(kept) == 1 and not kept[0].strip("_-\n ")
         if not (following.lstrip().startswith(">") or (is_first and _heads_a_patch(text, found))):
             end, resumed = header_blocks.end_of_forward(text, found)
-            kept.append(_old_mail(text[position:end], "".join(kept)))
+            kept.append(_old_mail(text[position:end], "".join(kept[-_PIECES_ABOVE:])))
             position = resumed
     return "".join([*kept, text[position:]])
 
