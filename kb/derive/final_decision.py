@@ -20,6 +20,7 @@ class Subject(NamedTuple):
 
     key: str
     kind: str
+    author: str | None
     state: str | None
     created_at: str | None
     updated_at: str | None
@@ -43,6 +44,8 @@ def decide(db: sqlite3.Connection, subject: Subject, own: Finding) -> tuple[Find
     if subject.kind == "issue":
         return own, []
     commits = evidence.commits(db, subject.key)
+    if own.decision == "superseded" and own.basis == "prose" and _names_an_issue(db, subject.key):
+        own = own._replace(decision="withdrawn" if own.decided_by == subject.author else "closed")
     if subject.state == "open":
         # Only a commit that is newer than our copy of an open change outranks it.
         commits = [commit for commit in commits if commit.committed_at >= (subject.updated_at or "")]
@@ -63,6 +66,12 @@ def decide(db: sqlite3.Connection, subject: Subject, own: Finding) -> tuple[Find
     if is_recorded or landing or (own.decision in LANDED and is_most(len(patches), len(subjects))):
         return found, patches
     return _succession(subject, own, claims) or own, patches
+
+
+def _names_an_issue(db: sqlite3.Connection, key: str) -> bool:
+    """Whether what the closing words name as the successor has turned out to be an issue."""
+    query = "SELECT 1 FROM claims WHERE discussion = ? AND kind = 'superseded_by' AND other IS NULL"
+    return db.execute(query, [key]).fetchone() is not None
 
 
 def _claims_on(db: sqlite3.Connection, key: str) -> list[_Claim]:
@@ -150,18 +159,20 @@ def _succession(subject: Subject, own: Finding, claims: list[_Claim]) -> Finding
         if own.decision not in LANDED and _ended_for(subject, own, claim):
             basis = "inferred" if claim.kind == "retried_as" else found.basis
             found = found._replace(decided_at=subject.closed_at or claim.created_at, basis=basis)
-            # With no words of its own, the successor leaves those of the closing as the evidence.
-            return found if found.evidence else found._replace(evidence_ref=own.evidence_ref, evidence=own.evidence)
+            if claim.kind != "points_to" and own.decision == "withdrawn":
+                # The author's closing words say why, which the successor's do not.
+                found = found._replace(evidence_ref=own.evidence_ref, evidence=own.evidence)
+            return found
     return None
 
 
 def _ended_for(subject: Subject, own: Finding, claim: _Claim) -> bool:
-    """Whether a successor is why the change ended. Trying again undoes no rejection, nor a withdrawal long before."""
+    """Whether a successor is why the change ended. Trying again undoes no rejection, nor an earlier reason."""
     if claim.kind == "points_to":
-        return own.decision != "rejected" or own.evidence_ref == claim.finding.evidence_ref or claim.decision in LANDED
+        return own.decision != "rejected" or own.evidence_ref == claim.finding.evidence_ref
     if claim.kind not in ("supersedes", "rivals", "retried_as") or own.decision == "rejected":
         return False
-    if own.decision != "withdrawn" or not (subject.closed_at and claim.created_at):
+    if not (own.evidence and subject.closed_at and claim.created_at):
         return True
     waited = date.fromisoformat(claim.created_at[:10]) - date.fromisoformat(subject.closed_at[:10])
     return waited.days <= _DAYS_TO_REPLACE

@@ -11,14 +11,14 @@ from kb.store.insert import insert
 def publish(db: sqlite3.Connection, key: str) -> None:
     """Bring `decisions`, `discussion_topics`, `discussions` and `reviews` up to date for one discussion."""
     row = db.execute(
-        """SELECT key, kind, state, created_at, updated_at, closed_at, d.decision,
+        """SELECT key, kind, author, state, created_at, updated_at, closed_at, d.decision,
                   f.decision, decided_by, decided_at, basis, evidence_ref, evidence
            FROM discussions d JOIN findings f ON f.discussion = d.key WHERE key = ?""",
         [key],
     ).fetchone()
     if row is None:
         return
-    finding, patches = final_decision.decide(db, final_decision.Subject(*row[:6]), Finding(*row[7:]))
+    finding, patches = final_decision.decide(db, final_decision.Subject(*row[:7]), Finding(*row[8:]))
     landed.write(db, key, patches)
     db.execute("DELETE FROM decisions WHERE discussion = ? AND thread IS NULL", [key])
     insert(db, "decisions", [{"discussion": key, **finding._asdict()}])
@@ -31,6 +31,6 @@ def publish(db: sqlite3.Connection, key: str) -> None:
             values,
         )
     queue.add(db, "group", [key])
-    if (row[6] in LANDED) != (finding.decision in LANDED):
+    if (row[7] in LANDED) != (finding.decision in LANDED):
         undone = db.execute("SELECT other FROM claims WHERE discussion = ? AND kind = 'reverts'", [key])
         queue.add(db, "publish", [other for (other,) in undone if other])

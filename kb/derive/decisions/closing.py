@@ -10,9 +10,8 @@ from kb.model import Finding
 from kb.text import quoting
 from kb.text.tokens import vocabulary
 
-# With the author silent for less, nothing has lapsed. With more, closing is as likely housekeeping as a verdict.
+# With the author silent for less, nothing has lapsed.
 _ACTIVE = timedelta(days=5)
-_DORMANT = timedelta(days=60)
 _CONDITIONS = vocabulary("if unless once when otherwise or")
 
 
@@ -21,6 +20,9 @@ def explain(timeline: Timeline) -> Finding:
     found = _reason(timeline) or Finding("closed", timeline.closed_by, basis="platform")
     if timeline.state == "abandoned" and found.decision == "closed" and timeline.closed_by in (None, timeline.author):
         found = found._replace(decision="withdrawn", basis="platform")
+    if found.decision == "closed":
+        # The words may be another's.
+        found = found._replace(decided_by=last_words.closer(timeline))
     return found._replace(decided_at=timeline.closed_at or found.decided_at)
 
 
@@ -56,30 +58,34 @@ def _reason(timeline: Timeline) -> Finding | None:
     by_author = timeline.author is not None and last_words.closer(timeline) == timeline.author
     found = _closed_by_author(timeline, parting) if by_author else _closed_by_other(timeline, parting)
     if successor and replaced:
-        # A successor that is named afterwards undoes no rejection, nor a withdrawal long before.
+        # A successor that is named afterwards undoes no rejection, nor any reason that was given long before.
         is_late = last_words.age(timeline, successor.message) < -RECENT
-        stands = found and (found.decision == "rejected" or (found.decision == "withdrawn" and is_late))
-        return found if stands else replaced
-    return found
+        return found if found and (found.decision == "rejected" or is_late) else replaced
+    return found or _talk_of_closing(timeline)
 
 
 def _closed_by_author(timeline: Timeline, parting: list[TimelineMessage]) -> Finding | None:
     """`rejected` if they gave way to an objection, and `withdrawn` if they had a reason of their own."""
     own = reasons.given(timeline, parting, "withdrawn")
+    has_own_cause = reasons.touches(timeline, parting, "own-reason")
     concedes = reasons.touches(timeline, parting, "concedes")
-    if own and not concedes:
-        has_own_cause = reasons.touches(timeline, parting, "own-reason")
+    if own and not concedes and not reasons.touches(timeline, parting, "acknowledges"):
         return own if has_own_cause else opposition.in_last_exchange(timeline, plain=True) or own
     if objection := opposition.in_last_exchange(timeline) or opposition.by_majority(timeline):
         return objection
-    if own:
-        return own
-    bare = reasons.said(timeline, parting, "withdrawn", "closing", "gives-up", "concedes")
-    if point := opposition.last_point(timeline):
-        is_argument = _is_argument(timeline, [point]) and (concedes or _objects([point]))
-        return reasons.given(timeline, [point], "rejected" if is_argument else "withdrawn" if bare else "closed")
+    point = opposition.last_point(timeline, RECENT if concedes else AT_ONCE)
+    gave_way = point and not has_own_cause and (concedes or (not own and _objects([point])))
+    if point and gave_way and _is_argument(timeline, [point]):
+        return reasons.given(timeline, [point], "rejected")
+    left = _authors_leave(timeline)
+    if own or (left and not parting):
+        return own or left
+    # "Ok." and "Closing." say that they gave it up. Why is in what they, or a reviewer, said just before.
+    spoken = [message for message in parting if any(map(str.isalpha, message.text))]
     latest = [each for each in _authors_last(timeline) if abs(last_words.age(timeline, each)) <= AT_ONCE]
-    return _authors_leave(timeline) or (bare and (reasons.given(timeline, latest, "withdrawn") or bare))
+    before = sorted([*latest, *filter(None, [point])], key=lambda message: -message.position)
+    found = reasons.given(timeline, before, "withdrawn" if spoken else "closed")
+    return found or left or (shown_by("withdrawn", spoken[0], quoting.opening(spoken[0].text)) if spoken else None)
 
 
 def _closed_by_other(timeline: Timeline, parting: list[TimelineMessage]) -> Finding | None:
@@ -92,17 +98,22 @@ def _closed_by_other(timeline: Timeline, parting: list[TimelineMessage]) -> Find
     remark = reasons.given(timeline, parting, "closed")
     if has_lapsed or (remark and reasons.touches(timeline, parting, "not-for-good")):
         return remark if has_lapsed else opposition.in_last_exchange(timeline, plain=True) or remark
-    is_dormant = silence is not None and silence > _DORMANT
-    # Someone who closes a change under way with a reason, and asks for no new attempt, is turning it down.
-    is_verdict = last_words.closer(timeline) and (_objects(parting) or not is_dormant)
-    if remark and is_verdict and _is_argument(timeline, parting):
+    # Someone who closes a change with a reason, and asks for no new attempt, is turning it down.
+    if remark and last_words.closer(timeline) and _is_argument(timeline, parting):
         return remark._replace(decision="rejected")
     if objection := opposition.in_last_exchange(timeline) or opposition.by_majority(timeline):
         return objection
     if not remark and (point := opposition.last_point(timeline)):
-        is_verdict = not is_dormant and _is_argument(timeline, [point]) and _objects([point])
+        is_verdict = _is_argument(timeline, [point]) and _objects([point])
         return reasons.given(timeline, [point], "rejected" if is_verdict else "closed")
     return remark or reasons.said(timeline, parting, "closed", "closing")
+
+
+def _talk_of_closing(timeline: Timeline) -> Finding | None:
+    """Where it was closed in silence: the last thing said, if that is of closing it or of its standing still."""
+    last = [] if timeline.may_have_merged else last_words.of(timeline)[::-1][:2]
+    telling = (each for each in last if reasons.touches(timeline, [each], "closing", "gives-up", "inactive"))
+    return reasons.given(timeline, telling, "closed")
 
 
 def _is_argument(timeline: Timeline, messages: list[TimelineMessage]) -> bool:

@@ -55,10 +55,10 @@ def by_majority(timeline: Timeline) -> Finding | None:
     return objection(timeline, max(against, key=lambda each: (each.author == timeline.closed_by, each.position)))
 
 
-def last_point(timeline: Timeline) -> TimelineMessage | None:
-    """The reviewer's comment upon which it was closed at once."""
+def last_point(timeline: Timeline, within: timedelta = last_words.AT_ONCE) -> TimelineMessage | None:
+    """The reviewer's comment upon which it was closed."""
     for message in _last_exchange(timeline):
-        if timedelta() <= last_words.age(timeline, message) <= last_words.AT_ONCE:
+        if timedelta() <= last_words.age(timeline, message) <= within:
             if message.verdict.label in SUPPORT or timeline.may_have_merged:
                 break
             if reasons.given(timeline, [message], "closed"):

@@ -12,7 +12,7 @@ from kb.text.tokens import vocabulary
 # It takes this many words, besides set phrases and these, to give a reason that no phrase marks.
 _WORDS_OF_A_REASON = 4
 _FILLERS = vocabulary(", it pr one then now for thanks you WHO URL the i will and so ok sorry hi hey")
-_SET_PHRASES = ("closing", "gives-up", "concedes")
+_SET_PHRASES = ("closing", "gives-up", "concedes", "acknowledges")
 
 
 def said(timeline: Timeline, messages: Iterable[TimelineMessage], decision: str, *cues: str) -> Finding | None:
@@ -40,8 +40,8 @@ def given(timeline: Timeline, messages: Iterable[TimelineMessage], decision: str
 
 
 def _gives_reason(sentence: wording.Sentence) -> bool:
-    if sentence.has("turns-down", "inactive"):
+    if sentence.has("turns-down", "inactive", "own-reason") or sentence.references:
         return True
     phrased = {at for cue in sentence.parsed.cues if cue.name in _SET_PHRASES for at in range(cue.start, cue.end)}
     words = [word for at, word in enumerate(sentence.parsed.words) if at not in phrased and word not in _FILLERS]
-    return len(words) >= _WORDS_OF_A_REASON and quoting.has_content(sentence.text)
+    return len(words) >= _WORDS_OF_A_REASON * (1 if quoting.has_content(sentence.text) else 2)

@@ -8,7 +8,7 @@ from kb.derive.timeline import Timeline, TimelineMessage
 from kb.derive.verdicts import FIRM
 
 # Words: "in favour of the simpler approach taken in #12".
-_REACH = 14
+_REACH = {"plainly-replaced": 14, "obsolete": 14, "replaced": 8}
 _LONGEST_POINTER = 40
 _LINKS_TO_A_COMMENT = ("#issuecomment", "#discussion_r", "#pullrequestreview", "#note_")
 
@@ -50,6 +50,10 @@ def _went_on_since(timeline: Timeline, message: TimelineMessage) -> bool:
     return bool(timeline.pushed_since(message) or timeline.authors_replies(message))
 
 
+def _may_name_an_issue(sentence: wording.Sentence) -> bool:
+    return sentence.has("talk") or "/issues/" in sentence.text
+
+
 def _named_in(timeline: Timeline, sentence: wording.Sentence, message: TimelineMessage) -> Successor | None:
     names = sentence.names()
     # An objection cites other work as its reason, and thanks after a merge cite the fix for its fallout.
@@ -58,20 +62,20 @@ def _named_in(timeline: Timeline, sentence: wording.Sentence, message: TimelineM
         return None
     for cue in sentence.parsed.cues:
         is_plain = cue.name == "plainly-replaced"
-        if is_plain or (cue.name == "replaced" and timeline.state):
-            after = sentence.names(cue.start, _REACH)
+        if is_plain or (cue.name in _REACH and timeline.state):
+            after = sentence.names(cue.start, _REACH[cue.name])
             if after and (cue.mood == "not" or sentence.has("partly")) and not is_plain:
                 return None
             if after:
                 is_real = sentence.is_real(cue) or (is_plain and timeline.state is not None and cue.mood in ("", "?"))
-                return Successor(after[0], message, sentence.text, is_real)
+                return Successor(after[0], message, sentence.text, is_real and not _may_name_an_issue(sentence))
     if timeline.state is None:
         return None
     for cue in sentence.parsed.cues:
         if cue.name == "replaces-this" and (after := sentence.names(cue.start)):
             return Successor(after[0], message, sentence.text, sentence.is_real(cue))
     is_brief = len(message.text.split()) <= _LONGEST_POINTER
-    is_aside = sentence.has("no-successor", "unreal") or any(mark in sentence.text for mark in _LINKS_TO_A_COMMENT)
+    is_aside = sentence.has("no-successor") or any(mark in sentence.text for mark in _LINKS_TO_A_COMMENT)
     if (is_brief or sentence.has("closing")) and not is_aside:
         return Successor(names[0], message, sentence.text, False)
     return None
