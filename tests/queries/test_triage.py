@@ -7,6 +7,7 @@ from click.testing import CliRunner
 
 from kb.cli.triage import triage as command
 from kb.errors import NotFound
+from tests.advice.checkouts import repository  # noqa: F401
 from tests.derive.made_up import at, feed, key, patch, pull, reply
 
 ASK = ("ben", "Could you free the map when the pass ends?")
@@ -94,6 +95,26 @@ def test_a_follow_up_is_kept_by_later_work_on_the_same_thing(base):
     assert [each.kept_by for each in base.triage().follow_ups] == [None]
     feed(base, pull(3, title="Store spill weights as integers", state="merged"))
     assert [(each.promise.text, each.kept_by.key) for each in base.triage().follow_ups] == [(promise[1], key(3))]
+
+
+def test_a_promise_can_name_what_keeps_it(base):
+    feed(base, pull(1, ("ana", "I'll convert the spill weights in a follow-up PR, #2."), state="merged"), pull(2))
+    assert [each.kept_by.key for each in base.triage().follow_ups] == [key(2)]
+
+
+def test_a_commit_can_keep_a_promise(base, repository):  # noqa: F811
+    ada = {"login": "ada", "email": "ada@example.org"}
+    promise = (ada, "I'll convert the spill weights to integers in a follow-up PR.")
+    feed(base, pull(1, promise, author=ada, state="merged"))
+    sha = repository.commit("Store spill weights as integers")
+    base.ingest(f"git:{repository.root}", project="example/tern", embed=False)
+    assert [each.kept_by.commit for each in base.triage().follow_ups] == [sha]
+
+
+def test_undated_proposals_have_no_age(base):
+    feed(base, pull(1, created_at=None))
+    found = base.triage()
+    assert (found.as_of, [(each.status, each.days) for each in found.proposals]) == (None, [("reviewer", None)])
 
 
 def test_the_command_limits_its_text_but_not_its_exports(base):

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from functools import cache, lru_cache, partial
 from typing import NamedTuple
 
+from ingest import references
 from kb.derive.topics import tags
 from kb.model import CHANGE_KINDS, Quote
 from kb.queries.digest import quote_of
@@ -15,7 +16,7 @@ from kb.text import quoting, terms
 
 _PROMISES = """
     SELECT discussion, f.title, promised_at, evidence_ref, promise, point_text, raised_by, path, line, promised_by,
-           author, (SELECT url FROM messages WHERE ref = (SELECT message FROM threads WHERE ref = f.thread))
+           author, f.project, (SELECT url FROM messages WHERE ref = (SELECT message FROM threads WHERE ref = f.thread))
     FROM follow_ups f CROSS JOIN discussions d ON d.key = f.discussion
     WHERE f.decision = 'merged' AND coalesce(promised_at >= :since, 1) AND (:project IS NULL OR f.project = :project)
       AND (:author IS NULL OR :author IN (promised_by, author))
@@ -58,17 +59,19 @@ def find(
     rows = db.execute(_PROMISES, values).fetchall()
     commits = _commits_by_author(db, since) if rows else {}
     work = cache(partial(_work, db))
-    for key, title, at, ref, text, point, raised_by, path, line, promiser, its_author, point_url in rows:
+    for key, title, at, ref, text, point, raised_by, path, line, promiser, its_author, its_project, point_url in rows:
         promise = quote_of(db, ref, text) or Quote()
         own: list[_Work] = []
         for person in filter(None, dict.fromkeys((promiser, its_author))):
             own += [*work(_BY_THE_SAME_PERSON, key, person, (at or "")[:10]), *commits.get(person, ())]
         links = [url.rpartition("#")[2] for url in (promise.url, point_url) if url and "#" in url]
+        cited = references.find(text or "", key, its_project)
+        named = [each for each in own if each.key in cited]
         wanted = _words(f"{point or ''} {text or ''}") - _words(title or "")
         yield FollowUp(
             key=key, title=title, promise=promise, point=quoting.plain(point) if point and point != text else None,
             raised_by=raised_by, path=path, line=line,
-            kept_by=_keeper(wanted, links, _after(at, work(_NAMING_IT, key)), _after(at, own)),
+            kept_by=_keeper(wanted, links, named, _after(at, work(_NAMING_IT, key)), _after(at, own)),
         )  # fmt: skip
 
 
@@ -91,10 +94,13 @@ def _after(time: str | None, work: list[_Work]) -> list[_Work]:
     return sorted(later, key=lambda each: (each.decision != "merged", each.created_at))
 
 
-def _keeper(wanted: set[str], links: list[str], naming: list[_Work], own: list[_Work]) -> Keeper | None:
-    """Work that links to the very comment, else work whose title is made of the words of what was put off."""
+def _keeper(
+    wanted: set[str], links: list[str], named: list[_Work], naming: list[_Work], own: list[_Work]
+) -> Keeper | None:
+    """Work that the promise names or that links to it, else work whose title is made of the words of what was put off."""
     linking = (each for each in naming if any(link in each.text for link in links))
     for reason, candidates in (
+        ("named in the promise", iter(named)),
         ("links to the comment", linking),
         ("names the change, and has a like title", (each for each in naming if _is_like(each, wanted, 2, 1 / 4))),
         ("by the same person, with a like title", (each for each in own if _is_like(each, wanted, 3, 3 / 5))),

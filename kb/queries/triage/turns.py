@@ -37,7 +37,8 @@ _WILL_WORK = re.compile(
     r"(?! (?:\w+ )?(?:review|wait|leave|keep|let|be|not|say|admit|defer)\b) \w+",
     re.I,
 )
-_ELSEWHERE = re.compile(r"\b(?:if|unless|once|after|follow.?up|separate|another|later)\b", re.I)
+# An offer, or a promise of something other than the next revision.
+_ELSEWHERE = re.compile(r"\b(?:can|happy to|if|unless|once|after|follow.?up|separate|another|later)\b", re.I)
 _TERSE = 8
 _REQUESTING = ("asks-change", "suggests", "rebase", "broken", "proposes")
 # Those whom the platform knows to have no part in the project yet.
