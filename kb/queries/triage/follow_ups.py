@@ -97,7 +97,7 @@ def _after(time: str | None, work: list[_Work]) -> list[_Work]:
 def _keeper(
     wanted: set[str], links: list[str], named: list[_Work], naming: list[_Work], own: list[_Work]
 ) -> Keeper | None:
-    """Work that the promise names or that links to it, else work whose title is made of the words of what was put off."""
+    """Work that the promise names or that links to it, else work with a title like what was put off."""
     linking = (each for each in naming if any(link in each.text for link in links))
     for reason, candidates in (
         ("named in the promise", iter(named)),

@@ -38,7 +38,7 @@ _WILL_WORK = re.compile(
     re.I,
 )
 # An offer, or a promise of something other than the next revision.
-_ELSEWHERE = re.compile(r"\b(?:can|happy to|if|unless|once|after|follow.?up|separate|another|later)\b", re.I)
+_ELSEWHERE = re.compile(r"^(?:i )?can\b|\b(?:happy to|if|unless|once|after|follow.?up|separate|another|later)\b", re.I)
 _TERSE = 8
 _REQUESTING = ("asks-change", "suggests", "rebase", "broken", "proposes")
 # Those whom the platform knows to have no part in the project yet.
