@@ -29,6 +29,9 @@ PAGES = {
     r"search\.json": "search.data",
     r"search\.atom": "search.feed",
     "discussion/(?P<name>.+)": "discussion.page",
+    "history/(?P<name>.+)": "discussion.history",
+    "triage": "reports.triage",
+    "conventions": "reports.conventions",
     "person/(?P<name>.+)": "profiles.person",
     "topic/(?P<name>.+)": "profiles.topic",
     "precedents": "advice.precedents",
@@ -60,7 +63,8 @@ def _view(database: str, page: str) -> Callable[[Datasette, Request], Awaitable[
         origin = datasette.absolute_url(request, "/").removesuffix("/")
         try:
             arguments = parse_qs(await _form(request) or request.query_string)
-            answer = await ours.read(lambda base: _answer(page, Visit(base, urls, origin, name, arguments)))
+            visit = urls, origin, name, arguments, request.method == "POST"
+            answer = await ours.read(lambda base: _answer(page, Visit(base, *visit)))
         except KnowledgeBaseError as error:
             cause = str(error).replace(str(ours.base.path), ours.base.path.name)
             as_data = request.path.endswith("/search.json")

@@ -39,6 +39,9 @@ class Urls:
         # A long discussion has several pages, and a server never sees the fragment.
         return f"{url}?at={anchor(message)}#{anchor(message)}" if message else url
 
+    def history(self, key: str) -> str:
+        return self.page(f"history/{tilde_encode(key)}")
+
     def person(self, name: str) -> str:
         return self.page(f"person/{tilde_encode(name)}")
 

@@ -35,12 +35,21 @@ def test_reviewers_come_with_their_reviews_and_without_the_author(site, examples
 
 
 @pytest.mark.parametrize(
-    ("form", "cause"), [({"text": "no diff\nat all"}, "diff"), ({"text": DIFF, "until": "soon"}, "soon")]
+    ("form", "cause"),
+    [({"text": "no diff\nat all"}, "diff"), ({"text": DIFF, "until": "soon"}, "soon"), ({"text": ""}, "empty")],
 )
 def test_a_refusal_names_its_cause_and_keeps_what_was_pasted(site, form, cause):
+    form = {"project": "example/tern", "until": "", "author": "koyamada"} | form
     page = post(site, PRECEDENTS, 400, **form)
     assert cause in texts(page, "[role=alert]")[0]
-    assert page.css_first("textarea").text() == form["text"]
+    kept = {field.attributes["name"]: field.attributes["value"] or "" for field in page.css("main input")}
+    assert kept | {"text": page.css_first("textarea").text()} == form
+
+
+@pytest.mark.parametrize("path", [PRECEDENTS, REVIEWERS])
+def test_the_project_field_offers_the_projects_and_reaches_the_advice(site, path):
+    assert site.page(path).css("#projects option[value='example/tern']")
+    assert "nowhere" in texts(post(site, path, 404, text=DIFF, project="nowhere"), "[role=alert]")[0]
 
 
 def test_a_form_past_the_limit_is_refused(site):

@@ -16,6 +16,9 @@ PAGES = [
     "/reviews/-/search?q=loop",
     discussion_path("example/tern#118"),
     discussion_path("spills-v1-0@example.org"),
+    "/reviews/-/history/124",
+    "/reviews/-/triage",
+    "/reviews/-/conventions",
     "/reviews/-/person/ivarnhagen",
     "/reviews/-/topic/Scheduler",
     "/reviews/-/precedents?text=example/tern%23131",
@@ -43,7 +46,7 @@ def test_from_a_question_to_its_evidence_without_javascript(open_page):
     page.get_by_role("button", name="Search").click()
     page.locator("#facet-decision a", has_text="rejected").click()
     expect(page.locator(".hit .titled .badge").last).to_have_text("rejected")
-    page.locator(".hit h3 a").first.click()
+    page.locator(".hit a.snippet").first.click()
     expect(page.locator(".message:target")).to_be_in_viewport()
     page.locator(".verdict a.claim").click()
     expect(page.locator(".message:target")).to_be_in_viewport()
@@ -70,6 +73,19 @@ def test_slash_focuses_search_and_is_then_an_ordinary_key(open_page, path):
     page.keyboard.type("path:lib/CodeGen spill\n")
     expect(page.locator("a.filter")).to_contain_text("lib/CodeGen")
     expect(page.locator(".hit").first).to_contain_text("RegAlloc")
+
+
+def test_the_facets_are_a_few_keys_away_and_back_restores_the_query(open_page):
+    page = open_page()
+    page.goto("/reviews/-/search?q=loop")
+    page.get_by_role("searchbox").fill("spill")
+    page.keyboard.press("Enter")
+    page.wait_for_url("**q=spill")
+    page.go_back()
+    expect(page.get_by_role("searchbox")).to_have_value("loop")
+    for key in ("/", "Tab", "Tab", "Enter", "Tab"):
+        page.keyboard.press(key)
+    expect(page.locator("#facets a").first).to_be_focused()
 
 
 def test_every_page_fits_a_phone_is_dark_on_request_and_loads_nothing_from_elsewhere(open_page):

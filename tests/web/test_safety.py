@@ -14,6 +14,9 @@ OUR_PATHS = [
     "/reviews/-/search.json?q=loop",
     "/reviews/-/search.atom?q=loop",
     discussion_path("example/tern#118"),
+    "/reviews/-/history/118",
+    "/reviews/-/triage",
+    "/reviews/-/conventions",
     "/reviews/-/person/koyamada",
     "/reviews/-/topic/Scheduler",
     "/reviews/-/precedents",
@@ -56,6 +59,7 @@ def test_markup_in_any_field_stays_text_on_every_page(hostile_db):
     with KnowledgeBase(hostile_db) as base:
         (row,) = base.sql("select discussion, reviewer, topic from reviews where title like 'payload%'")
     refused = [f"/reviews/-/search?reviewer=x{MARKUP}", discussion_path(MARKUP), f"/reviews/-/precedents?text={MARKUP}"]
+    refused += [f"/reviews/-/{page}?reviewer=x{MARKUP}" for page in ("triage", "conventions")]
     paths = [
         *refused,
         "/",
@@ -63,6 +67,7 @@ def test_markup_in_any_field_stays_text_on_every_page(hostile_db):
         "/reviews/-/search?q=payload&by=message",
         f"/reviews/-/search?q={MARKUP}",
         discussion_path(row["discussion"]),
+        f"/reviews/-/history/{tilde_encode(row['discussion'])}",
         f"/reviews/-/person/{tilde_encode(row['reviewer'])}",
         f"/reviews/-/topic/{tilde_encode(row['topic'])}",
         f"/reviews/-/reviewers?text=payload {MARKUP}",

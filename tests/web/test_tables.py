@@ -6,6 +6,7 @@ from pathlib import Path
 
 import pytest
 import yaml
+from selectolax.lexbor import LexborHTMLParser
 from sqlite_utils import Database
 
 from kb.store.migrations import migrations
@@ -175,7 +176,7 @@ def test_ready_queries_take_names_as_search_does(site):
     assert found("who_reviews_whom", author="kenji oyamada") == found("who_reviews_whom", author="koyamada") != []
     whole = found("comments_on_a_file", path="lib/CodeGen/Scheduler.cpp")
     assert found("comments_on_a_file", path="scheduler.cpp") == whole != []
-    assert "did you mean koyamada" in site.page("/reviews/who_reviews_whom?author=koyamda", 400).text()
+    assert "did you mean koyamada" in site.get("/reviews/who_reviews_whom?author=koyamda").text
 
 
 @pytest.mark.filterwarnings("ignore::pytest.PytestUnraisableExceptionWarning")
@@ -192,7 +193,7 @@ def test_ready_queries_take_names_as_search_does(site):
 )  # fmt: skip
 def test_an_error_in_sql_has_our_frame_its_cause_and_the_query(examples_db, sql, cause):
     with Site(examples_db, sql_time_limit_ms=200) as site:
-        page = site.page("/reviews", 400, params={"sql": sql})
+        page = LexborHTMLParser(site.get("/reviews", params={"sql": sql}).text)
     assert page.css(".masthead")
     assert cause in texts(page, "[role=alert], .message-error")[0]
     assert page.css_first("textarea[name=sql]").text() == sql

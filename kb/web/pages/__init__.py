@@ -16,6 +16,7 @@ class Visit:
     # The key or name at the end of the address.
     name: str
     arguments: dict[str, list[str]]
+    is_posted: bool
 
     def text(self, argument: str) -> str:
         return self.arguments.get(argument, [""])[-1]

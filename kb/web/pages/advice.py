@@ -4,29 +4,29 @@ import re
 from collections.abc import Callable
 
 from kb.advice.results import MATCHES
-from kb.errors import NotFound, UsageError
-from kb.web.pages import Page, Visit, status_of
-from kb.web.pages.templates import render
+from kb.errors import UsageError
+from kb.web.pages import Page, Visit
+from kb.web.pages.forms import answered
+
+_FIELDS = ("project", "until", "author")
 
 
 def precedents(visit: Visit) -> Page:
-    return _page(visit, "precedents", lambda text, until: visit.base.precedents(text, until=until))
+    # The author is kept only for the other page.
+    return _page(visit, "precedents", lambda text, author, **given: visit.base.precedents(text, **given))
 
 
 def reviewers(visit: Visit) -> Page:
-    author = visit.text("author").strip() or None
-    return _page(visit, "reviewers", lambda text, until: visit.base.reviewers(text, author=author, until=until))
+    return _page(visit, "reviewers", visit.base.reviewers)
 
 
-def _page(visit: Visit, name: str, advise: Callable[[str, str | None], object]) -> Page:
+def _page(visit: Visit, name: str, advise: Callable[..., object]) -> Page:
     # A browser sends every line of a text area with CRLF, and a diff copied from a web page has no-break spaces.
     text = re.sub("\r\n?", "\n", visit.text("text")).replace("\xa0", " ")
-    advice, error, status = None, None, 200
-    try:
-        if text.strip():
-            advice = advise(text, visit.text("until").strip() or None)
-    except (NotFound, UsageError) as refusal:
-        error, status = str(refusal), status_of(refusal)
-    form = {"text": text, "until": visit.text("until"), "author": visit.text("author")}
-    body = render(name, visit.urls, page=name, form=form, advice=advice, error=error, matches=MATCHES)
-    return Page(name.capitalize(), body, name, status)
+
+    def ask(**given: str | None) -> object:
+        if visit.is_posted and not text.strip():
+            raise UsageError("The box is empty: paste a diff, or give the key of a stored discussion.")
+        return advise(text, **given) if text.strip() else None
+
+    return answered(visit, name, _FIELDS, ask, page=name, text=text, matches=MATCHES)

@@ -1,4 +1,4 @@
-"""One discussion: its digest, then the conversation."""
+"""One discussion: its digest and its conversation, and the history of its proposal."""
 
 from itertools import groupby
 
@@ -51,3 +51,8 @@ def page(visit: Visit) -> Page | Redirect:
         similar=visit.base.similar(key, limit=5),
     )
     return Page(view.title or key, body)
+
+
+def history(visit: Visit) -> Page:
+    found = visit.base.history(visit.name)
+    return Page(f"History of {found.title or found.key}", render("history", visit.urls, history=found))

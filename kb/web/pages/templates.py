@@ -8,8 +8,12 @@ from kb.web.render.labels import badge, words
 from kb.web.urls import Urls, anchor, original
 
 
+def _plural(noun: str, number: int) -> str:
+    return noun if number == 1 else f"{noun}es" if noun.endswith("ch") else f"{noun}s"
+
+
 def _counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+    return f"{number:,} {_plural(noun, number)}"
 
 
 _ENVIRONMENT = Environment(
@@ -29,6 +33,7 @@ _ENVIRONMENT.filters.update(
     linked=text.linked,
     markdown=markdown.render,
     original=original,
+    plural=_plural,
     split_tail=code.split_tail,
     thousands="{:,}".format,
     ticked=text.ticked,
