@@ -2,6 +2,7 @@
 #
 # The reviewkb plugin applies the same descriptions to a file of any other name, and serves only the tables
 # that are described. Edit a copy to change them, or to add `allow` blocks: yours win.
+# A table's page shows its columns in the order in which they stand here.
 title: Review history
 databases:
   reviews:
@@ -14,20 +15,20 @@ databases:
         size: 50
         columns:
           discussion: The discussion's key.
-          project: The repository, list or forum.
           title: The discussion's title.
-          url: Where to read the original.
           reviewer: Any human who spoke and is not known to be the author.
-          topic: The discussion's main topic.
-          topics: All of its topics, as a JSON array. A filter or facet on topic matches any of them.
           stance: >-
             Where the reviewer stands in the end. applied, approve, stale (approved an earlier revision), reject,
             changes, addressed (a request that was met, or overtaken by a merge), concept or none.
           decision: How the discussion ended.
-          comments: How many messages the reviewer wrote in it.
-          created_at: When the reviewer first spoke.
-          evidence_ref: The message that shows the stance.
           evidence: The sentence that shows it.
+          topics: All of its topics, as a JSON array. A filter or facet on topic matches any of them.
+          created_at: When the reviewer first spoke.
+          project: The repository, list or forum.
+          url: Where to read the original.
+          topic: The discussion's main topic.
+          comments: How many messages the reviewer wrote in it.
+          evidence_ref: The message that shows the stance.
           waits_on: author or reviewer, while an objection stands.
           revision: The revision that the stance is of.
           inferred_topics: Those of its topics that no tag, label or path states.
@@ -41,18 +42,19 @@ databases:
         size: 50
         columns:
           key: OWNER/REPO#N, HOST/GROUP/NAME!N, HOST/c/N, HOST/D123, HOST/t/ID, the first mail's Message-ID, or page:HASH.
-          project: The repository, list or forum.
-          kind: pull_request, merge_request, change, revision, patch, rfc, issue or thread.
-          number: Its number on the forge.
           title: Its title, without reply and patch tags.
-          url: Where to read the original.
-          author: Who opened it.
-          draft: 1 for a draft or a work in progress.
-          created_at: When it was opened.
-          updated_at: When it last changed.
           decision: >-
             merged, reverted, approved (not known to have landed), changes_requested, rejected, withdrawn,
             superseded, closed (reason unknown) or undecided.
+          author: Who opened it.
+          topics: All of its topics, as a JSON array. A filter or facet on topic matches any of them.
+          created_at: When it was opened.
+          kind: pull_request, merge_request, change, revision, patch, rfc, issue or thread.
+          project: The repository, list or forum.
+          number: Its number on the forge.
+          url: Where to read the original.
+          draft: 1 for a draft or a work in progress.
+          updated_at: When it last changed.
           topic: Its main topic.
           state: What the platform says. open, closed, merged or abandoned.
           closed_at: When the platform closed it.
@@ -63,7 +65,6 @@ databases:
           labels: Its labels on the platform, as a JSON array.
           state_reason: Why the platform says that an issue was closed.
           change_id: Gerrit's Change-Id.
-          topics: All of its topics, as a JSON array. A filter or facet on topic matches any of them.
           inferred_topics: Those of its topics that no tag, label or path states.
       messages:
         description: One mail, post or comment. The search box looks in the writer's own words.
@@ -75,18 +76,18 @@ databases:
         columns:
           ref: Its web address, id or Message-ID, else a hash.
           discussion: The discussion that it belongs to.
+          author: Who wrote it.
+          created_at: When it was written, in UTC; a bare date where the zone is unknown.
+          text: The writer's own words, without quotes, signatures and patches.
+          stance: approve, concept, changes, reject, applied or none.
           position: Its place in the discussion.
           parent: The message that it answers.
-          author: Who wrote it.
           role: author, reviewer or bot.
           kind: description, comment, review, inline, mail, recovered (known only from a quote) or event.
-          created_at: When it was written, in UTC; a bare date where the zone is unknown.
-          stance: approve, concept, changes, reject, applied or none.
           action: What the platform recorded with it, such as approved or merged.
           url: Where to read the original.
           subject: A mail's subject.
           markdown: 1 if it is written in Markdown.
-          text: The writer's own words, without quotes, signatures and patches.
           body: The message as written, where that differs from text.
           association: The writer's standing on the platform, such as member.
           revision: The revision that it was written on.
@@ -97,11 +98,11 @@ databases:
         size: 50
         columns:
           ref: The message's ref; further remarks are REF#2, REF#3 and so on.
+          text: The writer's own words.
+          quote: The words or code that it answers.
           message: The message that holds it.
           position: Its place in the message.
           thread: The thread that it starts or follows.
-          quote: The words or code that it answers.
-          text: The writer's own words.
       threads:
         description: A point raised, with the code that it is about and what came of it.
         label_column: path
@@ -110,17 +111,17 @@ databases:
         columns:
           ref: Its first remark's ref.
           discussion: The discussion that it belongs to.
-          message: The message that raised it.
+          point_text: The sentence that raises it.
+          outcome: accepted, declined, deferred, answered, open or unknown.
           path: The file commented on.
           line: The line commented on.
+          message: The message that raised it.
           function: The function in which the hunk ends.
-          outcome: accepted, declined, deferred, answered, open or unknown.
           resolved: 1 if it was marked resolved on the platform.
           hunk: The diff, ending at the line commented on.
           outdated: 1 if the code has changed since.
           side: old or new, the side of the diff commented on.
           point: request, nit, question or remark.
-          point_text: The sentence that raises it.
           waits_on: author or reviewer, while it is open.
       decisions:
         description: A discussion's decision or a thread's outcome, with the sentence that shows it.
@@ -129,13 +130,13 @@ databases:
         size: 50
         columns:
           discussion: The discussion.
-          thread: The thread whose outcome this is; empty for the discussion's own decision.
           decision: The decision or the outcome.
           decided_by: Who decided.
           decided_at: When.
-          basis: platform, git, trailer, code, prose, inferred or corrected.
-          evidence_ref: The message that shows it.
           evidence: The sentence that shows it.
+          basis: platform, git, trailer, code, prose, inferred or corrected.
+          thread: The thread whose outcome this is; empty for the discussion's own decision.
+          evidence_ref: The message that shows it.
       people:
         description: One human or bot, across logins and addresses.
         label_column: name
@@ -232,15 +233,15 @@ databases:
         size: 50
         columns:
           discussion: The discussion.
-          project: The repository, list or forum.
           title: Its title.
           raised_by: Who raised it.
-          raised_at: When.
-          point: request, nit, question or remark.
           point_text: The sentence that raises it.
           outcome: accepted, declined, deferred, answered, open or unknown.
           path: The file commented on.
           line: The line commented on.
+          raised_at: When.
+          project: The repository, list or forum.
+          point: request, nit, question or remark.
           thread: The thread.
           url: Where to read the original.
           topic: The discussion's main topic.
@@ -252,17 +253,17 @@ databases:
         size: 50
         columns:
           discussion: The discussion.
-          project: The repository, list or forum.
           title: Its title.
+          point_text: What was put off.
+          promised_by: Who put it off.
+          promise: The sentence, as it was written.
+          promised_at: When.
+          project: The repository, list or forum.
           topic: Its main topic.
           decision: How it ended.
-          promised_by: Who put it off.
-          promised_at: When.
-          promise: The sentence, as it was written.
           thread: The thread; empty for a promise outside one.
           evidence_ref: The message that says so.
           url: Where to read the original.
-          point_text: What was put off.
           raised_by: Who asked for it.
           path: The file commented on.
           line: The line commented on.
@@ -274,17 +275,17 @@ databases:
         size: 50
         columns:
           discussion: The discussion.
-          project: The repository, list or forum.
           title: Its title.
-          author: Who opened it.
-          topic: Its main topic.
           decision: rejected or withdrawn.
           decided_by: Who ended it.
-          decided_at: When.
           reason: The sentence that says why.
+          decided_at: When.
+          topics: All of its topics, as a JSON array. A filter or facet on topic matches any of them.
+          project: The repository, list or forum.
+          author: Who opened it.
+          topic: Its main topic.
           evidence_ref: The message that says so.
           url: Where to read the original.
-          topics: All of its topics, as a JSON array. A filter or facet on topic matches any of them.
           inferred_topics: Those of its topics that no tag, label or path states.
       open_objections:
         description: Reviewers who still want changes to, or oppose, a discussion that has not ended.
@@ -292,14 +293,14 @@ databases:
         size: 50
         columns:
           discussion: The discussion.
-          project: The repository, list or forum.
           title: Its title.
-          topic: Its main topic.
-          decision: Where it stands.
           reviewer: Who objects.
           stance: changes or reject.
-          objected_at: When.
           objection: The sentence, as it was written.
+          objected_at: When.
+          project: The repository, list or forum.
+          topic: Its main topic.
+          decision: Where it stands.
           evidence_ref: The message that says so.
           url: Where to read the original.
           topics: All of its topics, as a JSON array. A filter or facet on topic matches any of them.
@@ -329,16 +330,16 @@ databases:
         size: 50
         columns:
           discussion: The discussion.
-          project: The repository, list or forum.
           title: Its title.
-          author: Who opened it.
-          topic: Its main topic.
           decision: How it ended.
-          created_at: When it was opened.
-          first_review_at: When a reviewer first spoke.
-          decided_at: When it was decided.
           hours_to_first_review: Hours from opening to the first review.
           days_to_decision: Days from opening to the decision.
+          created_at: When it was opened.
+          project: The repository, list or forum.
+          author: Who opened it.
+          topic: Its main topic.
+          first_review_at: When a reviewer first spoke.
+          decided_at: When it was decided.
           topics: All of its topics, as a JSON array. A filter or facet on topic matches any of them.
           inferred_topics: Those of its topics that no tag, label or path states.
     queries:

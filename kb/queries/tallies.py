@@ -27,6 +27,7 @@ class Entry:
     """A discussion in a list, with the sentence that shows its decision."""
 
     key: str
+    kind: str
     title: str | None
     author: str | None
     decision: str
@@ -45,7 +46,8 @@ def tallies(db: sqlite3.Connection, values: str, *parameters: str, limit: int = 
 
 def entries(db: sqlite3.Connection, dated_keys: str, *parameters: str, limit: int = 8) -> list[Entry]:
     """The newest discussions of a query that gives `key` and `date`."""
-    sql = f"""SELECT d.key, d.title, d.author, d.decision, newest.date, e.decided_by, e.evidence, e.evidence_ref
+    sql = f"""SELECT d.key, d.kind, d.title, d.author, d.decision, newest.date,
+                     e.decided_by, e.evidence, e.evidence_ref
               FROM (SELECT * FROM ({dated_keys}) ORDER BY date DESC, key LIMIT {limit}) AS newest
               JOIN discussions AS d USING (key)
               LEFT JOIN decisions AS e ON e.discussion = d.key AND e.thread IS NULL

@@ -9,7 +9,7 @@ from datasette.app import Datasette
 from markupsafe import Markup
 
 from kb.web import metadata
-from kb.web.render.text import LINK_RELATION, web_url
+from kb.web.render.text import LINK_RELATION, ticked, web_url
 from kb.web.urls import Urls, original
 
 # What a column's values name.
@@ -47,7 +47,7 @@ def render(
         return _outward(url, name) if url else None
 
     if column == "title" and (key := _key(row)):
-        kind, name, html = "discussion", key, _link(urls.discussion(key), value)
+        kind, name, html = "discussion", key, _link(urls.discussion(key), ticked(value) if is_ours else value)
     elif kind := _NAMES.get(column, ""):
         # In a query a column's name is only a hint, so its value stays in view.
         name, html = value, _named(urls, kind, value, _label(row, column, value, label) if is_ours else value, row)

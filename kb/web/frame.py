@@ -20,7 +20,17 @@ def variables(datasette: Datasette, database: str) -> dict[str, Any]:
         "urls": Urls(datasette.urls.database(database)),
         "static": lambda name: datasette.urls.path(f"{STATIC_ROUTE}{name}?{_fingerprint(name)}"),
         "catalogue": partial(_catalogue, datasette, database),
+        "put_in_reading_order": _put_in_reading_order,
     }
+
+
+def _put_in_reading_order(table: str, columns: list[dict[str, Any]], rows: list[Any]) -> None:
+    """Sort a page's columns as metadata.yml has them, so that what one came for is in view without scrolling."""
+    described = list(metadata.packaged()["tables"].get(table, {}).get("columns", ()))
+    places = {name: place for place, name in enumerate(["Link", *described])}
+    columns.sort(key=lambda column: places.get(column["name"], len(places)))
+    for row in rows:
+        row.cells.sort(key=lambda cell: places.get(cell["column"], len(places)))
 
 
 async def _catalogue(datasette: Datasette, database: str, given: list[str]) -> list[tuple[str, str]]:

@@ -23,8 +23,9 @@ def test_a_history_is_found_by_words_too(site):
 
 def test_triage_lists_what_python_gives_and_takes_its_filters(examples, tmp_path):
     opened = {"state": "open", "kind": "pull_request", "created_at": "2025-01-01T00:00:00Z"}
-    asked = {"author": {"login": "emarsh"}, "body": "Please add a test.", "action": "changes_requested"}
-    examples.ingest(write_discussion(tmp_path / "a.jsonl", "ex/heron#1", "Count steps", [asked], **opened), embed=False)
+    asked = {"author": {"login": "emarsh"}, "body": "Please add a test.", "verdict": "changes_requested"}
+    source = write_discussion(tmp_path / "a.jsonl", "ex/heron#1", "Count steps", [asked], **opened)
+    assert examples.ingest(source, embed=False).failures == []
     found = examples.triage()
     with Site(examples.path) as site:
         page = site.page("/reviews/-/triage")
