@@ -20,7 +20,13 @@ from kb.progress import Reporter
 from kb.web.served import ServedDatabase
 
 # Datasette's own limits are for a public site. A team would rather wait than lose a facet or half an export.
-_SETTINGS = {"sql_time_limit_ms": 10_000, "facet_time_limit_ms": 2_000, "num_sql_threads": 12, "max_csv_mb": 0}
+_SETTINGS = {
+    "sql_time_limit_ms": 10_000,
+    "facet_time_limit_ms": 2_000,
+    "max_csv_mb": 0,
+    "num_sql_threads": 12,
+    "truncate_cells_html": 600,
+}
 
 
 def site(path: Path, reporter: Reporter | None = None) -> Datasette:

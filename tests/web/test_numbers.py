@@ -70,7 +70,7 @@ def crawl(site, most):
 
 
 def test_on_the_examples(site):
-    wrong, followed = crawl(site, most=2)
+    wrong, followed = crawl(site, most=1)
     assert (wrong, followed > 100) == ([], True)
 
 

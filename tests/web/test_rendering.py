@@ -121,6 +121,8 @@ def test_a_stored_address_is_a_link_only_on_the_web(url):
          "Use <code><mark>a</mark> &lt; b</code>, <strong>not</strong> this"),
         ("Try:\n```c\nif (a)\n  b();\n```\n\n\nor not", [],
          'Try:<code class="block">if (a)\n  b();</code>or not'),
+        ("A mailer breaks a long sentence at its width, like\nthis.\n  code();\nBye", [],
+         "A mailer breaks a long sentence at its width, like this.\n  code();\nBye"),
         ("```suggestion\ncut short …", [], '<code class="block">cut short …</code>'),
         ("<!-- template -->\n## Why\n![graph](https://example.org/g.png)", [], "<strong>Why</strong>\n[image]"),
         ("char **p = *q, **r; __init__ of vector<int> t[i](x)", [],

@@ -2,6 +2,7 @@
 
 from functools import partial
 
+from kb.render.conventions import record
 from kb.render.triage import HEADINGS
 from kb.web.pages import Page, Visit
 from kb.web.pages.forms import answered
@@ -12,7 +13,5 @@ def triage(visit: Visit) -> Page:
 
 
 def conventions(visit: Visit) -> Page:
-    from kb.render.conventions import record
-
     ask = partial(visit.base.conventions, visit.number("limit", 20, 100), examples=None)
     return answered(visit, "conventions", ("path", "topic", "reviewer", "project", "since"), ask, record=record)

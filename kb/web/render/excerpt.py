@@ -20,6 +20,8 @@ _INLINE = re.compile(
     r"|(?:<!--.{0,2000}?-->|</?(?:details|summary|p|br|su[bp]|b|i|code|pre) ?/?>)\n*",
     re.M | re.S,
 )
+# Where a mailer broke a sentence to fit its width.
+_WRAPPED = re.compile(rf"(?<=.{{45}}[^;{{}}:\n])\n(?=[\w({_START}])")
 _BLANK_LINES = re.compile(r"\n\s*\n")
 
 
@@ -42,7 +44,7 @@ def _mark(found: re.Match[str]) -> str:
 
 
 def _prose(text: str) -> str:
-    return _inline(_BLANK_LINES.sub("\n", text.strip()))
+    return _inline(_BLANK_LINES.sub("\n", _WRAPPED.sub(" ", text.strip())))
 
 
 def _inline(text: str) -> str:
