@@ -1,5 +1,7 @@
 """History, triage and conventions."""
 
+from tests.advice.test_conventions import CHECKED, each_asked
+from tests.made_up import feed
 from tests.web.client import Site, discussion_path, find, texts, write_discussion
 
 
@@ -36,15 +38,12 @@ def test_triage_lists_what_python_gives_and_takes_its_filters(examples, tmp_path
     assert refused.css_first("[name=reviewer]").attributes["value"] == "emarsch"
 
 
-def test_a_convention_lists_every_request_that_it_counts(base, tmp_path):
-    for number in range(8):
-        asked = {"author": {"login": f"r{number % 3}"}, "body": "Please use `checked_add` here.", "path": "src/a.c"}
-        write_discussion(tmp_path / f"{number}.jsonl", f"ex/heron#{number + 1}", f"Change {number}", [asked])
-    base.ingest(sorted(tmp_path.glob("*.jsonl")), embed=False)
+def test_a_convention_lists_every_request_that_it_counts(base):
+    feed(base, *each_asked([*CHECKED, "Please use `checked_add` for the tail as well."], reply="Done."))
     with Site(base.path) as site:
         (convention,) = site.page("/reviews/-/conventions").css(".convention")
         assert texts(convention, "h3 code") == ["checked_add"]
-        assert "8 times" in texts(convention, "summary")[0]
-        assert len(convention.css(".example")) == 8
+        assert "4 times" in texts(convention, "summary")[0]
+        assert len(convention.css(".example")) == 4
         assert site.follow(convention.css_first(".example a")).css(".digest")
         assert site.page("/reviews/-/conventions?path=docs").css(".empty")
