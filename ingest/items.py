@@ -1,6 +1,6 @@
 """What every source yields: inputs to parse and keep, and news of how the reading goes."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -47,6 +47,14 @@ class Ignored:
     understood: bool = True
 
 
+@dataclass(frozen=True, kw_only=True)
+class Withdrawn(Ignored):
+    """A discussion that its forge has deleted, or shows only to members. What this source gave of it is removed."""
+
+    number: int
+    is_issue: bool = False
+
+
 @dataclass(frozen=True)
 class Checkpoint:
     """Once all that came before is stored, the source can go on from this cursor."""
@@ -81,5 +89,7 @@ class Request:
     internal: bool = False
     # The last checkpoint of this source. Empty for a first run, and for a full refresh.
     cursor: Cursor = field(default_factory=dict)
+    # The numbers of the stored issues (True) or other discussions (False) that this source gave.
+    stored: Callable[[bool], Collection[int]] = lambda is_issue: ()
     # Tells the user one line, such as how long a wait will take.
     notify: Callable[[str], None] = lambda line: None

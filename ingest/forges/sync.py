@@ -4,9 +4,10 @@ A client provides a `Listing`. The cursor, the watermark, progress and the retry
 """
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
-from datetime import datetime, timedelta
+from collections.abc import Callable, Collection, Iterator, Sequence
+from dataclasses import dataclass, field
+from datetime import UTC, datetime, timedelta
+from functools import partial
 
 import msgspec
 
@@ -100,10 +101,10 @@ def follow(request: Request, changes: Listing | None, issues: Listing | None = N
         return Checkpoint(msgspec.to_builtins(state))
 
     if changes:
-        yield from _Follower(changes, state, request.since, checkpoint).read()
+        yield from _Follower(changes, state, request.since, checkpoint, partial(request.stored, False)).read()
     if issues and request.issues:
         state.issues = state.issues or SyncState()
-        yield from _Follower(issues, state.issues, request.since, checkpoint).read()
+        yield from _Follower(issues, state.issues, request.since, checkpoint, partial(request.stored, True)).read()
 
 
 @dataclass
@@ -112,6 +113,8 @@ class _Follower:
     state: SyncState
     since: str | None
     checkpoint: Callable[[], Checkpoint]
+    stored: Callable[[], Collection[int]]
+    listed: set[int] = field(default_factory=set)
 
     def read(self) -> Iterator[Event]:
         state = self.state
@@ -123,13 +126,14 @@ class _Follower:
         top = self.listing.page(None, by_creation=False)
         state.walk = self._plan(top)
         yield from self._walk(state.walk, top if state.walk.floor else None, met)
-        if not is_first_run:
-            yield from self._catch_up(failed_before, met)
+        yield from self._unlisted() if is_first_run else self._catch_up(failed_before, met)
 
     def _plan(self, top: Page) -> Walk:
         changes = {str(entry.number): entry.updated_at for entry in top.entries}
         latest = max(changes.values(), default=None)
-        recent = {number: at for number, at in changes.items() if at >= (_before(latest) or "")}
+        # One that has only just changed may change again under the same time: GitLab moves it once a minute at most.
+        settled = times.utc(datetime.now(UTC) - _OVERLAP) or ""
+        recent = {number: at for number, at in changes.items() if (_before(latest) or "") <= at < settled}
         self.state.edits_until = self.state.edits_until or latest
         before = _before(self.state.mark.latest) if self.state.mark else None
         floor = max(filter(None, [before, self.since]), default=None)
@@ -160,6 +164,7 @@ class _Follower:
         known = self.state.mark.recent if self.state.mark else {}
         changed = [each for each in entries if known.get(str(each.number)) != each.updated_at]
         met.update(each.number for each in changed)
+        self.listed.update(each.number for each in entries)
         places = {each.number: (count, each.after) for count, each in enumerate(entries, walk.done + 1)}
         end = walk.done + len(entries)
         for numbers, outcomes in self._fetch([each.number for each in changed if each.is_wanted]):
@@ -180,6 +185,14 @@ class _Follower:
             yield self.checkpoint()
         self.state.edits_until = until
         yield self.checkpoint()
+
+    def _unlisted(self) -> Iterator[Event]:
+        """Asks for each stored one that the whole list lacked, since no service announces a deletion."""
+        # With an empty list, it is rather the tracker that was turned off, and the file may be all that is left of it.
+        missing = set(self.stored()) - self.listed if self.listed else ()
+        for _, outcomes in self._fetch(sorted(missing, reverse=True)):
+            yield from outcomes
+            yield self.checkpoint()
 
     def _fetch(self, numbers: Sequence[int]) -> Iterator[tuple[list[int], list[Outcome]]]:
         for batch in self.listing.fetch(numbers):

@@ -64,9 +64,10 @@ def change(number=41, messages=(), comments=None, patch_sets=1, **fields):
 class Gerrit:
     """Lists at most `cap` changes a call, refuses to skip far, and shows private changes only to `login`."""
 
-    def __init__(self, changes, *, prefix="", cap=500, has_context=True, login=None):
+    def __init__(self, changes, *, prefix="", cap=500, has_context=True, login=None, takes_project=True):
         self.changes = {each["_number"]: each for each in changes}
         self.prefix, self.cap, self.has_context, self.login = prefix, cap, has_context, login
+        self.takes_project = takes_project
         self.server = Server(self._answer)
         self.url = self.server.url + prefix
         self.host = self.server.url.removeprefix("http://")
@@ -94,10 +95,13 @@ class Gerrit:
             return self._query(call, visible)
         if path.startswith("/projects/") and any(each["project"] == path[10:] for each in visible):
             return _json({"name": path[10:]})
-        found = re.fullmatch(r"/changes/(?:(.+)~)?(\d+)(/comments)?", path)
+        found = re.fullmatch(r"/changes/(?:(.+)~)?(\d+)(/comments|/robotcomments)?", path)
         one = found and self.changes.get(int(found[2]))
-        if not one or found[1] not in (None, one["project"]) or (one.get("is_private") and not is_signed_in):
+        is_named = one and found[1] in (None, self.takes_project and one["project"])
+        if not is_named or (one.get("is_private") and not is_signed_in):
             return Reply(404, f"Not found: {path}")
+        if found[3] == "/robotcomments":
+            return _json(one.get("robot_comments", {}))
         return self._comments(call, one) if found[3] else _json(_view(one, call.query.get("o", ())))
 
     def _query(self, call, visible):
@@ -123,8 +127,12 @@ class Gerrit:
 
 def _view(change, options):
     """What the options ask for of a change."""
-    view = _without(change, "comments", "messages", "revisions", "current_revision")
-    view["total_comment_count"] = sum(map(len, change["comments"].values()))
+    view = _without(change, "comments", "robot_comments", "labels", "messages", "revisions", "current_revision")
+    view["total_comment_count"] = sum(
+        map(len, [*change["comments"].values(), *change.get("robot_comments", {}).values()])
+    )
+    if "DETAILED_LABELS" in options:
+        view["labels"] = change.get("labels", {})
     if "MESSAGES" in options:
         view["messages"] = change["messages"]
     if "ALL_REVISIONS" in options or "CURRENT_REVISION" in options:

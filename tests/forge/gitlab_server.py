@@ -136,7 +136,9 @@ class GitLab:
         if number * size < len(listed):
             query = urlencode({name: values[0] for name, values in call.query.items()} | {"page": number + 1})
             headers["Link"] = f'<{SITE}{call.path}?{query}>; rel="next"'
-        return Reply(json=listed[(number - 1) * size : number * size], headers=headers)
+        # What the token may not see is taken out after the page is cut.
+        page = [each for each in listed[(number - 1) * size : number * size] if not each.get("is_unseen")]
+        return Reply(json=page, headers=headers)
 
 
 def _own(entity):

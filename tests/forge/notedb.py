@@ -5,6 +5,8 @@ import json
 import re
 from datetime import UTC, datetime
 
+_VOTE = re.compile(r"^(?:Copied-)?Label: -?([\w-]+)(?:=([+-]?\d+))?(?:[^<\n]*<(\d+)@)?", re.MULTILINE)
+
 
 def changes(path, *, with_unresolved=True):
     """Each change of one file, whose name is taken as the project's."""
@@ -14,6 +16,7 @@ def changes(path, *, with_unresolved=True):
 
 def _change(given, project, with_unresolved):
     change = {"_number": given["change"], "project": project, "status": "NEW", "messages": [], "revisions": {}}
+    votes = {}
     for index, update in enumerate(given["updates"]):
         _, *paragraphs, last = update["message"].rstrip("\n").split("\n\n")
         footers = {name: value.strip() for name, _, value in (line.partition(":") for line in last.split("\n"))}
@@ -21,6 +24,8 @@ def _change(given, project, with_unresolved):
         patch_set = int(footers["Patch-set"].split()[0])
         change |= {"updated": date} if index else {"updated": date, "created": date, "owner": author}
         change |= _fields(footers)
+        for label, value, voter in _VOTE.findall(last):
+            votes[patch_set, label, int(voter) if voter else author["_account_id"]] = int(value or 0)
         if "Commit" in footers:
             change["revisions"][footers["Commit"]] = {"_number": patch_set, "created": date}
             change["current_revision"] = footers["Commit"]
@@ -38,6 +43,10 @@ def _change(given, project, with_unresolved):
             }
             change["messages"].append(_given(message))
     change["revisions"][change["current_revision"]]["commit"] = {"message": given["commit_message"]}
+    change["labels"] = {}
+    for (patch_set, label, voter), value in votes.items():
+        if patch_set == change["revisions"][change["current_revision"]]["_number"]:
+            change["labels"].setdefault(label, {"all": []})["all"].append({"_account_id": voter, "value": value})
     change["comments"] = {}
     for each in sorted(given["comments"], key=lambda each: _time(each["writtenOn"])):
         change["comments"].setdefault(each["key"]["filename"], []).append(_comment(each, with_unresolved))

@@ -53,6 +53,12 @@ def test_a_change_has_its_key_files_topics_and_the_commit_message_as_its_descrip
         ("Restored", "", "reopened", []),
         ("Change has been successfully merged\n\n2 is the latest approved patch-set.", "", "merged", []),
         ("Topic set to wading", "", None, []),
+        (
+            "Patch Set 1: Code-Review+2\n\nCopied votes on follow-up patch sets have been updated:\n* ...\n\nNeat.",
+            "Neat.",
+            None,
+            [2],
+        ),
     ],
 )
 def test_a_message_is_taken_apart(text, words, action, votes):
@@ -65,6 +71,11 @@ def test_a_vote_is_on_its_patch_set_and_one_that_is_removed_is_taken_from_its_vo
     _, vote, removed = read(messages=[said(10, 2, "Patch Set 1: Code-Review-2"), removal]).messages
     assert (vote.kind, vote.revision, vote.votes) == ("review", 1, (Vote("Code-Review", -2),))
     assert (removed.author.login, removed.votes) == ("brannock", (Vote("Code-Review", 0),))
+
+
+def test_what_the_server_says_by_itself_is_a_bots():
+    swept = said(9, 1, "Abandoned\n\nIdle for a year.") | {"author": None}
+    assert read(messages=[swept], status="ABANDONED").closed_by.is_bot
 
 
 def test_the_patch_set_that_submitting_makes_is_the_commit_and_no_push():

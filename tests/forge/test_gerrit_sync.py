@@ -2,11 +2,11 @@ import os
 
 import pytest
 
-from ingest.items import BadInput, Failure, Ignored
+from ingest.items import BadInput, Failure, Ignored, Item, Withdrawn
 from kb import KnowledgeBase
 from tests.forge import notedb
-from tests.forge.dumps import only
-from tests.forge.gerrit_server import PROJECT, Gerrit, at, change, comment, said
+from tests.forge.dumps import only, parsed
+from tests.forge.gerrit_server import PROJECT, Gerrit, account, at, change, comment, said
 from tests.forge.live import Follower
 from tests.servers import CUT_OFF, HANG_UP, PASS, Reply, waits  # noqa: F401
 
@@ -131,6 +131,53 @@ def test_a_password_is_used_for_its_own_host_and_private_changes_are_left_out_un
         netrc.write_text("machine 127.0.0.1 login odalys password expired\n")
         with pytest.raises(BadInput, match=r"401.*netrc"):
             follower(gerrit).run()
+
+
+def test_a_password_in_the_url_reaches_no_link_and_no_kept_input():
+    with Gerrit([change(1)]) as gerrit:
+        found = Follower(f"http://odalys:made-up@{gerrit.host}/q/project:{PROJECT}").run()
+    assert len(only(Item, found)) == 1 and "made-up" not in repr(found)
+
+
+def test_a_draft_of_an_old_server_is_private():
+    with Gerrit([change(1), change(2, status="DRAFT")]) as gerrit:
+        assert [each.number for each in only(Withdrawn, follower(gerrit).run())] == [2]
+
+
+def test_a_server_that_knows_changes_only_by_number_is_read():
+    with Gerrit([change(1, comments={"a.c": [comment("a", 5, 2, "Why?")]})], takes_project=False) as gerrit:
+        (found,) = parsed(follower(gerrit).run())
+    assert found.messages[-1].text == "Why?"
+
+
+def test_a_reply_to_a_robot_has_the_comment_that_it_answers():
+    finding = {"src/wade.c": [comment("r", 5, 3, "Unused.", line=1, robot_id="tidy")]}
+    reply = {"src/wade.c": [comment("a", 6, 1, "A macro uses it.", line=1, in_reply_to="r")]}
+    with Gerrit([change(1, comments=reply, robot_comments=finding), change(2, comments=reply)]) as gerrit:
+        _, robot, person = parsed(follower(gerrit).run())[1].messages
+    assert (robot.author.name, robot.author.is_bot, person.parent) == ("tidy", True, robot.ref)
+    assert sum("robotcomments" in path for path in gerrit.server.paths()) == 1
+
+
+@pytest.mark.parametrize(
+    ("vote", "then", "current", "stances", "decision"),
+    [
+        ("+2", "Uploaded patch set 2: Patch Set 1 was rebased.", 2, ["approve"], "approved"),
+        ("+2", "Uploaded patch set 2.", 0, ["stale"], "undecided"),
+        ("-2", "Uploaded patch set 2.", -2, ["reject"], "undecided"),
+        ("-2", "Removed Code-Review-2 by <GERRIT_ACCOUNT_2>", 0, ["none"], "undecided"),
+    ],
+)
+def test_a_vote_stands_as_long_as_gerrit_holds_it(tmp_path, vote, then, current, stances, decision):
+    patch_sets = 2 if then.startswith("Uploaded") else 1
+    messages = [said(10, 2, f"Patch Set 1: Code-Review{vote}"), said(100, 1, then, patch_sets)]
+    labels = {"Code-Review": {"all": [account(2) | {"value": current}]}}
+    given = change(1, messages, patch_sets=patch_sets, labels=labels)
+    with Gerrit([given]) as gerrit, KnowledgeBase(tmp_path / "x.db") as kb:
+        kb.ingest(f"{gerrit.url}/q/project:{PROJECT}", embed=False)
+        assert [row["stance"] for row in kb.sql("SELECT stance FROM reviews")] == stances
+        assert kb.sql("SELECT decision FROM discussions") == [{"decision": decision}]
+        assert len(kb.sql("SELECT 1 FROM votes WHERE value != 0")) == 1
 
 
 def test_a_login_page_is_not_taken_for_an_answer():

@@ -28,8 +28,9 @@ def test_a_waiting_automatic_merge_closes_nothing_and_a_draft_loses_its_prefix()
     assert (found.state, found.closed_by, found.draft, found.title) == ("open", None, True, "wade: count steps")
 
 
-def test_a_note_on_code_has_its_hunk_and_thread():
-    changed = note(7, "changed this line in [version 2 of the diff](/x)", "odalys", system=True)
+@pytest.mark.parametrize("where", ["[version 2 of the diff](/x)", "version 2 of the diff"])
+def test_a_note_on_code_has_its_hunk_and_thread(where):
+    changed = note(7, f"changed this line in {where}", "odalys", system=True)
     removed = {"head_sha": "b" * 40, "old_path": "src/wade.c", "new_path": "src/wade.c", "old_line": 11}
     threads = [
         thread(on_line(5, "Why zero?", resolved=True), on_line(6, "Mended.", "odalys", resolved=True), changed),

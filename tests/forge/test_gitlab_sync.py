@@ -1,7 +1,9 @@
 import re
+from datetime import UTC, datetime
 
 import pytest
 
+from ingest.forges.gitlab import server
 from ingest.items import BadInput, Failure, Ignored, Item
 from kb import KnowledgeBase
 from tests.forge.dumps import only, parsed, record
@@ -122,12 +124,55 @@ def test_what_only_members_see_is_left_out_of_the_kept_input_unless_asked_for(se
         thread(note(8, "Why zero?")),
     ]
     closes = [{"web_url": f"{SITE}/hush/private/-/issues/1"}]
-    serve([merge_request(1, threads, closes_issues=closes)], [issue(2, title="Hush", confidential=True)])
+    repeated = issue(3, [thread(note(9, "marked this issue as a duplicate of hush/private#1", system=True))])
+    serve([merge_request(1, threads, closes_issues=closes)], [issue(2, title="Hush", confidential=True), repeated])
     plain, asked = Follower(SOURCE).run(), Follower(SOURCE, internal=True).run()
     assert not any(b"hush" in each.data.lower() for each in only(Item, plain))
     assert "confidential" in only(Ignored, plain)[0].cause
-    assert [len(each.messages) for each in parsed(plain)] == [2]
-    assert [len(each.messages) for each in parsed(asked)] == [4, 1]
+    assert [len(each.messages) for each in parsed(plain)] == [2, 1]
+    assert [len(each.messages) for each in parsed(asked)] == [4, 1, 1]
+
+
+def test_pages_that_hidden_notes_leave_short_or_empty_are_not_the_last(serve):
+    threads = [thread(note(id, f"Point {id}.")) | {"is_unseen": 10 < id < 17} for id in range(10, 19)]
+    serve([merge_request(1, threads)], cap=2)
+    (found,) = parsed(Follower(SOURCE).run())
+    assert [each.text for each in found.messages[1:]] == ["Point 10.", "Point 17.", "Point 18."]
+
+
+def test_an_issue_in_another_tracker_is_no_link(serve):
+    serve([merge_request(1, closes_issues=[{"id": "BIRD-12", "title": "External Issue BIRD-12"}])])
+    assert [parsed(Follower(SOURCE, internal=internal).run())[0].links for internal in (False, True)] == [(), ()]
+
+
+def test_a_note_that_came_too_soon_to_move_the_time_of_change_is_not_missed(serve):
+    busy = merge_request(1, [thread(note(5, "Why?"))], updated_at=f"{datetime.now(UTC):%Y-%m-%dT%H:%M:%S}.000Z")
+    serve([busy])
+    reader = Follower(SOURCE)
+    reader.run()
+    busy["discussions"].append(thread(note(6, "I see now.")))
+    reader.run()
+    assert reader.records[1].messages[-1].text == "I see now."
+
+
+def test_a_missing_part_is_a_failure_and_no_deletion(serve):
+    gitlab = serve([merge_request(1)])
+    gitlab.server.fail(Reply(404, json={"message": "404 Not found"}), path="/1/discussions")
+    found = Follower(SOURCE).run()
+    assert only(Failure, found) and not only(Ignored, found)
+
+
+def test_a_token_that_may_not_read_merge_requests_is_told_so(serve):
+    serve([], [issue(1)], merge_requests_enabled=False)
+    reader = Follower(SOURCE)
+    assert names(reader.run()) == ["#1"] and "may not read" in reader.notices[0]
+
+
+def test_www_is_part_of_a_servers_name(monkeypatch):
+    monkeypatch.setenv("GITLAB_HOST", "www.example.org")
+    monkeypatch.setenv("GITLAB_TOKEN", TOKEN)
+    assert server.target(SOURCE).root == "https://www.example.org"
+    assert [server.token(f"https://{host}example.org") for host in ("www.", "")] == [TOKEN, None]
 
 
 def test_issues_since_and_paths_narrow_what_is_fetched(serve):

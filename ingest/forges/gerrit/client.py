@@ -12,14 +12,15 @@ from ingest import http
 from ingest.forges import paging, sync
 from ingest.forges.base import Outcome
 from ingest.forges.gerrit import keys, parser
+from ingest.forges.gerrit.detection import is_private
 from ingest.forges.gerrit.server import Server, authorization, credentials, find_root
 from ingest.forges.gerrit.shapes import Change, Comment
 from ingest.forges.shapes import Shape
 from ingest.forges.snapshots import snapshot
-from ingest.items import BadInput, Checkpoint, Event, Failure, Ignored, Item, Request
+from ingest.items import BadInput, Checkpoint, Event, Failure, Request, Withdrawn
 
 _PAGE = 100
-_DETAILS = ["MESSAGES", "DETAILED_ACCOUNTS", "ALL_REVISIONS", "CURRENT_COMMIT", "CURRENT_FILES"]
+_DETAILS = ["MESSAGES", "DETAILED_ACCOUNTS", "DETAILED_LABELS", "ALL_REVISIONS", "CURRENT_COMMIT", "CURRENT_FILES"]
 _CONTEXT = {"enable-context": "true", "context-padding": 3}
 _PROJECT_QUERY = re.compile(r"""(?:project|repo):["{]?([^\s"{}^]+?)["}]?(?:,\d++)?/?""")
 _EXPECTED = "give the URL of a change, or of a project as in {}/q/project:NAME"
@@ -38,7 +39,9 @@ def read(request: Request) -> Iterator[Event]:
 
 
 def _place(request: Request) -> keys.Place:
-    place = keys.place(request.source) or _short_place(request)
+    # The server's URL goes into every link, so it must not hold a password.
+    source = re.sub(r"(?<=://)[^/]*@", "", request.source, count=1)
+    place = keys.place(source) or _short_place(httpx.URL(source), request)
     if place.query is None:
         return place
     if not (found := _PROJECT_QUERY.fullmatch(place.query)):
@@ -46,9 +49,8 @@ def _place(request: Request) -> keys.Place:
     return keys.Place(place.root, unquote(found[1]))
 
 
-def _short_place(request: Request) -> keys.Place:
+def _short_place(url: httpx.URL, request: Request) -> keys.Place:
     """What a change's short URL names, or the URL that a project is cloned from."""
-    url = httpx.URL(request.source)
     with http.Client(request.notify) as client:
         root = find_root(client, url)
     if root is None:
@@ -59,6 +61,10 @@ def _short_place(request: Request) -> keys.Place:
     if not rest or rest.startswith(("q/", "dashboard/")):
         raise BadInput(_EXPECTED.format(root))
     return keys.Place(root, re.sub(r"^(?:a/|p/|plugins/gitiles/)|\.git$", "", rest))
+
+
+class _Missing(BadInput):
+    """There is no such change, or it may not be seen."""
 
 
 class _Changes(sync.Listing):
@@ -80,19 +86,37 @@ class _Changes(sync.Listing):
         for number in numbers:
             yield {number: [self._outcome(number)]}
 
-    def one(self, number: int) -> Item:
-        path = f"/changes/{quote(self._project, safe='')}~{number}" if self._project else f"/changes/{number}"
-        change = self._server.get(path, Change, {"o": _DETAILS})
+    def _change(self, number: int) -> tuple[str, Change]:
+        """A change without its comments, after the path that it is at."""
+        paths = [f"/changes/{quote(self._project, safe='')}~{number}"] if self._project else []
+        # Servers before 2.15 know only the bare number, and some proxies refuse the `%2F` in a project's name.
+        for path in [*paths, f"/changes/{number}"]:
+            try:
+                return path, self._server.get(path, Change, {"o": _DETAILS})
+            except http.Refused as error:
+                if error.status != 404:
+                    raise
+                missing = error
+        raise _Missing(str(missing))
+
+    def one(self, number: int) -> Outcome:
+        path, change = self._change(number)
         comments = {} if change.total_comment_count == 0 else self._comments(f"{path}/comments")
+        # The count includes those of robots, which are kept apart.
+        if sum(map(len, comments.values())) < (change.total_comment_count or 0):
+            for file, found in self._robot_comments(f"{path}/robotcomments").items():
+                comments.setdefault(file, []).extend(found)
         whole = replace(change, site=self._server.root, comments=comments, messages=change.messages or [])
-        return snapshot("gerrit", whole, self._location(number))
+        item = snapshot("gerrit", whole, self._location(number))
+        is_hidden = is_private(item.data) and not self._request.internal
+        return Withdrawn(item.location, keys.PRIVATE, number=number) if is_hidden else item
 
     def _outcome(self, number: int) -> Outcome:
         try:
             return self.one(number)
+        except _Missing:
+            return Withdrawn(self._location(number), "no longer on Gerrit", number=number)
         except (http.Refused, http.Interrupted) as error:
-            if isinstance(error, http.Refused) and error.status == 404:
-                return Ignored(self._location(number), "no longer on Gerrit")
             # If even this fails, the fault is the server's and ends the run.
             next(self._lists(None))
             return Failure(self._location(number), str(error))
@@ -107,6 +131,15 @@ class _Changes(sync.Listing):
                 raise
             self._has_context = error.status != 400
         return self._server.get(path, dict[str, list[Comment]])
+
+    def _robot_comments(self, path: str) -> dict[str, list[Comment]]:
+        try:
+            return self._server.get(path, dict[str, list[Comment]])
+        except http.Refused as error:
+            # Not every server has them.
+            if error.status not in (404, 405, 501):
+                raise
+            return {}
 
     def _lists(self, until: datetime | None) -> Iterator[paging.Listed]:
         name = f'"{self._project}"' if re.search(r"[^\w./-]", self._project or "") else self._project

@@ -11,6 +11,7 @@ class _Visibility(Shape):
     is_private: bool | None = None
     # As `gerrit query` says it.
     private: bool | None = None
+    status: str | None = None
 
 
 def detect(data: bytes, fields: Fields, location: str) -> list[Outcome]:
@@ -33,7 +34,8 @@ def detect(data: bytes, fields: Fields, location: str) -> list[Outcome]:
 
 def is_private(data: bytes) -> bool:
     found = decode(data, _Visibility)
-    return bool(found.is_private or found.private)
+    # Until 2.15 a draft was what a private change is now.
+    return bool(found.is_private or found.private or found.status == "DRAFT")
 
 
 def _lists_comments(value: bytes) -> bool:

@@ -6,7 +6,7 @@ from datetime import UTC, datetime
 import msgspec
 
 from ingest.forges.gerrit import parser
-from ingest.forges.gerrit.shapes import Account, Change, ChangeMessage, Comment, CommitInfo, PatchSet
+from ingest.forges.gerrit.shapes import Account, Approval, Change, ChangeMessage, Comment, CommitInfo, Label, PatchSet
 from ingest.forges.shapes import Shape, decode
 from ingest.records import Discussion
 
@@ -28,11 +28,19 @@ class _File(Shape):
     file: str
 
 
+class _Vote(Shape, rename="camel"):
+    type: str
+    value: int
+    granted_on: int | None = None
+    by: Account | None = None
+
+
 class _PatchSet(Shape, rename="camel"):
     number: int
     revision: str
     created_on: int | None = None
     comments: list[_Note] = msgspec.field(default_factory=list)
+    approvals: list[_Vote] = msgspec.field(default_factory=list)
     files: list[_File] = msgspec.field(default_factory=list)
 
 
@@ -82,6 +90,7 @@ def parse(data: bytes) -> list[Discussion]:
         owner=given.owner,
         work_in_progress=given.wip,
         cherry_pick_of_change=given.cherry_pick_of_change,
+        labels=_labels(patch_sets[-1].approvals) if patch_sets else None,
         messages=messages or None,
         current_revision=current,
         revisions=revisions,
@@ -96,6 +105,15 @@ def _message(note: _Note) -> ChangeMessage:
     found = _PATCH_SET.match(note.message or "")
     number = int(found[1]) if found else None
     return ChangeMessage(author=note.reviewer, date=_time(note.timestamp), message=note.message, patch_set=number)
+
+
+def _labels(votes: list[_Vote]) -> dict[str, Label]:
+    found: dict[str, list[Approval]] = {}
+    for vote in votes:
+        if vote.by:
+            approval = Approval(**msgspec.structs.asdict(vote.by), value=vote.value, date=_time(vote.granted_on))
+            found.setdefault(vote.type, []).append(approval)
+    return {name: Label(approvals) for name, approvals in found.items()}
 
 
 def _comments(patch_sets: list[_PatchSet], messages: list[ChangeMessage]) -> dict[str, list[Comment]]:

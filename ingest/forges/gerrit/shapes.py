@@ -49,6 +49,7 @@ class Comment(Shape):
     updated: str | None = None
     author: Account | None = None
     tag: str | None = None
+    robot_id: str | None = None
     unresolved: bool | None = None
     context_lines: list[ContextLine] | None = None
 

@@ -15,7 +15,7 @@ from ingest.forges.gitlab import parser, privacy, server
 from ingest.forges.gitlab.shapes import Approvals, Issuable, NoteThread, Related, Version
 from ingest.forges.shapes import decode
 from ingest.forges.snapshots import snapshot
-from ingest.items import Checkpoint, Event, Failure, Ignored, Request
+from ingest.items import Checkpoint, Event, Failure, Request, Withdrawn
 from ingest.text import times
 
 T = TypeVar("T")
@@ -33,6 +33,8 @@ def read(request: Request) -> Iterator[Event]:
             return
         has_issues = target.sign == "#" or (target.sign is None and api.project.issues_enabled is not False)
         has_merge_requests = target.sign == "!" or (not target.sign and api.project.merge_requests_enabled is not False)
+        if not (has_merge_requests or target.sign):
+            request.notify("this project's merge requests are turned off, or the token may not read them")
         yield from sync.follow(request, merge_requests if has_merge_requests else None, issues if has_issues else None)
 
 
@@ -62,7 +64,7 @@ class _Issuables(sync.Listing):
         path = f"{self.section}/{number}"
         given = self._listed.pop(number, None) or self._api.get(path, Issuable)
         if given.confidential and not self._request.internal:
-            return [Ignored(self._location(number), privacy.CONFIDENTIAL)]
+            return [self._withdrawn(number, privacy.CONFIDENTIAL)]
         whole = self._completed(given, path)
         return [snapshot("gitlab", replace(whole, is_complete=True), self._location(number))] if whole else []
 
@@ -75,13 +77,23 @@ class _Issuables(sync.Listing):
             return self.one(number)
         except (http.Refused, http.Interrupted) as error:
             status = error.status if isinstance(error, http.Refused) else None
-            if status == 404:
-                return [Ignored(self._location(number), "no longer on GitLab")]
+            if status == 404 and not self._exists(number):
+                return [self._withdrawn(number, "no longer on GitLab")]
             if status in (401, 429):
                 raise
             # If even this fails, the fault is the server's and ends the run.
             next(self._api.pages(self.section))
             return [Failure(self._location(number), str(error))]
+
+    def _exists(self, number: int) -> bool:
+        try:
+            self._api.get(f"{self.section}/{number}", Issuable)
+        except http.Refused as error:
+            return error.status != 404
+        return True
+
+    def _withdrawn(self, number: int, cause: str) -> Withdrawn:
+        return Withdrawn(self._location(number), cause, number=number, is_issue=self.section == "issues")
 
     def _lists(self, order: str, until: datetime | None) -> Iterator[paging.Listed]:
         params = {"state": "all", "scope": "all", "order_by": f"{order}_at", "sort": "desc"}
@@ -106,11 +118,6 @@ class _Issuables(sync.Listing):
                 raise
             return None
 
-    def _within_project(self, related: list[Related] | None) -> list[Related] | None:
-        """Those in this project, unless all is asked for: the token may see others that are private."""
-        own = f"{self._api.project.web_url}/"
-        return related and [each for each in related if self._request.internal or (each.web_url or "").startswith(own)]
-
     def _location(self, number: int) -> str:
         return f"{self._api.project.web_url}/-/{self.section}/{number}"
 
@@ -121,9 +128,9 @@ class _Issues(_Issuables):
     def _completed(self, given: Issuable, path: str) -> Issuable | None:
         if not self._is_wanted(given, ()):
             return None
-        closers = self._optional(f"{path}/closed_by", list[Related]) if given.state == "closed" else None
+        closers = self._optional(f"{path}/closed_by?per_page=100", list[Related]) if given.state == "closed" else None
         threads = self._api.all(f"{path}/discussions", list[NoteThread])
-        return replace(given, discussions=threads, closing_merge_requests=self._within_project(closers))
+        return replace(given, discussions=threads, closing_merge_requests=closers)
 
 
 class _MergeRequests(_Issuables):
@@ -150,7 +157,7 @@ class _MergeRequests(_Issuables):
             versions[index] = version
         closed = self._optional(f"{path}/closes_issues?per_page=100", list[Related])
         approvals = self._optional(f"{path}/approvals", Approvals)
-        return replace(given, versions=versions, approvals=approvals, closes_issues=self._within_project(closed))
+        return replace(given, versions=versions, approvals=approvals, closes_issues=closed)
 
 
 def _total(headers: Mapping[str, str]) -> int | None:

@@ -50,7 +50,7 @@ def target(source: str) -> Target:
         sign = found and found["sign"]
     else:
         url = urlsplit(source)
-        root, found = "://".join(tokens.origin(source)), _PATH.fullmatch(unquote(url.path))
+        root, found = _origin(source), _PATH.fullmatch(unquote(url.path))
         sign = found and found["section"] and ("!" if found["section"] == "merge_requests" else "#")
         if found and sign and not found["number"] and _FILTER.search(url.query):
             raise BadInput("this is a filtered list: give its URL without the `?...`, and narrow it by --topic")
@@ -61,7 +61,7 @@ def target(source: str) -> Target:
 
 def token(root: str) -> str | None:
     """The token in the environment, if it is for this server: the one in `GITLAB_HOST`, else gitlab.com."""
-    is_home = tokens.origin(root)[1] == tokens.origin(_home())[1] and tokens.is_secure(root)
+    is_home = urlsplit(root).netloc == urlsplit(_home()).netloc and tokens.is_secure(root)
     given = os.environ.get("GITLAB_TOKEN") or os.environ.get("GITLAB_ACCESS_TOKEN") or ""
     return given.strip() or None if is_home else None
 
@@ -69,7 +69,14 @@ def token(root: str) -> str | None:
 def _home() -> str:
     given = os.environ.get("GITLAB_HOST", "").strip() or keys.PUBLIC_HOST
     folder = given.partition("://")[2] or given
-    return "/".join(filter(None, ["://".join(tokens.origin(given)), folder.partition("/")[2].strip("/")]))
+    return "/".join(filter(None, [_origin(given), folder.partition("/")[2].strip("/")]))
+
+
+def _origin(address: str) -> str:
+    """The scheme and host. Only on gitlab.com is the name without `www.` known to be the same server."""
+    scheme, host = tokens.origin(address)
+    has_www = host != keys.PUBLIC_HOST and f"www.{host}" in address.lower()
+    return f"{scheme}://{'www.' if has_www else ''}{host}"
 
 
 class Api:
@@ -125,7 +132,7 @@ class Api:
     def _sign_in(self) -> str:
         if self._token:
             return "check that GITLAB_TOKEN is current, has the scope read_api, and may see it"
-        host = tokens.origin(self._root)[1]
+        host = urlsplit(self._root).netloc
         also = "" if host == keys.PUBLIC_HOST else f", and GITLAB_HOST to {host}"
         return f"GitLab gives notes only with a token, so set GITLAB_TOKEN to one with the scope read_api{also}"
 

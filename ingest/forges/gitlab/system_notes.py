@@ -16,7 +16,7 @@ _ACTIONS: dict[Action, str] = {
     "merged": r"(?:status changed to )?merged\b",
 }
 _ACTION = [(action, re.compile(pattern, re.IGNORECASE)) for action, pattern in _ACTIONS.items()]
-LINE_CHANGED = re.compile(r"changed this (?:line|file) in \[version \d++ of the diff")
+LINE_CHANGED = re.compile(r"changed this (?:line|file) in \[?version \d++ of the diff")
 DUPLICATE_OF = re.compile(r"marked this (?:issue|item) as a duplicate of (\S++)")
 
 

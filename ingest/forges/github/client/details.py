@@ -9,7 +9,7 @@ from ingest.forges.github.client import queries
 from ingest.forges.github.client.api import Answer, Api, Fault, Json, Overloaded
 from ingest.forges.github.client.shrinking import persist
 from ingest.forges.snapshots import snapshot
-from ingest.items import Failure, Ignored
+from ingest.items import Failure, Withdrawn
 
 BATCH = 25
 # Good calls before the batch is doubled again: each failure costs ten seconds and extra quota.
@@ -44,7 +44,7 @@ class Details:
     def one(self, number: int) -> list[Outcome]:
         """What became of this one; nothing if there is none with the number."""
         outcomes = self._outcomes(number, None)
-        return [] if isinstance(outcomes[0], Ignored) else outcomes
+        return [] if isinstance(outcomes[0], Withdrawn) else outcomes
 
     def _together(self, numbers: Sequence[int]) -> Answer:
         answer = self._api.about_repository(self._asking.details(numbers, queries.PAGE))
@@ -81,8 +81,10 @@ class Details:
                 answer = self._alone(number)
             faults = _faults(answer, number)
             if not isinstance(pull := answer.data.get(queries.alias(number)), dict):
-                gone = any(fault.type == "NOT_FOUND" for fault in faults)
-                return [Ignored(location, "no longer on GitHub") if gone else Failure(location, str(answer.error()))]
+                if not any(fault.type == "NOT_FOUND" for fault in faults):
+                    return [Failure(location, str(answer.error()))]
+                is_issue = self._asking.field == "issue"
+                return [Withdrawn(location, "no longer on GitHub", number=number, is_issue=is_issue)]
             faults += self._complete(number, pull)
         except Overloaded as error:
             # If even this fails, the fault is the server's and ends the run.
