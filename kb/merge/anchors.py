@@ -3,6 +3,7 @@
 import hashlib
 import re
 from collections.abc import Iterable, Iterator
+from functools import lru_cache
 
 from msgspec import Struct
 
@@ -53,6 +54,7 @@ def anchors(names: Iterable[str]) -> tuple[int, ...]:
     return tuple(set(map(anchor, set(names))))
 
 
+@lru_cache(maxsize=4096)
 def anchor(name: str) -> int:
     """The hash of a key, a ref or a Message-ID."""
     return _hashed((_SUFFIX.sub("", name) if "~" in name else name).encode())

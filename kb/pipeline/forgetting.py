@@ -3,7 +3,7 @@
 import hashlib
 import json
 import sqlite3
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field
 
@@ -16,6 +16,7 @@ from kb.merge import identities, keys
 from kb.pipeline import git, people, sources
 from kb.pipeline.assembler import Assembler
 from kb.pipeline.finalize import finalize
+from kb.pipeline.redaction import distinctive_lines
 from kb.pipeline.report import Report
 from kb.pipeline.tombstones import places
 from kb.progress import Reporter
@@ -145,8 +146,16 @@ def _person(db: sqlite3.Connection, assembler: Assembler, name: str) -> list[str
            UNION SELECT cluster FROM inputs WHERE NOT wanted""",
         [json.dumps(list(found))],
     )
-    _redact(db, assembler, [cluster for (cluster,) in rows])
+    written = db.execute("SELECT text, created_at FROM messages WHERE author = ? ORDER BY created_at DESC", [name])
+    lines = {line: time or "" for text, time in written for line in distinctive_lines(text)}
+    _redact(db, assembler, {*(cluster for (cluster,) in rows), *_quoting(db, lines)}, lines)
     return list(dict.fromkeys([name, *sorted(filter(None, (each for person in own for each in _spellings(person))))]))
+
+
+def _quoting(db: sqlite3.Connection, lines: Mapping[bytes, str]) -> Iterator[int]:
+    """The clusters in which a message has one of these lines beside its own words."""
+    sql = "SELECT cluster, body FROM messages CROSS JOIN discussions ON key = discussion WHERE instr(body, '>')"
+    return (cluster for cluster, body in db.execute(sql) if not lines.keys().isdisjoint(distinctive_lines(body)))
 
 
 def _spellings(person: Person) -> tuple[str | None, ...]:
@@ -169,12 +178,14 @@ def _in_mailmap(db: sqlite3.Connection, own: list[Person]) -> list[Person]:
 _REMOVALS = {"source": _source, "discussion": _discussion, "person": _person}
 
 
-def _redact(db: sqlite3.Connection, assembler: Assembler, clusters: Iterable[int]) -> None:
+def _redact(
+    db: sqlite3.Connection, assembler: Assembler, clusters: Iterable[int], lines: Mapping[bytes, str] | None = None
+) -> None:
     for cluster in clusters:
         members = inputs.in_cluster(db, cluster)
         with suppress(BadInput):  # the assembler has reported it
             before = [assembler.records(kept) for kept in members]
-            for kept, records, left in zip(members, before, assembler.redactor.redacted(before), strict=True):
+            for kept, records, left in zip(members, before, assembler.redactor.redacted(before, lines), strict=True):
                 if left != records:
                     assembler.touch([cluster])
                     if left:

@@ -1,7 +1,8 @@
 """Taking what was forgotten out of records that still have it."""
 
 import re
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from functools import partial
 
 from msgspec.structs import replace
 
@@ -15,6 +16,8 @@ from kb.store.repositories import Repositories
 
 # A line that no `>` marks is taken for a quote only from this many letters on.
 _SHORTEST_UNMARKED = 8
+# Outside the discussion where it was written, a quoted line is known for someone's only from this many letters on.
+_SHORTEST_ELSEWHERE = 30
 _QUOTE_MARKS = re.compile(r"(?:[ \t]{0,4}>)*+")
 
 
@@ -25,15 +28,21 @@ class Redactor:
         self._tombstones = tombstones
         self._repositories = repositories
 
-    def redacted(self, inputs: Sequence[list[Discussion]]) -> list[list[Discussion]]:
-        """The records of each of these inputs, without what was forgotten. They may quote each other."""
+    def redacted(
+        self, inputs: Sequence[list[Discussion]], lines: Mapping[bytes, str] | None = None
+    ) -> list[list[Discussion]]:
+        """The records of each of these inputs, without what was forgotten.
+
+        They may quote each other, or `lines`: the `distinctive_lines` that a forgotten person wrote elsewhere, and when.
+        """
         if not self._tombstones:
             return list(inputs)
         theirs: list[Message] = []
         left = [[kept for record in records if (kept := self._redacted(record, theirs))] for records in inputs]
         forgotten = _letters(theirs)
-        remaining = _letters(m for records in left for record in records for m in record.messages) if theirs else b""
-        return [[self._unquoted(record, forgotten, remaining) for record in records] for records in left]
+        messages = (message for records in left for record in records for message in record.messages)
+        remaining = _letters(messages) if theirs or lines else b""
+        return [[self._unquoted(record, forgotten, lines or {}, remaining) for record in records] for records in left]
 
     def _redacted(self, record: Discussion, theirs: list[Message]) -> Discussion | None:
         """The record without forgotten people's messages, which are added to `theirs`; None if nothing is left."""
@@ -70,26 +79,35 @@ class Redactor:
             self._tombstones.bury_discussion([own])  # so that the replies to this reply are known too
         return any(map(covers, (own, *envelope.aliases)))
 
-    def _unquoted(self, record: Discussion, forgotten: bytes, remaining: bytes) -> Discussion:
-        """The record without its quotes of the `forgotten` words, or where those are gone, of a forgotten mail."""
-        above = record.envelope.references[::-1] if record.envelope and not record.key else ()
+    def _unquoted(
+        self, record: Discussion, forgotten: bytes, lines: Mapping[bytes, str], remaining: bytes
+    ) -> Discussion:
+        """The record without its quotes of forgotten words; where those are gone, without those of a forgotten mail."""
+        above = record.envelope.references[::-1] if record.envelope and not record.key and not forgotten else ()
         depths = {depth for depth, name in enumerate(above, 1) if self._tombstones.covers_mail(name)}
-        if not forgotten and not depths:
+        if not (forgotten or lines or depths):
             return record
+        # Some mailers mark no quote, and put the whole of the mail that they answer below the reply.
+        if 1 in depths and not any("\n>" in f"\n{message.body}" for message in record.messages):
+            depths.add(0)
+        remaining = remaining or _letters(record.messages)
 
-        if not forgotten:
-            remaining = _letters(record.messages)
-            # Some mailers mark no quote, and put the whole of the mail that they answer below the reply.
-            if 1 in depths and not any("\n>" in f"\n{message.body}" for message in record.messages):
-                depths.add(0)
-
-        def is_theirs(line: str, depth: int) -> bool:
+        def is_theirs(time: str, line: str, depth: int) -> bool:
             letters = _letters_of(line)
             if not letters or (not depth and len(letters) < _SHORTEST_UNMARKED):
                 return False
-            return (letters in forgotten if forgotten else depth in depths) and letters not in remaining
+            # What was quoted before they wrote it is someone else's, from whom they copied.
+            from_elsewhere = depth > 0 and letters in lines and lines[letters] <= time
+            return (from_elsewhere or depth in depths or letters in forgotten) and letters not in remaining
 
-        return replace(record, messages=tuple(_without_quotes(message, is_theirs) for message in record.messages))
+        messages = tuple(_without_quotes(m, partial(is_theirs, m.created_at or "~")) for m in record.messages)
+        return replace(record, messages=messages)
+
+
+def distinctive_lines(text: str) -> set[bytes]:
+    """The letters of each line that is long enough to be known wherever it is quoted."""
+    lines = (_letters_of(line) for line in text.split("\n") if len(line) >= _SHORTEST_ELSEWHERE)
+    return {letters for letters in lines if len(letters) >= _SHORTEST_ELSEWHERE}
 
 
 def _without(messages: tuple[Message, ...], gone: set[int]) -> tuple[Message, ...]:

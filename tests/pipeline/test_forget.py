@@ -216,3 +216,11 @@ def test_the_stored_records_of_a_large_thread_are_reached_too(base, monkeypatch)
     assert not traces(base)
     assert column(base, "SELECT text FROM messages ORDER BY position") == ["Some words.", "So it is.", "Good."]
     assert column(base, "SELECT count(*) FROM parsed_inputs") == [3]
+
+
+def test_a_quote_in_another_discussion_goes_too(base):
+    words = f"The cause is {SECRET}, at the far end of the ring."
+    feed(base, pull([comment(1, "bokoro", words)]), pull([comment(2, "cmarsh", f"> {words}\n\nFixed.", number=8)], 8))
+    assert base.forget(person="bokoro").affected == ["example/wren#7", "example/wren#8"]
+    assert not traces(base)
+    assert base.show("8").messages[1].text == "Fixed."
