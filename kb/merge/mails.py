@@ -3,6 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cached_property
 
 from msgspec.structs import replace
 
@@ -29,7 +30,13 @@ class DistinctMail:
         ids = {name for copy in self.copies for name in (_envelope(copy).message_id, *_envelope(copy).aliases) if name}
         return sorted(ids - {self.envelope.message_id})
 
-    @property
+    @cached_property
+    def letters(self) -> bytes:
+        """Its words and its patch, squeezed, in which a reply's quotes can be looked for."""
+        parts = (part for m in self.record.messages for part in (m.text, m.commit and m.commit.diff))
+        return squeezed_ascii("\n".join(filter(None, parts)))
+
+    @cached_property
     def lists(self) -> set[str]:
         """The projects that its copies came through."""
         return {copy.record.project for copy in self.copies if copy.record.project}

@@ -2,6 +2,7 @@
 
 import hashlib
 from datetime import UTC, datetime
+from functools import lru_cache
 
 from msgspec.structs import replace
 
@@ -26,6 +27,7 @@ def squeezed_ascii(text: str) -> bytes:
     return whole.translate(None, _NOT_ASCII) or whole
 
 
+@lru_cache(maxsize=1024)
 def seconds(time: str | None) -> float | None:
     """A stored time as a number; a bare date counts as its midnight in UTC."""
     try:

@@ -62,8 +62,9 @@ class ReplyForest:
             if not subject or mail.record.key:
                 continue
             reach = subject_reach(mail.record, mail.envelope) if mail in parentless else 0
+            quoted = _quoted_lines(mail) if reach and mail.envelope.references and by_subject[subject] else []
             for earlier in islice(_recent_on_list(mail, by_subject[subject]), reach):
-                if not mail.envelope.references or _answers(mail, earlier):
+                if not mail.envelope.references or _answers(mail, quoted, earlier):
                     self._link(self._missing_top(mail.id, stored), earlier.id)
                     break
             by_subject[subject].append(mail)
@@ -121,17 +122,20 @@ def _recent_on_list(mail: DistinctMail, earlier: list[DistinctMail]) -> Iterator
             yield other
 
 
-def _answers(reply: DistinctMail, mail: DistinctMail) -> bool:
+def _answers(reply: DistinctMail, quoted: list[bytes], mail: DistinctMail) -> bool:
     """Whether a reply that names an unknown parent means this mail, whose Message-ID its list may have rewritten."""
     if (reply.envelope.version or 1, reply.envelope.part) != (mail.envelope.version or 1, mail.envelope.part):
         return False
+    if not quoted:
+        return (gap(mail.sent_at, reply.sent_at) or 0) <= UNQUOTED_WINDOW
+    return 2 * sum(map(mail.letters.__contains__, quoted)) >= len(quoted)
+
+
+def _quoted_lines(reply: DistinctMail) -> list[bytes]:
+    """The letters of the last lines that it quotes."""
     remarks = [remark for message in reply.record.messages for remark in message.remarks]
     quoted = "\n".join(remark.quote or (remark.code and remark.code.hunk) or "" for remark in remarks)
-    lines = [words for line in quoted.splitlines() if len(words := squeezed_ascii(line)) >= SHORTEST_QUOTE][-20:]
-    if not lines:
-        return (gap(mail.sent_at, reply.sent_at) or 0) <= UNQUOTED_WINDOW
-    written = squeezed_ascii("\n".join(m.text + ((m.commit and m.commit.diff) or "") for m in mail.record.messages))
-    return 2 * sum(line in written for line in lines) >= len(lines)
+    return [words for line in quoted.splitlines() if len(words := squeezed_ascii(line)) >= SHORTEST_QUOTE][-20:]
 
 
 def is_submission(record: Discussion, envelope: Envelope) -> bool:

@@ -33,7 +33,7 @@ class Redactor:
     ) -> list[list[Discussion]]:
         """The records of each of these inputs, without what was forgotten.
 
-        They may quote each other, or `lines`: the `distinctive_lines` that a forgotten person wrote elsewhere, and when.
+        They may quote each other, or `lines`: the `distinctive_lines` that the forgotten wrote elsewhere, and when.
         """
         if not self._tombstones:
             return list(inputs)
