@@ -9,7 +9,7 @@ from kb.model import LANDED, MAILED_KINDS, Quote
 from kb.queries import changelog, versions
 from kb.queries.digest import quote_of, ruling_of
 from kb.queries.results import History, HistoryStep, LandedCommit
-from kb.text import quoting
+from kb.text import quoting, terms
 
 # The role of the source of each kind of link whose target is in the history.
 _SEQUELS = {"relands": "reland", "reverts": "revert", "cherry_picks": "cherry_pick"}
@@ -133,20 +133,33 @@ def _previous(db: sqlite3.Connection, key: str) -> str | None:
 
 
 def _objection(db: sqlite3.Connection, key: str) -> Quote | None:
-    """Opposition to the whole, else the request that was argued over longest, else any standing request."""
+    """Opposition to the whole, else the request that the next changelog answers or that was argued over longest."""
     rows = db.execute(
-        """SELECT evidence_ref, evidence, iif(stance = 'reject', 1e6, 0) AS weight, created_at FROM reviews
+        """SELECT evidence_ref, evidence, stance = 'reject', 0, created_at FROM reviews
            WHERE discussion = ?1 AND stance IN ('reject', 'changes', 'addressed') AND evidence NOT NULL
            UNION ALL
-           SELECT t.message, point_text, (SELECT count(*) FROM remarks WHERE thread = t.ref), m.created_at
+           SELECT t.message, point_text, 0, (SELECT count(*) FROM remarks WHERE thread = t.ref), m.created_at
            FROM threads t CROSS JOIN messages m ON m.ref = t.message
            WHERE t.discussion = ?1 AND point = 'request' AND point_text NOT NULL AND m.role = 'reviewer'
-           ORDER BY weight DESC, created_at, 1, 2""",
+           ORDER BY created_at, 1, 2""",
         [key],
     )
     # "Same here." says nothing away from its code.
-    telling = (row for row in rows.fetchall() if len(row[1].split()) >= quoting.REASON)
-    return next((quote_of(db, ref, text) for ref, text, *_ in telling), None)
+    telling = [row for row in rows if len(row[1].split()) >= quoting.REASON and not row[1].endswith((";", "{", "}"))]
+    if not telling:
+        return None
+    following = db.execute(
+        """SELECT key, d.kind, version FROM links CROSS JOIN discussions d ON key = source
+           WHERE target = ? AND links.kind = 'supersedes'""",
+        [key],
+    )
+    changed = _terms(" ".join(each.text or "" for row in following.fetchall() for each in _changes(db, *row)))
+    ref, text, *_ = max(telling, key=lambda row: (row[2], len(_terms(row[1]) & changed) + row[3] / 2))
+    return quote_of(db, ref, text)
+
+
+def _terms(text: str) -> set[str]:
+    return set(fingerprints.words(text)) - terms.STOP_WORDS
 
 
 def _changes(db: sqlite3.Connection, key: str, kind: str, version: int | None) -> tuple[Quote, ...]:

@@ -101,6 +101,7 @@ def derived(base):
         "SELECT ref, stance FROM messages",
         "SELECT ref, outcome FROM threads",
         *(f"SELECT * FROM {table}" for table in ("reviews", "decisions", "discussion_topics", "links")),
+        *(f"SELECT * FROM {table}" for table in ("proposals", "landed_patches", "maintainers")),
         *(f"SELECT * FROM {view}" for view in ("follow_ups", "reviewers_by_topic", "review_times")),
     )
     return {query: sorted(map(repr, base.sql(query))) for query in queries}

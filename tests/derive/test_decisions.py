@@ -1,5 +1,6 @@
 import pytest
 
+from kb.text import phrases, tokens
 from tests.derive.made_up import decision, feed, key, mail, patch, pull, reply, series
 
 ROBOT = {"login": "queue[bot]", "bot": True}
@@ -58,6 +59,32 @@ PULLS = {
         closed("ben", ("ben", "GitHub did not detect the merge, closing.")), "merged", "detect",
     ),
     "abandoned": (closed("ana", state="abandoned"), "withdrawn", None),
+    "abandoned with its reason": (
+        closed("ana", ("ana", "The profile shows that it saves nothing."), state="abandoned"), "withdrawn", "profile",
+    ),
+    "abandoned by another for silence": (
+        closed("ben", ("ben", "Abandoned due to inactivity."), state="abandoned"), "closed", "inactivity",
+    ),
+    "the author gives way": (
+        closed("ana", ("ben", "I don't think this is worth the complexity."), ("ana", "Ok.")), "rejected", "worth",
+    ),
+    "the author agrees with an argument": (
+        closed("ana", ("ben", "Callers rely on a fresh map after a reload."), ("ana", "Good point, closing.")),
+        "rejected", "fresh map",
+    ),
+    "an objection that others outvoted": (
+        closed("ana", ("ben", "This is overkill."), ("cy", "LGTM"), ("ana", "I have no time to finish it.")),
+        "withdrawn", "no time",
+    ),
+    "the reason before a bare closing": (
+        closed("ana", ("ana", "The profile shows that it saves nothing."), ("ana", "Closing.")), "withdrawn", "profile",
+    ),
+    "a closer's argument in no set phrase": (
+        closed("ben", ("ben", "The map comes from the target description at build time.")), "rejected", "target",
+    ),
+    "a closer who wants it in another shape": (
+        closed("ben", ("ben", "Please open a new pull request against main.")), "closed", "against main",
+    ),
     "signed off": (still_open(("ben", "LGTM")), "approved", "LGTM"),
     "the author cannot approve": (still_open(("ana", "LGTM")), "undecided", None),
     "a bare +1 decides nothing": (still_open(("ben", "+1")), "undecided", None),
@@ -92,6 +119,12 @@ PULLS = {
 MAILS = {
     "applied": ([patch("p"), reply("p", "Applied, thanks!")], "merged", "Applied"),
     "applied by its author": ([patch("p"), reply("p", "Applied, thanks!", "Ana Moss")], "merged", "Applied"),
+    "pushed": ([patch("p"), reply("p", "Patch pushed.")], "merged", "pushed"),
+    "merged by its author": ([*series("p", TWO), reply("p2", "I've merged both patches.", "Ana Moss")], "merged", "both"),
+    "pushed for others to try": (
+        [patch("p"), reply("p", "I pushed it to my GitHub fork.", "Ana Moss")], "undecided", None,
+    ),
+    "one patch of two applied": ([*series("p", TWO), reply("p2", "Applied, thanks!")], "undecided", None),
     "applied, then dropped": (
         [patch("p"), reply("p", "Applied, thanks!"), reply("p", "It hangs, so I dropped it.", minute=90)],
         "reverted", "hangs",
@@ -185,3 +218,25 @@ def test_a_huge_line_is_quoted_briefly(base):
     found = decision(base, 1)
     assert found["decision"] == "rejected"
     assert len(found["evidence"]) <= 400
+
+
+@pytest.mark.parametrize(
+    ("report", "expected", "landed"),
+    [
+        ("Applied, thanks!\n\n[2/4] two\n      commit: 1a2b3c4d5e6f", "undecided", [("two", "1a2b3c4d5e6f")]),
+        ("Applied 1-2 and 4, thanks.", "merged", [("one", None), ("two", None), ("four", None)]),
+        ("I have applied the first two patches.", "undecided", [("one", None), ("two", None)]),
+        ("Applied all but patch 3.", "merged", [("one", None), ("two", None), ("four", None)]),
+    ],
+)
+def test_a_series_says_which_of_its_patches_were_applied(base, report, expected, landed):
+    feed(base, *series("p", ["one", "two", "three", "four"]), reply("p", report))
+    assert decision(base, "p")["decision"] == expected
+    assert [tuple(row.values()) for row in base.sql("SELECT subject, sha FROM landed_patches")] == landed
+
+
+def test_the_phrases_of_endings_are_written_in_the_tokenizers_words():
+    written = {
+        word for _, places in phrases.table(("endings.txt",)) for place in places for word in " ".join(place).split()
+    }
+    assert {word for word in written if word.islower() and word not in tokens.of(word)} == set()

@@ -9,6 +9,10 @@ REASON = "It makes the scheduler hang on every build with debug info."
 TWO = ["spill: count slots", "spill: reuse slots"]
 
 
+def tagged(name, tag, text="", day=9, **fields):
+    return mail(name, f"[{tag}] spill: reuse slots", text, day=day, path="lib/spill.c", **fields)
+
+
 @pytest.fixture(params=["together", "in order", "backwards"])
 def arrive(request, base):
     """Feeds its inputs in one run, or one a run in either order."""
@@ -136,8 +140,25 @@ def test_a_version_is_known_under_another_title_or_with_no_number(base, old, new
         ([patch("a"), reply("a", "Applied, thanks!")], [patch("b", day=9)]),
         ([patch("a")], [patch("b", "parser: skip comments", 2, day=9, path="lib/parse.c")]),
         (series("a", [*TWO, "spill: test"]), [patch("b", day=9)]),
+        (series("a", TWO), [tagged("b", "PATCH v2 2/2", to="a2")]),
+        ([patch("a")], [tagged("b", "PATCH 6.1")]),
+        ([patch("a")], [tagged("b", "PATCH for-19.07")]),
+        ([patch("a")], [tagged("b", "PATCH v2", f"commit {SHA} upstream.")]),
+        ([tagged("a", "PATCH libreed", day=0)], [tagged("b", "PATCH egret-tools")]),
+        ([patch("a")], [patch("b", day=9, path="tools/spill.c")]),
     ],
-    ids=["same cover title", "the first had landed", "other work", "one patch split off"],
+    ids=[
+        "same cover title",
+        "the first had landed",
+        "other work",
+        "one patch split off",
+        "one patch sent again",
+        "a release's branch",
+        "for a release",
+        "a backport",
+        "another repository",
+        "another file",
+    ],  # fmt: skip
 )
 def test_other_work_by_the_same_author_is_no_version(base, old, new):
     feed(base, *old, *new)
@@ -149,3 +170,70 @@ def test_a_patch_listed_in_a_pull_request_has_landed(base, arrive):
     arrive(patch("a"), mail("pull", "[GIT PULL] Fixes", text, who="Ben Okoro", day=5))
     found = decision(base, "a")
     assert (found["decision"], found["basis"], found["evidence_ref"]) == ("merged", "inferred", "pull@example.org")
+
+
+def test_series_that_are_joined_are_each_superseded(base):
+    more = ["map: cache it", "map: test it"]
+    feed(base, *series("a", TWO), *series("b", more, cover="Cache", day=1), *series("c", TWO + more, 2, day=2))
+    assert links(base, "supersedes") == {("c", "a"), ("c", "b")}
+
+
+def test_a_version_with_a_new_subject_is_known_by_its_lines(base):
+    feed(base, patch("a"), patch("b", "Free what is dead", 2, day=3).replace("+b\n", "+a\n"))
+    assert links(base, "supersedes") == {("b", "a")}
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "expected"),
+    [
+        (pull(1, **CLOSED), pull(2), "superseded"),
+        (pull(1, ("ben", "NACK, it goes stale."), **CLOSED), pull(2), "rejected"),
+        (pull(1, ("ana", "I have no time for this."), state="closed", closed_by="ana"), pull(25), "withdrawn"),
+    ],
+)
+def test_a_change_that_is_opened_again_is_linked_and_keeps_a_reason_of_its_own(base, arrive, old, new, expected):
+    arrive(old, new)
+    assert [target for _, target in links(base, "supersedes")] == [1]
+    assert decision(base, 1)["decision"] == expected
+
+
+@pytest.mark.parametrize("new", [pull(2, author="cy"), pull(9, base_branch="1.x"), pull(90)])
+def test_a_like_title_from_someone_else_for_another_branch_or_much_later_is_no_attempt(base, new):
+    feed(base, pull(1, **CLOSED), new)
+    assert links(base, "supersedes") == set()
+
+
+def issue(number, *says, **fields):
+    return pull(number, *says, kind="issue", title="Slow calls", **fields)
+
+
+def test_only_a_change_that_landed_fixes_an_issue(base, arrive):
+    arrive(issue(1, **CLOSED), pull(2, body="Fixes #1", title="One"), pull(3, body="Closes #1 and #2.", **MERGED))
+    assert links(base, "fixes") == {(3, 1)}
+
+
+def test_an_issues_closing_words_name_its_duplicate_or_its_fix(base):
+    feed(
+        base,
+        issue(1, ("ben", "Duplicate of #2"), **CLOSED),
+        issue(2, ("cy", "LGTM"), ("ben", "Fixed in #3, thanks for the report."), **CLOSED),
+        pull(3, **MERGED),
+        issue(4, ("ben", "This is by design."), state_reason="not_planned", **CLOSED),
+        issue(5, ("ben", "LGTM")),
+    )
+    assert (links(base, "duplicates"), links(base, "fixes")) == ({(1, 2)}, {(3, 2)})
+    assert [decision(base, n)["decision"] for n in (1, 2, 4, 5)] == ["closed", "closed", "rejected", "undecided"]
+
+
+def test_an_issue_is_no_successor(base, arrive):
+    arrive(pull(1, ("ana", "Closing in favour of #2."), state="closed", closed_by="ana"), issue(2))
+    assert (decision(base, 1)["decision"], links(base, "supersedes")) == ("withdrawn", set())
+
+
+def test_the_links_that_a_platform_recorded_count(base, arrive):
+    def tied(number, kind, **fields):
+        return pull(number, title=kind, links=[{"kind": kind, "target": key(1)}], **MERGED, **fields)
+
+    arrive(pull(1, **MERGED), tied(2, "cherry_picks"), tied(3, "reverts", body=REASON))
+    assert (links(base, "cherry_picks"), links(base, "reverts")) == ({(2, 1)}, {(3, 1)})
+    assert (decision(base, 1)["decision"], decision(base, 1)["evidence"]) == ("reverted", REASON)

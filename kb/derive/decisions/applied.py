@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from ingest.mail import subjects
 from kb.derive import fingerprints
+from kb.derive.decisions import wording
 from kb.derive.timeline import Timeline, TimelineMessage
 from kb.derive.verdicts import WEAK
 
@@ -14,6 +15,9 @@ _LISTED = re.compile(
     r"^[ \t-]*\[(?:[^\[\]\n]{0,40},)?(?P<part>\d{1,3})/(?P<parts>\d{1,3})\] (?P<subject>[^\n]{1,300})"
     r"(?:\n[ \t]*(?:commit: |https?://\S*[/=])(?P<sha>[0-9a-f]{7,64})\b)?",
     re.M,
+)
+_HINT = re.compile(
+    r"[Pp]ushed|pplied|erged|ommitted|anded|nstalled|hecked i|ueued|took|taken|accepted|picked| is now in"
 )
 _NUMBER = r"#?\d{1,2}(?:/\d{1,2})?"
 _RANGE = re.compile(rf"({_NUMBER})(?: ?(?:-|\.{{2,3}}|to|through) ?({_NUMBER}))?")
@@ -25,9 +29,10 @@ _EXCEPT = re.compile(r"\b(?:except(?: for)?|all but|apart from|other than|dropp(
 
 
 class Report(NamedTuple):
-    """The message that reports a patch as applied, and the commit if it gives one."""
+    """The message that reports a patch as applied, its sentence, and the commit if it gives one."""
 
     message: TimelineMessage
+    sentence: str
     sha: str | None = None
 
 
@@ -36,21 +41,31 @@ def is_most(landed: int, patches: int) -> bool:
     return 2 * landed > patches
 
 
-def is_report(timeline: Timeline, message: TimelineMessage) -> bool:
-    """Whether a mail says that the change, or part of it, was applied."""
-    said = message.verdict.label == "applied" and message.verdict.strength > WEAK
-    return said and message.kind not in ("inline", "description") and not timeline.proposes(message)
+def report_in(timeline: Timeline, message: TimelineMessage) -> Report | None:
+    """The words in which a message says that the change, or part of it, was applied."""
+    if message.kind in ("inline", "description") or timeline.proposes(message):
+        return None
+    if message.verdict.label == "applied" and message.verdict.strength > WEAK:
+        return Report(message, message.verdict.evidence or "")
+    if message.kind != "mail" or message.role == "bot" or not _HINT.search(message.text):
+        return None
+    for sentence in wording.read(timeline, message.text):
+        cue = sentence.cue("pushed")
+        is_own_tree = message.role == "author" and sentence.has("private-tree")
+        if cue and sentence.is_real(cue) and not (sentence.has("trial") or sentence.references or is_own_tree):
+            return Report(message, sentence.text)
+    return None
 
 
 def reports(timeline: Timeline) -> dict[int, Report]:
     """The first report of each patch, by its position in `commits`."""
     found: dict[int, Report] = {}
-    for message in timeline.messages if timeline.is_mailed else ():
-        if is_report(timeline, message):
+    for message in timeline.messages if timeline.is_mailed and timeline.patches else ():
+        if report := report_in(timeline, message):
             listed = dict(_listed(timeline, message))
-            for position in listed or _meant(timeline, message):
+            for position in listed or _meant(timeline, report):
                 if position not in found or listed.get(position):
-                    found[position] = Report(message, listed.get(position))
+                    found[position] = report._replace(sha=listed.get(position))
     return found
 
 
@@ -75,10 +90,10 @@ def _listed(timeline: Timeline, message: TimelineMessage) -> Iterator[tuple[int,
             yield position, line["sha"]
 
 
-def _meant(timeline: Timeline, message: TimelineMessage) -> list[int]:
+def _meant(timeline: Timeline, report: Report) -> list[int]:
     """The patches that a report in words is of: those that it numbers, else the one that it answers, else all."""
     parts = _parts(timeline)
-    sentence = message.verdict.evidence or ""
+    message, sentence, _ = report
     if len(parts) <= 1:
         return list(parts)
     taken, *left = _EXCEPT.split(sentence, maxsplit=1)

@@ -3,7 +3,7 @@
 import re
 
 from kb.derive.decisions import applied, last_words, wording
-from kb.derive.findings import from_stance, shown_by
+from kb.derive.findings import shown_by
 from kb.derive.timeline import Timeline, TimelineMessage
 from kb.model import Finding
 from kb.text import quoting
@@ -80,24 +80,25 @@ def _told(timeline: Timeline) -> Finding | None:
     for message in last_words.of(timeline) if timeline.state else timeline.messages:
         if message.kind in ("inline", "description") or message.role == "bot" or timeline.proposes(message):
             continue
-        reported = message.verdict.evidence if applied.is_report(timeline, message) else None
+        report = applied.report_in(timeline, message)
         for sentence in wording.read(timeline, message.text):
             cue = sentence.cue("merged")
             # "Merged into #12" tells of a successor.
             is_elsewhere = sentence.references or sentence.has("private-tree")
-            if ((cue and sentence.is_real(cue)) or sentence.text == reported) and not is_elsewhere:
+            if ((cue and sentence.is_real(cue)) or (report and sentence.text == report.sentence)) and not is_elsewhere:
                 return shown_by("merged", message, sentence.text)
     return None
 
 
 def _applied(timeline: Timeline) -> Finding | None:
     """The report by which most of a posting's patches had been applied."""
-    reports = [report.message for report in applied.reports(timeline).values()]
+    reports = list(applied.reports(timeline).values())
     if not timeline.patches:
-        reports = [message for message in timeline.messages if applied.is_report(timeline, message)][:1]
+        reports = list(filter(None, (applied.report_in(timeline, message) for message in timeline.messages)))
     if not applied.is_most(len(reports), len(timeline.patches)):
         return None
-    return from_stance("merged", sorted(reports, key=lambda message: message.position)[len(timeline.patches) // 2])
+    message, sentence, _ = sorted(reports, key=lambda report: report.message.position)[len(timeline.patches) // 2]
+    return shown_by("merged", message, sentence and quoting.cut(sentence))
 
 
 def _undone(timeline: Timeline, merged: Finding) -> Finding | None:
@@ -108,7 +109,7 @@ def _undone(timeline: Timeline, merged: Finding) -> Finding | None:
             undone = shown_by("reverted", message, quoting.revert_reason(text), "platform")
         elif sentence := backed_out(timeline, message) or _dropped(timeline, message, merged):
             undone = undone or shown_by("reverted", message, quoting.with_reason(sentence, text))
-        elif message.action == "merged" or (timeline.is_mailed and message.verdict.label == "applied"):
+        elif message.action == "merged" or (timeline.is_mailed and applied.report_in(timeline, message)):
             undone = None
     return undone
 

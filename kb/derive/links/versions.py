@@ -14,9 +14,10 @@ from kb.model import LANDED
 _PULL = re.compile(r"\[(?:git )?pull\b", re.I)
 # What is left of "[RFC PATCH net-next v2 1/3]" without these names the repository or the branch.
 _NO_TREE = re.compile(r"(?:rf[ct]|patch(?:es|set)?|resend|resent|repost|wip|draft|of)?(?:[v_-]*\d+)?|\d+/\d+|v\d\.\d")
-_RELEASE = re.compile(r"(?:[a-z]+-)?(?<!for-)v?\d+\.\d+(?:\.[yx\d]+)?")
+_RELEASE = re.compile(r"(?:[a-z]+-)?v?\d+\.\d+(?:\.[yx\d]+)?")
 _STABLE_TREE = re.compile(r"autosel|stable.*|backport|.*\d\.[yx]")
 _BACKPORT = re.compile(r"^\W*(?:commit \w{7,40} upstream|upstream commit \w{7,40}|cherry picked from)", re.I | re.M)
+_CHANGED_LINE = re.compile(r"^[-+](?![-+]{2} ).*\w.*", re.M)
 _DAYS_BETWEEN_UNNUMBERED = 120
 
 # How a candidate was found: its author sent it lately; it shares a subject; this one cites or answers it.
@@ -61,7 +62,9 @@ def earlier(db: sqlite3.Connection, key: str, candidates: Mapping[str, int]) -> 
     fitting = []
     for old in possible:
         had = _contents(db, old)
-        if _is_for_same_tree(old, new, had, has) and (fit := _fit(old, new, had, has, candidates[old.key] == CITED)):
+        if _is_for_same_tree(old, new, had, has) and (
+            fit := _fit(db, old, new, had, has, candidates[old.key] == CITED)
+        ):
             same_tree = _trees(old.subject) == _trees(new.subject) or not had.files.isdisjoint(has.files)
             fitting.append((fit, same_tree, old.created_at or "", old.version, old.key, old, had))
     chosen: list[str] = []
@@ -116,7 +119,9 @@ def _is_for_same_tree(old: Posting, new: Posting, had: Contents, has: Contents) 
         # A backport's next version may only now say where it is from.
         return before == now and bool(releases[0]) and old.version < new.version
     if old.version < new.version:
-        return not all(releases) or releases[0] == releases[1]
+        # A series "for-6.1" that misses that release goes on "for-6.2".
+        is_retargeted = all(name.startswith("for-") for names in releases for name in names)
+        return not all(releases) or releases[0] == releases[1] or is_retargeted
     elsewhere = bool(before and now and before.isdisjoint(now)) or releases[0] != releases[1]
     return not elsewhere and not (had.files and has.files and had.files.isdisjoint(has.files))
 
@@ -131,6 +136,8 @@ def _may_precede(old: Posting, new: Posting) -> bool:
     # With no higher number, it is a new change under an old name if the old one has landed.
     if old.decision in LANDED or old.author != new.author or _PULL.search(new.subject):
         return False
+    if subjects.parse(new.subject).is_forward:
+        return False
     if old.version > new.version and old.kind != "rfc" and new.version > 1:
         return False
     return old.kind == "rfc" or subjects.parse(new.subject).resend or new.day - old.day <= _DAYS_BETWEEN_UNNUMBERED
@@ -144,7 +151,7 @@ def _is_titled_alike(old: Posting, new: Posting) -> bool:
     return fingerprints.words(old.title) == fingerprints.words(new.title)
 
 
-def _fit(old: Posting, new: Posting, had: Contents, has: Contents, cited: bool) -> int:
+def _fit(db: sqlite3.Connection, old: Posting, new: Posting, had: Contents, has: Contents, cited: bool) -> int:
     """2 if they are plainly the same work, 1 if probably, else 0."""
     shared = len(had.patches & has.patches)
     numbered = old.version < new.version
@@ -165,5 +172,13 @@ def _fit(old: Posting, new: Posting, had: Contents, has: Contents, cited: bool) 
     titles, files = fingerprints.similarity(old.title, new.title), fingerprints.jaccard(had.files, has.files)
     if cited:
         return 2 if shared or titles >= 0.25 or files >= 0.5 else 0
-    probable = shared or titles >= 0.6 or (titles >= 0.3 and files >= 0.5)
-    return 1 if probable and _is_one_before(old, new) else 0
+    probable = shared > 0 or titles >= 0.6 or (titles >= 0.3 and files >= 0.5)
+    if not _is_one_before(old, new):
+        return 0
+    # With a new title and new subjects, the lines that it changes are what is left to know it by.
+    return int(probable or (files >= 0.5 and fingerprints.jaccard(_lines(db, old.key), _lines(db, new.key)) >= 0.5))
+
+
+def _lines(db: sqlite3.Connection, key: str) -> frozenset[str]:
+    diffs = db.execute("SELECT diff FROM commits WHERE discussion = ? AND subject NOT NULL AND diff NOT NULL", [key])
+    return frozenset(line for (diff,) in diffs for line in _CHANGED_LINE.findall(diff))
