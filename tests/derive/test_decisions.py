@@ -120,7 +120,7 @@ MAILS = {
     "applied": ([patch("p"), reply("p", "Applied, thanks!")], "merged", "Applied"),
     "applied by its author": ([patch("p"), reply("p", "Applied, thanks!", "Ana Moss")], "merged", "Applied"),
     "pushed": ([patch("p"), reply("p", "Patch pushed.")], "merged", "pushed"),
-    "merged by its author": ([*series("p", TWO), reply("p2", "I've merged both patches.", "Ana Moss")], "merged", "both"),
+    "both merged": ([*series("p", TWO), reply("p2", "I've merged both patches.", "Ana Moss")], "merged", "both"),
     "pushed for others to try": (
         [patch("p"), reply("p", "I pushed it to my GitHub fork.", "Ana Moss")], "undecided", None,
     ),

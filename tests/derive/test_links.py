@@ -158,8 +158,8 @@ def test_a_version_is_known_under_another_title_or_with_no_number(base, old, new
         "a backport",
         "another repository",
         "another file",
-    ],  # fmt: skip
-)
+    ],
+)  # fmt: skip
 def test_other_work_by_the_same_author_is_no_version(base, old, new):
     feed(base, *old, *new)
     assert links(base, "supersedes") == set()

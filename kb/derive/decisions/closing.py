@@ -120,7 +120,9 @@ def _is_argument(timeline: Timeline, messages: list[TimelineMessage]) -> bool:
     """Whether these are a reviewer's words that neither back the change, nor only ask, nor want it in another shape."""
     if timeline.may_have_merged or reasons.touches(timeline, messages, "not-for-good", "inactive"):
         return False
-    states = any(not each.endswith("?") for message in messages for each in quoting.read(message.text))
+    # "See #12" argues nothing by itself.
+    said = (each for message in messages for each in wording.read(timeline, message.text) if not each.parsed.asks)
+    states = any(not each.references or len(each.text.split()) >= quoting.REASON for each in said)
     return states and all(each.role == "reviewer" and each.verdict.label not in opposition.SUPPORT for each in messages)
 
 

@@ -134,8 +134,8 @@ def _load(db: sqlite3.Connection, commit: _Commit, place: _Place) -> _Candidate 
                   coalesce(c.sha, '') || ' ' || coalesce(d.merge_commit, ''),
                   coalesce(i.address = :address OR i.name = :author, 0),
                   :paths = '[]' OR coalesce((
-                      SELECT max(EXISTS (SELECT 1 FROM json_each(:paths) WHERE value = path))
-                      FROM discussion_files WHERE discussion = d.key AND basis = 'changed'), 1)
+                      SELECT max(EXISTS (SELECT 1 FROM json_each(:paths) WHERE value = f.path))
+                      FROM discussion_files f WHERE discussion = d.key AND basis = 'changed'), 1)
            FROM discussions d LEFT JOIN commits c ON c.discussion = d.key AND c.position = :position
            LEFT JOIN identities i
                ON i.id = coalesce((SELECT identity FROM messages WHERE ref = c.message), d.author_identity)
