@@ -1,1 +1,1 @@
-"""Trains and measures the models of stances and outcomes: `python -m training --help`."""
+"""Trains and measures the models of stances, outcomes and points: `python -m training --help`."""

@@ -15,7 +15,9 @@ _HINT = re.compile(
 )
 _COMMITMENT = re.compile(
     r"\b(?:i|we)(?:['’]ll| will| plan to| intend to|['’]m going to| am going to|['’]m planning to)\b"
-    r"|^\W*(?:(?:ok|yes|sure|thanks)\W+)?will\b|\blet['’]s\b|\b(?:leaving|left|saving) (?:\w+ ){1,3}(?:for|to|as)\b",
+    r"|^\W*(?:(?:ok|yes|sure|thanks)\W+)?will\b|\blet['’]s\b|\b(?:leaving|left|saving) (?:\w+ ){1,3}(?:for|to|as)\b"
+    r"|\b(?:can|could|should|will|to) be (?:done|left|added|addressed|fixed|handled|cleaned up|improved|removed)\b"
+    r"|\b(?:i|we) (?:can|could|should)\b",
     re.I,
 )
 _HEDGE = re.compile(r"\b(?:if|unless|not|never|maybe|perhaps)\b|n['’]t\b", re.I)
@@ -28,6 +30,11 @@ _FORMULA = frozenset(
     add take care one things""".split()  # noqa: SIM905
 )
 _FEWEST_OWN_WORDS = 2
+_PRONOUN = re.compile(
+    r"\b(?:do|leave|leaving|left|address|fix|handle|add|change|revisit|tackle) (?:this|that|it|those|these|them) "
+    r"(?:in|for|as|to|later)\b|\b(?:this|that|it) (?:can|could|should|will) be\b",
+    re.I,
+)
 
 
 class Promise(NamedTuple):
@@ -50,17 +57,22 @@ def find(timeline: Timeline, threads: Iterable[JudgedThread]) -> Iterator[Promis
         if judged and judged.outcome.decision == "deferred" and judged.outcome.basis != "inferred":
             continue
         sentence = next((each for each in quoting.read(message.text) if _is_promise(each, timeline)), None)
-        if sentence and _says_what(sentence):
+        if sentence and _says_what(sentence) and not _PRONOUN.search(sentence):
             yield Promise(message.ref, sentence, None)
-        elif sentence and (point := _context(message, sentence, judged)):
+        elif sentence and (point := _context(message, sentence, judged)) and not point.endswith(":"):
             yield Promise(message.ref, sentence, point)
 
 
 def _is_promise(sentence: str, timeline: Timeline) -> bool:
-    if not _HINT.search(sentence) or _HEDGE.search(sentence) or sentence.endswith(":"):
+    if (
+        not _HINT.search(sentence)
+        or len(sentence) >= quoting.LONGEST_QUOTE
+        or _HEDGE.search(sentence)
+        or sentence.endswith(":")
+    ):
         return False
     commitment = _COMMITMENT.search(sentence)
-    return commitment is not None and deferrals.puts_off(sentence[commitment.start() :], timeline.is_mailed)
+    return commitment is not None and deferrals.puts_off(sentence[commitment.start() :], timeline)
 
 
 def _says_what(sentence: str) -> bool:
@@ -70,8 +82,10 @@ def _says_what(sentence: str) -> bool:
 
 def _context(message: TimelineMessage, sentence: str, judged: JudgedThread | None) -> str | None:
     """What a bare "I'll do that later" refers to: its thread's point, the sentence before it, or what it quotes."""
-    if judged and message.kind == "inline" and judged.thread.messages[0] is not message:
+    if judged and message.kind == "inline" and message in judged.thread.messages[1:3]:
         return judged.point.evidence
-    said = quoting.read(message.text)
-    before = [each for each in said[: said.index(sentence)][-1:] if quoting.has_content(each) and _says_what(each)]
-    return before[0] if before else quoting.opening(message.stance_input.quote or "")
+    said = quoting.in_paragraphs(message.text)
+    at = [each.text for each in said].index(sentence)
+    if at:
+        return None if said[at].opens_paragraph or not _says_what(said[at - 1].text) else said[at - 1].text
+    return quoting.opening(message.stance_input.quote or "")

@@ -8,14 +8,15 @@ from kb.derive.findings import Overrides
 from kb.derive.outcomes import structure
 from kb.derive.outcomes.structure import JudgedThread
 from kb.derive.rows import Rows
-from kb.derive.standings import Standings
+from kb.derive.standings import Standings, objections
 from kb.derive.timeline import Timeline, TimelineMessage, threads
-from kb.derive.verdicts import FIRM
 from kb.model import Finding
 from kb.text import quoting
 
 # The tables, each with a column `discussion`, whose rows `judge` makes.
 TABLES = ("reviews", "decisions", "findings", "promises", "provisional_outcomes", "provisional_standings")
+# A point is read without its code, so a short sentence comes with its neighbours.
+_POINT_WORDS = 10
 
 
 def judge(db: sqlite3.Connection, rows: Rows, timeline: Timeline, overrides: Overrides) -> Finding:
@@ -29,6 +30,7 @@ def judge(db: sqlite3.Connection, rows: Rows, timeline: Timeline, overrides: Ove
         _add_thread(rows, timeline, each)
     held = standings.judge(timeline, judged)
     finding = overrides.decisions.get(key) or decisions.decide(timeline, held)
+    held = standings.with_rejection(timeline, held, finding)
     reviews = [] if timeline.kind == "issue" else list(filter(standings.is_review, timeline.messages))
     _add_reviews(rows, timeline, reviews, held, finding.decision)
     first_review = min((each.created_at for each in reviews if each.author and each.created_at), default=None)
@@ -47,7 +49,7 @@ def _corrected(judged: JudgedThread, overrides: Overrides) -> JudgedThread:
 
 def _add_thread(rows: Rows, timeline: Timeline, judged: JudgedThread) -> None:
     thread, point, outcome, waits_on = judged
-    raised = point.evidence and quoting.with_reason(point.evidence, thread.exchange.turns[0].text)
+    raised = point.evidence and quoting.with_reason(point.evidence, thread.exchange.turns[0].text, _POINT_WORDS)
     rows.update(
         "threads", thread.ref, outcome=outcome.decision, point=point.label, point_text=raised, waits_on=waits_on
     )
@@ -78,5 +80,5 @@ def _add_reviews(
             revision=(last or own[-1]).revision,
         )  # fmt: skip
         if last and stance in ("changes", "reject"):
-            is_veto = stance == "reject" and last.verdict.strength == FIRM
+            is_veto = stance == "reject" and objections.is_veto(timeline, last)
             rows.insert("provisional_standings", **shared, is_veto=is_veto, stated_at=last.created_at)

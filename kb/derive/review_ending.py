@@ -26,14 +26,14 @@ def apply(db: sqlite3.Connection, key: str, decision: str) -> None:
 
 def _update_outcomes(db: sqlite3.Connection, key: str, decision: str) -> None:
     rows = db.execute(
-        """SELECT thread, t.outcome, t.point, t.path, t.hunk, p.waits_on,
+        """SELECT thread, t.outcome, t.waits_on, t.point, t.path, t.hunk, p.waits_on,
                   decision, decided_by, decided_at, basis, evidence_ref, evidence
            FROM provisional_outcomes p JOIN threads t ON t.ref = p.thread WHERE p.discussion = ?""",
         [key],
     ).fetchall()
     successor = _successor(db, key) if rows and decision == "superseded" else None
     changed_lines = cache(partial(_changed_lines, db))
-    for thread, stored, point, path, hunk, waits_on, *columns in rows:
+    for thread, stored, stored_wait, point, path, hunk, waits_on, *columns in rows:
         found = Finding(*columns)
         asked_of_code = hunk and point in ("request", "nit")
         if successor and asked_of_code and _was_rewritten(hunk, path, changed_lines(key), changed_lines(successor)):
@@ -41,9 +41,10 @@ def _update_outcomes(db: sqlite3.Connection, key: str, decision: str) -> None:
             found = Finding("unknown") if found.decision == "declined" else Finding("accepted", basis="code")
         elif found.decision == "open" and decision in (*_OVERTAKEN, *_GIVEN_UP):
             found = Finding("unknown")
-        if found.decision != stored:
-            values = found._asdict() | {"key": key, "thread": thread}
-            values["waits_on"] = waits_on if found.decision == "open" else None
+        if found.decision != "open" or decision == "closed":
+            waits_on = None
+        if (found.decision, waits_on) != (stored, stored_wait):
+            values = found._asdict() | {"key": key, "thread": thread, "waits_on": waits_on}
             db.execute("UPDATE threads SET outcome = :decision, waits_on = :waits_on WHERE ref = :thread", values)
             db.execute(
                 """UPDATE decisions SET decision = :decision, decided_by = :decided_by, decided_at = :decided_at,

@@ -4,6 +4,7 @@ import json
 import re
 import sqlite3
 from bisect import bisect_right
+from collections import defaultdict
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from functools import cached_property
@@ -14,9 +15,12 @@ from ingest import references
 from kb.derive import stances
 from kb.derive.verdicts import Exchange, StanceInput, Turn, Verdict
 from kb.model import DISOWNED, MAILED_KINDS
+from kb.text import phrases
 
 _NUMBERED_PATCH = re.compile(r"(?:\[[^\]]*\]\s*)*?\[[^\]]*\d/\d")
 _CO_AUTHOR = re.compile(r'^co-(?:developed|authored)-by: *"?([^<"\n]+?)"? *<', re.I | re.M)
+_REPLIES_READ = 3
+_RELENTING = {"withdraws", "elsewhere"}
 
 
 class TimelineMessage(NamedTuple):
@@ -153,6 +157,43 @@ class Timeline:
     def authors_replies(self, message: TimelineMessage) -> list[TimelineMessage]:
         """What the author wrote after a message."""
         return self._by_author[bisect_right(self._by_author, message.position, key=lambda each: each.position) :]
+
+    def answers_to(self, message: TimelineMessage) -> set[str]:
+        """The cues in the first few things that the author wrote after a message."""
+        return {
+            name for reply in self.authors_replies(message)[:_REPLIES_READ] for name in phrases.affirmed(reply.text)
+        }
+
+    def is_to_author(self, message: TimelineMessage) -> bool:
+        """Whether a message reviews the author's change, and does not only answer another reviewer's mail."""
+        if not self.is_mailed:
+            return message.stance_input.on_change
+        return bool(self.patches) and self._roles.get(message.parent, "author") == "author"
+
+    @cached_property
+    def _roles(self) -> dict[str | None, str]:
+        return {each.ref: each.role for each in self.messages}
+
+    def was_taken_up(self, message: TimelineMessage) -> bool:
+        """Whether another reviewer replied to a mail, and so may have answered it for the author."""
+        return bool(self._repliers.get(message.ref, set()) - {message.author})
+
+    @cached_property
+    def _repliers(self) -> dict[str | None, set[str | None]]:
+        repliers = defaultdict(set)
+        for each in self.messages:
+            if each.role == "reviewer":
+                repliers[each.parent].add(each.author)
+        return repliers
+
+    def has_moved_on(self, message: TimelineMessage) -> bool:
+        """Whether a message's writer later let a point go, or spoke of the change as done elsewhere."""
+        return self._last_relenting.get(message.author, -1) > message.position
+
+    @cached_property
+    def _last_relenting(self) -> dict[str | None, int]:
+        reviews = (each for each in self.messages if each.role == "reviewer" and each.kind != "inline")
+        return {each.author: each.position for each in reviews if phrases.affirmed(each.text) & _RELENTING}
 
     @cached_property
     def _by_author(self) -> list[TimelineMessage]:

@@ -82,6 +82,11 @@ def read(text: str) -> tuple[Sentence, ...]:
     return tuple(filter(None, map(sentence, found)))
 
 
+def affirmed(text: str) -> set[str]:
+    """The cues that a text holds without denial, condition or question."""
+    return {cue.name for each in read(text) for cue in each.cues if not cue.mood}
+
+
 def table(files: tuple[str, ...] = _FILES) -> Iterator[tuple[str, list[list[str]]]]:
     """Each line of the table as its cue's name and, for each place in the phrase, the choices there."""
     name = ""

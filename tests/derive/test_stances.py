@@ -114,6 +114,8 @@ def test_what_only_resembles_a_sign_off(text):
         ("none", "This is not a NACK, only a question."),
         ("none", "I withdraw my NACK."),
         ("none", "cc @quill"),
+        ("none", "It's not that I want to block this, I only don't see the need myself."),
+        ("none", "I found a way to undo it without deleting the node. It now just resets the opcode instead."),
         ("none", ""),
     ],
 )

@@ -35,10 +35,23 @@ PULLS = {
         [("ben", REQUEST, BLOCKED), ("ana", "The map is never empty.")], UNCHANGED,
         ("changes", "reviewer"), "changes_requested",
     ),
-    "a block when it is closed": ([("ben", REQUEST, BLOCKED)], {"state": "closed"}, ("changes",), "closed"),
+    "a block when it is closed": ([("ben", REQUEST, BLOCKED)], {"state": "closed"}, ("changes",), "rejected"),
+    "closing it with a reason": (
+        [("ben", "Thanks, however this file is generated.")], {"state": "closed", "closed_by": "ben"},
+        ("reject",), "rejected",
+    ),
     "a nit": ([("ben", "nit: please rename this")], UNCHANGED, ("none",), "undecided"),
     "a veto outlasts a push": ([("ben", NACK)], PUSHED, ("reject", "reviewer"), "undecided"),
     "a veto outlasts a merge": ([("ben", NACK)], {"state": "merged"}, ("reject",), "merged"),
+    "a NACK of one part, then a push": ([("ben", "NACK on the new flag.")], PUSHED, ("addressed",), "undecided"),
+    "a request for next time": ([("ben", "Next time, please add a test.")], UNCHANGED, ("none",), "undecided"),
+    "a request let go": ([("ben", REQUEST), ("ben", "Never mind, it has one.")], {}, ("none",), "undecided"),
+    "no wish to block": (
+        [("ben", "I don't see the point of this, but I won't block it.")], {}, ("none",), "undecided",
+    ),
+    "an account of a fix": (
+        [("ben", "I found a way to undo the move, and it passes now.")], {}, ("none",), "undecided",
+    ),
     "a veto taken back": ([("ben", NACK), ("ben", "I withdraw my NACK.")], {}, ("none",), "undecided"),
     "a sign-off, then a push": ([("ben", "LGTM")], PUSHED, ("stale",), "undecided"),
     "a sign-off given again": ([("ben", "LGTM"), ("ben", "Still LGTM", LATER)], PUSHED, ("approve",), "approved"),
@@ -77,6 +90,25 @@ def test_spam_and_issues_have_no_reviews(base):
 def test_a_mail_without_words_overturns_nothing(base):
     feed(base, patch("p"), reply("p", SIGN_OFF), reply("p", "> Slots are never freed.", minute=90))
     assert (standing(base), decision(base, "p")["decision"]) == (("approve",), "approved")
+
+
+def test_an_answer_to_another_reviewer_asks_nothing_of_the_author(base):
+    feed(base, patch("p"), reply("p", "How do I try it?", "Cy Lund"), reply("re-p-60", REQUEST, minute=90))
+    assert standing(base) == ("none",)
+
+
+def test_a_relayed_dismissal_lifts_the_only_block(base):
+    url = "https://github.com/example/tern/pull/1"
+    bodies = [
+        f"https://github.com/ana created {url}\n\nIt is rebuilt on every call.",
+        f"https://github.com/ben requested changes to this pull request.\n\n{url}",
+        f"https://github.com/cy dismissed {url}",
+    ]
+    mails = [mail(f"m{n}", "Cache (PR #1)", body, who="Cy via tern-commits", minute=n) for n, body in enumerate(bodies)]
+    feed(base, *mails[:2])
+    assert decision(base, 1)["decision"] == "changes_requested"
+    feed(base, mails[2])
+    assert decision(base, 1)["decision"] == "undecided"
 
 
 def test_the_next_version_addresses_a_request_whichever_comes_first(base):

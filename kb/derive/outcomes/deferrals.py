@@ -2,6 +2,8 @@
 
 import re
 
+from kb.derive.timeline import Timeline
+
 _OTHER = r"(?:separate|later|future|subsequent|another|different|dedicated|follow[- ]?(?:up|on))"
 _BEYOND = (
     r"\b(?:in|as|for|with|to|into|open|send|do|submit|be|make|create) (?:an? |the |some )?(?:\w+ )?follow[- ]?ups?\b"
@@ -9,13 +11,13 @@ _BEYOND = (
     rf"|\b(?:{_OTHER}|next|its own) (?:\w+ )?"
     r"(?:pr|mr|cl|pull(?! request for)|merge request|issue|clean-?up|refactor(?:ing)?)s?\b"
     rf"|\b{_OTHER} (?:patch ?set|series|change|work|effort|improvement)s?\b"
-    r"|\b(?:later|future|subsequent|follow[- ]?(?:up|on)) patch(?:es)?\b"
+    r"|\b(?:future|follow[- ]?(?:up|on)) patch(?:es)?\b"
     r"|\b(?:will|ll|can|may) (?:\w+ )?follow[- ]?up "
     r"(?:with (?!(?:an? |the )?(?:v\d|fixup|new version))|on (?:this|that|it) (?:later|after))"
     r"|\b(?:after|once) (?:this|it)(?: \w+)? (?:is merged|gets merged|lands|has landed|goes in|is in\b)"
     r"|\b(?:out of|outside(?: of)?|beyond)(?: the)? scope\b|\bout-of-scope\b"
     r"|\b(?:leave|leaving|left|save|saving)\b.{0,60}\bfor (?:later|the future|another (?:day|time))\b"
-    r"|\b(?:done|do (?:it|this|that)|addressed|revisit(?:ed)?|cleaned up|improved|added|fixed)\b.{0,20}"
+    r"|\b(?:be (?:done|addressed|cleaned up|improved|added|fixed)|do (?:it|this|that)|revisit(?:ed)?)\b.{0,20}"
     r"\b(?:separately|in the future|later(?! (?:today|tonight|this|in|on in)))\b"
     r"|\b(?:add(?:ed)?|left|leave|put) an? (?:todo|fixme)\b|\b(?:my|our|the) to-?do list\b"
     r"|\b(?:open(?:ed)?|filed?|created?) (?:an? (?:\w+ )?(?:issue|ticket|bug)\b|#\d+)|\btracked (?:in|by|at)\b"
@@ -23,18 +25,24 @@ _BEYOND = (
 _ON_A_FORGE = re.compile(
     rf"{_BEYOND}|\b{_OTHER} patch\b|\bnot (?:in|for|part of) this (?:pr|mr|cl|change|patch)\b", re.I
 )
-# On a list, "a separate patch" is as often one more patch in the next version of the same series.
+# On a list, "a separate patch" or "a later patch" is as often one more patch of the same series.
 _ON_A_LIST = re.compile(_BEYOND, re.I)
 # Talk of what was, or might have been, or is not going to be.
 _NOT_MEANT = re.compile(
     r"\b(?:should|could|would) have\b|\bforgot\b|\bnext (?:version|revision|iteration)\b|\bin v\d"
     r"|(?:\bnot|n['’]t|\bno)\b(?: \w+){0,3} (?:an? )?(?:follow|separate|another)"
+    r"|\bbefore or after\b|\bin (?:my|the future) (?:follow|pr\b)"
+    r"|n['’]t think\b.{0,30}\bscope\b|\bif considered\b|\bor not\b|\b(?:that|since|why) i (?:opened|created|made)\b"
     r"|\b(?:instead of|rather than) (?:\w+ ){0,3}(?:follow|separate)",
     re.I,
 )
+# As often the change itself, sent anew, as work beyond it.
+_AFRESH = re.compile(r"\b(?:another|next|new|different) (?:\w+ )?(?:pr|mr|pull|patch)", re.I)
 
 
-def puts_off(sentence: str, is_mailed: bool) -> bool:
+def puts_off(sentence: str, timeline: Timeline) -> bool:
     """Whether a sentence says that something is left until after this change."""
-    pattern = _ON_A_LIST if is_mailed else _ON_A_FORGE
+    if timeline.state != "merged":
+        sentence = _AFRESH.sub("", sentence)
+    pattern = _ON_A_LIST if timeline.is_mailed else _ON_A_FORGE
     return bool(pattern.search(sentence)) and not sentence.endswith("?") and not _NOT_MEANT.search(sentence)

@@ -5,17 +5,27 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from kb.derive import outcomes, points
-from kb.derive.outcomes import deferrals
+from kb.derive.outcomes import deferrals, features
 from kb.derive.timeline import Timeline, TimelineThread
 from kb.derive.verdicts import Verdict
 from kb.model import Finding
-from kb.text import quoting
+from kb.text import phrases, quoting
 
 _UNKNOWN = Finding("unknown")
 # The least probability at which each claim is shown, chosen with whole communities left out.
-_SUBSTANTIVE = 0.6
-_DECLINED = 0.5
+_DECLINED = 0.45
+_SURELY_DECLINED = 0.6
 _OPEN = 0.5
+_SURELY_SUBSTANTIVE = 0.8
+# A longer thread has mostly left its first point behind.
+_MOST_TURNS = 5
+# Words. A shorter point, such as "Why?" or "Same here", cannot be understood by itself.
+_SHORTEST_POINT = 5
+_RELENTS = ("withdraws", "never-mind", "understands", "agrees", "slip", "sensible", "thanks")
+_REFUSES = ("keeps", "rebuts")
+_PRESSES = ("insists", "asks-change", "suggests", "opposes")
+_BACKS = ("sides-with", "agrees")
+_WAVERS = ("done", "will-do")
 
 
 class JudgedThread(NamedTuple):
@@ -36,32 +46,46 @@ def judge(timeline: Timeline, thread: TimelineThread) -> JudgedThread:
     asks = point.label in points.ASKING and turns[0].role != "author"
     if verdict.label == "deferred":
         verdict = _deferral(timeline, thread, verdict)
-    if _is_shown(thread, point, verdict):
+    elif verdict.label == "declined" and not asks and turns[1:]:
+        verdict = replace(verdict, label="answered", basis="inferred")
+    if verdict.label == "declined" and not (asks and _is_refusal(thread, verdict)):
+        return JudgedThread(thread, point, _UNKNOWN)
+    if verdict.label != "open":
         return JudgedThread(thread, point, _from_words(thread, verdict))
-    if verdict.label == "open" and asks and thread.outdated:
+    if asks and thread.outdated:
         return JudgedThread(thread, point, Finding("accepted", basis="code"))
-    if verdict.label == "open" and asks and thread.exchange.resolved:
+    if asks and thread.exchange.resolved and not turns[1:]:
         # Marking a point resolved without a word is how many authors say "done".
-        return JudgedThread(thread, point, Finding("accepted", basis="platform") if not turns[1:] else _UNKNOWN)
-    if verdict.label == "open" and _waits(timeline, thread, point, verdict):
+        return JudgedThread(thread, point, Finding("accepted", basis="platform"))
+    if _is_substantive(timeline, thread, point) and verdict.probability >= _OPEN and _waits(timeline, thread):
         return JudgedThread(thread, point, Finding("open"), "reviewer" if turns[-1].role == "author" else "author")
     return JudgedThread(thread, point, _UNKNOWN)
 
 
-def _is_shown(thread: TimelineThread, point: Verdict, verdict: Verdict) -> bool:
-    """Whether the words show a conclusion surely enough to claim it."""
-    if verdict.label == "declined":
-        asks = point.label in points.ASKING and thread.exchange.turns[0].role != "author"
-        return asks and verdict.probability >= _DECLINED
-    return verdict.label != "open"
+def _is_refusal(thread: TimelineThread, verdict: Verdict) -> bool:
+    """Whether the words show surely enough that the change asked for was not made."""
+    turns, who = thread.exchange.turns, features.sides(thread.exchange)
+    if not thread.messages[0].stance_input.on_change:
+        return False
+    lines_stayed = thread.outdated is False
+    if not lines_stayed and (verdict.probability < _DECLINED or turns[_MOST_TURNS:]):
+        return False
+    last = phrases.affirmed(turns[-1].text)
+    if who[-1] == features.RAISER:
+        return not last.isdisjoint(_RELENTS)
+    if not last.isdisjoint(_WAVERS) or turns[-1].text.rstrip().endswith("?"):
+        return False
+    refuses = who[-1] == features.AUTHOR and not last.isdisjoint(_REFUSES)
+    return lines_stayed or refuses or verdict.probability >= _SURELY_DECLINED
 
 
 def _deferral(timeline: Timeline, thread: TimelineThread, verdict: Verdict) -> Verdict:
-    """The verdict with the last sentence that plainly puts the point off. Without one, it is only `inferred`."""
-    for index, turn in reversed(list(enumerate(thread.exchange.turns))[1:]):
-        for sentence in quoting.read(turn.text):
-            if deferrals.puts_off(sentence, timeline.is_mailed):
-                return replace(verdict, basis="prose", evidence=sentence, turn=index)
+    """The verdict with the first sentence that plainly puts the point off. Without one, it is only `inferred`."""
+    if thread.on_code and thread.messages[0].stance_input.on_change and phrases.read(thread.exchange.turns[0].text):
+        for index, turn in enumerate(thread.exchange.turns[1:_MOST_TURNS], 1):
+            for sentence in quoting.read(turn.text):
+                if deferrals.puts_off(sentence, timeline):
+                    return replace(verdict, basis="prose", evidence=sentence, turn=index)
     return replace(verdict, basis="inferred")
 
 
@@ -71,11 +95,46 @@ def _from_words(thread: TimelineThread, verdict: Verdict) -> Finding:
     return Finding(verdict.label, message.author, message.created_at, verdict.basis, message.ref, evidence)
 
 
-def _waits(timeline: Timeline, thread: TimelineThread, point: Verdict, verdict: Verdict) -> bool:
-    """Whether a reviewer raised something of substance, and nothing since can have dealt with it."""
+def _is_substantive(timeline: Timeline, thread: TimelineThread, point: Verdict) -> bool:
+    """Whether a reviewer asked the author for something that matters, and can be quoted."""
+    first, text = thread.messages[0], thread.exchange.turns[0].text
+    return (
+        point.label in ("request", "question")
+        and point.probability >= points.SUBSTANTIVE
+        and point.evidence is not None
+        and len(text.split()) >= _SHORTEST_POINT
+        and (point.probability >= _SURELY_SUBSTANTIVE or points.is_explicit(text))
+        and first.role == "reviewer"
+        # On a forge, a thread that is not on code is only talk that quotes other talk.
+        and (thread.on_code or first.kind in ("inline", "mail"))
+        and timeline.is_to_author(first)
+    )
+
+
+def _is_left_hanging(thread: TimelineThread) -> bool:
+    """Whether the last turn is the point itself, backs it, presses it, or is the author's question back."""
+    first, *replies = thread.exchange.turns
+    if all(turn.speaker == first.speaker for turn in replies):
+        return True
+    last = replies[-1]
+    said, asks = phrases.affirmed(last.text), any(each.asks for each in phrases.read(last.text))
+    if last.role == "author":
+        return asks or "unsure" in said
+    if last.speaker == first.speaker:
+        return asks or not said.isdisjoint(_PRESSES)
+    return all(turn.role != "author" for turn in replies) and not said.isdisjoint(_BACKS)
+
+
+def _waits(timeline: Timeline, thread: TimelineThread) -> bool:
+    """Whether nothing since the thread's last turn can have dealt with it."""
     first, last = thread.messages[0], thread.messages[-1]
-    if not first.stance_input.on_change or first.role != "reviewer" or thread.exchange.resolved:
+    if thread.exchange.resolved or len(thread.messages) > _MOST_TURNS or timeline.signed_off_since(first):
         return False
-    if point.label not in ("request", "question") or point.probability < _SUBSTANTIVE or verdict.probability < _OPEN:
+    if timeline.pushed_since(last) or timeline.has_moved_on(first):
         return False
-    return not (timeline.signed_off_since(first) or timeline.pushed_since(last))
+    if not _is_left_hanging(thread):
+        return False
+    if last.role == "author":
+        return not any(each.author == first.author for each in timeline.messages[last.position :])
+    # A forge keeps each answer in its thread. On a list, any later word of the author's may be the answer.
+    return not timeline.authors_replies(last) if timeline.is_mailed else "done" not in timeline.answers_to(last)

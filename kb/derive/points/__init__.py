@@ -1,28 +1,64 @@
-"""What kind of point a thread's first remark raises: a `request`, a `nit`, a `question` or a mere `remark`."""
+"""What kind of point a remark raises: a `request`, a `nit`, a `question` or a mere `remark`."""
 
 import re
+from collections.abc import Sequence
 
 from kb.derive.verdicts import Turn, Verdict
 from kb.text import classifier, ngrams, phrases
 from kb.text.classifier import Model
+from kb.text.phrases import Sentence
 
 # The kinds that ask for a change.
 ASKING = ("request", "nit")
 _CALLED_A_NIT = re.compile(
-    r"\W*(?:\w+[ -])?[µu]?nit(?:s|pick)?\b|\W*(?:optional|non-?blocking|minor|typo)\s*[:,.)*]", re.I
+    r"\W*(?:\w+[ -]){0,2}[µu]?nit(?:s|pick)?\b|\W*(?:optional|non-?blocking|minor|typo)\s*[:,.)*]", re.I
 )
+# The cues that ask for a change, the plainest first.
+_DIRECT_CUES = ("asks-change", "rebase", "imperative")
+_ASKING_CUES = (*_DIRECT_CUES, "suggests", "broken")
+_NO_ASK = len(_ASKING_CUES)
+# The least probability at which a point is shown as one of substance.
+SUBSTANTIVE = 0.65
+# Sentences. In a longer remark, "up to you" may be about only one of its points.
+_ONE_POINT = 4
 
 
 def judge(turn: Turn, model: Model | None = None) -> Verdict:
-    """The kind of point, with the sentence that shows it best."""
+    """The kind of point, the sentence that shows it best, and the probability that it is a request or a question."""
     if not turn.text.strip():
         return Verdict("remark")
     model = model or classifier.load(__name__)
+    text = phrases.read(turn.text)
     chances = model.chances(features(turn))
-    label = "nit" if _CALLED_A_NIT.match(turn.text) else max(chances, key=chances.__getitem__)
-    # A nit is quoted by what it asks for, and not by its apology.
-    sentence = model.weightiest("request" if label == "nit" else label, phrases.read(turn.text))
-    return Verdict(label, "prose", sentence, 0, probability=chances[label])
+    label = max(chances, key=chances.__getitem__)
+    if _CALLED_A_NIT.match(turn.text) or (label == "request" and len(text) <= _ONE_POINT and _is_optional(text)):
+        label = "nit"
+    if label in ASKING:
+        # A nit is quoted by what it asks for, and not by its apology.
+        sentence = model.weightiest("request", [text[index] for index in _asking(text)] or text)
+    else:
+        sentence = model.weightiest(label, [each for each in text if each.asks and label == "question"] or text)
+    return Verdict(label, "prose", sentence, 0, probability=chances["request"] + chances["question"])
+
+
+def plain_request(message: str, *, direct: bool) -> str | None:
+    """The sentence that most plainly asks for a change that is not optional. `direct` leaves out suggestions."""
+    text = phrases.read(message)
+    for index in _asking(text):
+        is_aside = text[index].text.startswith(("(", "[")) or "maybe" in text[index].words
+        if (direct or is_aside) and _rank(text[index]) >= len(_DIRECT_CUES):
+            continue
+        if not _is_optional(text if len(text) <= _ONE_POINT else text[max(index - 1, 0) : index + 2]):
+            point = judge(Turn(text=text[index].text))
+            if point.label == "request" and point.probability >= SUBSTANTIVE:
+                return text[index].text
+    return None
+
+
+def is_explicit(remark: str) -> bool:
+    """Whether a remark asks for something in so many words, or asks a question."""
+    text = phrases.read(remark)
+    return any(sentence.asks for sentence in text) or bool(_asking(text))
 
 
 def features(turn: Turn) -> set[str]:
@@ -36,3 +72,20 @@ def features(turn: Turn) -> set[str]:
     if text:
         found.update(ngrams.marked(ngrams.cues(text[0]) + text[0].pairs[:1], "opens"))
     return found
+
+
+def _asking(text: Sequence[Sentence]) -> list[int]:
+    """The indexes of the sentences that ask for a change, the plainest first."""
+    return [index for rank, index in sorted((_rank(each), index) for index, each in enumerate(text)) if rank < _NO_ASK]
+
+
+def _rank(sentence: Sentence) -> int:
+    """The index in `_ASKING_CUES` of the plainest way in which a sentence asks."""
+    meant = {cue.name for cue in sentence.cues if cue.mood != "if" and (cue.name != "broken" or not cue.mood)}
+    if "please" in sentence.words and not sentence.has("asks-info"):
+        meant.add("imperative")
+    return next((rank for rank, name in enumerate(_ASKING_CUES) if name in meant), _NO_ASK)
+
+
+def _is_optional(text: Sequence[Sentence]) -> bool:
+    return any(each.has("optional") or each.has("only-nits") or "nit" in each.words for each in text)

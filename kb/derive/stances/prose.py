@@ -1,10 +1,11 @@
 """The stance of a message that has no set form.
 
-A model weighs its words, but may claim a sign-off or a landing only where a phrase plainly says so.
+A model weighs its words, but may claim a sign-off, a landing or a rejection only where a phrase plainly says so.
 """
 
 from collections.abc import Sequence
 
+from kb.derive import points
 from kb.derive.stances import features
 from kb.derive.verdicts import PLAIN, WEAK, StanceInput, Verdict
 from kb.text.classifier import Model
@@ -33,13 +34,34 @@ def judge(message: StanceInput, text: Sequence[Sentence], model: Model) -> Verdi
         if label == "none" or not (message.on_change or label in ("concept", "reject")):
             break
         strength = PLAIN if chances[label] >= _SURE else WEAK
+        if label == "reject":
+            return _rejection(text, model, strength, chances[label])
+        if label == "changes" and not _asks(message, text, chances[label]):
+            break
         if label not in _NEEDS:
             return Verdict(label, "prose", model.weightiest(label, text), None, strength, chances[label])
         found = _saying(text, _NEEDS[label]) if chances[label] >= _LIKELY and message.kind != "inline" else None
-        # "Applied it, and it still hangs" is a tester's report.
-        if found and not (_is_reserved(found) if label == "approve" else found.affirms("broken")):
+        # "Applied it, and it still hangs" is a tester's report, and "that was merged" mostly another change's.
+        if found and not (
+            _is_reserved(found) if label == "approve" else found.affirms("broken") or "was" in found.words
+        ):
             return Verdict(label, "prose", found.text, strength=strength)
     return Verdict("none")
+
+
+def _rejection(text: Sequence[Sentence], model: Model, strength: int, probability: float) -> Verdict:
+    """`reject`, if a sentence opposes the change and none lets it pass."""
+    opposing = [each for each in text if each.affirms("opposes")] or [each for each in text if each.affirms("closes")]
+    if not opposing or any(each.has("optional") for each in text):
+        return Verdict("none")
+    return Verdict("reject", "prose", model.weightiest("reject", opposing), None, strength, probability)
+
+
+def _asks(message: StanceInput, text: Sequence[Sentence], probability: float) -> bool:
+    """Whether a likely request is one: it asks in so many words, or is sure and no account of the writer's own work."""
+    if "```suggestion" in message.text or points.is_explicit(message.text):
+        return True
+    return probability >= _SURE and not any(each.affirms("done") or each.affirms("own-work") for each in text)
 
 
 def _vote(message: StanceInput, text: Sequence[Sentence]) -> Verdict | None:

@@ -5,10 +5,13 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
+from msgspec.structs import replace
+
 from kb.derive.outcomes.structure import JudgedThread
 from kb.derive.standings import objections, sign_offs
 from kb.derive.timeline import Timeline, TimelineMessage
-from kb.derive.verdicts import WEAK
+from kb.derive.verdicts import FIRM, PLAIN, WEAK, Verdict
+from kb.model import Finding
 from kb.text import quoting
 
 _RETRACTION = re.compile(
@@ -40,7 +43,11 @@ def judge(timeline: Timeline, threads: Iterable[JudgedThread]) -> Standings:
             joined[ref].append(judged)
     patches = sign_offs.numbered_patches(timeline)
     standings: Standings = [{} for _ in patches or [None]]
-    for message in filter(is_review, timeline.messages):
+    for message in timeline.messages:
+        if message.kind == "event" and message.action == "dismissed":
+            _dismiss(standings[0])
+        if not is_review(message):
+            continue
         new = _standing(timeline, message, joined[message.ref])
         resets = message.action == "dismissed" or message.stance_input.vote == 0 or _retracts(message)
         reviewer = message.author or message.ref
@@ -59,6 +66,18 @@ def overall(standings: Standings, reviewer: str) -> ReviewerStanding | None:
     return min(
         held, key=lambda one: (_PRECEDENCE.index(one.stance), not one.waits_on, -one.message.position), default=None
     )
+
+
+def with_rejection(timeline: Timeline, standings: Standings, finding: Finding) -> Standings:
+    """The standings, with the reviewer whose words turned the change down standing against it."""
+    message = next((each for each in timeline.messages if each.ref == finding.evidence_ref), None)
+    if finding.decision != "rejected" or not (message and message.author and is_review(message) and finding.evidence):
+        return standings
+    if message.verdict.label in ("changes", "reject") and any(message.author in patch for patch in standings):
+        return standings
+    verdict = Verdict("reject", "prose", finding.evidence, strength=PLAIN)
+    rejection = {message.author: ReviewerStanding("reject", message._replace(verdict=verdict))}
+    return [patch | rejection for patch in standings]
 
 
 def is_review(message: TimelineMessage) -> bool:
@@ -84,8 +103,18 @@ def _standing(timeline: Timeline, message: TimelineMessage, threads: Sequence[Ju
         return None
     if label in ("changes", "reject"):
         state = objections.state(timeline, message, threads)
-        return state and ReviewerStanding(state.stance, message, state.waits_on)
+        if state is None:
+            return None
+        quoted = message._replace(verdict=replace(message.verdict, evidence=state.evidence))
+        return ReviewerStanding(state.stance, quoted, state.waits_on)
     return ReviewerStanding(label, message)
+
+
+def _dismiss(held: dict[str, ReviewerStanding]) -> None:
+    """A relayed notice does not say whose review was dismissed, which is clear only if just one blocks."""
+    recorded = {name: each.message for name, each in held.items() if each.message.action == "changes_requested"}
+    if len(recorded) == 1:
+        del held[next(iter(recorded))]
 
 
 def _retracts(message: TimelineMessage) -> bool:
@@ -103,7 +132,9 @@ def _replaces(later: ReviewerStanding, earlier: ReviewerStanding) -> bool:
     if earlier.stance in ("approve", "stale"):
         return later.stance in ("changes", "reject") and new.strength > WEAK and later.message.kind != "inline"
     if later.stance == "addressed":
-        return earlier.stance == "addressed"
+        return earlier.stance == "addressed" or (
+            earlier.stance == "changes" and old.strength < FIRM and later.message.kind != "inline"
+        )
     if later.stance == "concept":
         return earlier.stance == "addressed" or (old.basis != "platform" and new.strength >= old.strength)
     if later.stance == "changes":

@@ -6,62 +6,87 @@ from typing import NamedTuple
 from kb.derive import points
 from kb.derive.outcomes.structure import JudgedThread
 from kb.derive.timeline import Timeline, TimelineMessage
-from kb.derive.verdicts import FIRM, Turn
+from kb.derive.verdicts import FIRM
 from kb.text import phrases
 
 # The least probability at which a stance read from prose becomes a standing.
-_SURE_REQUEST = 0.6
-_SURE_REJECTION = 0.6
+_SURE_REQUEST = 0.55
+_SURE_SUGGESTION = 0.75
+_SURE_REJECTION = 0.55
+# After these, "NACK" is about one part of the change.
+_PARTLY = ("on", "for", "to", "until", "unless", "as", "without")
 
 
 class ObjectionState(NamedTuple):
+    """`changes`, `reject` or `addressed`, whom it waits on, and the sentence that objects."""
+
     stance: str
-    waits_on: str | None = None
-
-
-_ADDRESSED = ObjectionState("addressed")
-_WAITING = ObjectionState("changes", "author")
+    waits_on: str | None
+    evidence: str | None
 
 
 def state(timeline: Timeline, message: TimelineMessage, threads: Sequence[JudgedThread]) -> ObjectionState | None:
     """What is left of a message's objection, given the threads that it is in. None if too slight or unsure to show."""
-    verdict = message.verdict
-    is_firm = verdict.strength == FIRM
-    pushed, replies = timeline.pushed_since(message), timeline.authors_replies(message)
-    if verdict.label == "reject":
-        if not is_firm and (verdict.probability < _SURE_REJECTION or pushed):
-            return None
-        return ObjectionState("reject", "reviewer" if pushed or replies else "author")
-    outcomes = {judged.outcome.decision for judged in threads}
-    if not is_firm and (
-        verdict.probability < _SURE_REQUEST or (outcomes and not outcomes & {"accepted", "open", "unknown"})
-    ):
+    if message.verdict.label == "reject":
+        return _rejection(timeline, message)
+    if message.verdict.strength == FIRM:
+        return _request(timeline, message, message.verdict.evidence)
+    if message.verdict.probability < _SURE_REQUEST or not timeline.is_to_author(message):
         return None
-    if pushed:
-        return _ADDRESSED
-    if replies:
-        return _after_reply(timeline, message, replies, pushed)
-    if is_firm:
-        return _WAITING
     if message.kind == "inline":
-        return (
-            _WAITING if any(each.waits_on == "author" and each.point.label == "request" for each in threads) else None
-        )
-    return _WAITING if points.judge(Turn(text=message.text)).label == "request" else None
+        return _inline_request(timeline, message, threads[0]) if threads else None
+    direct = message.verdict.probability < _SURE_SUGGESTION or timeline.was_taken_up(message)
+    sentence = points.plain_request(message.text, direct=direct)
+    return _request(timeline, message, sentence) if sentence and not timeline.has_moved_on(message) else None
 
 
-def _after_reply(
-    timeline: Timeline, request: TimelineMessage, replies: list[TimelineMessage], pushed: bool | None
-) -> ObjectionState | None:
-    said = {
-        cue.name
-        for reply in replies[:3]
-        for sentence in phrases.read(reply.text)
-        for cue in sentence.cues
-        if not cue.mood
-    }
-    if "will-do" in said and pushed is False:
-        return _WAITING
-    if "done" in said:
-        return _ADDRESSED
-    return ObjectionState("changes", "reviewer") if request.verdict.strength == FIRM else None
+def is_veto(timeline: Timeline, rejection: TimelineMessage) -> bool:
+    """Whether a rejection holds even against a merge: it is in a set form, and no push can have met it."""
+    return rejection.verdict.strength == FIRM and (_is_of_idea(rejection) or not timeline.pushed_since(rejection))
+
+
+def _is_of_idea(rejection: TimelineMessage) -> bool:
+    return rejection.verdict.basis == "platform" or "concept" in (rejection.verdict.evidence or "").lower()
+
+
+def _rejection(timeline: Timeline, message: TimelineMessage) -> ObjectionState | None:
+    verdict, pushed = message.verdict, timeline.pushed_since(message)
+    sentence = verdict.evidence
+    if verdict.strength != FIRM and (pushed or not _is_meant(message) or timeline.has_moved_on(message)):
+        return None
+    if pushed and (_is_partial(message) or ("done" in timeline.answers_to(message) and not _is_of_idea(message))):
+        return ObjectionState("addressed", None, sentence)
+    if not message.stance_input.on_change:
+        return ObjectionState("reject", None, sentence)
+    return ObjectionState("reject", "reviewer" if pushed or timeline.authors_replies(message) else "author", sentence)
+
+
+def _is_meant(message: TimelineMessage) -> bool:
+    """Whether a rejection in prose is of the change as a whole, and not a closing for another reason."""
+    if message.verdict.probability < _SURE_REJECTION or message.kind == "inline" or not message.stance_input.on_change:
+        return False
+    cues = phrases.affirmed(message.text)
+    return "elsewhere" not in cues and not cues.isdisjoint(("opposes", "nack"))
+
+
+def _is_partial(message: TimelineMessage) -> bool:
+    text = phrases.read(message.text) if message.verdict.basis == "prose" else ()
+    return any(each.words[cue.end] in _PARTLY for each in text for cue in each.cues if cue.name == "nack")
+
+
+def _inline_request(timeline: Timeline, message: TimelineMessage, judged: JudgedThread) -> ObjectionState | None:
+    if judged.point.label != "request" or judged.thread.messages[0] is not message:
+        return None
+    if judged.outcome.decision == "accepted":
+        return ObjectionState("addressed", None, judged.point.evidence)
+    return ObjectionState("changes", judged.waits_on, judged.point.evidence) if judged.waits_on else None
+
+
+def _request(timeline: Timeline, message: TimelineMessage, sentence: str | None) -> ObjectionState | None:
+    pushed, answers = timeline.pushed_since(message), timeline.answers_to(message)
+    if pushed or "done" in answers:
+        return ObjectionState("addressed", None, sentence)
+    if not timeline.authors_replies(message) or ("will-do" in answers and pushed is False and not timeline.is_mailed):
+        return ObjectionState("changes", "author", sentence)
+    # After any other answer, only a recorded verdict shows that the reviewer still wants it.
+    return ObjectionState("changes", "reviewer", sentence) if message.verdict.strength == FIRM else None
