@@ -9,6 +9,7 @@ from kb.derive import fingerprints
 from kb.derive.decisions import wording
 from kb.derive.timeline import Timeline, TimelineMessage
 from kb.derive.verdicts import WEAK
+from kb.text.tokens import vocabulary
 
 # As b4 and Patchwork's robot list them: "[2/5] subject", then the commit's id or URL on a line of its own.
 _LISTED = re.compile(
@@ -19,6 +20,8 @@ _LISTED = re.compile(
 _HINT = re.compile(
     r"[Pp]ushed|pplied|erged|ommitted|anded|nstalled|hecked i|ueued|took|taken|accepted|picked| is now in"
 )
+_BEFORE_A_REPORT = vocabulary(", and so")
+_AFTER_A_REPORT = vocabulary(", pr now already to into as in on upstream with after and thanks for today then too")
 _NUMBER = r"#?\d{1,2}(?:/\d{1,2})?"
 _RANGE = re.compile(rf"({_NUMBER})(?: ?(?:-|\.{{2,3}}|to|through) ?({_NUMBER}))?")
 _NUMBERS = re.compile(rf"(?<![\w./-]){_NUMBER}(?: ?(?:-|\.{{2,3}}|to|through|,? and|[,+&]) ?{_NUMBER})*(?![\w/-]|\.\w)")
@@ -50,9 +53,8 @@ def report_in(timeline: Timeline, message: TimelineMessage) -> Report | None:
     if message.kind != "mail" or message.role == "bot" or not _HINT.search(message.text):
         return None
     for sentence in wording.read(timeline, message.text):
-        cue = sentence.cue("pushed")
         is_own_tree = message.role == "author" and sentence.has("private-tree")
-        if cue and sentence.is_real(cue) and not (sentence.has("trial") or sentence.references or is_own_tree):
+        if _tells_of_a_push(sentence) and not (sentence.has("trial") or sentence.references or is_own_tree):
             return Report(message, sentence.text)
     return None
 
@@ -67,6 +69,12 @@ def reports(timeline: Timeline) -> dict[int, Report]:
                 if position not in found or listed.get(position):
                     found[position] = report._replace(sha=listed.get(position))
     return found
+
+
+def _tells_of_a_push(sentence: wording.Sentence) -> bool:
+    words = sentence.parsed.words
+    cues = (cue for cue in sentence.parsed.cues if cue.name == "pushed" and sentence.is_real(cue))
+    return any(words[cue.start - 1] in _BEFORE_A_REPORT and words[cue.end] in _AFTER_A_REPORT for cue in cues)
 
 
 def _parts(timeline: Timeline) -> dict[int, int]:

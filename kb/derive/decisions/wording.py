@@ -76,7 +76,7 @@ def sentence(timeline: Timeline, text: str) -> Sentence | None:
         ending = _ENDS_CLAUSE.search(word)
         words[in_list:] = ["#1" + (ending[0] if ending else "")]
     parsed = _parse(" ".join(words))
-    return parsed and Sentence(text, parsed, references)
+    return Sentence(text, parsed, references) if parsed else None
 
 
 # The closing words are read for the decision, and again for links.
