@@ -9,7 +9,7 @@ from ingest import serialised
 from ingest.items import BadInput, Failure, Item
 from ingest.records import Discussion
 from ingest.sources import is_remote
-from kb.pipeline import sources
+from kb.pipeline import sources, withdrawals
 from kb.pipeline.assembler import Assembler
 from kb.pipeline.parsing import Parsed, as_input, parse_all
 from kb.pipeline.report import Report
@@ -76,6 +76,13 @@ class Intake:
         failure = Failure(storable(location), storable(cause))
         self._report.failures.append(failure)
         self._failures[source.name].append(failure)
+
+    def withdraw(self, source: Source, cluster: int) -> None:
+        """Remove what this source gave of a discussion."""
+        with transaction(self._db):
+            withdrawals.remove(self._db, source.name, cluster)
+            self._assembler.touch([cluster])
+            self._assembler.write()
 
     def checkpoint(self, source: Source) -> None:
         """Store all that was taken; with the last of it, this source's cursor."""

@@ -8,7 +8,7 @@ from contextlib import closing
 from dataclasses import replace
 from pathlib import PurePath
 
-from ingest.items import BadInput, Checkpoint, Event, Failure, Ignored, Item, Progress, Request
+from ingest.items import BadInput, Checkpoint, Event, Failure, Ignored, Item, Progress, Request, Withdrawn
 from ingest.sources import is_remote, read
 from kb import derive
 from kb.errors import UsageError
@@ -19,6 +19,7 @@ from kb.pipeline.intake import Intake
 from kb.pipeline.report import Report
 from kb.pipeline.scope import Scope, widest
 from kb.pipeline.sources import Options, Source
+from kb.pipeline.withdrawals import Holdings
 from kb.progress import Reporter
 from kb.store.names import storable
 from kb.text import dates
@@ -75,7 +76,8 @@ def _read_all(db: sqlite3.Connection, wanted: Sequence[Source], reporter: Report
                     report.commits += git.read(db, source.name, source.options.project, since, reporter)
                     intake.checkpoint(source)
                 else:
-                    _read(db, source, meter.measured(source, _events(source, reporter)), intake, report)
+                    held = Holdings(db, source.name)
+                    _read(db, source, held, meter.measured(source, _events(source, held, reporter)), intake, report)
                 complete = True
             except BadInput as error:  # what came before the fault is stored
                 intake.fail(source, source.name, str(error))
@@ -86,7 +88,9 @@ def _read_all(db: sqlite3.Connection, wanted: Sequence[Source], reporter: Report
     return report
 
 
-def _read(db: sqlite3.Connection, source: Source, events: Iterable[Event], intake: Intake, report: Report) -> None:
+def _read(
+    db: sqlite3.Connection, source: Source, held: Holdings, events: Iterable[Event], intake: Intake, report: Report
+) -> None:
     derive_at = time.monotonic() + DERIVE_EVERY_SECONDS
     items = not_understood = 0
     for event in events:
@@ -96,6 +100,8 @@ def _read(db: sqlite3.Connection, source: Source, events: Iterable[Event], intak
                 intake.take(source, event)
             case Failure(location, cause):
                 intake.fail(source, location, cause)
+            case Withdrawn() if cluster := held.cluster(event):
+                intake.withdraw(source, cluster)
             case Ignored():
                 not_understood += not event.understood
                 report.ignore(event)
@@ -139,7 +145,7 @@ def _size(path: str) -> int:
     return sum(os.path.getsize(file) for file in files if os.path.isfile(file))
 
 
-def _events(source: Source, reporter: Reporter) -> Iterator[Event]:
+def _events(source: Source, held: Holdings, reporter: Reporter) -> Iterator[Event]:
     scopes = source.options.scopes
     scope = widest(list(scopes))
 
@@ -156,6 +162,7 @@ def _events(source: Source, reporter: Reporter) -> Iterator[Event]:
             issues=source.options.issues,
             internal=source.options.internal,
             cursor=source.cursor,
+            stored=held.numbers,
             notify=reporter.notice,
         )
     )
