@@ -5,11 +5,13 @@ import stat
 import sys
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import IO
 
-from ingest.items import BadInput, Event, Failure, Ignored, Progress, Request
+from ingest.items import BadInput, Checkpoint, Event, Failure, Ignored, Progress, Request
 from ingest.sources import content, git_inbox
+from ingest.sources.resuming import Bookmarks
 from ingest.streams import chunks
 from ingest.streams.chunks import Chunks
 
@@ -58,39 +60,43 @@ def read(request: Request) -> Iterator[Event]:
         status = os.stat(request.source)
     except (OSError, ValueError) as error:
         raise BadInput(_cause(error)) from error
+    bookmarks = Bookmarks(request.cursor)
     if stat.S_ISDIR(status.st_mode):
-        yield from _read_folder(path)
+        yield from _read_folder(path, bookmarks)
     else:
         # A pipe that is named, as by `<(command)`, is meant to be read.
-        yield from _read_file(_File(path, status.st_size), _ByteCounter(status.st_size or None), named=True)
+        yield from _read_file(_File(path, status.st_size), _ByteCounter(status.st_size or None), bookmarks, named=True)
+    # A mail that was outside a topic or path is wanted after all if a later one brings its thread within it.
+    if bookmarks.cursor and not request.wants:
+        yield Checkpoint(bookmarks.cursor)
 
 
-def _read_folder(folder: Path) -> Iterator[Event]:
+def _read_folder(folder: Path, bookmarks: Bookmarks) -> Iterator[Event]:
     entries = list(_walk(folder))
     if not entries:
         raise BadInput("the folder holds no files")
     counter = _ByteCounter(sum(entry.size for entry in entries if isinstance(entry, _File)))
     for entry in entries:
         if isinstance(entry, _File):
-            yield from _read_file(entry, counter, named=False)
+            yield from _read_file(entry, counter, bookmarks, named=False)
         elif isinstance(entry, git_inbox.Inbox):
             yield from content.guarded(entry.read(), _location(entry.path))
         else:
             yield entry
 
 
-def _read_file(file: _File, counter: _ByteCounter, named: bool) -> Iterator[Event]:
+def _read_file(file: _File, counter: _ByteCounter, bookmarks: Bookmarks, named: bool) -> Iterator[Event]:
     location, end = _location(file.path), counter.done + file.size
     if _is_open_database(file.path):
         yield (Failure if named else Ignored)(location, content.DATABASE)
     else:
         try:
-            opened = file.path.open("rb")
+            with file.path.open("rb") as opened:
+                yield from bookmarks.resumed(
+                    opened, file.size, location, partial(counter.read, opened, location, named)
+                )
         except OSError as error:
             yield Failure(location, _cause(error))
-        else:
-            with opened:
-                yield from counter.read(opened, location, named)
     if counter.done < end:
         counter.done = end
         yield counter.progress()

@@ -49,13 +49,18 @@ def holds_separator(head: bytes) -> bool:
 def items(chunks: Chunks, location: str) -> Iterator[Item | Failure]:
     """Each mail, unescaped and with its separator line. Line ends must be `\\n` already."""
     for number, mail in enumerate(_rejoined(_pieces(chunks)), 1):
-        where = f"{location}, mail {number}"
+        where = place(location, number)
         if mail is None:
             yield Failure(where, too_large(limits.ITEM_BYTES))
         elif number == 1 and not (starts_mbox(mail) or header_names(mail)):
             yield Failure(where, "text without mail headers comes before the first mail")
         else:
             yield item(_ESCAPED.sub(rb"\n\1", mail) if b">From " in mail else mail, where)
+
+
+def place(location: str, number: int) -> str:
+    """The location of one mail of an mbox."""
+    return f"{location}, mail {number}"
 
 
 def item(mail: bytes, location: str) -> Item:

@@ -73,7 +73,8 @@ def prepare(db: sqlite3.Connection, address: str, options: Options) -> Source:
         scopes=without_redundant((*before.options.scopes, *options.scopes)),
         link_pattern=options.link_pattern or before.options.link_pattern,
     )
-    return Source(name, address, options, before.cursor if options == before.options else {})
+    # Only `sync` goes on from the end of a file; one that is named again is read whole.
+    return Source(name, address, options, before.cursor if options == before.options and is_remote(name) else {})
 
 
 def remembered(db: sqlite3.Connection) -> list[Source]:
@@ -101,5 +102,7 @@ def finish(db: sqlite3.Connection, source: Source, failures: list[Failure], comp
     db.execute("DELETE FROM failures WHERE source = ?", [source.name])
     rows = [(source.name, failure.location, failure.cause) for failure in failures]
     db.executemany("INSERT OR IGNORE INTO failures (source, location, cause) VALUES (?, ?, ?)", rows)
+    if failures and not is_remote(source.name):  # so that the next reading meets them again
+        db.execute("UPDATE sources SET cursor = '{}' WHERE name = ?", [source.name])
     if complete:
         db.execute("UPDATE sources SET synced_at = ? WHERE name = ?", [utc(datetime.now(UTC)), source.name])

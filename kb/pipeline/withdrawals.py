@@ -31,10 +31,10 @@ class Holdings:
 
 
 def remove(db: sqlite3.Connection, source: str, cluster: int) -> None:
-    """Delete the inputs of a cluster that only this source gave, and have their traces swept from the file."""
+    """Delete the inputs of a cluster that only this source gave, and have their traces purged from the index."""
     members = [kept.id for kept in inputs.in_cluster(db, cluster)]
     db.executemany("DELETE FROM origins WHERE input = ? AND source = ?", [(number, source) for number in members])
     orphans = "SELECT id FROM inputs WHERE cluster = ? AND NOT EXISTS (SELECT 1 FROM origins WHERE input = id)"
     inputs.delete(db, [number for (number,) in db.execute(orphans, [cluster])])
-    for mark in (settings.UNSETTLED, settings.UNRESOLVED, settings.UNSWEPT):
+    for mark in (settings.UNSETTLED, settings.UNRESOLVED, settings.UNPURGED):
         settings.put(db, mark, 1)
