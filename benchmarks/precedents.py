@@ -25,7 +25,7 @@ from kb import KnowledgeBase
 from kb.render.text import clip
 
 _JUDGED = Path(__file__).with_name("precedents_judged.tsv")
-_FITTED = 400
+_FITTED = 500
 _CASES = 100
 _SHOWN = 3
 _TIMED_HUNKS = 50
@@ -50,7 +50,7 @@ def shuffled(ref: str) -> bytes:
 
 
 def cases(db: sqlite3.Connection) -> list[Case]:
-    """Return a hundred hunks in a fixed random order, past those to which the ranking was fitted."""
+    """Return a hundred hunks in a fixed random order, past those on which the ranking was fitted and tuned."""
     sql = f"""SELECT t.ref, t.path, t.hunk, d.created_at {_INLINE}
               AND m.created_at >= (SELECT date(max(created_at), '-1 year') FROM discussions)"""
     return sorted((Case(*row) for row in db.execute(sql)), key=lambda case: shuffled(case.ref))[
