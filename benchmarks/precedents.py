@@ -25,7 +25,7 @@ from kb import KnowledgeBase
 from kb.render.text import clip
 
 _JUDGED = Path(__file__).with_name("precedents_judged.tsv")
-_FITTED = 500
+_FITTED = 600
 _CASES = 100
 _SHOWN = 3
 _TIMED_HUNKS = 50

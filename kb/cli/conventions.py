@@ -1,6 +1,7 @@
 """`conventions`."""
 
 from pathlib import Path
+from typing import Any
 
 import click
 
@@ -20,7 +21,7 @@ from kb.render import conventions as render
 @click.option("--markdown", "as_markdown", is_flag=True, help="Print a page for CONTRIBUTING.md or AGENTS.md.")
 @db_option
 @json_option
-def conventions(limit: int, as_markdown: bool, db: Path, as_json: bool, **filters: str | None) -> None:
+def conventions(limit: int, as_markdown: bool, db: Path, as_json: bool, **filters: Any) -> None:
     """List the project's unwritten rules: what reviewers keep asking for, and authors accept."""
     one_format(json=as_json, markdown=as_markdown)
     with reporter() as progress, KnowledgeBase(db, reporter=progress) as base:

@@ -226,3 +226,14 @@ def test_a_redo_is_known_by_what_the_dropped_change_said_it_would_remove(base):
     assert warned(base.precedents(diff(removal))) == [("example/wren#7", "rejected")]
     assert warned(base.precedents(diff(removal.replace("-", "+")))) == []
     assert warned(base.precedents(diff("-/* Spill the buffer. */\n-flush_all();"))) == []
+
+
+def test_in_a_function_with_many_threads_sharing_the_function_is_not_enough(base):
+    def thread(number):
+        line = f"+\tstep_{number}(ring->capacity, GROWTH_FACTOR, spare_slots, limit_{number}, bound_{number});"
+        return inline(number, f"Step {number} reads `spare_slots` without the lock, and may race.", code=hunk(line))
+
+    feed(base, pull([thread(1), thread(2)]))
+    assert {each.match for each in shown(base.precedents(diff()))} == {"function"}
+    feed(base, pull([thread(number) for number in range(1, 8)], updated=600))
+    assert shown(base.precedents(diff())) == []

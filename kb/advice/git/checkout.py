@@ -140,7 +140,7 @@ class Checkout:
             fields = "--format=%x00%P%x00%an%x00%ae%x00%at%x00%B"
             output = self._run("rev-list", "--no-walk", "--encoding=UTF-8", fields, sha, "--")
             _, parents, author, address, seconds, message = output.split("\0", 5)
-            time = utc(datetime.fromtimestamp(min(int(seconds or 0), _LAST_SECOND), UTC))
+            time = utc(datetime.fromtimestamp(min(int(seconds or 0), _LAST_SECOND), UTC)) or ""
             self._commits[sha] = CommitMessage(sha, tuple(parents.split()), author, address, time, message.strip())
         return self._commits[sha]
 

@@ -2,6 +2,7 @@
 
 import math
 import posixpath
+from collections import Counter
 from collections.abc import Collection
 from typing import NamedTuple
 
@@ -17,6 +18,8 @@ from kb.text import sentences
 
 # The least probability for a hunk's first thread, and for each further one.
 FIRST, FURTHER = 0.45, 0.6
+# The least for one that shares only its function, and with more than a few others.
+_IN_CROWD, _FEW = 0.75, 4
 # Unusual lines that the hunk changes count in any file, and whatever their variables are called.
 _UNUSUAL = 1.2
 # In a file with so few comments, one on the same function is all that there is.
@@ -94,11 +97,19 @@ def score_threads(
         if similar.evidence * similar.share * similar.closeness * (1 if in_file else similar.share) >= _UNUSUAL:
             probability = max(probability, FIRST)
         scored.append(ScoredThread(thread, opening, _match(similar, in_file, in_function), probability))
-    if likely := [each for each in scored if each.score >= FIRST]:
+    in_functions = Counter(threads.short_name(each.thread.function) for each in scored)
+    likely = [each for each in scored if each.score >= _least(each, in_functions)]
+    if likely:
         points = [each for each in likely if each.opening.point != "nit"]
         return points or likely
     nearby = [each for each in scored if each.match == "function" and each.thread.path in place.paths]
     return nearby if len(nearby) == 1 and idf.comments_on(place.paths) <= _QUIET else []
+
+
+def _least(scored: ScoredThread, in_functions: Counter[str]) -> float:
+    """Return the probability that a thread needs. A function with many threads is long, and does many things."""
+    is_crowded = scored.match == "function" and in_functions[threads.short_name(scored.thread.function)] > _FEW
+    return _IN_CROWD if is_crowded else FIRST
 
 
 def _probability(features: _Features) -> float:

@@ -31,7 +31,8 @@ def judge(db: sqlite3.Connection, rows: Rows, timeline: Timeline) -> None:
         asked: dict[Ask, str] = {}
         for sentence in phrases.read(message.text):
             if not _WORDS.isdisjoint(sentence.words) or any(cue.name in _CUES for cue in sentence.cues):
-                asked = dict.fromkeys(parsing.parse(sentence.text), sentence.text) | asked
+                for ask in parsing.parse(sentence.text):
+                    asked.setdefault(ask, sentence.text)
         for ask, text in asked.items():
             thread, path, code = _place(db, message.ref, text)
             rows.insert(

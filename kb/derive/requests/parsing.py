@@ -84,6 +84,8 @@ def parse(sentence: str) -> list[Ask]:
         asks = [(verdict.lastgroup or "", _last_subject(text[: verdict.start()]))]
     if ("long" in text or "space" in text or "indent" in text) and (fault := _FAULT.search(text)):
         asks.append(("remove", (fault.lastgroup or "").split("_")))
+    if not asks:
+        return []
     if " fold" in text and not _OF_COMMITS.search(text):
         asks = [ask for ask in asks if ask[0] != "squash"]
     return list(dict.fromkeys(filter(None, (subjects.named(*ask) for ask in asks))))

@@ -100,6 +100,8 @@ def _first_name(span: re.Match[str]) -> str:
 
 @lru_cache(maxsize=50_000)
 def _words(chunk: str) -> str:
+    if chunk.isalpha() and chunk[1:].islower():
+        return _NORMAL.get(chunk.lower(), chunk.lower())
     found = []
     for piece in _PIECE.findall(chunk.replace("’", "'")):
         word = piece.lower()
