@@ -1,6 +1,6 @@
 import pytest
 
-from ingest.items import BadInput, Failure, Ignored, Item, Progress
+from ingest.items import BadInput, Failure, Ignored, Item, Progress, Withdrawn
 from tests.forge import dumps
 from tests.forge.discourse_server import post, topic
 from tests.forge.dumps import at, only
@@ -95,6 +95,13 @@ def test_hidden_topics_are_passed_over_and_a_broken_one_is_tried_again(forum):
     assert (len(only(Ignored, events)), len(only(Failure, events)), forum.fetched) == (2, 1, [5, 1])
     forum.refusals = {}
     assert [each.number for each in dumps.parsed(follower.run())] == [4]
+
+
+def test_a_stored_topic_is_withdrawn_only_if_it_is_neither_listed_nor_shown(forum):
+    forum.add(topic(1), topic(2))
+    forum.refusals = {2: 403}
+    events = Follower(forum.server.url, stored=lambda is_issue: [1, 2, 3]).run()
+    assert [each.number for each in only(Withdrawn, events)] == [3]
 
 
 def test_a_hidden_topic_asked_for_by_name_is_an_error(forum):

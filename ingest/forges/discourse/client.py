@@ -9,7 +9,7 @@ from ingest import http
 from ingest.forges.discourse.parser import Tag, tag_names
 from ingest.forges.discourse.site import Hidden, Rejected, Site
 from ingest.forges.shapes import Shape
-from ingest.items import BadInput, Checkpoint, Event, Failure, Ignored, Progress, Request
+from ingest.items import BadInput, Checkpoint, Event, Failure, Ignored, Progress, Request, Withdrawn
 from ingest.text import times
 
 _SOURCE = re.compile(
@@ -95,6 +95,7 @@ class _Reader:
         self._paths = [f"{section}/l/latest.json", f"{section}.json"] if section else ["/latest.json"]
         self._request = request
         self._state = msgspec.convert(request.cursor, ForumState)
+        self._listed: set[int] = set()
 
     def read(self, total: int | None) -> Iterator[Event]:
         state = self._state
@@ -104,8 +105,13 @@ class _Reader:
             # Topics that were deleted since have pulled others up to the page before.
             state.walk.page = max(0, state.walk.page - 1)
             yield from self._walk(state.walk, total)
+        is_whole_list = not (state.latest or state.walk)
         state.walk = TopicWalk()
         yield from self._walk(state.walk, total)
+        if is_whole_list and self._listed:
+            # A topic that is deleted, or moved to a private category, only drops out of the list.
+            for number in sorted(set(self._request.stored(False)) - self._listed):
+                yield from self._topic(number)
 
     def _walk(self, walk: TopicWalk, total: int | None) -> Iterator[Event]:
         state = self._state
@@ -147,6 +153,7 @@ class _Reader:
         return self._site.get(self._paths[0], _ListAnswer, page=page, order="activity").topic_list
 
     def _take(self, walk: TopicWalk, entries: list[TopicSummary], floor: str, total: int | None) -> Iterator[Event]:
+        self._listed.update(entry.id for entry in entries)
         for entry in entries:
             known = entry.id in self._state.newest and entry.active_at == self._state.latest
             # What became active after this walk began is left to the next.
@@ -164,7 +171,9 @@ class _Reader:
         try:
             yield self._site.topic(number)
         except Hidden as error:
-            yield Ignored(self._site.location(number), str(error))
+            # Where the list still has it, a firewall may be what refuses.
+            is_listed, location = number in self._listed or number in self._state.failed, self._site.location(number)
+            yield Ignored(location, str(error)) if is_listed else Withdrawn(location, str(error), number=number)
         except BadInput as error:
             # If the list fails too, the fault is the server's and ends the run.
             self._listing(0)

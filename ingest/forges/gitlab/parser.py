@@ -99,7 +99,7 @@ class _Builder:
 
     def _description(self) -> Iterator[Message]:
         given = self._given
-        if given.title is not None:
+        if given.title is not None or given.description:
             note = Note(body=given.description, author=given.author, created_at=given.created_at)
             yield replace(self._message("description", note), ref=self._url or self._key)
 
