@@ -1,6 +1,8 @@
-"""Time our encoder beside `SentenceTransformer.encode`, on the same passages and with all cores.
+"""Time the embedding of a sample of discussions, beside reading all their text and `SentenceTransformer.encode`.
 
-python -m benchmarks.embedding FILE.db
+    python -m benchmarks.embedding FILE.db
+
+"Every passage whole" is the work that release 1.0 did. Shares are of its CPU time.
 """
 
 import argparse
@@ -11,29 +13,40 @@ from contextlib import closing
 from pathlib import Path
 
 import numpy as np
-from sentence_transformers import SentenceTransformer
 
-from kb.search import documents, embedding, models
+from kb.search import documents, embedding, models, passages
 from kb.search.arrays import Floats, unit
 from kb.store.connection import open_reader
 
 
-def sample(path: Path, count: int) -> list[str]:
-    rng = random.Random(0)
+def sample(path: Path, count: int) -> tuple[list[str], list[str], list[str]]:
+    """Of random discussions: every passage, and the openings and the rest as the model reads them."""
+    every: set[str] = set()
+    first: set[str] = set()
+    kept: set[str] = set()
     with closing(open_reader(path)) as db:
         keys = [key for (key,) in db.execute("SELECT key FROM discussions ORDER BY key")]
-        found = documents.load(db, rng.sample(keys, min(len(keys), count)))
-        texts = sorted({text for each in found for text in each.passages()})
-    return rng.sample(texts, min(len(texts), count))
+        bots = {id for (id,) in db.execute("SELECT id FROM messages WHERE role = 'bot'")}
+        for key in random.Random(0).sample(keys, len(keys)):
+            found = [each for each in documents.load(db, [key]) if each.message not in bots]
+            first.update(embedding.openings(found))
+            kept.update(text for each in found for text in each.passages())
+            every.update(text for each in found for text in (*each.passages(), *passages.cut(each.text)))
+            if len(every) >= count:
+                break
+    return sorted(every), *(list(map(passages.condensed, sorted(part))) for part in (first, kept - first))
 
 
 def timed(name: str, encode: Callable[[list[str]], Floats], texts: list[str]) -> tuple[Floats, float]:
+    """The vectors, and the CPU seconds that they took."""
     encode(texts[:16])
     wall, cpu = time.perf_counter(), time.process_time()
     vectors = encode(texts)
-    rate = len(texts) / (time.perf_counter() - wall)
-    print(f"{name}: {rate:.0f} passages/s, {len(texts) / (time.process_time() - cpu):.0f} per CPU second", flush=True)
-    return unit(vectors), rate
+    wall, cpu = time.perf_counter() - wall, time.process_time() - cpu
+    print(
+        f"{name}: {len(texts):,} passages in {wall:.1f} s ({len(texts) / wall:.0f}/s), {cpu:.1f} s of CPU", flush=True
+    )
+    return unit(vectors), cpu
 
 
 def main() -> None:
@@ -41,19 +54,26 @@ def main() -> None:
     parser.add_argument("db", type=Path)
     parser.add_argument("--passages", type=int, default=2000)
     parser.add_argument("--model", default=models.DEFAULT_ENCODER)
+    parser.add_argument("--no-peer", action="store_true")
     args = parser.parse_args()
-    texts = sample(args.db, args.passages)
-    print(f"{len(texts):,} passages of {sum(map(len, texts)) / len(texts):.0f} characters on average")
+    every, first, rest = sample(args.db, args.passages)
     encoder = models.load_encoder(models.full_name(args.model), print)
 
     def in_batches(texts: list[str]) -> Floats:
         starts = range(0, len(texts), embedding.BATCH)
         return np.vstack([encoder.encode(texts[start : start + embedding.BATCH]) for start in starts])
 
-    ours, our_rate = timed("reviewkb", in_batches, texts)
-    theirs, their_rate = timed("encode", SentenceTransformer(args.model, device="cpu").encode_document, texts)
+    ours, whole = timed("every passage whole", in_batches, every)
+    opening, remaining = timed("titles and openings", in_batches, first)[1], timed("the rest", in_batches, rest)[1]
+    print(f"titles and openings: {opening / whole:.2f} of that time; everything: {(opening + remaining) / whole:.2f}")
+    if args.no_peer:
+        return
+    from sentence_transformers import SentenceTransformer
+
+    theirs, peer = timed("encode", SentenceTransformer(args.model, device="cpu").encode_document, every)
     cosines = (ours * theirs).sum(axis=1)
-    print(f"{our_rate / their_rate:.2f} times as fast; cosine: mean {cosines.mean():.3f}, least {cosines.min():.3f}")
+    print(f"{peer / (opening + remaining):.2f} times as fast as encode; on the same text {peer / whole:.2f} times")
+    print(f"cosine to its vectors: mean {cosines.mean():.3f}, least {cosines.min():.3f}")
 
 
 if __name__ == "__main__":

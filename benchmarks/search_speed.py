@@ -1,4 +1,4 @@
-"""Time a whole `reviewkb search` process, and searches with facets in a running `reviewkb serve`.
+"""Time a whole `reviewkb search` process, and searches by discussion with facets in a running `reviewkb serve`.
 
     python -m benchmarks.search_speed FILE.db
 
@@ -96,9 +96,11 @@ def in_a_server(path: Path, asked: list[dict[str, str]]) -> None:
         name = client.get("/-/databases.json").json()[0]["route"]
 
         def search(parameters: dict[str, str]) -> None:
-            answer = client.get(f"/{name}/-/search.json", params=parameters).raise_for_status().json()
-            if answer["mode"] != "hybrid" or not answer["facets"]:
-                raise SystemExit(f"not a hybrid search with facets: {answer['notices']}")
+            answer = (
+                client.get(f"/{name}/-/search.json", params=parameters | {"by": "discussion"}).raise_for_status().json()
+            )
+            if (answer["by"], answer["mode"]) != ("discussion", "hybrid") or not answer["facets"]:
+                raise SystemExit(f"not a hybrid search by discussion with facets: {answer['notices']}")
 
         search({"q": "warm up"})
         times, cpus, memory = [], [], 0

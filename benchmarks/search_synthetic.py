@@ -22,8 +22,10 @@ PREFIXED = {
     "discussions": ("key",),
     "messages": ("ref", "discussion", "parent"),
     "threads": ("ref", "discussion", "message"),
-    "remarks": ("ref", "message", "thread"),
+    "remark_rows": ("ref", "message", "thread"),
     "discussion_topics": ("discussion",),
+    "proposals": ("discussion", "proposal"),
+    "decisions": ("discussion", "thread", "evidence_ref"),
 }
 SHARED = ("people", "identities", "topic_names", "search_models")
 # Uniform noise of this size leaves a cosine of about 0.9 to the original.
@@ -106,6 +108,7 @@ def main() -> None:
     with closing(open_reader(args.source)) as source, closing(open_writer(args.target)) as db:
         if not (model := vectors.serving(source)):
             parser.error(f"{args.source} has no vectors: run `reviewkb embed`, if only for some minutes")
+        db.execute("PRAGMA foreign_keys = OFF")
         db.execute("PRAGMA journal_mode = OFF")
         db.execute("PRAGMA synchronous = OFF")
         db.execute("ATTACH ? AS source", [f"{args.source.resolve().as_uri()}?mode=ro"])

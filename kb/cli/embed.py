@@ -20,7 +20,7 @@ from kb.render.text import safe
 @db_option
 @json_option
 def embed(model: str | None, ray: str | None, db: Path, as_json: bool) -> None:
-    """Embed the text that has no vector yet, newest first.
+    """Embed the text that has no vector yet: titles and openings first, then the rest, newest first.
 
     It can be stopped at any time, and goes on where it stopped. Search works meanwhile.
     """

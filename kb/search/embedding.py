@@ -124,7 +124,7 @@ def _texts(db: sqlite3.Connection, missing: Ints, discussions: set[int]) -> Iter
     sql = "SELECT id, key FROM discussions ORDER BY coalesce(updated_at, created_at) DESC, key"
     keys = [key for id, key in db.execute(sql) if id in discussions]
     pending = np.ones(len(missing), bool)
-    for chosen, discussion in product((_openings, _everything), keys):
+    for chosen, discussion in product((openings, _everything), keys):
         found = {passages.key(text): text for text in chosen(list(documents.load(db, [discussion])))}
         places, lacking = find(missing, np.fromiter(found, np.int64))
         for (key, text), place, lacks in zip(found.items(), places, lacking, strict=True):
@@ -133,7 +133,7 @@ def _texts(db: sqlite3.Connection, missing: Ints, discussions: set[int]) -> Iter
                 yield key, passages.condensed(text)
 
 
-def _openings(found: list[Document]) -> Iterator[str]:
+def openings(found: list[Document]) -> Iterator[str]:
     """A discussion's first passage, its title, and the subjects of its patches."""
     for place, each in enumerate(found):
         if each.heading is not None:

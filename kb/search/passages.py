@@ -23,9 +23,14 @@ _UNREAD = frozenset(["the", "a", "an", "is", "are", "be", "that", "this", "it"])
 _MOST_NUMBERS = 4
 
 
+def cut(text: str) -> list[str]:
+    """All the passages of a message."""
+    return _cut(_prose(text[: _LONGEST_TEXT * 4])[:_LONGEST_TEXT])
+
+
 def split(text: str) -> list[str]:
     """The passages of a message that are worth embedding: its first, and then those that are prose."""
-    first, *rest = _cut(_prose(text[: _LONGEST_TEXT * 4])[:_LONGEST_TEXT]) or [""]
+    first, *rest = cut(text) or [""]
     kept = [first, *(passage for passage in rest if not _is_listing(passage))] if first else []
     return kept if len(kept) <= MOST else [*kept[: MOST - 1], kept[-1]]
 

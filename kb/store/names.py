@@ -17,6 +17,8 @@ _NUMBER = re.compile("#?([0-9]{1,12})")
 _COMMITS = """
     SELECT lower(found.sha), d.key FROM (
         SELECT 0 AS rank, merge_commit AS sha, key AS discussion FROM discussions
+        UNION ALL SELECT 1, sha, discussion FROM landed_patches
+        UNION ALL SELECT 1, sha, discussion FROM git_commits JOIN git_matches ON git_commit = id
         UNION ALL SELECT 2, sha, discussion FROM commits
         UNION ALL SELECT 2, sha, discussion FROM revisions
     ) found CROSS JOIN discussions d ON d.key = found.discussion

@@ -1,8 +1,12 @@
+import csv
+import io
 import json
 
+import pytest
 from click.testing import CliRunner
 
 from kb.cli import cli
+from kb.fields import FIELDS
 from tests.search.archive import SMALL, discussion, ingest, said
 
 
@@ -58,3 +62,32 @@ def test_escape_codes_never_reach_the_terminal(small):
     printed = run(small, "search", "zebra", "--facets").stdout + run(small, "similar", "4").stdout
     assert "likeness" in printed
     assert not set(printed) & set("\x1b\x07\x9b")
+
+
+def test_the_terminal_lists_discussions_and_json_lists_messages(small):
+    assert run(small, "search", "valid", "slot", "--mode", "keyword").stdout.splitlines()[:3] == [
+        " 1. [Scheduler] Undo sinking when occupancy drops [merged]",
+        "    example/wren#1 · otto · 2024-03-01",
+        '    - noor: "Is the old slot still valid here?"',
+    ]
+    assert json.loads(run(small, "search", "slot", "--json").stdout)["hits"][0]["ref"] == "example/wren#1#remat"
+    assert json.loads(run(small, "search", "slot", "--json", "--by", "discussion").stdout)["hits"][0]["versions"]
+
+
+@pytest.mark.parametrize("by", ["discussion", "message"])
+def test_csv_runs_no_formula(small, by):
+    ingest(small, discussion(3, "=zebra()", "@zebra, twice"))
+    (row,) = csv.DictReader(io.StringIO(run(small, "search", "zebra", "--csv", "--by", by).stdout))
+    assert (row["title"], row.get("snippet") or row["hits"]) == ("'=zebra()", "'@zebra, twice")
+
+
+def test_every_field_is_an_option(small):
+    printed = run(small, "search", "--help").stdout
+    assert [name for name in FIELDS if f"--{name} " not in printed] == []
+
+
+def test_sqlite_utils_searches_the_messages(small):
+    from sqlite_utils.cli import cli as sqlite_utils
+
+    found = CliRunner().invoke(sqlite_utils, ["search", str(small.path), "messages", "sluggish"])
+    assert [row["ref"] for row in json.loads(found.stdout)] == ["example/wren#1#mutex"]

@@ -6,7 +6,8 @@ import pytest
 from kb import KnowledgeBase
 from kb.errors import ModelUnavailable
 from kb.progress import Reporter
-from kb.search import embedding, models
+from kb.search import embedding, models, passages
+from kb.search.models.gpu import GpuEncoder
 from tests.fakes import FakeEncoder
 from tests.search.archive import SMALL, discussion, ids, ingest, said
 
@@ -122,3 +123,46 @@ def test_the_file_needs_no_extension(small):
         tables = [name for (name,) in db.execute("SELECT name FROM sqlite_master WHERE type = 'table'")]
         counts = {table: db.execute(f"SELECT count(*) FROM {table}").fetchone()[0] for table in tables}
     assert counts["search_vectors"] == 12
+
+
+def test_a_gpu_that_fails_midway_leaves_the_job_to_the_cpu(base, fake_models, monkeypatch):
+    class Failing(FakeEncoder):
+        def encode(self, texts, *, query=False):
+            if "Done." in texts:
+                raise RuntimeError("no kernel image is available")
+            return super().encode(texts, query=query)
+
+    monkeypatch.setattr(models, "load_accelerated", lambda name: Failing())
+    monkeypatch.setattr(embedding, "_WORTH_A_GPU", 10)
+    ingest(base, *SMALL)
+    assert "Done." in fake_models[models.DEFAULT_ENCODER].seen
+    assert embedding.coverage(base.connection).share == 1
+
+
+def test_what_overflows_on_the_gpu_is_embedded_on_the_cpu():
+    class Overflowing(FakeEncoder):
+        def encode(self, texts, *, query=False):
+            vectors = super().encode(texts)
+            vectors[0, 0] = float("nan")
+            return vectors
+
+    on_cpu = FakeEncoder()
+    vectors = GpuEncoder(Overflowing(), on_cpu, print).encode(["slow lock", "fast car"])
+    assert (on_cpu.seen, vectors.tolist()) == (["slow lock"], FakeEncoder().encode(["slow lock", "fast car"]).tolist())
+
+
+def test_the_cpu_can_be_chosen(base, fake_models, monkeypatch):
+    gpu = FakeEncoder()
+    monkeypatch.setattr(models, "load_accelerated", lambda name: gpu)
+    monkeypatch.setattr(embedding, "_WORTH_A_GPU", 10)
+    monkeypatch.setenv("REVIEWKB_DEVICE", "cpu")
+    ingest(base, *SMALL)
+    assert (gpu.seen, embedding.coverage(base.connection).share) == ([], 1)
+
+
+def test_the_model_reads_fewer_words_and_no_listing():
+    prose = "The lock is held across the walk, so a second reader has to wait until the first one has finished with it."
+    log = " ".join(f"0x{n:x}: mov r{n},[sp+{n}]" for n in range(60))
+    first, *rest = passages.split(f"{prose}\n\n{log}")
+    assert (first.startswith(prose), rest) == (True, [])
+    assert passages.condensed(prose).startswith("lock held across walk so second reader")

@@ -1,6 +1,7 @@
 """With the real libraries. The default model is downloaded once; the others are tiny, and made here."""
 
 import json
+import shutil
 import socket
 import subprocess
 import sys
@@ -147,3 +148,20 @@ def test_the_saved_llvm_pages(real_model, corpora, tmp_path):
             ("only one machine function kept in RAM at a time", "Craig Topper"),
         ]:
             assert base.search(query)[0].author == base.search(query, rerank=True)[0].author == writer
+
+
+def test_a_cached_model_without_its_list_of_modules_is_not_pooled_by_guess(tiny, tmp_path, monkeypatch):
+    cached = tmp_path / "models--example--tiny"
+    shutil.copytree(tiny, cached / "snapshots" / ("0" * 40))
+    (cached / "refs").mkdir()
+    (cached / "refs" / "main").write_text("0" * 40)
+    monkeypatch.setenv("SENTENCE_TRANSFORMERS_HOME", str(tmp_path))
+
+    def offline(name):
+        raise ConnectionError("the hub cannot be reached")
+
+    monkeypatch.setattr(torch_backend, "_reach_hub", offline)
+    assert len(torch_backend.TorchEncoder("example/tiny", "cpu").encode(["the lock"])) == 1
+    next(cached.rglob("modules.json")).unlink()
+    with pytest.raises(ModelUnavailable, match="cannot be reached"):
+        torch_backend.TorchEncoder("example/tiny", "cpu")
