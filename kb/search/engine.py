@@ -94,10 +94,6 @@ class Searcher:
             ("similarity", 2, partial(self._similarity, db)),
         ]
 
-    def register(self, db: sqlite3.Connection) -> None:
-        for name, arity, function in self.functions(db):
-            db.create_function(name, arity, function)
-
     def _search_messages(self, db: sqlite3.Connection, query: object, limit: int | str = _SQL_LIMIT) -> str:
         try:
             hits = self.search(db, str(query), limit=int(limit)) if query else ()
