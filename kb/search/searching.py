@@ -83,7 +83,7 @@ def _matches(reader: Reader, request: Request, options: Options) -> tuple[Matche
             reader.notices.append("The query has no words; punctuation and symbols are not indexed.")
         return matching.browse(request.allowed & (not request.text)), Marker({}), options.mode
     evidence = reader.evidence(request.text, options.mode)
-    rank = discussions.Ranker(evidence, request.named) if options.by_proposal else evidence.rank
+    rank = discussions.Ranker(reader.db, evidence, request.named) if options.by_proposal else evidence.rank
     pinned = reader.catalog.openings[request.named if options.by_proposal else []]
     matches = matching.match(evidence, rank, request.searched, request.allowed, exact=request.exact, pinned=pinned)
     if evidence.keywords:

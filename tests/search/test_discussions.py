@@ -115,3 +115,8 @@ def test_pages_make_up_the_whole(crowded, options, monkeypatch):
     assert [found for page in pages for found in page] == list(whole)
     assert len(set(keys(whole))) == whole.total > 30
     assert all(1 <= len(found.hits) <= 3 for found in whole)
+
+
+def test_similar_lists_each_other_proposal_once(attempts):
+    assert [each.discussion for each in attempts.similar("5")] == [f"{WREN}4"]
+    assert [each.discussion for each in attempts.similar("3")] == [f"{WREN}5"]

@@ -9,7 +9,6 @@ import numpy as np
 from kb.search.arrays import Floats, Ints, Mask
 from kb.search.engine import Searcher
 from kb.search.ranking import features
-from kb.search.results import Mode
 from training.search.queries import Case
 
 
@@ -23,7 +22,7 @@ class Example(NamedTuple):
     right: Mask
 
 
-def measure(db: sqlite3.Connection, community: str, cases: Iterable[Case], mode: Mode) -> Iterator[Example]:
+def measure(db: sqlite3.Connection, community: str, cases: Iterable[Case]) -> Iterator[Example]:
     """Issues are never searched, since they would give the answer away."""
     ids = dict(db.execute("SELECT key, id FROM discussions"))
     issues = [id for (id,) in db.execute("SELECT id FROM discussions WHERE kind = 'issue'")]
@@ -31,7 +30,7 @@ def measure(db: sqlite3.Connection, community: str, cases: Iterable[Case], mode:
         catalog = reader.catalog
         for case in cases:
             hidden = np.isin(catalog.messages["discussion"], [*issues, *(ids[key] for key in case.hidden)])
-            found = features.candidates(reader.evidence(case.query, mode), catalog.humans & ~hidden)
+            found = features.candidates(db, reader.evidence(case.query, "hybrid"), catalog.humans & ~hidden)
             proposals = catalog.proposals[found.discussions]
             right = np.isin(proposals, catalog.proposals[[ids[key] for key in case.targets]])
             yield Example(community, case, found.features, proposals, right)

@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from ingest import references
 from ingest.mail import subjects
-from kb.model import CHANGE_KINDS
+from kb.model import CHANGE_KINDS, LANDED
 from kb.search import words
 from kb.text import quoting, sentences
 from kb.text.terms import COMMON_WORDS
@@ -27,7 +27,7 @@ _REPORTS = f"""
     SELECT DISTINCT report.title, fix.key, report.key
     FROM links l JOIN discussions fix ON fix.key = l.source JOIN discussions report ON report.key = l.target
     WHERE report.kind IN ('issue', 'thread') AND fix.kind IN {CHANGE_KINDS} AND fix.created_at > report.created_at
-        AND (l.kind = 'fixes' OR EXISTS (
+        AND fix.decision IN {LANDED} AND (l.kind = 'fixes' OR EXISTS (
             SELECT 1 FROM messages WHERE discussion = fix.key AND position = 0
                 AND instr(text, coalesce(report.number, report.key))))
 """
@@ -37,7 +37,8 @@ _SUCCESSORS = """
     WHERE l.kind = 'supersedes' AND later.title NOT NULL AND earlier.title NOT NULL
 """
 _VERSIONS = """
-    SELECT d.key, d.title FROM proposals own JOIN proposals p USING (proposal) JOIN discussions d ON d.key = p.discussion
+    SELECT d.key, d.title
+    FROM proposals own JOIN proposals p USING (proposal) JOIN discussions d ON d.key = p.discussion
     WHERE own.discussion = ? AND d.title NOT NULL
 """
 _POINTING = """
@@ -79,7 +80,7 @@ def rows(path: Path) -> list[dict[str, str]]:
 
 
 def _reports(db: sqlite3.Connection) -> Iterator[Case]:
-    """The title of an issue or a mailed report, for the changes that answer it."""
+    """The title of an issue or a mailed report, for the changes that landed to answer it."""
     fixes: dict[tuple[str, str], list[str]] = {}
     for title, fix, report in db.execute(_REPORTS):
         fixes.setdefault((title or "", report), []).append(fix)

@@ -58,7 +58,7 @@ def by_words(reader: Reader, asked: Change, allowed: Mask, now: str | None) -> R
         weights = replace(evidence.weights, discussion_words=0, long_discussion=0, substance=0)
         scores: dict[int, float] = {}
         for part in (allowed, recent):
-            ids, values = discussions.rank(replace(evidence, weights=weights), part)
+            ids, values = discussions.by_openings(replace(evidence, weights=weights), part)
             scores.update(zip(ids[:_MOST_ALIKE].tolist(), values.tolist(), strict=False))
         best = max(scores.values(), default=0) or 1
         for id, score in scores.items():

@@ -17,7 +17,7 @@ from kb.search.catalog.build import build, update
 from kb.search.catalog.tables import Catalog, Table
 
 # A catalog of other fields is of no use.
-_FORMAT = [2, *(f"{field.name} {field.column}" for field in FIELDS.values())]
+_FORMAT = [3, *(f"{field.name} {field.column}" for field in FIELDS.values())]
 _TABLES = ("messages", "discussions", "topics", "spots", "passages")
 # Below this many messages, or this share of them changed, reading the file is as quick as a cache.
 SMALLEST = 3000

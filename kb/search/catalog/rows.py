@@ -27,7 +27,7 @@ def _time(column: str) -> str:
 
 _WANTED = "(SELECT value FROM json_each(?))"
 _DISCUSSIONS = f"""
-    SELECT d.id, d.key, coalesce(p.proposal, d.key) AS proposal, coalesce(length(d.title), 0) AS title_length,
+    SELECT d.id, d.key, coalesce(p.proposal, d.key) AS proposal,
         {_time("d.created_at")}, {_columns_of("discussion", "proposal")}
     FROM discussions d LEFT JOIN proposals p ON p.discussion = d.key WHERE d.id IN {_WANTED}
 """
@@ -35,6 +35,7 @@ _MESSAGES = f"""
     SELECT s.message AS id, s.discussion, s.head, s.parent, s.length, s.checksum, s.passages,
         {_time("m.created_at")}, {_columns_of("message")}
     FROM search_documents s CROSS JOIN messages m ON m.id = s.message WHERE s.discussion IN {_WANTED}
+    ORDER BY s.discussion, s.message
 """
 _TOPICS = f"""
     SELECT d.id AS discussion, t.topic

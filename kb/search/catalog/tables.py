@@ -94,11 +94,6 @@ class Catalog:
         return openings
 
     @cached_property
-    def discussion_sizes(self) -> Ints:
-        """How many messages each discussion has."""
-        return np.bincount(self.messages["discussion"], minlength=len(self.proposals))
-
-    @cached_property
     def under_heading(self) -> Ints:
         """For each head, how many messages share its heading."""
         return np.bincount(self.messages["head"], minlength=self.size).astype(np.int32)
@@ -112,12 +107,16 @@ class Catalog:
 
     @cached_property
     def _spans(self) -> tuple[Ints, Ints]:
-        owners = self.passages["message"]
-        starts = runs(owners)
-        first, count = np.zeros(self.size, np.int32), np.zeros(self.size, np.int16)
-        first[owners[starts]] = starts
-        count[owners[starts]] = np.diff(starts, append=len(owners))
-        return first, count
+        return _spans(self.passages["message"], self.size)
+
+    @cached_property
+    def _discussion_spans(self) -> tuple[Ints, Ints]:
+        return _spans(self.messages["discussion"].take(self.passages["message"]), len(self.proposals))
+
+    def passages_of(self, discussions: Ints) -> tuple[Ints, Ints]:
+        """The rows in `passages` of these discussions, and for each its place in `discussions`."""
+        first, count = self._discussion_spans
+        return _rows(first[discussions], count[discussions])
 
     @cached_property
     def heading_of_passages(self) -> Ints:
@@ -136,9 +135,7 @@ class Catalog:
     def own_passages(self, messages: Ints) -> tuple[Ints, Ints]:
         """The rows in `passages` of these messages' own words, and for each its place in `messages`."""
         heads = self.messages["head"][messages] == messages
-        first, count = self._spans[0][messages] + heads, self.passage_count(messages)
-        places = np.repeat(np.arange(len(messages)), count)
-        return first[places] + np.arange(len(places)) - (np.cumsum(count) - count)[places], places
+        return _rows(self._spans[0][messages] + heads, self.passage_count(messages))
 
     def top(self, messages: Ints, scores: NDArray[Any], count: int) -> Ints:
         """The places of the `count` highest scores, in order. Ties go by content, never by id."""
@@ -148,3 +145,18 @@ class Catalog:
         tied = messages[places]
         keys = self.messages["checksum"][tied], -self.messages["time"][tied], -scores[places]
         return places[np.lexsort(keys)[:count]]
+
+
+def _spans(owners: Ints, size: int) -> tuple[Ints, Ints]:
+    """For each owner, where its run starts and how long it is."""
+    starts = runs(owners)
+    first, count = np.zeros(size, np.int32), np.zeros(size, np.int32)
+    first[owners[starts]] = starts
+    count[owners[starts]] = np.diff(starts, append=len(owners))
+    return first, count
+
+
+def _rows(first: Ints, count: Ints) -> tuple[Ints, Ints]:
+    """The rows of these spans, and for each the place of its span."""
+    places = np.repeat(np.arange(len(first)), count)
+    return first[places] + np.arange(len(places)) - (np.cumsum(count) - count)[places], places

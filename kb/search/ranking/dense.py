@@ -61,6 +61,14 @@ class Meaning:
         closeness: Ints = -self._distances.take(titles) - self._distances.take(firsts)
         return closeness
 
+    def of_discussions(self, discussions: Ints) -> Floats:
+        """How near each one's passages are on average, by their signs. One more unrelated passage is counted in."""
+        rows, places = self._catalog.passages_of(discussions)
+        embedded = self._catalog.passages["vector"][rows] > 0
+        nearness = (1 - 2 * self._distances[rows] / self._model.dimensions) * embedded
+        mean: Floats = np.bincount(places, nearness) / (np.bincount(places, embedded) + 1)
+        return mean
+
     def measure(self, messages: Ints, heading_share: float) -> Nearness:
         rows, places = self._catalog.own_passages(messages)
         both = np.concatenate([rows, self._catalog.heading_passage(messages)])

@@ -1,5 +1,6 @@
 """Rank whole discussions."""
 
+import sqlite3
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -8,29 +9,29 @@ import numpy as np
 from kb.search.arrays import Floats, Ints, Mask, find, firsts
 from kb.search.ranking import features
 from kb.search.ranking.fusion import Evidence, Ranking
-
-WEIGHTS = {"best_message": 1.0, "second_message": 0.2, "title_meaning": 0.15, "title_words": 0.1, "landed": 0.03}
+from kb.search.ranking.weights import DISCUSSION
 
 
 @dataclass(frozen=True)
 class Ranker:
     """Ranks messages as `Evidence.rank` does, and scores their discussions too. `named` ones come first."""
 
+    db: sqlite3.Connection
     evidence: Evidence
     named: Sequence[int] = ()
 
     def __call__(self, allowed: Mask) -> Ranking:
-        ids, columns, ranking = features.candidates(self.evidence, allowed, self.named)
+        ids, columns, ranking = features.candidates(self.db, self.evidence, allowed, self.named)
         if not len(ids):
             return ranking
-        scores = np.sum([WEIGHTS.get(name, 0) * column for name, column in columns.items()], axis=0)
+        scores = np.sum([DISCUSSION[name] * column for name, column in columns.items()], axis=0)
         scores += 1 - scores.min()
         scores[np.isin(ids, self.named)] += scores.max()
         places, listed = find(ids, self.evidence.catalog.messages["discussion"][ranking.messages])
         return ranking._replace(discussion_scores=scores[places] * listed)
 
 
-def rank(evidence: Evidence, allowed: Mask) -> tuple[Ints, Floats]:
+def by_openings(evidence: Evidence, allowed: Mask) -> tuple[Ints, Floats]:
     """The ids of discussions whose opening is allowed, best first, with scores from 0 to 1."""
     catalog = evidence.catalog
     heads = allowed & (catalog.messages["head"] == np.arange(catalog.size))

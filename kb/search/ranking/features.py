@@ -1,19 +1,26 @@
 """Choose the discussions that may answer a query, and measure the evidence for each."""
 
+import json
+import sqlite3
 from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 
-from kb.search.arrays import Floats, Ints, Mask, about_highest, distinct, firsts, runs
-from kb.search.index import CODE, HEADINGS, QUOTES, TEXT
+from kb.search.arrays import Floats, Ints, Mask, about_highest, distinct, find, firsts, runs
+from kb.search.catalog.tables import Catalog
 from kb.search.ranking.fusion import Evidence, Ranking
-from kb.search.ranking.keywords import Keywords
 
 _BY_MESSAGES, _BY_OPENINGS = 80, 30
 # The score of the message at this place is that of any message with something of the query.
 _ORDINARY = 100
-_LETTERS_A_WORD = 8
+# The discussions up to this place vouch for those that they are linked with.
+_VOUCHING = 30
+_LINKS = """
+    SELECT a.id, b.id
+    FROM discussions a CROSS JOIN links l ON l.source = a.key CROSS JOIN discussions b ON b.key = l.target
+    WHERE a.id IN (SELECT value FROM json_each(?))
+"""
 
 
 class Candidates(NamedTuple):
@@ -24,7 +31,7 @@ class Candidates(NamedTuple):
     messages: Ranking
 
 
-def candidates(evidence: Evidence, allowed: Mask, named: Sequence[int] = ()) -> Candidates:
+def candidates(db: sqlite3.Connection, evidence: Evidence, allowed: Mask, named: Sequence[int] = ()) -> Candidates:
     """The discussions with the best allowed messages, and those whose openings or whole texts fit best."""
     catalog = evidence.catalog
     opened = allowed.take(catalog.openings)
@@ -35,13 +42,18 @@ def candidates(evidence: Evidence, allowed: Mask, named: Sequence[int] = ()) -> 
     discussions = distinct(np.concatenate([leading, likely]))
     if not len(discussions):
         return Candidates(discussions, {}, ranking)
-    features = _of_messages(ranking, owners, discussions) | _of_discussions(evidence, discussions)
+    features = _of_messages(ranking, owners, discussions)
+    features["mentioned"] = _mentioned(db, catalog, discussions, features["best_message"])
+    states = catalog.discussions["state"][catalog.proposals[discussions]]
+    features["landed"] = (states == catalog.code("state", "merged")).astype(float)
     openings = catalog.openings[discussions]
-    if evidence.keywords:
-        features |= _of_words(evidence, evidence.keywords, discussions)
+    if keywords := evidence.keywords:
+        # An opening counts as quoting its change's commit messages, files and functions.
+        features["change_words"] = keywords.term_weights @ keywords.having(openings)
+        features["any_words"] = keywords.in_discussions(discussions)
     if evidence.meaning:
-        near = evidence.meaning.measure(openings, evidence.weights.heading_vector)
-        features |= dict(title_meaning=near.heading, opening_meaning=near.whole, opening_passage=near.passage)
+        features["opening_passage"] = evidence.meaning.measure(openings, evidence.weights.heading_vector).passage
+        features["mean_meaning"] = evidence.meaning.of_discussions(discussions)
     return Candidates(discussions, features, ranking)
 
 
@@ -60,42 +72,27 @@ def _likely(evidence: Evidence, allowed: Mask) -> Ints:
 
 
 def _of_messages(ranking: Ranking, owners: Ints, discussions: Ints) -> dict[str, Floats]:
-    """How the best, second and third of each discussion's messages score. Each discussion has at least one."""
+    """How the best and the second of each discussion's messages score. Each discussion has at least one."""
     rows = np.argsort(owners, kind="stable")
     rows = rows[np.isin(owners[rows], discussions)]
     starts = runs(owners[rows])
     counts = np.diff(starts, append=len(rows))
     leads = np.maximum(ranking.scores[rows] - ranking.scores[:_ORDINARY][-1], 0)
-    second, third = (leads[np.minimum(starts + n, len(rows) - 1)] * (counts > n) for n in (1, 2))
     return dict(
         best_message=ranking.scores[rows[starts]],
         best_message_words=ranking.by_words[rows[starts]],
-        second_message=second,
-        third_message=third,
+        second_message=leads[starts + (counts > 1)] * (counts > 1),
         nearest_passage=np.maximum.reduceat(ranking.nearness[rows], starts),
     )
 
 
-def _of_discussions(evidence: Evidence, discussions: Ints) -> dict[str, Floats]:
-    """What speaks for a discussion whatever the query."""
-    catalog = evidence.catalog
-    states = catalog.discussions["state"][catalog.proposals[discussions]]
-    return dict(
-        landed=(states == catalog.code("state", "merged")).astype(float),
-        size=np.log(catalog.discussion_sizes[discussions]),
-        opening_length=np.log1p(catalog.messages["length"][catalog.openings[discussions]] / 100),
-    )
-
-
-def _of_words(evidence: Evidence, keywords: Keywords, discussions: Ints) -> dict[str, Floats]:
-    catalog, weights = evidence.catalog, keywords.term_weights
-    openings = catalog.openings[discussions]
-    in_title = keywords.having(openings, HEADINGS)
-    title_words = np.maximum(catalog.discussions["title_length"][discussions] / _LETTERS_A_WORD, 1)
-    return dict(
-        title_words=weights @ in_title,
-        title_share=np.minimum(in_title.sum(axis=0) / title_words, 1),
-        opening_words=weights @ keywords.having(openings, HEADINGS, TEXT),
-        change_words=weights @ keywords.having(openings, HEADINGS, TEXT, QUOTES, CODE),
-        discussion_words=keywords.by_discussion[discussions],
-    )
+def _mentioned(db: sqlite3.Connection, catalog: Catalog, discussions: Ints, scores: Floats) -> Floats:
+    """For each discussion, how far the best other proposal that refers to it stands out."""
+    leads = np.maximum(scores - np.sort(scores)[-_VOUCHING:][0], 0)
+    links = db.execute(_LINKS, [json.dumps(discussions[leads > 0].tolist())]).fetchall()
+    sources, targets = np.array(links, int).reshape(-1, 2).T
+    places, counts = find(discussions, targets)
+    counts &= catalog.proposals[sources] != catalog.proposals[targets]
+    mentioned = np.zeros(len(discussions))
+    np.maximum.at(mentioned, places[counts], leads[find(discussions, sources[counts])[0]])
+    return mentioned

@@ -11,7 +11,7 @@ from functools import cached_property
 import numpy as np
 
 from kb.search import words
-from kb.search.arrays import Floats, Ints, find
+from kb.search.arrays import Floats, Ints, find, runs
 from kb.search.catalog.tables import Catalog
 from kb.search.index import CODE, HEADINGS, QUOTES, TEXT
 from kb.search.ranking.weights import Weights
@@ -97,11 +97,18 @@ class Keywords:
             total += term.weight * _saturated(np.sum(counts, axis=0))
         return total / self._total
 
-    def having(self, messages: Ints, *tables: str) -> Floats:
-        """For each term and message, 1 if the message has the term in any of these tables."""
+    def having(self, messages: Ints) -> Floats:
+        """For each term and message, 1 if the message has the term in any field."""
         ids = messages.astype(np.int32)
-        rows = [np.any([find(term.fields[table], ids)[1] for table in tables], axis=0) for term in self.terms]
+        rows = [np.any([find(having, ids)[1] for having in term.fields.values()], axis=0) for term in self.terms]
         return np.array(rows, np.float32).reshape(len(rows), len(ids))
+
+    def in_discussions(self, discussions: Ints) -> Floats:
+        """The share of the query that each of these has anywhere."""
+        rows, places = self._catalog.passages_of(discussions)
+        having = self.having(self._catalog.passages["message"][rows])
+        shares: Floats = self.term_weights @ np.maximum.reduceat(having, runs(places), axis=1)
+        return shares
 
     @cached_property
     def term_weights(self) -> Floats:

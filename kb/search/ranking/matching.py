@@ -20,7 +20,7 @@ _RELATED = 0.2
 _GOOD_NEARNESS = 0.4
 _GOOD_COVERAGE = 0.6
 _TELLING_LENGTH = 30
-_LEADING_DISCUSSIONS = 15
+_LEADING_DISCUSSIONS, _BEHIND_FIRST = 15, 0.5
 
 
 @dataclass(frozen=True)
@@ -82,7 +82,8 @@ def _matching(evidence: Evidence, overall: Ranking) -> Mask:
     # A discussion may fit as a whole, though none of its messages stands out. Its best one stands for it.
     best = np.argsort(-overall.discussion_scores, kind="stable")
     leaders = overall.take(best[firsts(catalog.proposal_of_messages[overall.messages[best]])][:_LEADING_DISCUSSIONS])
-    matching[leaders.messages[_related(evidence, leaders) & (leaders.discussion_scores > 0)]] = True
+    close = leaders.discussion_scores > np.maximum(leaders.discussion_scores[:1] - _BEHIND_FIRST, 0)
+    matching[leaders.messages[_related(evidence, leaders) & close]] = True
     if evidence.keywords:
         matching |= evidence.keywords.coverage >= _MOST_OF_THE_WORDS
     if evidence.meaning:

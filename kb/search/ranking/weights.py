@@ -23,3 +23,18 @@ class Weights:
     # A long message or discussion has more chances to match by luck. These are per factor of e.
     long_message: float = 0.08
     long_discussion: float = 0.006
+
+
+# The parts of a discussion's score, as `python -m training.search` prints them. `features.py` defines each.
+DISCUSSION = {
+    "best_message": 1.0,
+    "best_message_words": 0.091,
+    "second_message": 0.01,
+    "nearest_passage": 0.432,
+    "mentioned": 0.16,
+    "landed": 0.034,
+    "change_words": 0.085,
+    "any_words": 0.232,
+    "opening_passage": 0.142,
+    "mean_meaning": 0.587,
+}
