@@ -2,6 +2,8 @@ import json
 
 import pytest
 from click.testing import CliRunner
+from hypothesis import given
+from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
 from kb.cli import cli
@@ -51,6 +53,14 @@ CHECKED = [
 )
 def test_what_a_sentence_asks_for(sentence, asks):
     assert parse(sentence) == asks
+
+
+PIECES = "please should can we you be not add move make done replace to in a it test nit: , . ? ` `` `x` ( - @ missing need no"
+
+
+@given(st.lists(st.sampled_from(PIECES.split()) | st.text(max_size=3), max_size=8))
+def test_any_words_can_be_parsed(words):
+    assert all(ask.action for ask in parse(" ".join(words)))
 
 
 def asked(
@@ -187,3 +197,10 @@ def test_precedents_has_the_conventions_that_bear_on_the_added_lines(wren):
     assert bearing("+\tsize = spare + 1;") == [CHECKED[0]]
     assert bearing("+\tsize = checked_add(spare, 1);") == bearing("-\tsize = spare + 1;") == []
     assert bearing("+\tsize = spare + 1", "tools/other.py") == bearing("+\tsize = spare + 1;", until="2001") == []
+
+
+def test_a_small_real_project_gets_a_short_list_with_its_own_rules(corpora, base):
+    base.ingest(corpora / "lspconfig", embed=False)
+    found = statements(base)
+    assert 5 <= len(found) < 15
+    assert any("vim.fs.root" in statement for statement in found[:5])
