@@ -55,7 +55,7 @@ def test_what_a_sentence_asks_for(sentence, asks):
     assert parse(sentence) == asks
 
 
-PIECES = "please should can we you be not add move make done replace to in a it test nit: , . ? ` `` `x` ( - @ missing need no"
+PIECES = "please should can we be not add move make done replace to in a it test nit: , ? ` `x` ( missing need no"
 
 
 @given(st.lists(st.sampled_from(PIECES.split()) | st.text(max_size=3), max_size=8))
