@@ -69,12 +69,14 @@ def _closed_by_author(timeline: Timeline, parting: list[TimelineMessage]) -> Fin
     own = reasons.given(timeline, parting, "withdrawn")
     has_own_cause = reasons.touches(timeline, parting, "own-reason")
     concedes = reasons.touches(timeline, parting, "concedes")
-    if own and not concedes and not reasons.touches(timeline, parting, "acknowledges"):
+    answers = concedes or reasons.touches(timeline, parting, "acknowledges")
+    points_elsewhere = any(timeline.names_in(message.text) for message in parting)
+    if own and (not answers or (points_elsewhere and not concedes)):
         return own if has_own_cause else opposition.in_last_exchange(timeline, plain=True) or own
     if objection := opposition.in_last_exchange(timeline) or opposition.by_majority(timeline):
         return objection
     point = opposition.last_point(timeline, RECENT if concedes else AT_ONCE)
-    gave_way = point and not has_own_cause and (concedes or (not own and _objects([point])))
+    gave_way = point and not has_own_cause and (concedes or _objects([point]))
     if point and gave_way and _is_argument(timeline, [point]):
         return reasons.given(timeline, [point], "rejected")
     left = _authors_leave(timeline)

@@ -85,7 +85,8 @@ def _told(timeline: Timeline) -> Finding | None:
             cue = sentence.cue("merged")
             # "Merged into #12" tells of a successor.
             is_elsewhere = sentence.references or sentence.has("private-tree")
-            if ((cue and sentence.is_real(cue)) or (report and sentence.text == report.sentence)) and not is_elsewhere:
+            is_told = (cue and sentence.is_real(cue)) or sentence.parsed.opens_with("merged-alone")
+            if (is_told or (report and sentence.text == report.sentence)) and not is_elsewhere:
                 return shown_by("merged", message, sentence.text)
     return None
 

@@ -37,8 +37,10 @@ def in_last_exchange(timeline: Timeline, *, plain: bool = False) -> Finding | No
         # "This is not needed" under a line of code is about that line.
         is_of_a_line = message.kind == "inline" and age > last_words.AT_ONCE
         if not (is_of_a_line or (is_old and (plain or timeline.pushed_since(message)))):
-            found = objection(timeline, message, 2 if plain or is_old or message.kind == "inline" else 1)
-            if found:
+            doubtful = (
+                plain or is_old or message.kind == "inline" or reasons.touches(timeline, [message], "not-for-good")
+            )
+            if found := objection(timeline, message, 2 if doubtful else 1):
                 return found
     return None
 

@@ -10,6 +10,7 @@ from kb.derive.verdicts import FIRM
 # Words: "in favour of the simpler approach taken in #12".
 _REACH = {"plainly-replaced": 14, "obsolete": 14, "replaced": 8}
 _LONGEST_POINTER = 40
+_LAST_DAYS = timedelta(days=3)
 _LINKS_TO_A_COMMENT = ("#issuecomment", "#discussion_r", "#pullrequestreview", "#note_")
 
 
@@ -40,7 +41,7 @@ def named(timeline: Timeline) -> Successor | None:
             if found and found.certain and (age <= last_words.RECENT or not _went_on_since(timeline, message)):
                 return found
             # A pointer counts from the closer, or as one of the last things that anyone said before the closing.
-            if found and (message in parting or timedelta() <= age <= last_words.AT_ONCE):
+            if found and (message in parting or timedelta() <= age <= _LAST_DAYS):
                 hints.append(found._replace(certain=False))
     return hints[0] if hints else None
 
@@ -76,6 +77,6 @@ def _named_in(timeline: Timeline, sentence: wording.Sentence, message: TimelineM
             return Successor(after[0], message, sentence.text, sentence.is_real(cue))
     is_brief = len(message.text.split()) <= _LONGEST_POINTER
     is_aside = sentence.has("no-successor") or any(mark in sentence.text for mark in _LINKS_TO_A_COMMENT)
-    if (is_brief or sentence.has("closing")) and not is_aside:
+    if (is_brief or (sentence.has("closing") and len(sentence.text.split()) <= _LONGEST_POINTER // 2)) and not is_aside:
         return Successor(names[0], message, sentence.text, False)
     return None
