@@ -60,7 +60,8 @@ def committed(sent: list[Patch], checkout: Path) -> set[Patch]:
 def report(name: str, path: Path, sent: list[Patch], landed: set[Patch], misses: bool) -> None:
     with closing(sqlite3.connect(path)) as db:
         merged = {key for (key,) in db.execute("SELECT key FROM discussions WHERE decision IN ('merged', 'reverted')")}
-    sizes, counts = Counter(patch.discussion for patch in sent), Counter(patch.discussion for patch in landed)
+    # A patch that is sent again within its thread is one patch.
+    sizes, counts = (Counter(key for key, _ in {(p.discussion, p.subject) for p in some}) for some in (sent, landed))
     truth = {key for key, count in counts.items() if 2 * count > sizes[key]}
     claimed = merged & sizes.keys()
     last = {patch.subject: patch.sent for patch in landed}

@@ -55,15 +55,18 @@ def decide(db: sqlite3.Connection, subject: Subject, own: Finding) -> tuple[Find
     patches = [] if is_recorded or not subjects else landed.patches(db, subject.key, subjects, commits)
     if own.basis == "corrected":
         return own, patches
-    landing = None if is_recorded else _landing(subject, own, commits, patches, len(subjects), claims)
+    # A patch that is sent again within its thread is one patch.
+    total = len(set(subjects.values()))
+    most_landed = is_most(len({patch.subject for patch in patches}), total)
+    landing = None if is_recorded else _landing(subject, own, commits, most_landed, claims)
     found = own if own.decision == "reverted" else landing or own
     # What a revert takes out had landed, though no input may have said so.
     if found.decision in (*LANDED, "closed") or subject.state is None:
         reverts = [_revert(db, subject, claims), own if own.decision == "reverted" else None]
-        reverts.append(evidence.reversal(db, commits, len(subjects)) if found.decision in LANDED else None)
+        reverts.append(evidence.reversal(db, commits, total) if found.decision in LANDED else None)
         if standing := [revert for revert in reverts if revert]:
             return max(standing, key=lambda revert: bool(revert.evidence)), patches
-    if is_recorded or landing or (own.decision in LANDED and is_most(len(patches), len(subjects))):
+    if is_recorded or landing or (own.decision in LANDED and most_landed):
         return found, patches
     return _succession(subject, own, claims) or own, patches
 
@@ -91,17 +94,12 @@ def _claims_on(db: sqlite3.Connection, key: str) -> list[_Claim]:
 
 
 def _landing(
-    subject: Subject,
-    own: Finding,
-    commits: list[MatchedCommit],
-    patches: list[LandedPatch],
-    total: int,
-    claims: list[_Claim],
+    subject: Subject, own: Finding, commits: list[MatchedCommit], most_landed: bool, claims: list[_Claim]
 ) -> Finding | None:
     """`merged`, if git has the change as a whole, or most of its patches were seen to land."""
     whole = [commit for commit in commits if commit.position is None]
     # The commits of a closed pull request also land when another one takes them over.
-    if not whole and (not is_most(len(patches), total) or (subject.state and own.decision == "superseded")):
+    if not whole and (not most_landed or (subject.state and own.decision == "superseded")):
         return None
     if commits:
         found = (whole or commits)[-1].finding("merged")

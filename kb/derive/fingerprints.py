@@ -14,6 +14,7 @@ WINDOW = 30
 UNDATED = "~"
 
 _SHORT_SHA = 7
+_WORDS_OF_A_DISTINCT_SUBJECT = 5
 _LEADING_TAGS = re.compile(r"^(?:\s*\[[^\[\]]{0,80}\]){1,8}")
 _PULL_NUMBER = re.compile(r"\(#\d+\)\s*$")
 _WORD = re.compile(r"\w+")
@@ -86,6 +87,11 @@ def words(subject: str) -> list[str]:
     """What stays of a subject when it is sent again or committed."""
     bare = _PULL_NUMBER.sub("", _LEADING_TAGS.sub("", subject[:500]))
     return [word.removesuffix("s") for word in _WORD.findall(bare.lower())] or [subject]
+
+
+def is_distinct(subject: str) -> bool:
+    """Whether two people are unlikely to write this subject by chance, as they do "Fix typos"."""
+    return len(words(subject)) >= _WORDS_OF_A_DISTINCT_SUBJECT
 
 
 def similarity(subject: str, other: str) -> float:

@@ -112,7 +112,7 @@ def _step(db: sqlite3.Connection, key: str, role: str, beside: str) -> HistorySt
         changes=_changes(db, key, kind, version) if role == "version" else (),
         added=tuple(subject for name, subject in patches.items() if comparable and name not in before),
         dropped=tuple(subject for name, subject in before.items() if comparable and name not in patches),
-        patches=db.execute("SELECT count(subject) FROM commits WHERE discussion = ?", [key]).fetchone()[0],
+        patches=len(patches),
         landed=_landed(db, key),
     )
 

@@ -30,8 +30,8 @@ def versions(db: sqlite3.Connection, key: str) -> list[Version]:
     """The versions of the proposal that a stored discussion belongs to, oldest first."""
     rows = db.execute(
         """SELECT d.key, d.kind, d.version, d.decision, d.key = coalesce(p.proposal, d.key),
-                  (SELECT count(subject) FROM commits WHERE discussion = d.key),
-                  (SELECT count(*) FROM landed_patches WHERE discussion = d.key)
+                  (SELECT count(DISTINCT subject) FROM commits WHERE discussion = d.key),
+                  (SELECT count(DISTINCT subject) FROM landed_patches WHERE discussion = d.key)
            FROM discussions d LEFT JOIN proposals p ON p.discussion = d.key
            WHERE d.key IN (SELECT ?1 UNION SELECT discussion FROM proposals
                            WHERE proposal = (SELECT proposal FROM proposals WHERE discussion = ?1))

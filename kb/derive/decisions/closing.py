@@ -61,7 +61,7 @@ def _reason(timeline: Timeline) -> Finding | None:
         # A successor that is named afterwards undoes no rejection, nor any reason that was given long before.
         is_late = last_words.age(timeline, successor.message) < -RECENT
         return found if found and (found.decision == "rejected" or is_late) else replaced
-    return found or _talk_of_closing(timeline)
+    return found or _last_word(timeline)
 
 
 def _closed_by_author(timeline: Timeline, parting: list[TimelineMessage]) -> Finding | None:
@@ -111,11 +111,12 @@ def _closed_by_other(timeline: Timeline, parting: list[TimelineMessage]) -> Find
     return remark or reasons.said(timeline, parting, "closed", "closing")
 
 
-def _talk_of_closing(timeline: Timeline) -> Finding | None:
-    """Where it was closed in silence: the last thing said, if that is of closing it or of its standing still."""
+def _last_word(timeline: Timeline) -> Finding | None:
+    """Where it was closed in silence: the last talk of closing it or of its standing still, or a request left unmet."""
     last = [] if timeline.may_have_merged else last_words.of(timeline)[::-1][:2]
-    telling = (each for each in last if reasons.touches(timeline, [each], "closing", "gives-up", "inactive"))
-    return reasons.given(timeline, telling, "closed")
+    telling = [each for each in last if reasons.touches(timeline, [each], "closing", "gives-up", "inactive")]
+    unmet = [each for each in last[:1] if _objects([each]) and not timeline.pushed_since(each)]
+    return reasons.given(timeline, telling + unmet, "closed")
 
 
 def _is_argument(timeline: Timeline, messages: list[TimelineMessage]) -> bool:

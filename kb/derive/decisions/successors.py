@@ -77,6 +77,8 @@ def _named_in(timeline: Timeline, sentence: wording.Sentence, message: TimelineM
             return Successor(after[0], message, sentence.text, sentence.is_real(cue))
     is_brief = len(message.text.split()) <= _LONGEST_POINTER
     is_aside = sentence.has("no-successor") or any(mark in sentence.text for mark in _LINKS_TO_A_COMMENT)
+    # What its title names is what it builds on.
+    is_aside = is_aside or names[0] in timeline.names_in(timeline.title or "")
     if (is_brief or (sentence.has("closing") and len(sentence.text.split()) <= _LONGEST_POINTER // 2)) and not is_aside:
         return Successor(names[0], message, sentence.text, False)
     return None

@@ -16,7 +16,6 @@ from kb.store.names import stored_key
 # What each sign counts for. `git am` keeps a mail's date as the commit's, which tells one version from the next.
 # A `Link:` may also cite an earlier version, so the other three together outweigh it.
 _WEIGHTS = {"trailer": 32, "number": 32, "sha": 16, "change_id": 8, "link": 4, "date": 3, "patch_id": 2, "subject": 1}
-_WORDS_OF_A_DISTINCT_SUBJECT = 5
 _LIKE_SUBJECT = 0.3
 _DAYS_TO_LAND = 365
 _DAYS_OF_CLOCK_SKEW = 1
@@ -148,19 +147,19 @@ def _load(db: sqlite3.Connection, commit: _Commit, place: _Place) -> _Candidate 
     return _Candidate._make((*place, *row)) if row else None
 
 
-def is_project(named: str, project: str | None) -> bool:
+def _is_project(named: str, project: str | None) -> bool:
     """Whether a project is the one that a user named, in any letter case, with or without its owner."""
     return f"/{project}".casefold().endswith(f"/{named.casefold()}")
 
 
 def _is_in_scope(commit: _Commit, candidate: _Candidate, signs: set[str]) -> bool:
     if commit.project:
-        return is_project(commit.project, candidate.project)
+        return _is_project(commit.project, candidate.project)
     if candidate.kind in MAILED_KINDS or not signs.isdisjoint(("trailer", "sha", "change_id")):
         return True
     # A fork has another owner, and the same name.
     if commit.repository:
-        return is_project(commit.repository.rpartition("/")[2], candidate.project)
+        return _is_project(commit.repository.rpartition("/")[2], candidate.project)
     return fingerprints.similarity(commit.subject, candidate.subject) >= _LIKE_SUBJECT
 
 
@@ -200,8 +199,8 @@ def _is_mailed_patch(commit: _Commit, candidate: _Candidate, signs: set[str]) ->
 
 
 def _is_distinct(commit: _Commit, candidate: _Candidate) -> bool:
-    """Whether a shared subject is no accident, as "Fix typos" from two people may be."""
-    return candidate.same_sender or len(fingerprints.words(commit.subject)) >= _WORDS_OF_A_DISTINCT_SUBJECT
+    """Whether a shared subject is no accident."""
+    return candidate.same_sender or fingerprints.is_distinct(commit.subject)
 
 
 def _days(start: str | None, end: str) -> float:

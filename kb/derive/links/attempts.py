@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 from kb.derive import fingerprints
 
-_WORDS_OF_A_DISTINCT_SUBJECT = 5
+_LIKE_TITLE = 0.5
 
 
 def following(db: sqlite3.Connection, key: str, names: Sequence[tuple[str, str]]) -> dict[str, str]:
@@ -16,7 +16,7 @@ def following(db: sqlite3.Connection, key: str, names: Sequence[tuple[str, str]]
         return {}
     # The same change for another branch is a backport, unless its author only mended the choice of branch.
     rows = db.execute(
-        """SELECT o.key, o.author = d.author, o.title, d.title
+        """SELECT o.key, o.author = d.author, o.title, d.title, o.state = 'merged'
            FROM json_each(?) CROSS JOIN discussions o ON o.key = value CROSS JOIN discussions d ON d.key = ?
            WHERE o.project IS d.project AND o.kind = d.kind AND (o.created_at, o.key) > (d.created_at, d.key)
              AND (o.base_branch IS d.base_branch
@@ -25,14 +25,15 @@ def following(db: sqlite3.Connection, key: str, names: Sequence[tuple[str, str]]
            ORDER BY o.created_at, o.key""",
         [json.dumps(list(leads)), key],
     )
-    for other, same_author, title, own_title in rows.fetchall():
+    for other, same_author, title, own_title, is_merged in rows.fetchall():
         had, has = _subjects(db, key), _subjects(db, other)
         shared = [subject for name, subject in had.items() if name in has]
-        if same_author and fingerprints.words(title or "") == fingerprints.words(own_title or ""):
+        if same_author and fingerprints.of_subject(title or "") == fingerprints.of_subject(own_title or ""):
             return {leads[other]: other}
-        # "Update README.md" is the subject of many people's commits.
-        is_distinct = any(len(fingerprints.words(subject)) >= _WORDS_OF_A_DISTINCT_SUBJECT for subject in shared)
-        if is_distinct and 2 * len(shared) > len(had):
+        is_distinct = any(map(fingerprints.is_distinct, shared))
+        # A change that is stacked on this one, or opened by mistake from the same fork, also has its commits.
+        takes_its_place = is_merged or fingerprints.similarity(title or "", own_title or "") >= _LIKE_TITLE
+        if is_distinct and takes_its_place and 2 * len(shared) > len(had):
             return {leads[other]: other}
     return {}
 
