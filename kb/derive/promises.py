@@ -4,9 +4,11 @@ import re
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
+from kb.derive import points
 from kb.derive.outcomes import deferrals
 from kb.derive.outcomes.structure import JudgedThread
 from kb.derive.timeline import Timeline, TimelineMessage
+from kb.derive.verdicts import Turn
 from kb.text import quoting, terms
 
 # A pattern that starts with a plain character is found far faster than the full one.
@@ -27,12 +29,14 @@ _FORMULA = frozenset(
     separate later future subsequent another next pr prs pull request patch patches patchset series change changes
     open create send submit make address fix handle try look ok okay yes yeah sure thanks good idea point catch agreed
     think probably really soon moment merged lands case fine nit nits comments rest remaining suggestions work edit
-    add take care one things""".split()  # noqa: SIM905
+    add take care one things comment two addressed done""".split()  # noqa: SIM905
 )
 _FEWEST_OWN_WORDS = 2
+_CLAUSE_END = re.compile(r"[;(]| - |, (?:so|but|and) | (?:but|after|once|since|because) ")
+_NAME = re.compile(r"https?://\S+|@\w+")
 _PRONOUN = re.compile(
-    r"\b(?:do|leave|leaving|left|address|fix|handle|add|change|revisit|tackle) (?:this|that|it|those|these|them) "
-    r"(?:in|for|as|to|later)\b|\b(?:this|that|it) (?:can|could|should|will) be\b",
+    r"\b\w+ (?:this|that|it|those|these|them) (?:also |too |up )?(?:in|for|as|to|later)\b"
+    r"|\b(?:this|that|it) (?:can|could|should|will) be\b",
     re.I,
 )
 
@@ -57,9 +61,9 @@ def find(timeline: Timeline, threads: Iterable[JudgedThread]) -> Iterator[Promis
         if judged and judged.outcome.decision == "deferred" and judged.outcome.basis != "inferred":
             continue
         sentence = next((each for each in quoting.read(message.text) if _is_promise(each, timeline)), None)
-        if sentence and _says_what(sentence) and not _PRONOUN.search(sentence):
+        if sentence and _names_the_work(sentence):
             yield Promise(message.ref, sentence, None)
-        elif sentence and (point := _context(message, sentence, judged)) and not point.endswith(":"):
+        elif sentence and _PRONOUN.search(sentence) and (point := _request(message, sentence, judged)):
             yield Promise(message.ref, sentence, point)
 
 
@@ -75,17 +79,20 @@ def _is_promise(sentence: str, timeline: Timeline) -> bool:
     return commitment is not None and deferrals.puts_off(sentence[commitment.start() :], timeline)
 
 
-def _says_what(sentence: str) -> bool:
-    words = set(re.findall(r"[a-z][\w-]+", sentence.lower()))
+def _names_the_work(sentence: str) -> bool:
+    """Whether the promise's own clause says what is to be done, or the clause that its "this" points back at."""
+    if pronoun := _PRONOUN.search(sentence):
+        return points.plain_request(sentence[: pronoun.start()], direct=False) is not None
+    clause = next((each for each in _CLAUSE_END.split(sentence) if _COMMITMENT.search(each)), "")
+    words = set(re.findall(r"[a-z][\w-]+", _NAME.sub("", clause).lower()))
     return len(words - _FORMULA - terms.COMMON_WORDS) >= _FEWEST_OWN_WORDS
 
 
-def _context(message: TimelineMessage, sentence: str, judged: JudgedThread | None) -> str | None:
-    """What a bare "I'll do that later" refers to: its thread's point, the sentence before it, or what it quotes."""
+def _request(message: TimelineMessage, sentence: str, judged: JudgedThread | None) -> str | None:
+    """What "I'll do that later" refers to: its thread's point, the sentence before it, or what it quotes."""
     if judged and message.kind == "inline" and message in judged.thread.messages[1:3]:
-        return judged.point.evidence
-    said = quoting.in_paragraphs(message.text)
-    at = [each.text for each in said].index(sentence)
-    if at:
-        return None if said[at].opens_paragraph or not _says_what(said[at - 1].text) else said[at - 1].text
-    return quoting.opening(message.stance_input.quote or "")
+        return judged.point.evidence if judged.point.label in points.ASKING else None
+    said = quoting.read(message.text)
+    before = said[: said.index(sentence)][-1:] or [message.stance_input.quote or ""]
+    point = points.judge(Turn(text=before[0]))
+    return point.evidence if point.label in points.ASKING and points.is_explicit(point.evidence or "") else None

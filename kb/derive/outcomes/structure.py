@@ -16,7 +16,7 @@ _UNKNOWN = Finding("unknown")
 _DECLINED = 0.45
 _SURELY_DECLINED = 0.6
 _OPEN = 0.5
-_SURELY_SUBSTANTIVE = 0.8
+_SURELY_SUBSTANTIVE = 0.7
 # A longer thread has mostly left its first point behind.
 _MOST_TURNS = 5
 # Words. A shorter point, such as "Why?" or "Same here", cannot be understood by itself.
@@ -62,10 +62,16 @@ def judge(timeline: Timeline, thread: TimelineThread) -> JudgedThread:
     return JudgedThread(thread, point, _UNKNOWN)
 
 
+def _is_review(thread: TimelineThread) -> bool:
+    """Whether it is about a change. On a forge, a thread that is not on code is only talk that quotes other talk."""
+    first = thread.messages[0]
+    return first.stance_input.on_change and (thread.on_code or first.kind in ("inline", "mail"))
+
+
 def _is_refusal(thread: TimelineThread, verdict: Verdict) -> bool:
     """Whether the words show surely enough that the change asked for was not made."""
     turns, who = thread.exchange.turns, features.sides(thread.exchange)
-    if not thread.messages[0].stance_input.on_change:
+    if not _is_review(thread):
         return False
     lines_stayed = thread.outdated is False
     if not lines_stayed and (verdict.probability < _DECLINED or turns[_MOST_TURNS:]):
@@ -73,7 +79,7 @@ def _is_refusal(thread: TimelineThread, verdict: Verdict) -> bool:
     last = phrases.affirmed(turns[-1].text)
     if who[-1] == features.RAISER:
         return not last.isdisjoint(_RELENTS)
-    if not last.isdisjoint(_WAVERS) or turns[-1].text.rstrip().endswith("?"):
+    if features.AUTHOR not in who or not last.isdisjoint(_WAVERS) or turns[-1].text.rstrip().endswith("?"):
         return False
     refuses = who[-1] == features.AUTHOR and not last.isdisjoint(_REFUSES)
     return lines_stayed or refuses or verdict.probability >= _SURELY_DECLINED
@@ -103,10 +109,9 @@ def _is_substantive(timeline: Timeline, thread: TimelineThread, point: Verdict) 
         and point.probability >= points.SUBSTANTIVE
         and point.evidence is not None
         and len(text.split()) >= _SHORTEST_POINT
-        and (point.probability >= _SURELY_SUBSTANTIVE or points.is_explicit(text))
+        and ((thread.on_code and point.probability >= _SURELY_SUBSTANTIVE) or points.is_explicit(text))
         and first.role == "reviewer"
-        # On a forge, a thread that is not on code is only talk that quotes other talk.
-        and (thread.on_code or first.kind in ("inline", "mail"))
+        and _is_review(thread)
         and timeline.is_to_author(first)
     )
 
@@ -130,7 +135,7 @@ def _waits(timeline: Timeline, thread: TimelineThread) -> bool:
     first, last = thread.messages[0], thread.messages[-1]
     if thread.exchange.resolved or len(thread.messages) > _MOST_TURNS or timeline.signed_off_since(first):
         return False
-    if timeline.pushed_since(last) or timeline.has_moved_on(first):
+    if timeline.pushed_since(last) or timeline.may_have_merged or timeline.has_moved_on(first):
         return False
     if not _is_left_hanging(thread):
         return False

@@ -21,6 +21,7 @@ _RETRACTION = re.compile(
 )
 # Of a reviewer's standings on the patches of a series, the first of these is their standing on the whole.
 _PRECEDENCE = ("applied", "reject", "changes", "approve", "stale", "concept", "addressed")
+_MAINTAINERS = ("owner", "member", "collaborator")
 
 
 class ReviewerStanding(NamedTuple):
@@ -69,9 +70,11 @@ def overall(standings: Standings, reviewer: str) -> ReviewerStanding | None:
 
 
 def with_rejection(timeline: Timeline, standings: Standings, finding: Finding) -> Standings:
-    """The standings, with the reviewer whose words turned the change down standing against it."""
+    """The standings, with the maintainer whose words turned the change down standing against it."""
     message = next((each for each in timeline.messages if each.ref == finding.evidence_ref), None)
     if finding.decision != "rejected" or not (message and message.author and is_review(message) and finding.evidence):
+        return standings
+    if message.author != timeline.closed_by and message.association not in _MAINTAINERS:
         return standings
     if message.verdict.label in ("changes", "reject") and any(message.author in patch for patch in standings):
         return standings

@@ -84,7 +84,7 @@ def _inline_request(timeline: Timeline, message: TimelineMessage, judged: Judged
 
 def _request(timeline: Timeline, message: TimelineMessage, sentence: str | None) -> ObjectionState | None:
     pushed, answers = timeline.pushed_since(message), timeline.answers_to(message)
-    if pushed or "done" in answers:
+    if pushed or "done" in answers or timeline.may_have_merged:
         return ObjectionState("addressed", None, sentence)
     if not timeline.authors_replies(message) or ("will-do" in answers and pushed is False and not timeline.is_mailed):
         return ObjectionState("changes", "author", sentence)

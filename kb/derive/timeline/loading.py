@@ -1,0 +1,108 @@
+"""Reads a discussion's timeline and threads from the file, and judges each message's stance on the way."""
+
+import json
+import re
+import sqlite3
+from collections.abc import Collection, Iterator
+from itertools import groupby
+
+from kb.derive import stances
+from kb.derive.timeline.model import Timeline, TimelineCommit, TimelineMessage, TimelineRevision, TimelineThread
+from kb.derive.verdicts import Exchange, StanceInput, Turn
+from kb.model import DISOWNED, MAILED_KINDS
+
+_NUMBERED_PATCH = re.compile(r"(?:\[[^\]]*\]\s*)*?\[[^\]]*\d/\d")
+_CO_AUTHOR = re.compile(r'^co-(?:developed|authored)-by: *"?([^<"\n]+?)"? *<', re.I | re.M)
+
+
+def load(db: sqlite3.Connection, key: str) -> Timeline | None:
+    """The discussion with its stances judged afresh, or None if it is not stored."""
+    row = db.execute(
+        """SELECT key, project, kind, title, url, author, created_at, state, closed_at, closed_by, version,
+                  merge_commit, draft, state_reason, base_branch, change_id, labels FROM discussions WHERE key = ?""",
+        [key],
+    ).fetchone()
+    if row is None:
+        return None
+    kind = row[2]
+    query = "SELECT message, sha, subject, patch_id, text FROM commits WHERE discussion = ? ORDER BY position"
+    commits = list(map(TimelineCommit._make, db.execute(query, [key])))
+    files = db.execute("SELECT path, basis = 'changed' FROM discussion_files WHERE discussion = ? ORDER BY 1", [key])
+    revisions = db.execute("SELECT number, sha, created_at FROM revisions WHERE discussion = ? ORDER BY 1", [key])
+    co_authors = _co_authors(db, commits) if kind in MAILED_KINDS else ()
+    messages = _messages(db, key, kind not in ("thread", "issue"), co_authors)
+    rest = json.loads(row[-1]), dict(files), messages, commits, list(map(TimelineRevision._make, revisions))
+    return Timeline(*(row[:-1] + rest))
+
+
+def threads(db: sqlite3.Connection, timeline: Timeline) -> Iterator[TimelineThread]:
+    """The discussion's threads, ready to be judged. One that a hidden message began has no turns."""
+    heads = db.execute(
+        "SELECT ref, message, coalesce(path, hunk) NOT NULL, outdated, resolved FROM threads WHERE discussion = ?",
+        [timeline.key],
+    ).fetchall()
+    if not heads:
+        return
+    messages = {message.ref: message for message in timeline.messages}
+    rows = db.execute(
+        """SELECT r.thread, r.message, r.text FROM messages m JOIN remarks r ON r.message = m.ref
+           WHERE m.discussion = ? AND r.thread IS NOT NULL ORDER BY r.thread, m.position, r.position""",
+        [timeline.key],
+    )
+    remarks = {
+        ref: [(messages[message], text) for _, message, text in group if message in messages]
+        for ref, group in groupby(rows, lambda row: row[0])
+    }
+    for ref, first, on_code, outdated, resolved in heads:
+        own = remarks.get(ref, []) if first in messages else []
+        turns = tuple(Turn(text=text, role=by.role, speaker=by.author, stance=by.verdict.label) for by, text in own)
+        exchange = Exchange(turns=turns, resolved=_flag(resolved), author_known=timeline.author is not None)
+        yield TimelineThread(ref, bool(on_code), _flag(outdated), exchange, [message for message, _ in own])
+
+
+def _flag(value: int | None) -> bool | None:
+    return None if value is None else bool(value)
+
+
+def _co_authors(db: sqlite3.Connection, commits: list[TimelineCommit]) -> set[str]:
+    """Whoever sent a numbered patch of the series, or is credited with developing one."""
+    patches = [commit for commit in commits if commit.subject]
+    names = {name for patch in patches for name in _CO_AUTHOR.findall(patch.text or "")}
+    if len(patches) > 1:
+        senders = db.execute(
+            "SELECT author, subject FROM messages WHERE ref IN (SELECT value FROM json_each(?))",
+            [json.dumps([patch.message for patch in patches])],
+        )
+        names.update(author for author, subject in senders if author and _NUMBERED_PATCH.match(subject or ""))
+    return names
+
+
+def _messages(db: sqlite3.Connection, key: str, on_change: bool, co_authors: Collection[str]) -> list[TimelineMessage]:
+    rows = db.execute(
+        """SELECT ref, parent, author, created_at, subject, text, role, kind, action, association, revision, sha,
+                  stance, hidden, (SELECT quote FROM remarks WHERE message = m.ref ORDER BY position LIMIT 1)
+           FROM messages m WHERE discussion = ? ORDER BY position""",
+        [key],
+    )
+    votes = dict(db.execute("SELECT message, value FROM votes WHERE discussion = ? AND label = 'Code-Review'", [key]))
+    messages: list[TimelineMessage] = []
+    labels: dict[str, str] = {}
+    replies: set[str] = set()
+    last = None
+    for ref, parent, author, at, subject, text, role, kind, action, association, *rest, hidden, quote in rows:
+        if hidden in DISOWNED:
+            continue
+        role = "author" if role == "reviewer" and author in co_authors else role
+        given = StanceInput(
+            text=text, role=role, kind=kind, action=action, association=association, vote=votes.get(ref), quote=quote,
+            on_change=on_change, follows=labels.get(parent, last), in_exchange=parent in replies,
+        )  # fmt: skip
+        verdict = stances.judge(given)
+        labels[ref] = verdict.label
+        if kind == "inline" or (subject or "")[:3].lower() == "re:":
+            replies.add(ref)
+        if role != "bot" and kind != "event":
+            last = verdict.label
+        columns = ref, len(messages), parent, author, at, subject, text, role, kind, action, association, *rest
+        messages.append(TimelineMessage._make((*columns, given, verdict)))
+    return messages
