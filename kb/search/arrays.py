@@ -10,6 +10,20 @@ Ints = NDArray[np.integer[Any]]
 Mask = NDArray[np.bool_]
 
 _SAMPLE = 50_000
+_BLOCK = 1 << 15
+
+
+def blocks(size: int) -> list[slice]:
+    """Slices of a long array that are short enough for several steps on each to stay in the processor's cache."""
+    return [slice(start, start + _BLOCK) for start in range(0, size, _BLOCK)]
+
+
+def gathered(values: NDArray[Any], places: Ints) -> NDArray[Any]:
+    """`values[places]`. For millions of 32-bit places this is quicker, since numpy first copies them to 64 bits."""
+    result = np.empty(len(places), values.dtype)
+    for part in blocks(len(places)):
+        values.take(places[part], out=result[part], mode="clip")
+    return result
 
 
 def unit(vectors: NDArray[Any]) -> Floats:

@@ -12,7 +12,7 @@ import numpy as np
 from kb.derive import topics
 from kb.errors import KnowledgeBaseError, NotFound, UsageError
 from kb.fields import FIELDS, Field
-from kb.search.arrays import Ints, Mask
+from kb.search.arrays import Ints, Mask, gathered
 from kb.search.catalog.tables import Catalog
 from kb.store import names
 from kb.text import dates
@@ -93,7 +93,7 @@ def select(
         elif field.of == "message":
             messages &= _among(catalog, name, wanted).take(catalog.messages[name])
         else:
-            messages &= _discussions(db, catalog, field, wanted, by_proposal).take(catalog.messages["discussion"])
+            messages &= gathered(_discussions(db, catalog, field, wanted, by_proposal), catalog.messages["discussion"])
     if of_threads:
         speaking = np.zeros(catalog.size, bool)
         speaking[catalog.spots["message"][spots]] = True

@@ -95,7 +95,8 @@ def _unranked_messages(catalog: Catalog, matches: Matches, wanted: list[int]) ->
     """For each of these proposals the match with most of the words; with no words, its opening or latest match."""
     if not wanted:
         return {}
-    ids = np.flatnonzero(matches.all & np.isin(np.arange(len(catalog.proposals)), wanted)[catalog.proposal_of_messages])
+    ids = np.flatnonzero(matches.all)
+    ids = ids[np.isin(catalog.proposal_of_messages[ids], wanted)]
     owners = catalog.proposal_of_messages[ids]
     keys = matches.rough[ids] if matches.rough is not None else (ids == catalog.openings[owners]).astype(int)
     order = catalog.top(ids, keys, len(ids))

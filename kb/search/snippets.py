@@ -13,9 +13,7 @@ _LEAD = 60
 _SHORTEST = 120
 _MOST_MARKS = 300
 _UNSPACED_RUN = 40
-_SPACE = re.compile(r"[^\S ]")
-# Further blank lines, and all but the start of a long run of spaces.
-_PADDING = re.compile(r"(?<=\n\n)\s*\n|(?<=[^\S\n]{12})[^\S\n]+")
+_BLANK_LINES, _DEEP_INDENT = re.compile(r"\n\s*\n"), re.compile(" {13,}")
 
 
 class Mark(NamedTuple):
@@ -66,8 +64,8 @@ class Marker:
 
     def excerpt(self, text: str, passage: str | None) -> Excerpt:
         """The best stretch of `text`, with its line breaks. `passage` is nearest in meaning, and may be elsewhere."""
-        written = _PADDING.sub("", text.strip())
-        text = _SPACE.sub(" ", written)
+        written = _DEEP_INDENT.sub(" " * 12, _BLANK_LINES.sub("\n\n", text.strip()))
+        text = written.replace("\n", " ").replace("\t", " ")
         marks = self.marks(text)
         places = [mark.start for mark in marks]
         nearest = _locate(text, passage) if passage else range(0)
@@ -95,10 +93,11 @@ def _fence_at(text: str, place: int) -> str:
 
 def _locate(text: str, passage: str) -> range:
     """Where in `text` the passage is, going by any run of its words: some were dropped from it."""
-    pieces = passage.split()
+    pieces, flat = passage.split(), " ".join(text.split())
     for run in [pieces, *(pieces[first : first + 5] for first in range(0, len(pieces), 5))]:
-        if found := re.search(" +".join(map(re.escape, run)), text):
-            return range(found.start(), found.start() + len(passage))
+        if (place := flat.find(" ".join(run))) >= 0:
+            start = len(text) - len(text.split(None, flat.count(" ", 0, place))[-1])
+            return range(start, start + len(passage))
     return range(0)
 
 

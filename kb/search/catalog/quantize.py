@@ -7,7 +7,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from kb.search import vectors
-from kb.search.arrays import Floats, Ints, distinct
+from kb.search.arrays import Floats, Ints, blocks, distinct
 from kb.search.catalog.tables import Table
 from kb.search.vectors import Model
 
@@ -15,7 +15,6 @@ SAMPLE = 4096
 # With few vectors their mean is mostly themselves, so it is drawn towards zero.
 _DOUBT = 32
 _ROWS_AT_ONCE = 8192
-_CACHE_FRIENDLY = 1 << 15
 
 
 def columns(dimensions: int) -> list[str]:
@@ -51,11 +50,11 @@ def distances(passages: Table, mean: Floats, query: Floats) -> Ints:
     """In how many signs each passage differs from the query: all of them, if it has no vector."""
     words = list(zip(columns(len(mean)), _words(query[None], mean)[0], strict=True))
     total = np.zeros(len(passages["vector"]), np.int16)
-    for start in range(0, len(total), _CACHE_FRIENDLY):
-        part = slice(start, start + _CACHE_FRIENDLY)
+    for part in blocks(len(total)):
+        block = total[part]
         for column, word in words:
-            total[part] += np.bitwise_count(passages[column][part] ^ word)
-    total[passages["vector"] == 0] = len(mean)
+            block += np.bitwise_count(passages[column][part] ^ word)
+        block[passages["vector"][part] == 0] = len(mean)
     return total
 
 

@@ -13,6 +13,8 @@ from kb.search.postings import Postings
 
 Table = dict[str, NDArray[Any]]
 
+_LENGTH_EFFECT, _DISCUSSION_LENGTH_EFFECT = 0.95, 0.75
+
 
 @dataclass(frozen=True)
 class Catalog:
@@ -61,13 +63,14 @@ class Catalog:
         return int(np.count_nonzero(self.messages["used"]))
 
     @cached_property
-    def mean_length(self) -> float:
-        return max(float(self.messages["length"].sum()) / max(self.count, 1), 1)
+    def stretches(self) -> Floats:
+        """BM25's allowance for each message's length, 1 for the mean."""
+        return _stretches(self.messages["length"], self.count, _LENGTH_EFFECT)
 
     @cached_property
-    def discussion_lengths(self) -> Floats:
-        lengths = np.bincount(self.messages["discussion"], self.messages["length"], len(self.discussions["decision"]))
-        return lengths.astype(np.float32)
+    def discussion_stretches(self) -> Floats:
+        lengths = np.bincount(self.messages["discussion"], self.messages["length"], len(self.proposals))
+        return _stretches(lengths, int(np.count_nonzero(lengths)), _DISCUSSION_LENGTH_EFFECT)
 
     @cached_property
     def proposals(self) -> Ints:
@@ -122,6 +125,12 @@ class Catalog:
     def heading_of_passages(self) -> Ints:
         return self.heading_passage(self.passages["message"])
 
+    @cached_property
+    def opening_passages(self) -> tuple[Ints, Ints]:
+        """For each discussion, the rows in `passages` of its title and of its first passage, if it has one."""
+        titles = self.heading_passage(self.openings)
+        return titles, titles + (self.passage_count(self.openings) > 0)
+
     def heading_passage(self, messages: Ints) -> Ints:
         """The row in `passages` of each message's heading."""
         rows: Ints = self._spans[0][self.messages["head"][messages]]
@@ -160,3 +169,9 @@ def _rows(first: Ints, count: Ints) -> tuple[Ints, Ints]:
     """The rows of these spans, and for each the place of its span."""
     places = np.repeat(np.arange(len(first)), count)
     return first[places] + np.arange(len(places)) - (np.cumsum(count) - count)[places], places
+
+
+def _stretches(lengths: NDArray[Any], count: int, effect: float) -> Floats:
+    mean = max(float(lengths.sum()) / max(count, 1), 1)
+    stretches: Floats = 1 - effect + lengths.astype(np.float32) * (effect / mean)
+    return stretches

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from kb.search import passages, vectors
-from kb.search.arrays import Floats, Ints, Mask, about_highest, distinct, runs, unit
+from kb.search.arrays import Floats, Ints, Mask, about_highest, distinct, gathered, runs, unit
 from kb.search.catalog import quantize
 from kb.search.catalog.tables import Catalog
 from kb.search.vectors import Model
@@ -39,25 +39,23 @@ class Meaning:
         self._query = query
         self._distances = quantize.distances(catalog.passages, catalog.centre, query)
         # Higher is nearer. A passage with no vector is as far as can be, and so at or below `_unusable`.
-        self._closeness = -2 * self._distances - self._distances.take(catalog.heading_of_passages)
+        self._closeness = -2 * self._distances - gathered(self._distances, catalog.heading_of_passages)
         self._unusable = -2 * model.dimensions
 
     def nearby(self) -> Ints:
         """The messages that have a passage on the query's subject, some of them more than once."""
         owners: Ints = self._catalog.passages["message"]
-        return owners[self._distances <= _RADIUS * self._model.dimensions]
+        return owners[self._distances <= int(_RADIUS * self._model.dimensions)]
 
     def shortlist(self, allowed: Mask) -> Ints:
         """The allowed messages whose passages, and in part whose headings, are nearest by their signs."""
         owners: Ints = self._catalog.passages["message"]
-        rows = about_highest(self._closeness, allowed.take(owners), _SHORTLIST, self._unusable)
+        rows = about_highest(self._closeness, gathered(allowed, owners), _SHORTLIST, self._unusable)
         return owners[rows[self._catalog.top(owners[rows], self._closeness[rows], _SHORTLIST)]]
 
     def of_openings(self) -> Ints:
         """For each discussion, how near by their signs its title and first passage are together. Higher is nearer."""
-        catalog = self._catalog
-        titles = catalog.heading_passage(catalog.openings)
-        firsts = titles + (catalog.passage_count(catalog.openings) > 0)
+        titles, firsts = self._catalog.opening_passages
         closeness: Ints = -self._distances.take(titles) - self._distances.take(firsts)
         return closeness
 

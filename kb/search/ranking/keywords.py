@@ -11,7 +11,7 @@ from functools import cached_property
 import numpy as np
 
 from kb.search import words
-from kb.search.arrays import Floats, Ints, find, runs
+from kb.search.arrays import Floats, Ints, blocks, find, runs
 from kb.search.catalog.tables import Catalog
 from kb.search.index import CODE, HEADINGS, QUOTES, TEXT
 from kb.search.ranking.weights import Weights
@@ -20,7 +20,6 @@ from kb.text.terms import idf
 MOST_TERMS = 24
 # Low, so that having many of the query's words counts far more than having one in a short message.
 _SATURATION = 0.12
-_LENGTH_EFFECT = 0.95
 _DISCUSSION_SATURATION = 1.2
 # A rare word is often just the asker's own way of putting it, so rarity is damped.
 _RARITY_POWER = 0.75
@@ -61,22 +60,19 @@ class Keywords:
 
     def _accumulate(self) -> Floats:
         """Fills `coverage`, and gives `rough`."""
-        headings = np.zeros(self._catalog.size, np.float32)
+        catalog = self._catalog
+        headings = np.zeros(catalog.size, np.float32)
         for term in self.terms:
             weight = term.weight / self._total
             # An id that comes twice is added to once, so a term in two fields counts once.
             messages = np.concatenate(list(term.fields.values()), dtype=np.intp)
             self.coverage[messages] += weight
             headings[term.fields[HEADINGS]] += weight * self._weights.heading / 2
-        rough: Floats = headings.take(self._catalog.messages["head"])
-        having = np.flatnonzero(self.coverage > 0)
-        rough[having] += self.coverage[having] * _saturated(1 / self._stretch(having))
+        rough = np.empty(catalog.size, np.float32)
+        for part in blocks(catalog.size):
+            own = self.coverage[part] * (_SATURATION + 1) / (1 + _SATURATION * catalog.stretches[part])
+            np.add(own, headings.take(catalog.messages["head"][part]), out=rough[part])
         return rough
-
-    def _stretch(self, messages: Ints) -> Floats:
-        lengths = self._catalog.messages["length"][messages].astype(np.float32)
-        stretch: Floats = 1 - _LENGTH_EFFECT + lengths * (_LENGTH_EFFECT / self._catalog.mean_length)
-        return stretch
 
     def scores(self, messages: Ints) -> Floats:
         """1 for a message of usual length that has each term."""
@@ -85,7 +81,7 @@ class Keywords:
         messages = messages.astype(np.int32)
         heads, parents = columns["head"][messages], columns["parent"][messages]
         sources: list[tuple[str, Ints, Floats | float]] = [
-            (TEXT, messages, 1 / self._stretch(messages)),
+            (TEXT, messages, 1 / self._catalog.stretches[messages]),
             (HEADINGS, heads, np.where(heads == messages, weights.own_heading, weights.heading)),
             (QUOTES, messages, weights.quotes),
             (CODE, messages, weights.code),
@@ -118,12 +114,11 @@ class Keywords:
     @cached_property
     def by_discussion(self) -> Floats:
         """BM25 of each whole discussion, counting the messages in it that have a term."""
-        discussions, lengths = self._catalog.messages["discussion"], self._catalog.discussion_lengths
-        stretch = 0.25 + 0.75 * lengths / max(lengths.sum() / max(np.count_nonzero(lengths), 1), 1)
-        total = np.zeros(len(lengths), np.float32)
+        discussions, stretches = self._catalog.messages["discussion"], self._catalog.discussion_stretches
+        total = np.zeros(len(stretches), np.float32)
         for term, weight in zip(self.terms, self.term_weights, strict=True):
-            counts = np.bincount(discussions.take(term.fields[TEXT]), minlength=len(lengths)).astype(np.float32)
-            counts /= stretch
+            counts = np.bincount(discussions.take(term.fields[TEXT]), minlength=len(total)).astype(np.float32)
+            counts /= stretches
             counts[discussions[term.fields[HEADINGS]]] += self._weights.own_heading
             total += weight * _saturated(counts, _DISCUSSION_SATURATION)
         return total
