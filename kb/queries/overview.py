@@ -28,7 +28,8 @@ _TOTALS = """
            (SELECT max(coalesce(updated_at, created_at)) FROM discussions), (SELECT max(synced_at) FROM sources)
 """
 _DECIDED = """
-    SELECT discussion AS key, decided_at AS date FROM decisions WHERE thread IS NULL AND decision != 'undecided'
+    SELECT discussion AS key, decided_at AS date FROM decisions
+    WHERE thread IS NULL AND decision NOT IN ('undecided', 'superseded')
 """
 
 

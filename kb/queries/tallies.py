@@ -35,19 +35,21 @@ class Entry:
     decided_by: str | None
     evidence: str | None
     evidence_ref: str | None
+    # Who wrote the evidence, which need not be who decided.
+    evidence_author: str | None
 
 
 def tallies(db: sqlite3.Connection, values: str, *parameters: str, limit: int = 12) -> list[Tally]:
-    """Counts the `value` column of a query, commonest first."""
+    """Return the commonest values of a query's `value` column, with their counts."""
     sql = f"""SELECT value, count(*) FROM ({values}) WHERE value IS NOT NULL
               GROUP BY value ORDER BY 2 DESC, 1 LIMIT {limit}"""
     return [Tally(*row) for row in db.execute(sql, parameters)]
 
 
 def entries(db: sqlite3.Connection, dated_keys: str, *parameters: str, limit: int = 8) -> list[Entry]:
-    """The newest discussions of a query that gives `key` and `date`."""
+    """Return the newest discussions of a query that gives `key` and `date`."""
     sql = f"""SELECT d.key, d.kind, d.title, d.author, d.decision, newest.date,
-                     e.decided_by, e.evidence, e.evidence_ref
+                     e.decided_by, e.evidence, e.evidence_ref, (SELECT author FROM messages WHERE ref = e.evidence_ref)
               FROM (SELECT * FROM ({dated_keys}) ORDER BY date DESC, key LIMIT {limit}) AS newest
               JOIN discussions AS d USING (key)
               LEFT JOIN decisions AS e ON e.discussion = d.key AND e.thread IS NULL
@@ -56,7 +58,7 @@ def entries(db: sqlite3.Connection, dated_keys: str, *parameters: str, limit: in
 
 
 def activity(db: sqlite3.Connection, dates: str, *parameters: str) -> list[Period]:
-    """Counts the `date` column of a query by month, quarter or year: the finest that fits a chart."""
+    """Return the counts of a query's `date` column by month, quarter or year: the finest that fits a chart."""
     sql = f"SELECT substr(date, 1, 7), count(*) FROM ({dates}) WHERE date IS NOT NULL GROUP BY 1"
     months = {int(month[:4]) * 12 + int(month[5:]) - 1: number for month, number in db.execute(sql, parameters)}
     if not months:

@@ -90,3 +90,11 @@ def test_activity_takes_the_finest_period_that_fits_and_keeps_the_gaps(last, fir
     dates = "SELECT '2020-02-10T00:00:00Z' AS date UNION ALL SELECT ? UNION ALL SELECT NULL"
     found = activity(sqlite3.connect(":memory:"), dates, last)
     assert (found[0], len(found), sum(period.number for period in found)) == (first_period, periods, 2)
+
+
+def test_evidence_stands_under_its_writers_name_not_the_deciders(base, tmp_path):
+    refusal = {"author": {"login": "emarsh"}, "body": "NACK, this breaks the old format."}
+    ending = {"state": "closed", "closed_at": "2025-01-03T00:00:00Z", "closed_by": {"login": "maintainer"}}
+    base.ingest(write_discussion(tmp_path / "a.jsonl", "a", "A change", [refusal], **ending), embed=False)
+    with Site(base.path) as site:
+        assert texts(site.page("/"), ".rows .said") == ["emarsh: NACK, this breaks the old format."]
