@@ -21,7 +21,7 @@ _INLINE = re.compile(
     re.M | re.S,
 )
 # Where a mailer broke a sentence to fit its width.
-_WRAPPED = re.compile(rf"(?<=.{{45}}[^;{{}}:\n])\n(?=[\w({_START}])")
+_WRAPPED = re.compile(rf"(?<=.{{45}}[^;{{}}:\n])\n(?!\d+[.)] )(?=[\w({_START}])")
 _BLANK_LINES = re.compile(r"\n\s*\n")
 
 
