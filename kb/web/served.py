@@ -139,6 +139,9 @@ class ServedDatabase(Database):  # type: ignore[misc]
     async def table_exists(self, table: str) -> bool:
         return table in self.public and await super().table_exists(table)
 
+    async def view_exists(self, table: str) -> bool:
+        return await self.get_view_definition(table) is not None
+
     async def get_view_definition(self, view: str) -> str | None:
         return await super().get_view_definition(view) if view in self.public else None
 
