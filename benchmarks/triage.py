@@ -32,8 +32,9 @@ def main() -> None:
     args = parser.parse_args()
     counts: Counter[tuple[str, str]] = Counter()
     with KnowledgeBase(args.db) as base:
+        trusted = activity.trusted(base.connection)
         for row in base.sql("SELECT key FROM discussions WHERE state = 'open' AND kind != 'issue' AND NOT draft"):
-            seen = activity.load(base.connection, row["key"])
+            seen = activity.load(base.connection, row["key"], trusted)
             marks = (name for name in ("author", "maintainer", "unjudged") if set(vars(args)[name]) & set(seen.labels))
             if (marked := next(marks, "reviewer")) != "unjudged":
                 counts[marked, turns.whose(replace(seen, labels=[])).waits_on] += 1

@@ -41,8 +41,10 @@ def digest(db: sqlite3.Connection, key: str) -> Digest:
 
 def quote_of(db: sqlite3.Connection, ref: str | None, text: str | None) -> Quote | None:
     """These words without their Markdown, with who wrote the message `ref` and when."""
-    words = (text and quoting.plain(_of_one_remark(db, ref, text))) or None
-    row = db.execute("SELECT url, author, created_at FROM messages WHERE ref = ?", [ref]).fetchone()
+    row = db.execute("SELECT url, author, created_at, text FROM messages WHERE ref = ?", [ref]).fetchone()
+    if text and row:
+        text = _of_one_remark(db, ref, quoting.completed(text, row[3]))
+    words = (text and quoting.plain(text)) or None
     if row is None:
         return Quote(text=words) if words else None
     return Quote(text=words, ref=ref, url=row[0], author=row[1], created_at=row[2])

@@ -97,7 +97,7 @@ def statement(kind: str, title: str, description: str) -> str | None:
     form of a proposal and speaks of what the title does.
     """
     title_words = _words(tags.of_title(title)[1])
-    title_says = _title_says(kind, title)
+    title_says = names_a_change(kind, title)
     for sentence, is_announced in _candidates(kind, description):
         words = _words(sentence)
         shared = len(words & title_words)
@@ -135,7 +135,7 @@ def _candidates(kind: str, description: str) -> Iterator[tuple[str, bool]]:
                 yield sentence, bool(announced)
 
 
-def _title_says(kind: str, title: str) -> bool:
+def names_a_change(kind: str, title: str) -> bool:
     """Whether the title names a change, and not only a problem, a question or a bundle of odds and ends."""
     untagged = tags.of_title(title)[1]
     words = untagged.lower().replace(":", "").split()

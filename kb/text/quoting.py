@@ -3,6 +3,7 @@
 import html
 import re
 from functools import lru_cache
+from itertools import takewhile
 from typing import NamedTuple
 
 from kb.text import sentences
@@ -13,6 +14,7 @@ _READ = 6_000
 # How many words it takes to give a reason, and how many a bare verdict such as "Concept NACK." has.
 REASON = 7
 _VERDICT = 3
+_SHORT_CODE = 100
 _NO_CONTENT = re.compile(
     r"(?:hi|hello|hey|dear|greetings)\b[^.!?]{0,40}$"
     r"|(?:(?:ok|okay|yes|yeah|sure|many|well|right)\W{1,3})?(?:thanks?|thx|cheers|sorry|regards|best)\b"
@@ -24,6 +26,17 @@ _NO_CONTENT = re.compile(
 _REVERT_FORM = re.compile(
     r"(?:this )?reverts?\b(?:\W+\S+){0,3}\W*$|revert \"|(?:this )?reverts commit \w+\W*(?:reversing|$)|changes made to",
     re.I,
+)
+# Openings that point back at the sentence before. A bare "This" mostly points at the code or the change.
+_LEANING = re.compile(
+    r"\W*(?:then|thus|hence|therefore|instead|otherwise|so|but|and|or|however|alternatively|likewise|similarly|which"
+    r"|that(?:'s|’s| (?:is|way|would|will|means))|those|they|in (?:that|this|which|such) (?:case|way|scenario)s?"
+    r"|i\.e|e\.g|for (?:example|instance)|at the same time|if (?:so|not))\b"
+    r"|.{0,200}\b(?:in such|the (?:former|latter))\b",
+    re.I,
+)
+_UNFINISHED = re.compile(
+    r"(?::|,|\b(?:a|an|the|to|with|of|by|and|or|like|as|add|use|do|be|is|following|e\.g\.|i\.e\.))[*_ ]*$", re.I
 )
 _CODE = re.compile(r"(``.{1,300}?``|`[^`]{1,300}`)")
 _BLOCK_MARK = re.compile(r"^(?:(?:#{1,6}|[-*+](?: \[[ xX]\])?|\d{1,2}[.)]|>|\[![A-Z]+\]) )+")
@@ -90,6 +103,41 @@ def plain(quote: str) -> str:
 def has_content(sentence: str) -> bool:
     """Whether it is more than a greeting, thanks, a heading, a trailer or a single word."""
     return not _NO_CONTENT.match(sentence)
+
+
+def leans(sentence: str) -> bool:
+    """Whether it needs the sentence before it to be understood."""
+    return _LEANING.match(sentence) is not None
+
+
+def leads_on(sentence: str) -> bool:
+    """Whether it stops short, as the words before a block of code or a list do."""
+    return _UNFINISHED.search(sentence[-20:]) is not None
+
+
+def stands_alone(sentence: str) -> bool:
+    """Whether it can be quoted without what comes before or after it."""
+    return not leans(sentence) and not leads_on(sentence)
+
+
+def completed(quote: str, text: str) -> str:
+    """The quote with the sentence that it leans on, and with the start of the code or list that it leads up to."""
+    found = read(text)
+    at = next((at for at, each in enumerate(found) if quote.startswith(each)), 0)
+    if at and leans(quote) and has_content(before := found[at - 1]) and len(before) + len(quote) < LONGEST_QUOTE:
+        is_adjacent = not in_paragraphs(text)[at].opens_paragraph and not _BLOCK_MARK.match(quote)
+        quote = f"{before} {quote}" if is_adjacent else quote
+    if not leads_on(quote):
+        return quote
+    tail = re.search(r"\s+".join(map(re.escape, quote.split()[-8:])) + r"[ \t]*\r?\n", text)
+    lines = [line.strip() for line in text[tail.end() :].splitlines() if line.strip()] if tail else []
+    if not lines:
+        return quote
+    if lines[0].startswith(("```", "~~~")):
+        code = list(takewhile(lambda line: not line.startswith(("```", "~~~")), lines[1:]))
+        if len(code) == 1 and len(code[0]) <= _SHORT_CODE and "`" not in code[0]:
+            return f"{quote} `{code[0]}`"
+    return f"{quote} […]"
 
 
 def find(cue: re.Pattern[str], text: str) -> str | None:

@@ -8,7 +8,7 @@ from click.testing import CliRunner
 from kb.cli.triage import triage as command
 from kb.errors import NotFound
 from tests.advice.checkouts import repository  # noqa: F401
-from tests.derive.made_up import at, feed, key, patch, pull, reply
+from tests.derive.made_up import at, feed, key, mail, patch, pull, reply
 
 ASK = ("ben", "Could you free the map when the pass ends?")
 ACK = ("ben", "LGTM", {"verdict": "approved"})
@@ -33,6 +33,15 @@ CASES = {
     "promised for later": ((ASK, ("ana", "I'll do that in a separate PR.")), {}, "reviewer"),
     "a review is promised": ((("ben", "Thanks, I'll take a look next week."),), {}, "reviewer"),
     "a word to another": ((("ben", "@cho can you look at this one?"),), {}, "reviewer"),
+    "talk": ((("ben", "We had a cache like that in the old allocator, years ago."),), {}, "reviewer"),
+    "a call to all": ((("ben", "Does anyone else want to have a look?"),), {}, "reviewer"),
+    "a stranger's sign-off": ((("ben", "LGTM", {"association": "none"}),), {}, "reviewer"),
+    "signed off, then debated": (
+        (ACK, ("cho", "Could you bound the cache?"), ("ana", "That costs a lock. What do the others think?")),
+        {},
+        "reviewer",
+    ),
+    "a promise was kept": ((ASK, ("ana", "I'll fix that."), ("ana", "Pushed the fix.")), {}, "reviewer"),
     "support": ((("ben", "Concept ACK"),), {}, "reviewer"),
     "signed off": ((ASK, ("ana", "Done."), ACK), {}, "ready"),
     "signed off, then a request": ((ACK, ("cho", "Please add a test for the empty map.")), {}, "author"),
@@ -78,6 +87,35 @@ def test_on_a_list_only_the_latest_version_waits_and_the_long_silent_are_counted
     )
     assert turns(base) == {"two@example.org": ("author", "author"), "stalled@example.org": ("quiet", "reviewer")}
     assert (base.triage().older, base.triage(since="2020").older) == (1, 0)
+
+
+def test_the_request_is_quoted_and_not_its_background(base):
+    feed(base, pull(1, ("ben", f"The old allocator had a map too, and it grew with every function. {ASK[1]}")))
+    assert base.triage().proposals[0].evidence.text == ASK[1]
+
+
+def test_on_a_list_ready_needs_a_sign_off_by_someone_who_applies_patches(base):
+    feed(
+        base,
+        patch("landed", "frame: align it"),
+        reply("landed", "Applied, thanks."),
+        patch("one", "regs: pin them", path="lib/regs.c"),
+        reply("one", "Acked-by: Ben Okoro <ben@example.org>"),
+        patch("two", "loops: unroll them", path="lib/loops.c"),
+        reply("two", "Reviewed-by: Cho Park <cho@example.org>", who="Cho Park"),
+    )
+    assert turns(base) == {"one@example.org": ("ready", "maintainer"), "two@example.org": ("reviewer", "reviewer")}
+
+
+def test_on_a_list_neither_what_was_taken_over_nor_a_call_for_help_is_open(base):
+    feed(
+        base,
+        patch("first", "Reuse dead slots"),
+        patch("taken", "spill: reuse dead slots", who="Cho Park", day=3),
+        patch("other", "spill: count dead slots", day=4),
+        mail("help", "Why is my frame broken?", "I tried this.", path="lib/frame.c"),
+    )
+    assert set(turns(base)) == {"taken@example.org", "other@example.org"}
 
 
 def test_one_persons_queue(base):

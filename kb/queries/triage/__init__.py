@@ -7,8 +7,9 @@ from datetime import UTC, datetime
 from kb.errors import NotFound
 from kb.model import CHANGE_KINDS, MAILED_KINDS, TRIAGE_STATUSES
 from kb.queries.digest import quote_of
+from kb.queries.proposal import names_a_change
 from kb.queries.results import OpenProposal, Triage
-from kb.queries.triage import activity, follow_ups, turns
+from kb.queries.triage import activity, follow_ups, resent, turns
 from kb.store import names
 from kb.text import dates
 
@@ -35,13 +36,19 @@ def triage(
     as_of = _last_activity(db, project)
     first = dates.period(since, "since").first if since else as_of and dates.period("1y", now=_time(as_of)).first
     values = {"kinds": json.dumps([*CHANGE_KINDS, "rfc"]), "project": project, "author": author}
-    proposals, older, has_unknown_state = [], 0, False
+    proposals, older, sent_again, has_unknown_state = [], 0, 0, False
+    trusted, postings = activity.trusted(db), resent.Postings(db)
     for key, its_project, title, url, its_author, kind, state, active_at in db.execute(_OPEN, values).fetchall():
+        if state is None and kind == "patch" and _only_shows_a_diff(db, key, title):
+            continue
         if state is None and active_at and first and active_at < first:
             older += not reviewer or _has_reviewed(db, key, reviewer)
             continue
-        seen = activity.load(db, key)
+        seen = activity.load(db, key, trusted)
         if reviewer and (reviewer == its_author or not turns.concerns(seen, reviewer)):
+            continue
+        if state is None and kind in MAILED_KINDS and postings.was_sent_again(key):
+            sent_again += 1
             continue
         turn = turns.whose(seen)
         silence = _days(seen.last_at, as_of) or 0
@@ -60,8 +67,11 @@ def triage(
     proposals.sort(key=lambda each: (TRIAGE_STATUSES.index(each.status), each.days is None, each.days, each.key))
     promised = follow_ups.find(db, first, project=project, author=author, reviewer=reviewer)
     needs_checkout = has_unknown_state and not db.execute("SELECT 1 FROM git_commits").fetchone()
+    notices = [_NO_CHECKOUT] if needs_checkout else []
+    if sent_again:
+        notices.append(f"Left out: {sent_again:,} that a later posting seems to take up.")
     return Triage(
-        notices=(_NO_CHECKOUT,) if needs_checkout else (),
+        notices=tuple(notices),
         as_of=as_of,
         since=first,
         proposals=tuple(proposals),
@@ -89,6 +99,12 @@ def _last_activity(db: sqlite3.Connection, project: str | None) -> str | None:
         [project, dates.period("0d").last],
     ).fetchone()
     return str(last) if last else None
+
+
+def _only_shows_a_diff(db: sqlite3.Connection, key: str, title: str | None) -> bool:
+    """Whether it was not sent as a patch and its title names no change, as with a request for help."""
+    query = "SELECT subject FROM messages WHERE discussion = ? AND position = 0 AND subject NOT LIKE '%patch%'"
+    return bool(db.execute(query, [key]).fetchone()) and not names_a_change("patch", title or "")
 
 
 def _has_reviewed(db: sqlite3.Connection, key: str, reviewer: str) -> bool:

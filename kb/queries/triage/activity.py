@@ -7,9 +7,14 @@ from typing import NamedTuple
 
 from kb.model import DISOWNED, MAILED_KINDS
 
+_MANY_SIGN_OFFS = 20
+
 
 class Message(NamedTuple):
-    """A message by a person. `point` is the kind of point, if the message opens a thread."""
+    """A message by a person. `point` is the kind of point, if the message opens a thread.
+
+    `answers` is the writer of the message that it quotes or replies to.
+    """
 
     ref: str
     author: str | None
@@ -20,7 +25,7 @@ class Message(NamedTuple):
     action: str | None
     association: str | None
     text: str
-    parent_author: str | None
+    answers: str | None
     point: str | None
     point_text: str | None
     outcome: str | None
@@ -49,6 +54,8 @@ class Activity:
     messages: list[Message]
     push: tuple[int, str] | None
     standings: dict[str, Review]
+    # Those whose sign-off lets a change land in its project.
+    trusted: frozenset[str]
 
     @property
     def last_at(self) -> str | None:
@@ -61,15 +68,36 @@ class Activity:
         return [name for name, review in self.standings.items() if review.stance in stances]
 
 
-def load(db: sqlite3.Connection, key: str) -> Activity:
+def trusted(db: sqlite3.Connection) -> dict[str | None, frozenset[str]]:
+    """For each project, those who have merged changes or have signed off many that were merged."""
+    rows = db.execute(
+        """SELECT project, json_group_array(person) FROM (
+               SELECT project, person FROM maintainers
+               UNION SELECT project, reviewer FROM reviews WHERE stance = 'approve' AND decision = 'merged'
+                     GROUP BY project, reviewer HAVING count(*) >= ?)
+           GROUP BY project""",
+        [_MANY_SIGN_OFFS],
+    )
+    return {project: frozenset(json.loads(people)) for project, people in rows}
+
+
+def load(db: sqlite3.Connection, key: str, trusted_in: dict[str | None, frozenset[str]]) -> Activity:
     """The activity on a stored discussion."""
-    title, author, created_at, draft, kind, labels = db.execute(
-        "SELECT title, author, created_at, draft, kind, labels FROM discussions WHERE key = ?", [key]
+    title, author, created_at, draft, kind, labels, project = db.execute(
+        "SELECT title, author, created_at, draft, kind, labels, project FROM discussions WHERE key = ?", [key]
     ).fetchone()
     # Of the threads that a mail opens, a request or a question speaks for it.
     messages = db.execute(
         """SELECT m.ref, author, role, kind, created_at, stance, action, association, text,
-                  (SELECT author FROM messages WHERE ref = m.parent), point, point_text, outcome,
+                  coalesce((SELECT author FROM messages WHERE ref = m.parent AND kind = 'mail'),
+                           (SELECT q.author FROM remarks r CROSS JOIN messages q ON q.discussion = ?1
+                            WHERE r.message = m.ref AND q.position < m.position AND length(r.quote) > 15
+                              AND instr(q.text, substr(r.quote, 1, 40)) ORDER BY r.position, q.position),
+                           (SELECT q.author FROM remarks r CROSS JOIN remarks o ON o.thread = r.thread
+                            CROSS JOIN messages q ON q.ref = o.message
+                            WHERE r.message = m.ref AND q.position < m.position AND q.author IS NOT m.author
+                            ORDER BY q.position DESC)),
+                  point, point_text, outcome,
                   m.ref IN (SELECT message FROM commits WHERE discussion = ?1 AND subject NOT NULL AND message NOT NULL)
            FROM messages m LEFT JOIN (
                SELECT message, point, point_text, outcome, max(point IN ('request', 'question'))
@@ -97,4 +125,5 @@ def load(db: sqlite3.Connection, key: str) -> Activity:
         messages=list(map(Message._make, messages)),
         push=None if kind in MAILED_KINDS else push,
         standings={name: Review(*rest) for name, *rest in reviews},
+        trusted=trusted_in.get(project, frozenset()),
     )

@@ -1,12 +1,13 @@
 """Whose turn it is on an open proposal.
 
-As in Gerrit's attention set, the turn passes with each reply: a reviewer's gives it to the author, and the author's
-reply or push gives it back. Labels, drafts, sign-offs, promises and asides are the exceptions.
+As in Gerrit's attention set, a reviewer's reply gives the turn to the author, and the author's reply or push gives it
+back. But a reply that asks nothing of the author passes nothing, and labels, drafts, sign-offs and promises also count.
 """
 
 import re
 from typing import NamedTuple
 
+from kb.queries.triage import asks
 from kb.queries.triage.activity import Activity, Message
 from kb.text import phrases, quoting
 
@@ -23,26 +24,29 @@ _LABELS = {
     "reviewer": re.compile(r"\b(?:awaiting|waiting|needs?|pending|ready)(?: on| for)? (?:\w+ )?review"),
 }
 _UNFINISHED = re.compile(r"^\W*(?:wip|draft|dnm|do not merge)\b|[\[(](?:wip|draft|dnm|do not merge)[\])]", re.I)
-_MENTION = re.compile(r"(?<![\w`/])@([\w-]+)")
-_ADDRESS = re.compile(r"(?:(?:cc|ping|hey|hi):? )?(?:@[\w-]+[\s,:]*(?:and )?)+", re.I)
 _WILL_REVIEW = re.compile(
     r"\b(?:i|we)(?:['’]ll| will| plan to| hope to)(?: \w+){0,3} "
-    r"(?:review|test|(?:have|take) (?:\w+ ){1,2}look|look (?:at|over))"
+    r"(?:review|test|(?:have|take) (?:\w+ ){1,2}look|look (?:at|over|into)|go through|open|send|apply|merge|take it)"
     r"|^\W*will (?:\w+ )?(?:review|test)",
     re.I,
 )
 _WILL_WORK = re.compile(
-    r"(?:\bi(?:['’]ll| will|['’]m going to| (?:still )?(?:need|have|plan) to)|^\W*(?:\w+[,.!] )?will"
+    r"(?:\bi(?:['’]ll| will|['’]m going to| (?:still )?(?:need|have|plan|intend) to)|^\W*(?:\w+[,.!] )?will"
+    r"|\bmy plan is to|\bi(?:['’]m| am) (?:still |currently )?(?:planning (?:to|on)|working on)"
     r"|\blet me(?= (?:try|check|think|see|fix|rework|look)))"
     r"(?! (?:\w+ )?(?:review|wait|leave|keep|let|be|not|say|admit|defer)\b) \w+",
     re.I,
 )
 # An offer, or a promise of something other than the next revision.
 _ELSEWHERE = re.compile(r"^(?:i )?can\b|\b(?:happy to|if|unless|once|after|follow.?up|separate|another|later)\b", re.I)
+# Not every push is recorded, and an author may drop what they promised.
+_HANDED_BACK = re.compile(r"^(?:force.?)?pushed\b|\b(?:is|be|now) ready (?:for|to) (?:\w+ )?(?:review|merg)", re.I)
 _TERSE = 8
-_REQUESTING = ("asks-change", "suggests", "rebase", "broken", "proposes")
 # Those whom the platform knows to have no part in the project yet.
 _OUTSIDERS = ("none", "first_timer", "first_time_contributor")
+_INSIDERS = ("owner", "member", "collaborator")
+# The author grants that more must be done, without saying by whom.
+_CONCEDED = re.compile(r"\b(?:it|this|that|patch) (?:will |still )?(?:has|have|needs?) to be \w+ed\b", re.I)
 
 
 class Turn(NamedTuple):
@@ -74,7 +78,7 @@ def concerns(seen: Activity, reviewer: str) -> bool:
     """Whether the author calls on this reviewer, or they have taken part and not signed off what is there now."""
     if review := seen.standings.get(reviewer):
         return review.stance != "approve"
-    return any(reviewer.lower() in _mentioned(each) for each in seen.messages if each.role == "author")
+    return any(reviewer.lower() in asks.mentioned(each.text) for each in seen.messages if each.role == "author")
 
 
 def _opposed(seen: Activity, turn: Turn) -> Turn | None:
@@ -94,14 +98,25 @@ def _by_deeds(seen: Activity) -> Turn:
     recent = [each for each in seen.messages if not pushed_at or (each.created_at or "") > pushed_at]
     last_own = max((at for at, each in enumerate(recent) if each.role == "author"), default=-1)
     unanswered = recent[last_own + 1 :]
-    if asked := [each for each in unanswered if _calls_for_an_answer(each, seen)]:
-        return _asked(asked)
     replies = [each for each in recent if each.role == "author" and _is_reply(each, seen)]
     signed, promised = _sign_off(seen), _promised(replies, seen)
-    if signed and not seen.holding("changes") and (signed in unanswered or not promised):
+    if asked := [each for each in unanswered if _calls_for_an_answer(each, seen)]:
+        turn = _asked(asked, seen)
+        return promised if promised and max(_strength(each, seen) for each in asked) < asks.PLAIN else turn
+    is_settled = not seen.holding("changes") and (signed in unanswered or not promised)
+    if signed and is_settled and not _is_reopened(signed, seen):
         words = seen.standings[signed.author or ""].evidence
         return Turn("ready", "maintainer", signed.created_at, "signed off", signed.ref, words)
     return promised or _reviewers_turn(replies, seen)
+
+
+def _is_reopened(sign_off: Message, seen: Activity) -> bool:
+    """Whether, after the sign-off, another reviewer raised a point, or the author's last word is a question."""
+    later = seen.messages[seen.messages.index(sign_off) + 1 :]
+    others = (each for each in later if each.role != "author" and each.author not in seen.holding("approve"))
+    if any(_strength(each, seen) >= asks.PLAIN and each.point != "nit" for each in others):
+        return True
+    return any(each.role == "author" and _question(each) for each in later[-1:])
 
 
 def _reviewers_turn(replies: list[Message], seen: Activity) -> Turn:
@@ -112,14 +127,26 @@ def _reviewers_turn(replies: list[Message], seen: Activity) -> Turn:
         reason = f"{pushed or 'it has changed'}; the sign-off is of other code"
         return Turn("changed", "reviewer", since, reason, review.evidence_ref, review.evidence)
     if replies:
-        last = next((each for each in reversed(replies) if _opening(each)), replies[-1])
-        return Turn("reviewer", "reviewer", replies[-1].created_at, "the author wrote last", last.ref, _opening(last))
-    return Turn("reviewer", "reviewer", since, pushed or ("nothing was asked" if seen.standings else "no review yet"))
+        last = next((each for each in reversed(replies) if _gist(each)), replies[-1])
+        words = _gist(last) or quoting.opening(last.text)
+        return Turn("reviewer", "reviewer", replies[-1].created_at, "the author wrote last", last.ref, words)
+    if pushed or not seen.standings:
+        return Turn("reviewer", "reviewer", since, pushed or "no review yet")
+    if (signed := seen.holding("approve")) and not _sign_off(seen):
+        review = seen.standings[signed[0]]
+        return Turn("reviewer", "reviewer", since, "no maintainer has signed off", review.evidence_ref, review.evidence)
+    return Turn("reviewer", "reviewer", since, "nothing was asked")
 
 
-def _opening(message: Message) -> str | None:
-    words = quoting.opening(message.text)
+def _gist(message: Message) -> str | None:
+    """What the author asks of the reviewers, else their first words that say something."""
+    words = _question(message) or quoting.opening(message.text)
     return words if words and quoting.has_content(words) else None
+
+
+def _question(message: Message) -> str | None:
+    asking = (each.text for each in reversed(phrases.read(message.text)) if each.asks or each.affirms("asks-info"))
+    return next((quoting.with_reason(each, message.text) for each in asking), None)
 
 
 def _is_reply(message: Message, seen: Activity) -> bool:
@@ -129,91 +156,96 @@ def _is_reply(message: Message, seen: Activity) -> bool:
 
 
 def _calls_for_an_answer(message: Message, seen: Activity) -> bool:
-    """Whether a reviewer's message is more than a sign-off, praise, or a word to somebody else."""
+    """Whether a reviewer's message asks something of the author, and its writer has not let that go since."""
     review = seen.standings.get(message.author or "")
     if message.action == "changes_requested":
         return not review or review.stance not in ("approve", "stale")
-    if not message.text or message.stance in ("approve", "applied") or _WILL_REVIEW.search(message.text):
+    if not message.text or message.stance in ("approve", "applied"):
         return False
     if review and review.stance == "approve" and not _is_after_sign_off(message, seen):
         return False
     if message.outcome in ("answered", "declined", "deferred"):
         return False
-    named, author = _mentioned(message), (seen.author or "").lower()
-    if addressed := _ADDRESS.match(message.text):
-        return author in _MENTION.findall(addressed[0].lower())
-    if author in named:
+    strength = _strength(message, seen)
+    if _WILL_REVIEW.search(message.text) or message.answers not in (None, seen.author, message.author):
+        return strength == asks.FIRM or (strength == asks.PLAIN and message.stance == "changes")
+    if message.stance in ("changes", "reject") or message.point in ("request", "question", "nit"):
         return True
-    if seen.is_mailed and message.parent_author not in (None, seen.author):
-        return _request(message) is not None
-    if message.stance in ("changes", "reject") or message.point in ("request", "question", "nit") or _request(message):
+    if message.answers == seen.author and _was_asked(message, seen):
         return True
-    is_slight = message.stance == "concept" or message.point == "remark" or message.association in _OUTSIDERS
-    return not is_slight and _opening(message) is not None
+    return strength >= (asks.FIRM if message.association in _OUTSIDERS else asks.PLAIN)
+
+
+def _was_asked(answer: Message, seen: Activity) -> bool:
+    """Whether the author's last words before a message were a question."""
+    before = reversed(seen.messages[: seen.messages.index(answer)])
+    last = next((each for each in before if each.role == "author"), None)
+    return bool(last and _is_reply(last, seen) and _question(last))
 
 
 def _is_after_sign_off(message: Message, seen: Activity) -> bool:
     """Whether its writer came back with a request, and did not only leave notes along with their sign-off."""
     own = (each for each in seen.messages if each.author == message.author and each.stance == "approve")
     signed_on = max(((each.created_at or "")[:10] for each in own), default="")
-    return (message.created_at or "")[:10] > signed_on and (message.stance == "changes" or bool(_request(message)))
+    is_request = message.stance == "changes" or _strength(message, seen) >= asks.PLAIN
+    return (message.created_at or "")[:10] > signed_on and is_request
 
 
-def _asked(messages: list[Message]) -> Turn:
-    """The author's turn, shown by the plainest of the messages that they have not answered."""
-    shown = max(
-        reversed(messages),
-        key=lambda each: (bool(_request(each)), each.point != "nit", _is_whole(_request(each)), bool(each.text)),
-    )
-    sentence = _request(shown)
-    words = quoting.with_reason(sentence, shown.text) if sentence else quoting.opening(shown.text)
+def _strength(message: Message, seen: Activity) -> int:
+    ask = asks.plainest(message.text, seen.author)
+    return ask.strength if ask else 0
+
+
+def _asked(messages: list[Message], seen: Activity) -> Turn:
+    """The author's turn, shown by the plainest of the requests that they have not answered."""
+
+    def plainness(message: Message) -> tuple[object, ...]:
+        ask = asks.plainest(message.text, seen.author)
+        is_point = message.point != "nit"
+        return (ask.strength, ask.is_clear, is_point, ask.stands_alone) if ask else (0, bool(message.text), is_point)
+
+    shown = max(reversed(messages), key=plainness)
+    ask = asks.plainest(shown.text, seen.author)
+    words = quoting.with_reason(ask.sentence, shown.text) if ask else shown.point_text or quoting.opening(shown.text)
     reason = "changes were requested" if shown.action == "changes_requested" else "not answered"
     return Turn("author", "author", shown.created_at, reason, shown.ref, words)
 
 
-def _request(message: Message) -> str | None:
-    """The sentence in which a message asks for something."""
-    if message.point in ("request", "question") and message.point_text:
-        return message.point_text
-    said = phrases.read(message.text)
-    asking = [each.text for each in said if each.asks or any(map(each.affirms, _REQUESTING))]
-    return max(asking, key=_is_whole, default=None)
-
-
-def _is_whole(sentence: str | None) -> bool:
-    """Whether it ends as a sentence does, and does not run on into code."""
-    return (sentence or "").endswith((".", "?", "!"))
-
-
 def _sign_off(seen: Activity) -> Message | None:
-    """The latest sign-off of the present revision by someone who has a part in the project. A test is none."""
+    """The latest sign-off of the present revision by someone with standing in the project. A test is none."""
     reviews = [seen.standings[name] for name in seen.holding("approve")]
     refs = {each.evidence_ref for each in reviews if not (each.evidence or "").lower().startswith("tested-by")}
-    signed = (each for each in reversed(seen.messages) if each.ref in refs and each.association not in _OUTSIDERS)
-    return next(signed, None)
+    return next((each for each in reversed(seen.messages) if each.ref in refs and _has_standing(each, seen)), None)
+
+
+def _has_standing(message: Message, seen: Activity) -> bool:
+    if message.association in _INSIDERS or message.author in seen.trusted:
+        return True
+    # A platform that does not say who is who lets only those approve who may.
+    if message.association is None and message.action == "approved":
+        return True
+    return not seen.trusted and message.association not in _OUTSIDERS
 
 
 def _promised(replies: list[Message], seen: Activity) -> Turn | None:
     """The author's turn, if since their last push they have said that they will do more."""
     for message in reversed(replies):
+        if _HANDED_BACK.search(message.text):
+            return None
         for sentence in reversed(phrases.read(message.text)):
             if sentence.asks or _ELSEWHERE.search(sentence.text):
                 continue
             # "Renaming." is a promise, but the same word in a longer sentence is none.
             cues = (cue for cue in sentence.cues if cue.name == "will-do" and not cue.mood)
-            if any(
-                (cue.start == 1 and len(sentence.words) <= _TERSE) or cue.end > cue.start + 1 for cue in cues
-            ) or _WILL_WORK.search(sentence.text):
+            is_terse = len(sentence.words) <= _TERSE
+            is_cued = any((cue.start == 1 and is_terse) or cue.end > cue.start + 1 for cue in cues)
+            if is_cued or _WILL_WORK.search(sentence.text) or _CONCEDED.search(sentence.text):
                 words = quoting.with_reason(sentence.text, message.text)
                 return Turn("author", "author", message.created_at, "the author promised more", message.ref, words)
     if seen.is_mailed:
         # A mailed patch cannot change, so a request that was accepted means another version.
         for message in reversed(seen.messages):
             if message.outcome == "accepted" and message.point in ("request", "nit") and replies:
-                since = replies[-1].created_at
-                return Turn("author", "author", since, "accepted, and no new version", message.ref, message.point_text)
+                since, reason = replies[-1].created_at, "accepted, and no new version"
+                return _asked([message], seen)._replace(since=since, reason=reason)
     return None
-
-
-def _mentioned(message: Message) -> set[str]:
-    return {name.lower() for name in _MENTION.findall(message.text)}
