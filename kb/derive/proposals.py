@@ -12,7 +12,8 @@ _VERSIONS = """
         SELECT ?
         UNION SELECT target FROM tied CROSS JOIN links ON source = key WHERE kind = 'supersedes'
         UNION SELECT source FROM tied CROSS JOIN links ON target = key WHERE kind = 'supersedes')
-    SELECT d.key, d.decision, p.proposal, p.position
+    SELECT d.key, d.decision, p.proposal, p.position,
+           EXISTS (SELECT 1 FROM links WHERE target = d.key AND kind = 'supersedes')
     FROM tied CROSS JOIN discussions d ON d.key = tied.key LEFT JOIN proposals p ON p.discussion = d.key
     ORDER BY d.created_at, d.version, d.key"""
 
@@ -28,10 +29,15 @@ def group(db: sqlite3.Connection, keys: Iterable[str]) -> None:
             continue
         done.update(row[0] for row in versions)
         going_on = [row for row in versions if row[1] != "superseded"]
-        proposal = ([row for row in versions if row[1] in LANDED] or going_on or versions)[-1][0]
+        going_on = [row for row in going_on if not row[4]] or going_on
+        final = ([row for row in versions if row[1] in LANDED] or going_on or versions)[-1]
+        # A change that is closed in favour of an older one comes before it.
+        if all(row[4] for row in versions[versions.index(final) + 1 :]):
+            versions.sort(key=lambda row: row is final)
+        proposal = final[0]
         db.executemany(
             "INSERT OR REPLACE INTO proposals (discussion, proposal, position) VALUES (?, ?, ?)",
-            [(row[0], proposal, at) for at, row in enumerate(versions, 1) if row[2:] != (proposal, at)],
+            [(row[0], proposal, at) for at, row in enumerate(versions, 1) if row[2:4] != (proposal, at)],
         )
 
 

@@ -27,7 +27,7 @@ class Version(NamedTuple):
 
 
 def versions(db: sqlite3.Connection, key: str) -> list[Version]:
-    """The versions of the proposal that a stored discussion belongs to, oldest first."""
+    """The versions of the proposal that a stored discussion belongs to, first to last."""
     rows = db.execute(
         """SELECT d.key, d.kind, d.version, d.decision, d.key = coalesce(p.proposal, d.key),
                   (SELECT count(DISTINCT subject) FROM commits WHERE discussion = d.key),

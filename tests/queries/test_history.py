@@ -63,3 +63,8 @@ def test_any_step_leads_to_the_whole_from_issue_to_reland(base):
 def test_a_changelog_is_found_under_the_usual_headings(heading):
     text = f"v4:\n- Later\n\n{heading}\n * One\n * Two\n\nv2:\n- Earlier\n\nAna Moss (2):\n  spill: x"
     assert changelog.entries(text, 3) == ["One", "Two"]
+
+
+def test_a_change_that_gives_way_to_an_older_one_is_the_earlier_version(base):
+    feed(base, pull(1, title="Keep the map"), pull(2, ("ben", "Superseded by #1"), state="closed", closed_by="ben"))
+    assert base.history("2").summary == "version 1 of 2; #1 is undecided"

@@ -9,6 +9,7 @@ from kb.model import Finding
 from kb.text import quoting
 
 _NOTICE = 600
+_HINT = re.compile(r"erge|anded|ommitted|ushed|picked|ackported|pplied")
 _MERGED_TITLE = re.compile(r"\[merged by \w+\]", re.I)
 _MERGED_LABELS = frozenset({"merged", "integrated", "merged-by-bors", "landed"})
 
@@ -81,7 +82,7 @@ def _told(timeline: Timeline) -> Finding | None:
         if message.kind in ("inline", "description") or message.role == "bot" or timeline.proposes(message):
             continue
         report = applied.report_in(timeline, message)
-        for sentence in wording.read(timeline, message.text):
+        for sentence in wording.read(timeline, message.text) if report or _HINT.search(message.text) else ():
             cue = sentence.cue("merged")
             # "Merged into #12" tells of a successor.
             is_elsewhere = sentence.references or sentence.has("private-tree")

@@ -4,16 +4,16 @@ import re
 from dataclasses import dataclass
 from functools import lru_cache
 
+from ingest import references
 from kb.derive.timeline import Timeline
 from kb.text import phrases, quoting
 from kb.text.phrases import Cue
 
 _FILES = ("endings.txt",)
 # The ways to name a commit that are no bare id: its URL, its id as code, and Subversion's and Phabricator's names.
-_COMMIT = re.compile(r"\S*/commit/[0-9a-f]{7,64}\S*|`[0-9a-f]{7,64}`|\br(?:\d{4,}|[GL][0-9a-f]{4,})\b")
+_COMMIT = re.compile(r"https?://\S*/commit/[0-9a-f]{7,64}\S*|`[0-9a-f]{7,64}`|\br(?:\d{4,}|[GL][0-9a-f]{4,})\b")
 _LINK_TEXT = re.compile(r"\[[^\[\]]{0,200}\]\((\S+?)\)")
 _NUMBER_SIGN = re.compile(r"#(?=\d)")
-_ENDS_CLAUSE = re.compile(r"[,;:.!?)]*$")
 
 
 @dataclass(frozen=True, slots=True)
@@ -46,9 +46,9 @@ class Sentence:
         return []
 
 
-def read(timeline: Timeline, text: str) -> list[Sentence]:
+def read(timeline: Timeline, text: str) -> tuple[Sentence, ...]:
     """The sentences of a text of this discussion."""
-    return [found for each in quoting.read(text) if (found := sentence(timeline, each))]
+    return _read(text, timeline.key, timeline.project)
 
 
 def find(timeline: Timeline, text: str, *cues: str) -> Sentence | None:
@@ -56,30 +56,29 @@ def find(timeline: Timeline, text: str, *cues: str) -> Sentence | None:
     return next((each for each in read(timeline, text) if each.cue(*cues)), None)
 
 
-def sentence(timeline: Timeline, text: str) -> Sentence | None:
-    """One sentence, read; None if it has no words."""
+# The closing words are read by several rules for the decision, and again for links.
+@lru_cache(maxsize=256)
+def _read(text: str, key: str, project: str | None) -> tuple[Sentence, ...]:
+    return tuple(filter(None, (_sentence(each, key, project) for each in quoting.read(text))))
+
+
+def _sentence(text: str, key: str, project: str | None) -> Sentence | None:
     # "#1, #2 and #3" becomes one REF. Other numbers with a sign, such as its own, name nothing.
-    references: list[list[str]] = []
-    words: list[str] = []
-    in_list = None
-    named = timeline.names_in(text)
-    for word in _COMMIT.sub("1a2b3c4", _LINK_TEXT.sub(r"\1", text)).replace('"', "").split():
-        names = [name for name in timeline.names_in(word) if name in named] if named else []
+    bare = _COMMIT.sub("1a2b3c4", _LINK_TEXT.sub(r"\1", text)).replace('"', "")
+    named = references.find(text, key, project)
+    lists: list[list[str]] = []
+    words = [] if named else [_NUMBER_SIGN.sub("", bare)]
+    list_start = None
+    for word in bare.split() if named else ():
+        names = [name for name in references.find(word, key, project) if name in named]
         if not names:
             words.append(_NUMBER_SIGN.sub("", word))
-            in_list = in_list if word in ("and", "&", "and/or") else None
+            list_start = list_start if word in ("and", "&", "and/or") else None
             continue
-        if in_list is None:
-            references.append([])
-            in_list = len(words)
-        references[-1] += names
-        ending = _ENDS_CLAUSE.search(word)
-        words[in_list:] = ["#1" + (ending[0] if ending else "")]
-    parsed = _parse(" ".join(words))
-    return Sentence(text, parsed, references) if parsed else None
-
-
-# The closing words are read for the decision, and again for links.
-@lru_cache(maxsize=256)
-def _parse(text: str) -> phrases.Sentence | None:
-    return phrases.sentence(text, _FILES)
+        if list_start is None:
+            lists.append([])
+            list_start = len(words)
+        lists[-1] += names
+        words[list_start:] = ["#1" + word[len(word.rstrip(",;:.!?)")) :]]
+    parsed = phrases.sentence(" ".join(words), _FILES)
+    return Sentence(text, parsed, lists) if parsed else None

@@ -96,15 +96,13 @@ def _predecessors(timeline: Timeline) -> Iterator[Claim]:
     opening = timeline.opening
     if opening is None or not timeline.names_in(opening.text):
         return
-    for text in filter(timeline.names_in, quoting.read(opening.text)):
-        sentence = wording.sentence(timeline, text)
-        if sentence is None or sentence.has("partly"):
-            continue
-        for cue in sentence.parsed.cues:
+    naming = filter(timeline.names_in, quoting.read(opening.text))
+    for sentence in (each for text in naming for each in wording.read(timeline, text)):
+        for cue in () if sentence.has("partly") else sentence.parsed.cues:
             if cue.name in _DESCRIBED and sentence.is_real(cue):
                 between = len(list(takewhile(_BEFORE_A_NAME.__contains__, sentence.parsed.words[cue.end :])))
                 for name in sentence.names(cue.end, between):
-                    yield Claim(_DESCRIBED[cue.name], name, opening.ref, text)
+                    yield Claim(_DESCRIBED[cue.name], name, opening.ref, sentence.text)
 
 
 def _next_attempts(timeline: Timeline, finding: Finding) -> Iterator[Claim]:

@@ -1,5 +1,5 @@
 -- The versions and attempts of one piece of work. Every discussion has a row. `proposal` is the version
--- that stands for them all: the one that landed, else the latest. `position` is 1 for the oldest.
+-- that stands for them all: the one that landed, else the latest. `position` is 1 for the first.
 CREATE TABLE proposals (
     discussion TEXT PRIMARY KEY REFERENCES discussions (key),
     proposal TEXT NOT NULL REFERENCES discussions (key),
