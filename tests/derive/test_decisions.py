@@ -85,6 +85,9 @@ PULLS = {
     "a closer who wants it in another shape": (
         closed("ben", ("ben", "Please open a new pull request against main.")), "closed", "against main",
     ),
+    "closed, perhaps by a merge": (
+        closed(None, ("ben", "That check is unnecessary, but it is fine."), closed_at=None), "closed", None,
+    ),
     "signed off": (still_open(("ben", "LGTM")), "approved", "LGTM"),
     "the author cannot approve": (still_open(("ana", "LGTM")), "undecided", None),
     "a bare +1 decides nothing": (still_open(("ben", "+1")), "undecided", None),

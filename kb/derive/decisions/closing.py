@@ -113,7 +113,7 @@ def _closed_by_other(timeline: Timeline, parting: list[TimelineMessage]) -> Find
 
 def _last_word(timeline: Timeline) -> Finding | None:
     """Where it was closed in silence: the last talk of closing it or of its standing still, or a request left unmet."""
-    last = [] if timeline.may_have_merged else last_words.of(timeline)[::-1][:2]
+    last = [] if last_words.may_have_merged(timeline) else last_words.of(timeline)[::-1][:2]
     telling = [each for each in last if reasons.touches(timeline, [each], "closing", "gives-up", "inactive")]
     unmet = [each for each in last[:1] if _objects([each]) and not timeline.pushed_since(each)]
     return reasons.given(timeline, telling + unmet, "closed")
@@ -121,7 +121,7 @@ def _last_word(timeline: Timeline) -> Finding | None:
 
 def _is_argument(timeline: Timeline, messages: list[TimelineMessage]) -> bool:
     """Whether these are a reviewer's words that neither back the change, nor only ask, nor want it in another shape."""
-    if timeline.may_have_merged or reasons.touches(timeline, messages, "not-for-good", "inactive"):
+    if last_words.may_have_merged(timeline) or reasons.touches(timeline, messages, "not-for-good", "inactive"):
         return False
     # "See #12" argues nothing by itself.
     said = (each for message in messages for each in wording.read(timeline, message.text) if not each.parsed.asks)

@@ -46,7 +46,7 @@ def parting(timeline: Timeline) -> list[TimelineMessage]:
         message
         for message in spoken(timeline, bots=True)
         if message.author == who or (who is None and message.role != "bot")
-        if not timeline.may_have_merged or is_surely_over(timeline, message.text)
+        if not may_have_merged(timeline) or is_surely_over(timeline, message.text)
     ]
     if not timeline.closed_at:
         return own[-1:]
@@ -60,12 +60,14 @@ def parting(timeline: Timeline) -> list[TimelineMessage]:
     ]
 
 
+def may_have_merged(timeline: Timeline) -> bool:
+    """Whether the input says `closed` of merges too, as a relayed notice does, or a record with no time or closer."""
+    return timeline.may_have_merged or (timeline.state == "closed" and not (timeline.closed_at or timeline.closed_by))
+
+
 def is_surely_over(timeline: Timeline, text: str) -> bool:
     """Whether these words could not have been written of a change that was merged."""
-    return any(
-        each.has("plainly-replaced", "closing", "nameless-successor") or "duplicate" in each.parsed.words
-        for each in wording.read(timeline, text)
-    )
+    return any(each.has("plainly-replaced", "gives-up", "surely-over") for each in wording.read(timeline, text))
 
 
 def spoken(timeline: Timeline, bots: bool = False) -> list[TimelineMessage]:

@@ -19,6 +19,8 @@ def objection(timeline: Timeline, message: TimelineMessage, signs_needed: int = 
     opposes = message.verdict.label == "reject"
     if opposes and message.verdict.strength == FIRM:
         return from_stance("rejected", message)
+    if last_words.may_have_merged(timeline) and not last_words.is_surely_over(timeline, message.text):
+        return None
     phrased = reasons.said(timeline, [message], "rejected", "turns-down")
     if bool(phrased) + opposes < signs_needed or not (phrased or message.verdict.strength > WEAK):
         return None
@@ -61,7 +63,7 @@ def last_point(timeline: Timeline, within: timedelta = last_words.AT_ONCE) -> Ti
     """The reviewer's comment upon which it was closed."""
     for message in _last_exchange(timeline):
         if timedelta() <= last_words.age(timeline, message) <= within:
-            if message.verdict.label in SUPPORT or timeline.may_have_merged:
+            if message.verdict.label in SUPPORT or last_words.may_have_merged(timeline):
                 break
             if reasons.given(timeline, [message], "closed"):
                 return message

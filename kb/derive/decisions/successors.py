@@ -58,7 +58,9 @@ def _may_name_an_issue(sentence: wording.Sentence) -> bool:
 def _named_in(timeline: Timeline, sentence: wording.Sentence, message: TimelineMessage) -> Successor | None:
     names = sentence.names()
     # An objection cites other work as its reason, and thanks after a merge cite the fix for its fallout.
-    doubtful = timeline.may_have_merged or (message.verdict.label == "reject" and message.verdict.strength == FIRM)
+    doubtful = last_words.may_have_merged(timeline) or (
+        message.verdict.label == "reject" and message.verdict.strength == FIRM
+    )
     if not names or (doubtful and not last_words.is_surely_over(timeline, sentence.text)):
         return None
     for cue in sentence.parsed.cues:
