@@ -74,11 +74,12 @@ def test_boilerplate_is_no_precedent(base):
 
 
 def test_substance_comes_before_nits_and_bots_and_pointers_never_come(base):
-    texts = ["nit: please put a space after the comma here", "Same here as above.", POINT]
+    request = f"{POINT} This is a bug, so we need to check for overflow and return an error."
+    texts = ["nit: please put a space after the comma here", "Same here as above.", request]
     robot = inline(9, number=9) | {"user": {"login": "lint[bot]", "type": "Bot"}, "body": "A robot fears: " + POINT}
     pulls = [pull([inline(number, text, number=number)], number) for number, text in enumerate(texts, 1)]
     feed(base, *pulls, pull([robot], 9))
-    assert [each.text for each in shown(base.precedents(diff(), 10))] == [POINT]
+    assert [each.text for each in shown(base.precedents(diff(), 10))] == [request]
     assert [each.text for each in shown(base.precedents(diff(), until=at(2)))] == texts[:1]
 
 
