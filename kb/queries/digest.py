@@ -1,5 +1,6 @@
 """A discussion in a few quoted sentences."""
 
+import re
 import sqlite3
 from dataclasses import replace
 from itertools import pairwise
@@ -11,6 +12,8 @@ from kb.queries.results import Digest, Point, Related, Standing
 from kb.text import quoting
 
 _SUMMARY_WORDS = 20
+# What GitHub writes for whoever presses "Revert".
+_REVERT_BUTTON = re.compile(r"Reverts [\w./-]*#\d+")
 # What a kind of link is called from its source, and from its target.
 _RELATIONS = {
     "supersedes": ("supersedes", "superseded by"),
@@ -41,9 +44,10 @@ def digest(db: sqlite3.Connection, key: str) -> Digest:
 
 def quote_of(db: sqlite3.Connection, ref: str | None, text: str | None) -> Quote | None:
     """These words without their Markdown, with who wrote the message `ref` and when."""
-    row = db.execute("SELECT url, author, created_at, text FROM messages WHERE ref = ?", [ref]).fetchone()
+    row = db.execute("SELECT url, author, created_at, text, subject FROM messages WHERE ref = ?", [ref]).fetchone()
     if text and row:
-        text = _of_one_remark(db, ref, quoting.completed(text, row[3]))
+        is_nobodys = text == row[4] or _REVERT_BUTTON.fullmatch(text)
+        text = None if is_nobodys else _of_one_remark(db, ref, quoting.completed(text, row[3]))
     words = (text and quoting.plain(text)) or None
     if row is None:
         return Quote(text=words) if words else None
@@ -97,12 +101,9 @@ def _as_conversation(db: sqlite3.Connection, key: str, found: Digest) -> Digest:
 
 
 def _summary(db: sqlite3.Connection, ref: str, text: str) -> Quote | None:
-    """The first sentences that say something by themselves, and do not only lead up to a list or to code."""
-    first = next((each for each in quoting.read(text) if quoting.has_content(each) and not each.endswith(":")), None)
-    if first is None:
-        return None
-    longer = quoting.with_reason(first, text, _SUMMARY_WORDS)
-    return _worded(quote_of(db, ref, first if longer.endswith(":") else longer))
+    """The first sentences that say something."""
+    first = next((each for each in quoting.read(text) if quoting.has_content(each) and each[0] != "("), None)
+    return _worded(quote_of(db, ref, quoting.with_reason(first, text, _SUMMARY_WORDS))) if first else None
 
 
 def _related(db: sqlite3.Connection, key: str) -> tuple[Related, ...]:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from itertools import pairwise
 
 from kb.derive.topics import tags
 from kb.model import CHANGE_KINDS
@@ -10,6 +11,8 @@ from kb.text import quoting, terms, tokens
 _SENTENCES_READ = 25
 _LONGEST = 300
 _FEWEST_WORDS = 4
+# How many words a sentence must add to a title that says the same.
+_FEWEST_NEW = 2
 
 # What a change does to code, besides the verbs in -ize and -ify.
 _VERBS = tokens.vocabulary("""
@@ -48,13 +51,21 @@ _CHANGE = r"(?:pr|mr|cl|pull request|patch(?: ?set| series)?|patches|series|comm
 _FILLER = r"(?:(?:\w+ly|just|now|will|would|(?:aims?|tries|attempts?|seeks?|intends?|proposes?|is) to) )*"
 # Each has the group `verb`.
 _ANNOUNCEMENT = re.compile(
-    rf"(?:(?:this|these|the following) (?:\w+ )?{_CHANGE}|(?:in|with) this {_CHANGE},? (?:we|i)|this) "
+    rf"(?:(?P<named>(?:this|these|the following) (?:\w+ )?{_CHANGE}|(?:in|with) this {_CHANGE},? (?:we|i)"
+    r"|solution:)|this) "
     rf"{_FILLER}(?P<verb>[\w-]+)",
     re.I,
 )
 _INSTRUCTION = re.compile(
-    r"(?:(?:so|thus|hence|therefore|instead|solution|to \w+ (?:this|that|it))[,:]? )?(?:let'?s |simply |just )?"
+    r"(?:(?:so|thus|hence|therefore|instead|to \w+ (?:this|that|it))[,:]? |(?:as|since|because|to|when) [^,]{5,120}, "
+    r"|[^,]{10,150}, (?:so |(?=let'?s )))?(?:let'?s )?(?:simply |just )?"
     r"(?:do not |don't )?(?P<verb>[\w-]+) ",
+    re.I,
+)
+# It says how, and the sentence before it says what.
+_REMEDY = re.compile(
+    rf"(?:this (?:{_CHANGE} )?|we can |so,? |let'?s )?(?:fix|solve|avoid|address|prevent|resolve)(?:e?s)? "
+    r"(?:this|that|it)(?: \w+)? by \w+ing\b",
     re.I,
 )
 _SUGGESTION = re.compile(
@@ -65,7 +76,8 @@ _SUGGESTION = re.compile(
 # A side change, a note on the review, or words that lean on what stands before or after them.
 _ASIDE = re.compile(
     r"\b(?:also|too|as well|additionally|while at it|remaining|rebased?|v\d+:|see (?:below|above)|the following"
-    r"|the (?:above|former|latter|issue|problem|bug)|th(?:is|at) (?:issue|problem|bug|case|behaviou?r))\b"
+    r"|the (?:above|former|latter|issue|problem|bug)|th(?:is|at) (?:issue|problem|bug|case|behaviou?r|feature)"
+    r"|the same(?!.* as )|like this)\b|\binstead\.?$"
     r"|[:…?]$|^…|https?://|\b(?:fix|clos|resolv)e[sd]:? \S*#\d",
     re.I,
 )
@@ -74,6 +86,7 @@ _LEANING = re.compile(
     r"|(?:\S+ ){0,2}(?:is|are)\b|\s*(?:was|were|has|does|doesn|can|should|in|on|by|of)\b",
     re.I,
 )
+_POINTS_BACK = re.compile(r"(?:this|that|these|it)\b", re.I)
 _PROBLEM = re.compile(
     r"\b(?:is|are|was|not|no|can'?t|cannot|doesn'?t|fail\w*|crash\w*|broken|breaks?|bugs?|errors?|wrong|incorrect"
     r"|invalid|miss(?:ing|ed)|needs?|testing|leaks?|issues?|problems?|regression|warnings?|misc\w*|random|various|minor|small|some"
@@ -87,6 +100,7 @@ _VAGUE = tokens.vocabulary(
     "update apply improve tweak readme md doc code file stuff suggestion author feedback comment following minor chore"
 )
 _ONLY_A_FILE = re.compile(r"(?:update|change|edit)\w* \S+\.[a-z]{1,4}", re.I)
+_OF_ANY_CHANGE = tokens.vocabulary("pr patch patchset series commit")
 _WORD = re.compile(r"[^\W_]{2,}")
 
 
@@ -99,11 +113,11 @@ def statement(kind: str, title: str, description: str) -> str | None:
     title_words = _words(tags.of_title(title)[1])
     title_says = names_a_change(kind, title)
     for sentence, is_announced in _candidates(kind, description):
-        words = _words(sentence)
+        words = _words(quoting.plain(sentence))
         shared = len(words & title_words)
         if title_says:
-            needed = max(2, len(title_words) / (3 if is_announced else 2))
-            if min(needed, len(title_words)) <= shared and 0 < shared < len(words):
+            needed = 1 if is_announced else max(2, len(title_words) / 3)
+            if shared >= max(min(needed, len(title_words)), 1) and len(words) - shared >= _FEWEST_NEW:
                 return sentence
         elif shared or is_announced:
             return sentence
@@ -118,9 +132,14 @@ def whole_title(title: str, description: str) -> str:
 
 def _candidates(kind: str, description: str) -> Iterator[tuple[str, bool]]:
     """Each sentence in the form of a proposal, and whether it says outright that it is one."""
-    for sentence in quoting.read(description)[:_SENTENCES_READ]:
+    found = quoting.read(description)[:_SENTENCES_READ]
+    for before, sentence in pairwise(("", *found)):
         plain = quoting.plain(sentence)
-        if len(plain) > _LONGEST or len(plain.split()) < _FEWEST_WORDS or _ASIDE.search(plain):
+        if len(plain) > _LONGEST or len(plain.split()) < _FEWEST_WORDS or quoting.leads_on(plain):
+            continue
+        if kind in CHANGE_KINDS and _REMEDY.match(plain) and _is_problem(before, sentence, description):
+            yield f"{before} {sentence}", True
+        if _ASIDE.search(plain) or (quoting.leans(plain) and quoting.completed(sentence, description) == sentence):
             continue
         if _SUGGESTION.search(plain):
             yield sentence, True
@@ -132,7 +151,16 @@ def _candidates(kind: str, description: str) -> Iterator[tuple[str, bool]]:
             if _REPORTING.fullmatch(verb) or _EFFECT.match(plain):
                 continue
             if match and _is_verb(verb) and not _LEANING.match(plain[match.end() :].lstrip()):
-                yield sentence, bool(announced)
+                yield sentence, bool(announced and announced["named"])
+
+
+def _is_problem(before: str, remedy: str, description: str) -> bool:
+    """Whether the sentence before a remedy is whole, short, and directly before it."""
+    is_adjacent = f"{before} {remedy}" in " ".join(description.split())
+    is_whole = (
+        before.endswith(".") and before[0].isupper() and quoting.stands_alone(before) and not _POINTS_BACK.match(before)
+    )
+    return is_adjacent and is_whole and len(before) + len(remedy) < quoting.LONGEST_QUOTE
 
 
 def names_a_change(kind: str, title: str) -> bool:
@@ -157,5 +185,5 @@ def _is_verb(word: str) -> bool:
 
 def _words(text: str) -> set[str]:
     """The words that say what a text is about."""
-    found = set(_WORD.findall(text.lower())) - terms.COMMON_WORDS - _FORMS
+    found = set(_WORD.findall(text.lower())) - terms.COMMON_WORDS - _FORMS - _OF_ANY_CHANGE
     return set(map(terms.singular, found))

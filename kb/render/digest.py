@@ -1,13 +1,16 @@
 """A discussion's heading and digest, in about a screen of text."""
 
 from collections.abc import Iterator, Sequence
+from itertools import islice
 
-from kb.model import STANDINGS
+from kb.model import STANDINGS, Quote
 from kb.queries.results import DiscussionView, Mention, Point, Related, Standing
 from kb.render.text import REMARK, Line, clip, day, facts, listed, place, ruling, said, topics
 
 _LISTED = 3
 _NAMED = 8
+# Letters. Fewer are a set phrase, and no repetition when a longer quote has them too.
+_PHRASE = 25
 # Objections are quoted. For the rest, who it was says enough.
 _QUOTED = ("reject", "changes")
 _STANDINGS = {
@@ -21,6 +24,25 @@ _STANDINGS = {
     "none": "also commented",
 }
 _BASES = {"prose": "read from the words", "inferred": "inferred", "corrected": "corrected by hand", "git": "from git"}
+
+
+class _Printed:
+    """The words that a digest has shown so far."""
+
+    def __init__(self, title: str | None) -> None:
+        self._title = _letters(title)
+        self._quotes: list[tuple[str | None, str]] = []
+
+    def add(self, quote: Quote | None) -> bool:
+        """Note a quote. False if it has no words, or only those of the title or of its writer's earlier quotes."""
+        words = _letters(quote.text if quote else None)
+        if not quote or not words or (words in self._title and 2 * len(words) > len(self._title)):
+            return False
+        for author, earlier in self._quotes:
+            if author == quote.author and (words in earlier or (earlier in words and len(earlier) > _PHRASE)):
+                return False
+        self._quotes.append((quote.author, words))
+        return True
 
 
 def heading(view: DiscussionView) -> Iterator[Line]:
@@ -40,34 +62,32 @@ def lines(view: DiscussionView, *, links: bool = False) -> Iterator[Line]:
     yield Line("")
     if view.version_summary:
         yield Line(clip(view.version_summary), "bold")
+    printed = _Printed(view.title)
     for title, quote in (("Proposal", digest.proposal), ("Opens with", digest.opening)):
-        if quote:
+        if quote and printed.add(quote):
             yield Line(f'{title}: "{clip(quote.text, REMARK)}"')
-    yield from _decision(view, links)
+    yield from _decision(view, links, printed)
     yield from _section("Related", [[_related(each)] for each in _weightiest_first(digest.related)])
-    for title, reply in zip(
-        ("First reply", "Last reply") if digest.replies[1:] else ("Reply",), digest.replies, strict=False
-    ):
+    replies = list(filter(printed.add, digest.replies))
+    for title, reply in zip(("First reply", "Last reply") if replies[1:] else ("Reply",), replies, strict=False):
         yield Line(f"{title}: {_with_link(said(reply), links and reply.url)}")
-    if others := [name for name in digest.participants if name not in {each.author for each in digest.replies}]:
+    if others := [name for name in digest.participants if name not in {each.author for each in replies}]:
         yield Line(f"Also took part: {listed(others, _NAMED)}")
-    elsewhere = (digest.decision.evidence, *(point.raised for point in digest.open[:_LISTED]))
-    if standings := list(_standings(digest.reviewers, {quote.text for quote in elsewhere if quote})):
+    # A point has its file and line, so it is given the words before a standing is.
+    groups = (("Still open", digest.open), ("Declined", digest.declined), ("Follow-ups", digest.follow_ups))
+    sections = [(title, _points(points, links, printed)) for title, points in groups]
+    if standings := list(_standings(digest.reviewers, printed)):
         yield Line("Reviewers:", "bold")
         yield from (Line(f"  {each}") for each in standings)
-    for title, points in (
-        ("Still open", digest.open),
-        ("Declined", digest.declined),
-        ("Follow-ups", digest.follow_ups),
-    ):
-        yield from _section(title, [_point(point, links) for point in points])
+    for title, entries in sections:
+        yield from _section(title, entries)
     related = {each.key for each in digest.related}
     for title, mentions in (("Mentions", view.mentions), ("Mentioned by", view.mentioned_by)):
         if keys := [_short_key(each, view) for each in mentions if each.key not in related]:
             yield Line(f"{title}: {listed(keys, _NAMED)}", "dim")
 
 
-def _decision(view: DiscussionView, links: bool) -> Iterator[Line]:
+def _decision(view: DiscussionView, links: bool, printed: _Printed) -> Iterator[Line]:
     decided = view.digest.decision
     if decided.decision == "undecided" and decided.basis != "corrected":
         if view.kind not in ("issue", "thread"):
@@ -85,15 +105,16 @@ def _decision(view: DiscussionView, links: bool) -> Iterator[Line]:
     yield Line(f"Decision: {ruling(decided)}{how or ''}" + (f" ({basis})" if basis else ""), "bold")
     if decided.evidence and decided.basis == "git":
         yield Line(f"  commit {clip(decided.evidence.text, REMARK)}")
-    elif decided.evidence and (shown := _with_link(said(decided.evidence), links and decided.evidence.url)):
-        yield Line(f"  {shown}")
+    elif decided.evidence:
+        words = said(decided.evidence) if printed.add(decided.evidence) else ""
+        if shown := _with_link(words, links and decided.evidence.url):
+            yield Line(f"  {shown}")
 
 
-def _standings(standings: Sequence[Standing], quoted_elsewhere: set[str | None]) -> Iterator[str]:
+def _standings(standings: Sequence[Standing], printed: _Printed) -> Iterator[str]:
     for stance in STANDINGS:
         group = [each for each in standings if each.stance == stance]
-        worded = [each for each in group if stance in _QUOTED and each.evidence and each.evidence.text]
-        quoted = [each for each in worded if each.evidence and each.evidence.text not in quoted_elsewhere][:_LISTED]
+        quoted = list(islice((each for each in group if stance in _QUOTED and printed.add(each.evidence)), _LISTED))
         for each in quoted:
             yield f"{_STANDINGS[stance]}: {said(each.evidence)}"
         if names := [each.reviewer for each in group if each not in quoted]:
@@ -108,11 +129,22 @@ def _section(title: str, entries: Sequence[list[str]]) -> Iterator[Line]:
         yield from (Line(f"    {each}") for each in rest)
 
 
-def _point(point: Point, links: bool) -> list[str]:
-    quotes = [quote for quote in (point.raised, point.answer) if quote and quote.text]
-    first, *rest = [said(quote) for quote in quotes] or [""]
-    url = next((quote.url for quote in quotes if links and quote.url), None)
-    return [_with_link(f"{place(point.path, point.line, None)} {first}" if point.path else first, url), *rest]
+def _points(points: Sequence[Point], links: bool, printed: _Printed) -> list[list[str]]:
+    """The lines of each point that has something new to say. Those beyond what is listed are only counted."""
+    entries: list[list[str]] = []
+    for point in points:
+        if entries[_LISTED - 1 :]:
+            entries.append([])
+        elif quotes := [quote for quote in (point.raised, point.answer) if quote and printed.add(quote)]:
+            first, *rest = map(said, quotes)
+            url = next((quote.url for quote in quotes if links and quote.url), None)
+            head = f"{place(point.path, point.line, None)} {first}" if point.path else first
+            entries.append([_with_link(head, url), *rest])
+    return entries
+
+
+def _letters(text: str | None) -> str:
+    return "".join(filter(str.isalnum, text or "")).casefold()
 
 
 def _with_link(text: str, url: str | bool | None) -> str:

@@ -136,3 +136,21 @@ def test_a_view_has_every_topic_of_a_discussion(base):
     assert base.sql("SELECT topic, topics, inferred_topics FROM dropped_proposals") == [
         {"topic": "cmake", "topics": '["cmake", "build"]', "inferred_topics": "[]"}
     ]
+
+
+def test_an_issue_takes_the_topic_of_its_fix_for_as_long_as_that_has_it(base):
+    feed(base, pull(1, title="It stops", body="At once.", kind="issue"))
+    for day, (title, expected) in enumerate([("spill: Go on", {"spill": "inferred"}), ("Go on", {})], 3):
+        feed(base, pull(2, title=title, body="Fixes #1", state="merged", updated_at=f"2024-02-0{day}T00:00:00Z"))
+        assert topics(base, 1) == expected
+
+
+def test_neither_a_former_subject_nor_half_a_name_is_a_topic(base):
+    titles = [
+        "Add plain_zorblat",
+        "quuxd: Start late",
+        "Fix the plain zorblat root",
+        "Flags for all [Was: quuxd hangs]",
+    ]
+    feed(base, *(pull(number, title=title, body="") for number, title in enumerate(titles, 1)))
+    assert (list(topics(base, 3)), topics(base, 4)) == (["plain_zorblat"], {})

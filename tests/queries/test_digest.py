@@ -26,3 +26,16 @@ def test_an_issue_has_an_opening_and_replies_and_no_reviewers(base):
 def test_a_title_that_the_platform_cut_is_quoted_whole(base):
     feed(base, pull(1, title="Reuse the stack slots of val…", body="…ues that are dead\n\nFrames grow."))
     assert base.show(key(1)).digest.proposal.text == "Reuse the stack slots of values that are dead"
+
+
+def test_no_words_are_printed_twice(base):
+    objection = "NACK. Please drop the cache, since it hides the real cost."
+    feed(base, pull(1, ("ben", objection), state="closed", closed_by="ben"))
+    text = "\n".join(shown(base, key(1)))
+    assert (text.count("Cache the register map"), text.count("hides the real cost")) == (1, 1)
+
+
+def test_a_tools_words_are_no_evidence(base):
+    feed(base, pull(1, state="merged"), pull(2, title="Revert the cache", body=f"Reverts {key(1)}", state="merged"))
+    decided = base.show(key(1)).digest.decision
+    assert (decided.decision, decided.evidence.text) == ("reverted", None)

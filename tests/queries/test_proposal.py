@@ -12,6 +12,7 @@ PROBLEM = "Stack slots are never freed, so frames grow."
         "This patch reuses a stack slot once its value is dead.",
         "Reuse the stack slots of dead values.",
         "So share stack slots between values that never overlap.",
+        "As most values die early, reuse their stack slots in later blocks.",
         "I propose that dead values give their stack slots back.",
     ],
 )
@@ -22,7 +23,8 @@ def test_the_sentence_that_proposes_is_taken_from_after_the_problem(sentence):
 @pytest.mark.parametrize(
     "sentence",
     [
-        "Fix this by keeping a list of stack slots.",
+        "This patch reuses stack slots.",
+        "This PR applies the same pattern to more stack slots.",
         "Also rename the stack slots of the allocator.",
         "This PR adds a changelog entry.",
         "Tested with ten thousand stack slots.",
@@ -54,3 +56,8 @@ def test_nothing_is_shown_where_nothing_is_proposed(kind, title):
 def test_an_issue_or_a_thread_can_propose():
     assert statement("issue", "Add a slot allocator", PROBLEM) == "Add a slot allocator"
     assert statement("thread", "Frames", "I suggest we drop the old allocator.").startswith("I suggest")
+
+
+def test_a_remedy_is_quoted_with_the_problem_that_it_points_at():
+    both = f"{PROBLEM} Fix this by keeping a free list."
+    assert statement("patch", TITLE, both) == both

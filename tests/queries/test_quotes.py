@@ -73,3 +73,17 @@ def test_a_long_sentence_is_cut_before_code_and_says_so():
 )
 def test_a_short_sentence_gains_only_its_own_neighbours(sentence, text, quote):
     assert quoting.with_reason(sentence, text) == quote
+
+
+@pytest.mark.parametrize(
+    ("quote", "text", "expected"),
+    [
+        ("Then it cannot race.", "Lock it first. Then it cannot race.", "Lock it first. Then it cannot race."),
+        ("Then it cannot race.", "Lock it first.\n\nThen it cannot race.", "Then it cannot race."),
+        ("Before the loop add a", "Before the loop add a\n```c\nlock(map);\n```", "Before the loop add a `lock(map);`"),
+        ("Two things:", "Two things:\n- lock it\n- free it", "Two things: […]"),
+        ("That is what I would do", "That is what I would do", "That is what I would do"),
+    ],
+)
+def test_a_quote_takes_in_what_it_leans_on_and_shows_where_it_goes_on(quote, text, expected):
+    assert quoting.completed(quote, text) == expected

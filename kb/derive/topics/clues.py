@@ -19,11 +19,11 @@ _READ = 2_000
 _MOST_FILES = 30
 _MOST_COMMITS = 20
 _TOKEN = re.compile(r"(?<![\w#])[^\W\d_][\w+]*(?:[.-]\w+)*")
-# Such as `[skip ci]`.
-_DIRECTIVE = re.compile(r"\[[^\[\]]*\]")
+# A directive such as `[skip ci]`, and a thread's former subject.
+_ASIDE = re.compile(r"[\[(]was\b.*|\[[^\[\]]*\]", re.I)
 _PART = re.compile(r"[_.-]")
 _CODE_OR_LINK = re.compile(r"`[^`\n]+`|https?://\S+")
-_ENDING = re.compile(r"(?:ing|ed|ly|ness|ment|a?tion|able|ity|er|est|al|ive|ful|less)$")
+_ENDING = re.compile(r"(?:ing|ed|ly|ness|ment|a?tion|able|ity|er|est|al|ive|ful|less|i[sz]e|ify)$")
 _PREFIX = re.compile(r"^(?:un|re|non|mis|pre|over|under|de|in|sub)")
 # The sides of any project, and the words by which a title shows them.
 _SIDES = {
@@ -34,7 +34,8 @@ _SIDES = {
         r"(?:\bnot|n't|\bto) (?:compile|link)\b"
         r"|\b(?:compil|link|unused)\w* (?:\w+ )?(?:error|warning|problem|issue|fail)"
         r"|\b(?:error|warning|problem|issue|fail)\w* (?:\w+ )?(?:compil|build|link|install)(?:e|ing|ation)\b"
-        r"|^(?:building|compiling) .*\bfail|\bundefined (?:reference|symbol)"
+        r"|^(?:building|compiling) .*\bfail|\bundefined (?:reference|symbol)|\bbuild (?:error|fail)"
+        r"|\b(?:auto(?:re)?conf|autogen|automake|libtool|(?:shared|static|dynamic) (?:librar|link)|dylib|dll\b)"
         r"|\bcross.?compil|\bmake (?:install|dist\w*|clean)\b|\bpkg-?config|\bmakefile|(?-i:\s-W[a-z-]{4})",
         re.I,
     ),
@@ -47,7 +48,7 @@ _SIDES = {
 }
 # What is added, or gets support, is what a title is about.
 _INTRODUCED = re.compile(
-    r"\b(?:add(?:s|ed|ing)?|introduce|implement|support(?: for)?|module)\s+(?:(?:an?|the|new|initial)\s+)*\W?$",
+    r"\b(?:add(?:s|ed|ing)?|introduce|implement|support(?: for)?|config(?:uration)? for|module)\s+(?:(?:an?|the|new|initial)\s+)*\W?$",
     re.I,
 )
 
@@ -74,12 +75,14 @@ class Clues(Struct, frozen=True, array_like=True):
     prefixes: list[tuple[str, str]]
     sides: list[str]
     is_change: bool
+    # Whether the title says that something is added.
+    introduces: bool
 
 
 def of(found: Timeline, topics: Sequence[TopicSpelling]) -> Clues:
     """The clues in a discussion's title, files and commits."""
     own_names = words.own_names(found.project)
-    title = _DIRECTIVE.sub("", tags.of_title((found.title or "")[:_LONGEST_TITLE])[1])
+    title = _ASIDE.sub("", tags.of_title((found.title or "")[:_LONGEST_TITLE])[1])
     is_change = found.kind in CHANGE_KINDS
     opening = found.opening.text[:_READ] if found.opening and is_change else ""
     files = list(islice(found.files, _MOST_FILES))
@@ -100,6 +103,7 @@ def of(found: Timeline, topics: Sequence[TopicSpelling]) -> Clues:
         prefixes=_commit_prefixes(found),
         sides=[name for name, pattern in _SIDES.items() if pattern.search(title)],
         is_change=is_change,
+        introduces=is_change and title.lower().startswith(("add", "introduce", "implement", "support")),
     )
 
 

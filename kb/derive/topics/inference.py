@@ -25,7 +25,7 @@ if TYPE_CHECKING:
 _EXAMPLES_EACH_WAY = 3_000
 # With fewer tagged discussions than this, a project learns from all the projects in the file.
 _FEWEST_OF_ITS_OWN = 20
-_LEAST_SHARE_OF_VOTES = 0.6
+_LEAST_SHARE_OF_VOTES = 0.7
 _LEAST_SIMILARITY = 0.15
 _LEAST_SIMILARITY_ACROSS_PROJECTS = 0.3
 # Inferred topics come after all that a discussion can state.
@@ -82,7 +82,9 @@ class _Model:
         sides = self._vocabulary.sides(clues)
         # What sort of work it is says less than a name does.
         parts = [each for each in sides if each[0] not in words.SORTS_OF_WORK]
-        return named or (prefixes or parts or self._vocabulary.likely(clues) or sides)[:1] or self._vote(terms)
+        found = named or (prefixes or parts or self._vocabulary.likely(clues) or sides)[:1]
+        # A change that brings in something of its own is like others in form only.
+        return found or ([] if clues.introduces else self._vote(terms))
 
     @cached_property
     def _neighbours(self) -> "Neighbours":

@@ -6,6 +6,15 @@ import sqlite3
 from kb.derive import queue
 from kb.derive.topics import words
 
+_SAME_MATTER = "kind IN ('fixes', 'supersedes', 'duplicates')"
+# The main topic of what fixes, replaces or duplicates it, or the other way round.
+_BORROWED = f"""
+    SELECT name FROM (SELECT target AS other FROM links WHERE source = ?1 AND {_SAME_MATTER}
+                      UNION SELECT source FROM links WHERE target = ?1 AND {_SAME_MATTER})
+    CROSS JOIN topic_spellings ON discussion = other JOIN topic_names USING (slug)
+    WHERE NOT EXISTS (SELECT 1 FROM corrections WHERE kind = 'topic' AND subject = ?1)
+    ORDER BY position, other LIMIT 1"""
+
 
 def name(db: sqlite3.Connection, slug: str) -> None:
     """Name the topic that this slug belongs to: as a correction says, else by its commonest spelling."""
@@ -67,6 +76,18 @@ def _commonest(db: sqlite3.Connection, slug: str) -> str | None:
     return str(row[0]) if row else None
 
 
+def borrowers(db: sqlite3.Connection, keys_json: str) -> list[str]:
+    """The discussions that have no topic of their own, and may take one of these discussions'."""
+    rows = db.execute(
+        f"""SELECT other FROM (
+                SELECT target AS other FROM json_each(?1) CROSS JOIN links ON source = value WHERE {_SAME_MATTER}
+                UNION SELECT source FROM json_each(?1) CROSS JOIN links ON target = value WHERE {_SAME_MATTER})
+            WHERE NOT EXISTS (SELECT 1 FROM topic_spellings WHERE discussion = other)""",
+        [keys_json],
+    )
+    return [other for (other,) in rows]
+
+
 def publish(db: sqlite3.Connection, key: str) -> dict[str, str | None]:
     """Bring a discussion's rows of `discussion_topics` up to date. Returns the values of its topic columns."""
     topics: dict[str, str] = {}
@@ -76,6 +97,8 @@ def publish(db: sqlite3.Connection, key: str) -> dict[str, str | None]:
         [key],
     ):
         topics.setdefault(name, basis)
+    if not topics:
+        topics = {name: "inferred" for (name,) in db.execute(_BORROWED, [key])}
     before = dict(db.execute("SELECT topic, basis FROM discussion_topics WHERE discussion = ?", [key]))
     if topics != before:
         db.execute("DELETE FROM discussion_topics WHERE discussion = ?", [key])
@@ -84,6 +107,7 @@ def publish(db: sqlite3.Connection, key: str) -> dict[str, str | None]:
             [(key, *each) for each in topics.items()],
         )
         queue.add(db, "tally", [*before, *topics])
+        queue.add(db, "publish", borrowers(db, json.dumps([key])))
     return {
         "topic": next(iter(topics), None),
         "topics": json.dumps(list(topics), ensure_ascii=False),

@@ -20,7 +20,14 @@ class Vocabulary:
 
     def __init__(self, discussions: Sequence[Clues]) -> None:
         self._stated = Counter(slug for each in discussions for slug in each.stated)
-        self._chosen = Counter(slug for each in discussions for slug in each.chosen)
+        choices = {(slug, *(word.slug for word in each.title)) for each in discussions for slug in each.chosen}
+        self._chosen = Counter(slug for slug, *_ in choices)
+        self._identifiers = {
+            word.slug: word.spelling
+            for each in discussions
+            for word in each.title
+            if word.is_subject and ("_" in word.spelling or "-" in word.spelling)
+        }
         self._supported = Counter(
             slug for each in discussions for slug in {*each.stated, *each.places, *dict(each.prefixes)}
         )
@@ -32,7 +39,8 @@ class Vocabulary:
 
     def confirmed(self, clues: Clues) -> list[tuple[str, str]]:
         """The slug and spelling of the established topics that the title names, the surest first."""
-        found = [word for word in clues.title if self._is_topic(word, clues) and word.slug not in words.SORTS_OF_WORK]
+        found = [word for word in self._words(clues) if self._is_topic(word, clues)]
+        found = [word for word in found if word.slug not in words.SORTS_OF_WORK]
         if any(word.is_subject for word in clues.title):
             found = [word for word in found if word.is_name]
         found.sort(key=lambda word: (word.slug not in clues.places, not word.is_name, -self._stated[word.slug]))
@@ -45,7 +53,7 @@ class Vocabulary:
 
     def likely(self, clues: Clues) -> list[tuple[str, str]]:
         """At most one name that nobody has used as a tag: the title's subject, or a name that many titles use."""
-        names = [word for word in clues.title if word.is_name and self._titles[word.slug] <= self._most_titles]
+        names = [word for word in self._words(clues) if word.is_name and self._titles[word.slug] <= self._most_titles]
         found = [word for word in names if word.is_subject]
         recurring = [word for word in names if self._recurs(word)]
         found += sorted(recurring, key=lambda word: -self._supported[word.slug])
@@ -56,9 +64,19 @@ class Vocabulary:
         found = [(words.slugify(name), name) for name in clues.sides]
         return [each for each in found if self._chosen[each[0]] > 1 or (clues.is_change and each[1] == "docs")]
 
+    def _words(self, clues: Clues) -> list[TitleWord]:
+        """The title's words, where a name and its neighbour count as the one identifier that they are elsewhere."""
+        names = {word.slug for word in clues.title if word.is_name}
+        pairs = {word.slug: words.slugs(word.spelling) for word in clues.title if " " in word.spelling}
+        pairs = {slug: halves for slug, halves in pairs.items() if slug in self._identifiers and halves & names}
+        left_out = set(pairs).union(*pairs.values())
+        joined = [TitleWord(slug, self._identifiers[slug], True, False) for slug in pairs]
+        return joined + [word for word in clues.title if word.slug not in left_out]
+
     def _recurs(self, word: TitleWord) -> bool:
-        # Three small letters are mostly a variable, and a name with an underscore a function.
-        if len(word.spelling) <= 3 and word.spelling.islower():
+        # Three small letters are mostly a variable, and a name with an underscore a function or, in capitals, a macro.
+        is_macro = "_" in word.spelling and word.spelling[:-1].isupper()
+        if is_macro or (len(word.spelling) <= 3 and word.spelling.islower()):
             return False
         return self._titles_of_changes[word.slug] >= _FEWEST_TITLES * (2 if "_" in word.spelling else 1)
 

@@ -20,7 +20,9 @@ _SAME = {
 @lru_cache(maxsize=50_000)
 def slugify(spelling: str) -> str:
     """The slug that all spellings of a topic share: `RISC-V` and `riscv`, `Tests` and `testing`."""
-    word = terms.singular(_NOT_LETTERS.sub("", unicodedata.normalize("NFKC", spelling).casefold()))
+    word = _NOT_LETTERS.sub("", unicodedata.normalize("NFKC", spelling).casefold())
+    # After a number, an "s" names another model.
+    word = word if word[-2:-1].isdigit() else terms.singular(word)
     return _SAME.get(word, word)
 
 
