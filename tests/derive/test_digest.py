@@ -32,7 +32,7 @@ def reviewed(base):
 
 def test_a_digest_is_made_of_quoted_sentences(reviewed):
     found = digest(reviewed.connection, key(1))
-    assert found.proposal.text == "This PR caches the map."
+    assert found.proposal.text == "This PR caches the map for each function's whole pass."
     assert (found.decision.decision, found.decision.evidence.author) == ("approved", "cy")
     assert [each.reviewer for each in found.reviewers] == ["cy", "ben"]
     assert [point.raised.text for point in found.declined] == ["Please use a vector here."]

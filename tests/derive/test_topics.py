@@ -151,6 +151,7 @@ def test_neither_a_former_subject_nor_half_a_name_is_a_topic(base):
         "quuxd: Start late",
         "Fix the plain zorblat root",
         "Flags for all [Was: quuxd hangs]",
+        "plain_zorblat: Start early",
     ]
     feed(base, *(pull(number, title=title, body="") for number, title in enumerate(titles, 1)))
     assert (list(topics(base, 3)), topics(base, 4)) == (["plain_zorblat"], {})

@@ -48,7 +48,8 @@ _SIDES = {
 }
 # What is added, or gets support, is what a title is about.
 _INTRODUCED = re.compile(
-    r"\b(?:add(?:s|ed|ing)?|introduce|implement|support(?: for)?|config(?:uration)? for|module)\s+(?:(?:an?|the|new|initial)\s+)*\W?$",
+    r"\b(?:add(?:s|ed|ing)?|introduce|implement|support(?: for)?|config(?:uration)? for|module)"
+    r"\s+(?:(?:an?|the|new|initial)\s+)*\W?$",
     re.I,
 )
 
