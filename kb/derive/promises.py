@@ -29,13 +29,13 @@ _FORMULA = frozenset(
     separate later future subsequent another next pr prs pull request patch patches patchset series change changes
     open create send submit make address fix handle try look ok okay yes yeah sure thanks good idea point catch agreed
     think probably really soon moment merged lands case fine nit nits comments rest remaining suggestions work edit
-    add take care one things comment two addressed done""".split()  # noqa: SIM905
+    add take care one things comment two other addressed done deal""".split()  # noqa: SIM905
 )
 _FEWEST_OWN_WORDS = 2
-_CLAUSE_END = re.compile(r"[;(]| - |, (?:so|but|and) | (?:but|after|once|since|because) ")
+_CLAUSE_END = re.compile(r"[;(]| - |, (?:so|but|and|or) | and (?=I\b|we\b)| (?:but|after|once|since|because) ")
 _NAME = re.compile(r"https?://\S+|@\w+")
 _PRONOUN = re.compile(
-    r"\b\w+ (?:this|that|it|those|these|them) (?:also |too |up )?(?:in|for|as|to|later)\b"
+    r"\b(?!of )\w+ (?:this|that|it|those|these|them) (?:also |too |up )?(?:in|for|as|to|later)\b"
     r"|\b(?:this|that|it) (?:can|could|should|will) be\b",
     re.I,
 )
@@ -82,8 +82,10 @@ def _is_promise(sentence: str, timeline: Timeline) -> bool:
 def _names_the_work(sentence: str) -> bool:
     """Whether the promise's own clause says what is to be done, or the clause that its "this" points back at."""
     if pronoun := _PRONOUN.search(sentence):
-        return points.plain_request(sentence[: pronoun.start()], direct=False) is not None
-    clause = next((each for each in _CLAUSE_END.split(sentence) if _COMMITMENT.search(each)), "")
+        clause = points.plain_request(sentence[: pronoun.start()], direct=False) or ""
+        clause = _CLAUSE_END.split(clause)[0]
+    else:
+        clause = next((each for each in _CLAUSE_END.split(sentence) if _COMMITMENT.search(each)), "")
     words = set(re.findall(r"[a-z][\w-]+", _NAME.sub("", clause).lower()))
     return len(words - _FORMULA - terms.COMMON_WORDS) >= _FEWEST_OWN_WORDS
 

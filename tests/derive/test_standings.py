@@ -81,6 +81,12 @@ def test_a_sign_off_names_its_revision(base):
     assert base.sql("SELECT revision FROM reviews ORDER BY reviewer") == [{"revision": 1}, {"revision": 2}]
 
 
+def test_a_block_without_words_is_quoted_from_its_inline_comments(base):
+    feed(base, pull(1, ("ben", REQUEST, {"path": "lib/map.c", "line": 3}), ("ben", "", BLOCKED)))
+    assert base.sql("SELECT objection FROM open_objections") == [{"objection": REQUEST}]
+    assert decision(base, 1)["basis"] == "platform"
+
+
 def test_spam_and_issues_have_no_reviews(base):
     feed(base, pull(1, ("ben", "LGTM", {"hidden": "spam"})), pull(2, ("ben", NACK), kind="issue"))
     assert base.sql("SELECT * FROM reviews") == []

@@ -10,7 +10,7 @@ _BEYOND = (
     r"(?! (?:commit|comment|e?mail|question|reply|v\d))(?! with (?:an? |the )?(?:v\d|fixup))"
     rf"|\b(?:{_OTHER}|next|its own) (?:\w+ )?"
     r"(?:pr|mr|cl|pull(?! request for)|merge request|issue|clean-?up|refactor(?:ing)?)s?\b"
-    rf"|\b{_OTHER} (?:patch ?set|series|change|work|effort|improvement)s?\b"
+    rf"|(?<!any )\b{_OTHER} (?:patch ?set|series|change|work|effort|improvement)s?\b"
     r"|\b(?:future|follow[- ]?(?:up|on)) patch(?:es)?\b"
     r"|\b(?:will|ll|can|may) (?:\w+ )?follow[- ]?up "
     r"(?:with (?!(?:an? |the )?(?:v\d|fixup|new version))|on (?:this|that|it) (?:later|after))"

@@ -39,9 +39,13 @@ Standings = list[dict[str, ReviewerStanding]]
 def judge(timeline: Timeline, threads: Iterable[JudgedThread]) -> Standings:
     """The standings, as long as the discussion has not ended. An unsigned message stands under its own ref."""
     joined = defaultdict(list)
+    requests: dict[tuple[str | None, int | None], JudgedThread] = {}
     for judged in threads:
         for ref in {message.ref for message in judged.thread.messages}:
             joined[ref].append(judged)
+        if judged.point.label == "request" and judged.point.evidence:
+            first = judged.thread.messages[0]
+            requests.setdefault((first.author, first.revision), judged)
     patches = sign_offs.numbered_patches(timeline)
     standings: Standings = [{} for _ in patches or [None]]
     for message in timeline.messages:
@@ -50,6 +54,8 @@ def judge(timeline: Timeline, threads: Iterable[JudgedThread]) -> Standings:
         if not is_review(message):
             continue
         new = _standing(timeline, message, joined[message.ref])
+        if new and new.stance == "changes" and not message.text:
+            new = _with_words(new, requests.get((message.author, message.revision)))
         resets = message.action == "dismissed" or message.stance_input.vote == 0 or _retracts(message)
         reviewer = message.author or message.ref
         for index in sign_offs.patches_meant(timeline, message, patches) if new or resets else ():
@@ -113,6 +119,15 @@ def _standing(timeline: Timeline, message: TimelineMessage, threads: Sequence[Ju
     return ReviewerStanding(label, message)
 
 
+def _with_words(standing: ReviewerStanding, request: JudgedThread | None) -> ReviewerStanding:
+    """A wordless request for changes, resting on the first thing that its writer asked for on that revision."""
+    if request is None:
+        return standing
+    verdict = replace(standing.message.verdict, evidence=request.point.evidence)
+    quoted = request.thread.messages[0]._replace(action=standing.message.action, verdict=verdict)
+    return standing._replace(message=quoted)
+
+
 def _dismiss(held: dict[str, ReviewerStanding]) -> None:
     """A relayed notice does not say whose review was dismissed, which is clear only if just one blocks."""
     recorded = {name: each.message for name, each in held.items() if each.message.action == "changes_requested"}
@@ -141,7 +156,9 @@ def _replaces(later: ReviewerStanding, earlier: ReviewerStanding) -> bool:
     if later.stance == "concept":
         return earlier.stance == "addressed" or (old.basis != "platform" and new.strength >= old.strength)
     if later.stance == "changes":
-        return earlier.stance != "reject" and (earlier.stance != "changes" or later.waits_on == "author")
+        if earlier.stance == "changes":
+            return later.waits_on == "author" and (old.basis != "platform" or earlier.waits_on != "author")
+        return earlier.stance != "reject"
     return new.strength >= old.strength or earlier.stance != "reject"
 
 
