@@ -8,6 +8,7 @@ from ingest.items import BadInput
 from ingest.records import Person
 from ingest.sources import git
 from kb.derive import queue
+from kb.derive.git.matching import is_project
 from kb.pipeline.tombstones import Tombstones
 from kb.progress import Reporter
 from kb.store.connection import transaction
@@ -34,6 +35,11 @@ def read(db: sqlite3.Connection, name: str, project: str | None, since: str | No
     shallow, ref = git.is_shallow(folder), git.mainline(folder)
     if ref != "HEAD":
         reporter.notice(f"{folder} is not on its default branch, so {ref.removeprefix('refs/remotes/')} is read.")
+    stored_projects = [
+        each for (each,) in db.execute("SELECT DISTINCT project FROM discussions WHERE project NOT NULL")
+    ]
+    if project and stored_projects and not any(is_project(project, each) for each in stored_projects):
+        reporter.notice(f"No discussion is of the project {project!r} yet, only of {', '.join(stored_projects[:5])}.")
     history = git.ancestry(folder, ref, since)
     shared = {"source": name, "project": project, "repository": next(iter(git.repositories(folder)), None)}
     stored = dict(db.execute("SELECT sha, parents FROM git_commits WHERE source = ?", [name]))

@@ -62,6 +62,7 @@ PULLS = {
     "abandoned with its reason": (
         closed("ana", ("ana", "The profile shows that it saves nothing."), state="abandoned"), "withdrawn", "profile",
     ),
+    "abandoned is not merged": (closed("ana", ("ana", "Merged as 1a2b3c4d."), state="abandoned"), "withdrawn", None),
     "abandoned by another for silence": (
         closed("ben", ("ben", "Abandoned due to inactivity."), state="abandoned"), "closed", "inactivity",
     ),

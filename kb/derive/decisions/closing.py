@@ -19,7 +19,11 @@ def explain(timeline: Timeline) -> Finding:
     """The decision of a discussion that its platform has as closed."""
     found = _reason(timeline) or Finding("closed", timeline.closed_by, basis="platform")
     if timeline.state == "abandoned" and found.decision == "closed" and timeline.closed_by in (None, timeline.author):
-        found = found._replace(decision="withdrawn", basis="platform")
+        # Abandoning asks for a reason. If none was given, what was said earlier is none either.
+        is_parting = any(message.ref == found.evidence_ref for message in last_words.parting(timeline))
+        found = (found if is_parting else Finding("", timeline.closed_by))._replace(
+            decision="withdrawn", basis="platform"
+        )
     if found.decision == "closed":
         # The words may be another's.
         found = found._replace(decided_by=last_words.closer(timeline))

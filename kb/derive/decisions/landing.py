@@ -74,7 +74,7 @@ def _by_robot(timeline: Timeline) -> Finding | None:
 
 
 def _told(timeline: Timeline) -> Finding | None:
-    if timeline.state == "open" or timeline.kind == "thread":
+    if timeline.state in ("open", "abandoned") or timeline.kind == "thread":
         return None
     if timeline.is_mailed:
         return _applied(timeline)

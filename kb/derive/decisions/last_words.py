@@ -67,7 +67,8 @@ def may_have_merged(timeline: Timeline) -> bool:
 
 def is_surely_over(timeline: Timeline, text: str) -> bool:
     """Whether these words could not have been written of a change that was merged."""
-    return any(each.has("plainly-replaced", "surely-over") for each in wording.read(timeline, text))
+    said = wording.read(timeline, text)
+    return any(each.has("surely-over") or (each.has("plainly-replaced") and each.references) for each in said)
 
 
 def spoken(timeline: Timeline, bots: bool = False) -> list[TimelineMessage]:

@@ -147,19 +147,19 @@ def _load(db: sqlite3.Connection, commit: _Commit, place: _Place) -> _Candidate 
     return _Candidate._make((*place, *row)) if row else None
 
 
-def _is_project(named: str, project: str | None) -> bool:
+def is_project(named: str, project: str | None) -> bool:
     """Whether a project is the one that a user named, in any letter case, with or without its owner."""
     return f"/{project}".casefold().endswith(f"/{named.casefold()}")
 
 
 def _is_in_scope(commit: _Commit, candidate: _Candidate, signs: set[str]) -> bool:
     if commit.project:
-        return _is_project(commit.project, candidate.project)
+        return is_project(commit.project, candidate.project)
     if candidate.kind in MAILED_KINDS or not signs.isdisjoint(("trailer", "sha", "change_id")):
         return True
     # A fork has another owner, and the same name.
     if commit.repository:
-        return _is_project(commit.repository.rpartition("/")[2], candidate.project)
+        return is_project(commit.repository.rpartition("/")[2], candidate.project)
     return fingerprints.similarity(commit.subject, candidate.subject) >= _LIKE_SUBJECT
 
 
