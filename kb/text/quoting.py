@@ -127,7 +127,7 @@ def completed(quote: str, text: str) -> str:
     if at and leans(quote) and has_content(before := found[at - 1]) and len(before) + len(quote) < LONGEST_QUOTE:
         is_adjacent = not in_paragraphs(text)[at].opens_paragraph and not _BLOCK_MARK.match(quote)
         quote = f"{before} {quote}" if is_adjacent else quote
-    if not leads_on(quote):
+    if quote.endswith((".", "?", "!", "…")):
         return quote
     tail = re.search(r"\s+".join(map(re.escape, quote.split()[-8:])) + r"[ \t]*\r?\n", text)
     lines = [line.strip() for line in text[tail.end() :].splitlines() if line.strip()] if tail else []
@@ -137,6 +137,8 @@ def completed(quote: str, text: str) -> str:
         code = list(takewhile(lambda line: not line.startswith(("```", "~~~")), lines[1:]))
         if len(code) == 1 and len(code[0]) <= _SHORT_CODE and "`" not in code[0]:
             return f"{quote} `{code[0]}`"
+    elif not leads_on(quote):
+        return quote
     return f"{quote} […]"
 
 

@@ -4,7 +4,7 @@ from kb.errors import NotFound
 from kb.queries.digest import digest
 from tests.derive.made_up import feed, key, pull
 
-BODY = "## Summary\n\nThe register map is rebuilt on every call. This PR caches the **map**.\n\n- [x] Tests pass"
+BODY = "## Summary\n\nThe register map is rebuilt on every call. This PR caches the **map** per loop nest.\n\n- [x] Tests pass"
 
 
 def thread(first, line, point, *answers):
@@ -32,7 +32,7 @@ def reviewed(base):
 
 def test_a_digest_is_made_of_quoted_sentences(reviewed):
     found = digest(reviewed.connection, key(1))
-    assert found.proposal.text == "This PR caches the map for each function's whole pass."
+    assert found.proposal.text == "This PR caches the map per loop nest."
     assert (found.decision.decision, found.decision.evidence.author) == ("approved", "cy")
     assert [each.reviewer for each in found.reviewers] == ["cy", "ben"]
     assert [point.raised.text for point in found.declined] == ["Please use a vector here."]

@@ -42,6 +42,7 @@ CASES = {
         "reviewer",
     ),
     "a promise was kept": ((ASK, ("ana", "I'll fix that."), ("ana", "Pushed the fix.")), {}, "reviewer"),
+    "done elsewhere": ((ASK, ("ben", "This has been included in #77.")), {}, "reviewer"),
     "support": ((("ben", "Concept ACK"),), {}, "reviewer"),
     "signed off": ((ASK, ("ana", "Done."), ACK), {}, "ready"),
     "signed off, then a request": ((ACK, ("cho", "Please add a test for the empty map.")), {}, "author"),

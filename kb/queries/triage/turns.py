@@ -26,8 +26,14 @@ _LABELS = {
 _UNFINISHED = re.compile(r"^\W*(?:wip|draft|dnm|do not merge)\b|[\[(](?:wip|draft|dnm|do not merge)[\])]", re.I)
 _WILL_REVIEW = re.compile(
     r"\b(?:i|we)(?:['’]ll| will| plan to| hope to)(?: \w+){0,3} "
-    r"(?:review|test|(?:have|take) (?:\w+ ){1,2}look|look (?:at|over|into)|go through|open|send|apply|merge|take it)"
+    r"(?:review|test|(?:have|take) (?:\w+ ){1,2}look|look (?:at|over|into)|go through|open|send)"
     r"|^\W*will (?:\w+ )?(?:review|test)",
+    re.I,
+)
+_WILL_LAND = re.compile(r"\b(?:i|we)(?:['’]ll| will| plan to)(?: \w+){0,2} (?:apply|merge|take it)\b", re.I)
+_DONE_ELSEWHERE = re.compile(
+    r"\b(?:is|are|was|were|been)(?: now| already)? (?:incorporated|included|superseded|replaced|obsoleted)"
+    r" (?:in|into|by) (?:\S*#\d|https?://)",
     re.I,
 )
 _WILL_WORK = re.compile(
@@ -41,7 +47,8 @@ _WILL_WORK = re.compile(
 _ELSEWHERE = re.compile(r"^(?:i )?can\b|\b(?:happy to|if|unless|once|after|follow.?up|separate|another|later)\b", re.I)
 # Not every push is recorded, and an author may drop what they promised.
 _HANDED_BACK = re.compile(r"^(?:force.?)?pushed\b|\b(?:is|be|now) ready (?:for|to) (?:\w+ )?(?:review|merg)", re.I)
-_TERSE = 8
+# In words. A promise is short.
+_TERSE, _RAMBLING = 8, 45
 # Those whom the platform knows to have no part in the project yet.
 _OUTSIDERS = ("none", "first_timer", "first_time_contributor")
 _INSIDERS = ("owner", "member", "collaborator")
@@ -100,6 +107,9 @@ def _by_deeds(seen: Activity) -> Turn:
     unanswered = recent[last_own + 1 :]
     replies = [each for each in recent if each.role == "author" and _is_reply(each, seen)]
     signed, promised = _sign_off(seen), _promised(replies, seen)
+    for last in unanswered[-1:]:
+        if (words := quoting.find(_DONE_ELSEWHERE, last.text)) and _strength(last, seen) < asks.PLAIN:
+            return Turn("reviewer", "reviewer", last.created_at, "said to be done elsewhere", last.ref, words)
     if asked := [each for each in unanswered if _calls_for_an_answer(each, seen)]:
         turn = _asked(asked, seen)
         return promised if promised and max(_strength(each, seen) for each in asked) < asks.PLAIN else turn
@@ -111,12 +121,12 @@ def _by_deeds(seen: Activity) -> Turn:
 
 
 def _is_reopened(sign_off: Message, seen: Activity) -> bool:
-    """Whether, after the sign-off, another reviewer raised a point, or the author's last word is a question."""
+    """Whether, after the sign-off, another reviewer raised a point, or the last word is a question or a plan."""
     later = seen.messages[seen.messages.index(sign_off) + 1 :]
     others = (each for each in later if each.role != "author" and each.author not in seen.holding("approve"))
     if any(_strength(each, seen) >= asks.PLAIN and each.point != "nit" for each in others):
         return True
-    return any(each.role == "author" and _question(each) for each in later[-1:])
+    return any(_question(each) if each.role == "author" else _WILL_REVIEW.search(each.text) for each in later[-1:])
 
 
 def _reviewers_turn(replies: list[Message], seen: Activity) -> Turn:
@@ -167,7 +177,8 @@ def _calls_for_an_answer(message: Message, seen: Activity) -> bool:
     if message.outcome in ("answered", "declined", "deferred"):
         return False
     strength = _strength(message, seen)
-    if _WILL_REVIEW.search(message.text) or message.answers not in (None, seen.author, message.author):
+    takes_it_on = _WILL_REVIEW.search(message.text) or _WILL_LAND.search(message.text)
+    if takes_it_on or message.answers not in (None, seen.author, message.author):
         return strength == asks.FIRM or (strength == asks.PLAIN and message.stance == "changes")
     if message.stance in ("changes", "reject") or message.point in ("request", "question", "nit"):
         return True
@@ -233,7 +244,7 @@ def _promised(replies: list[Message], seen: Activity) -> Turn | None:
         if _HANDED_BACK.search(message.text):
             return None
         for sentence in reversed(phrases.read(message.text)):
-            if sentence.asks or _ELSEWHERE.search(sentence.text):
+            if sentence.asks or len(sentence.words) > _RAMBLING or _ELSEWHERE.search(sentence.text):
                 continue
             # "Renaming." is a promise, but the same word in a longer sentence is none.
             cues = (cue for cue in sentence.cues if cue.name == "will-do" and not cue.mood)
