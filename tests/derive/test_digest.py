@@ -4,7 +4,7 @@ from kb.errors import NotFound
 from kb.queries.digest import digest
 from tests.derive.made_up import feed, key, pull
 
-BODY = "## Summary\n\nThe register map is rebuilt on every call. This PR caches the **map** per loop nest.\n\n- [x] Tests pass"
+BODY = "## Summary\n\nThe register map is rebuilt each time. This PR caches the **map** per loop nest.\n\n- [x] Done"
 
 
 def thread(first, line, point, *answers):

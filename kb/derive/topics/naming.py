@@ -7,12 +7,14 @@ from kb.derive import queue
 from kb.derive.topics import words
 
 _SAME_MATTER = "kind IN ('fixes', 'supersedes', 'duplicates')"
+_SORTS_OF_WORK = json.dumps(sorted(words.SORTS_OF_WORK))
 # The main topic of what fixes, replaces or duplicates it, or the other way round.
 _BORROWED = f"""
     SELECT name FROM (SELECT target AS other FROM links WHERE source = ?1 AND {_SAME_MATTER}
                       UNION SELECT source FROM links WHERE target = ?1 AND {_SAME_MATTER})
     CROSS JOIN topic_spellings ON discussion = other JOIN topic_names USING (slug)
     WHERE NOT EXISTS (SELECT 1 FROM corrections WHERE kind = 'topic' AND subject = ?1)
+      AND slug NOT IN (SELECT value FROM json_each(?2))
     ORDER BY position, other LIMIT 1"""
 
 
@@ -98,7 +100,7 @@ def publish(db: sqlite3.Connection, key: str) -> dict[str, str | None]:
     ):
         topics.setdefault(name, basis)
     if not topics:
-        topics = {name: "inferred" for (name,) in db.execute(_BORROWED, [key])}
+        topics = {name: "inferred" for (name,) in db.execute(_BORROWED, [key, _SORTS_OF_WORK])}
     before = dict(db.execute("SELECT topic, basis FROM discussion_topics WHERE discussion = ?", [key]))
     if topics != before:
         db.execute("DELETE FROM discussion_topics WHERE discussion = ?", [key])
