@@ -45,7 +45,7 @@ _COINED_VERB = re.compile(r"\w{3,}(?:iz(?:e[sd]?)|if(?:y|ies|ied))")
 # These open a test report, the steps to see a fault, or an effect of the change more often than the change itself.
 _REPORTING = re.compile(r"(?:test|run|buil[dt]|compil|revert|tr[yi]|consider|fail|start|open|read|report|check)\w{0,3}")
 _EFFECT = re.compile(
-    r"this (?:\w+ )?(?:allow|avoid|prevent|ensure|let|fail|break|require|trigger|return|show|match)", re.I
+    r"this (?:\w+ )?(?:allow|avoid|prevent|ensure|let|fail|break|require|trigger|return|show|match|preserve)", re.I
 )
 _CHANGE = r"(?:pr|mr|cl|pull request|patch(?: ?set| series)?|patches|series|commits?|changes?(?:et)?|diff|rfc)"
 _FILLER = r"(?:(?:\w+ly|just|now|will|would|(?:aims?|tries|attempts?|seeks?|intends?|proposes?|is) to) )*"
@@ -77,13 +77,13 @@ _SUGGESTION = re.compile(
 _ASIDE = re.compile(
     r"\b(?:also|too|as well|additionally|while at it|remaining|rebased?|v\d+:|see (?:below|above)|the following"
     r"|the (?:above|former|latter|issue|problem|bug)|th(?:is|at) (?:issue|problem|bug|case|behaviou?r|feature)"
-    r"|the same(?!.* as )|like this)\b|\binstead\.?$"
+    r"|the same(?!.* as )|like this|accordingly|alternative(?:ly|,| i\b| we\b))\b|\binstead\.?$"
     r"|[:…?]$|^…|https?://|\b(?:fix|clos|resolv)e[sd]:? \S*#\d",
     re.I,
 )
 _LEANING = re.compile(
     r"(?:\S+ ){0,2}(?:it|them|this|that|these|those|such|both|one)\b"
-    r"|(?:\S+ ){0,2}(?:is|are)\b|\s*(?:was|were|has|does|doesn|can|should|in|on|by|of)\b",
+    r"|(?:\S+ ){0,2}(?:is|are)\b|\s*(?:was|were|has|does|doesn|can|should|in|on|by|of|from)\b",
     re.I,
 )
 _POINTS_BACK = re.compile(r"(?:this|that|these|it)\b", re.I)
