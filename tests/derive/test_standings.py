@@ -62,7 +62,7 @@ PULLS = {
     "+2": ([("ben", "", vote(2))], {}, ("approve",), "approved"),
     "+1": ([("ben", "LGTM", vote(1))], {}, ("concept",), "undecided"),
     "-1": ([("ben", "", vote(-1))], UNCHANGED, ("changes", "author"), "changes_requested"),
-    "-2": ([("ben", "", vote(-2))], UNCHANGED, ("reject", "author"), "undecided"),
+    "-2": ([("ben", "", vote(-2))], UNCHANGED, ("reject", "author"), "changes_requested"),
     "-2, then +1": ([("ben", "", vote(-2)), ("ben", "", vote(1))], {}, ("concept",), "undecided"),
     "a vote taken back": ([("ben", "", vote(2)), ("ben", "", vote(0))], {}, ("none",), "undecided"),
     "another label's vote": ([("ben", "", vote(2, "Commit-Queue"))], {}, ("none",), "undecided"),

@@ -23,6 +23,8 @@ def weigh(timeline: Timeline, standings: Standings) -> Finding:
         of_every_patch = all(any(each is last for each in patch.values()) for patch in standings)
         if timeline.state is None and not approvals and of_every_patch:
             return from_stance("rejected", last.message)
+        if last.message.verdict.basis == "platform":
+            return from_stance("changes_requested", last.message)
         if timeline.state or approvals:
             return from_stance("undecided", last.message)
     signed = approvals and all(any(each.stance == "approve" for each in patch.values()) for patch in standings)

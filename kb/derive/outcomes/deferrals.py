@@ -31,6 +31,7 @@ _ON_A_LIST = re.compile(_BEYOND, re.I)
 _NOT_MEANT = re.compile(
     r"\b(?:should|could|would) have\b|\bforgot\b|\bnext (?:version|revision|iteration)\b|\bin v\d"
     r"|(?:\bnot|n['’]t|\bno)\b(?: \w+){0,3} (?:an? )?(?:follow|separate|another)"
+    r"|n['’]t think it['’]s worth\b|\bthere is another\b"
     r"|\bthis follow|\b(?:raised|opened|created|made) another\b|\bmerge this (?:after|once)\b"
     r"|\bbefore or after\b|\bin (?:my|the future) (?:follow|pr\b)"
     r"|n['’]t think\b.{0,30}\bscope\b|\bif considered\b|\bor not\b|\b(?:that|since|why) i (?:opened|created|made)\b"

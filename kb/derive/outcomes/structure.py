@@ -109,7 +109,7 @@ def _is_substantive(timeline: Timeline, thread: TimelineThread, point: Verdict) 
         and point.probability >= points.SUBSTANTIVE
         and point.evidence is not None
         and len(text.split()) >= _SHORTEST_POINT
-        and ((thread.on_code and point.probability >= _SURELY_SUBSTANTIVE) or points.is_explicit(text))
+        and ((first.kind == "inline" and point.probability >= _SURELY_SUBSTANTIVE) or points.is_explicit(text))
         and first.role == "reviewer"
         and _is_review(thread)
         and timeline.is_to_author(first)

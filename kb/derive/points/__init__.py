@@ -19,6 +19,8 @@ _ASKING_CUES = (*_DIRECT_CUES, "suggests", "broken")
 _NO_ASK = len(_ASKING_CUES)
 # The least probability at which a point is shown as one of substance.
 SUBSTANTIVE = 0.65
+# Nits are hidden, so a doubtful one counts as a request.
+_SURE_NIT = 0.55
 # Sentences. In a longer remark, "up to you" may be about only one of its points.
 _ONE_POINT = 4
 
@@ -31,6 +33,8 @@ def judge(turn: Turn, model: Model | None = None) -> Verdict:
     text = phrases.read(turn.text)
     chances = model.chances(features(turn))
     label = max(chances, key=chances.__getitem__)
+    if label == "nit" and chances[label] < _SURE_NIT:
+        label = "request"
     if _CALLED_A_NIT.match(turn.text) or (label == "request" and len(text) <= _ONE_POINT and _is_optional(text)):
         label = "nit"
     if label in ASKING:
@@ -44,11 +48,14 @@ def judge(turn: Turn, model: Model | None = None) -> Verdict:
 def plain_request(message: str, *, direct: bool) -> str | None:
     """The sentence that most plainly asks for a change that is not optional. `direct` leaves out suggestions."""
     text = phrases.read(message)
+    direct = direct or _is_optional(text)
     for index in _asking(text):
         is_aside = text[index].text.startswith(("(", "[")) or "maybe" in text[index].words
         if (direct or is_aside) and _rank(text[index]) >= len(_DIRECT_CUES):
             continue
-        if not _is_optional(text if len(text) <= _ONE_POINT else text[max(index - 1, 0) : index + 2]):
+        if not text[index].affirms("later") and not _is_optional(
+            text if len(text) <= _ONE_POINT else text[max(index - 1, 0) : index + 2]
+        ):
             point = judge(Turn(text=text[index].text))
             if point.label == "request" and point.probability >= SUBSTANTIVE:
                 return text[index].text
@@ -82,7 +89,9 @@ def _asking(text: Sequence[Sentence]) -> list[int]:
 def _rank(sentence: Sentence) -> int:
     """The index in `_ASKING_CUES` of the plainest way in which a sentence asks."""
     meant = {cue.name for cue in sentence.cues if cue.mood != "if" and (cue.name != "broken" or not cue.mood)}
-    if "please" in sentence.words and not sentence.has("asks-info"):
+    if sentence.has("asks-info"):
+        return _NO_ASK
+    if "please" in sentence.words:
         meant.add("imperative")
     return next((rank for rank, name in enumerate(_ASKING_CUES) if name in meant), _NO_ASK)
 

@@ -35,7 +35,10 @@ def state(timeline: Timeline, message: TimelineMessage, threads: Sequence[Judged
         return None
     if message.kind == "inline":
         return _inline_request(timeline, message, threads[0]) if threads else None
-    direct = message.verdict.probability < _SURE_SUGGESTION or timeline.was_taken_up(message)
+    replies = timeline.others_replies(message)
+    if any("done" in phrases.affirmed(reply.text) for reply in replies):
+        return None
+    direct = message.verdict.probability < _SURE_SUGGESTION or bool(replies)
     sentence = points.plain_request(message.text, direct=direct)
     return _request(timeline, message, sentence) if sentence and not timeline.has_moved_on(message) else None
 

@@ -152,17 +152,17 @@ class Timeline:
     def _roles(self) -> dict[str | None, str]:
         return {each.ref: each.role for each in self.messages}
 
-    def was_taken_up(self, message: TimelineMessage) -> bool:
-        """Whether another reviewer replied to a mail, and so may have answered it for the author."""
-        return bool(self._repliers.get(message.ref, set()) - {message.author})
+    def others_replies(self, message: TimelineMessage) -> list[TimelineMessage]:
+        """Other reviewers' replies to a mail, which may answer it for the author."""
+        replies = self._replies.get(message.ref, ())
+        return [each for each in replies if each.role == "reviewer" and each.author != message.author]
 
     @cached_property
-    def _repliers(self) -> dict[str | None, set[str | None]]:
-        repliers = defaultdict(set)
+    def _replies(self) -> dict[str | None, list[TimelineMessage]]:
+        replies = defaultdict(list)
         for each in self.messages:
-            if each.role == "reviewer":
-                repliers[each.parent].add(each.author)
-        return repliers
+            replies[each.parent].append(each)
+        return replies
 
     def has_moved_on(self, message: TimelineMessage) -> bool:
         """Whether a message's writer later let a point go, or spoke of the change as done elsewhere."""
@@ -175,7 +175,8 @@ class Timeline:
 
     @cached_property
     def _by_author(self) -> list[TimelineMessage]:
-        return [each for each in self.messages if each.role == "author" and each.text and not self.proposes(each)]
+        own = (each for each in self.messages if each.role == "author" and each.text)
+        return [each for each in own if not self.proposes(each) or self._roles.get(each.parent) == "reviewer"]
 
     def signed_off_since(self, message: TimelineMessage) -> bool:
         """Whether a message's writer signed the change off, in it or later."""
