@@ -51,6 +51,7 @@ def ties(records: list[Discussion]) -> Ties:
 
 
 def anchors(names: Iterable[str]) -> tuple[int, ...]:
+    """The distinct anchors of these names."""
     return tuple(set(map(anchor, set(names))))
 
 

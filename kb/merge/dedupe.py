@@ -97,6 +97,7 @@ def _source_rank(record: Discussion, message: Message) -> SourceRank:
 
 
 def last_code_line(message: Message) -> bytes:
+    """The letters of the line that a comment is about."""
     code = code_of(message)
     return squeezed_ascii(code.hunk.rstrip().rpartition("\n")[2]) if code and code.hunk else b""
 
@@ -147,6 +148,7 @@ def absorb(best: MessageCopy, other: MessageCopy) -> None:
 
 
 def merged_code(best: Code | None, other: Code | None) -> Code | None:
+    """`best`, with its gaps filled from `other`."""
     if not best or not other:
         return best or other
     return Code(

@@ -1,9 +1,14 @@
 """The fields of a discussion that lives on a list: its kind, author, files and revisions."""
 
-from ingest.records import Discussion, Revision
+from ingest.records import Discussion, Person, Revision
+from ingest.text import attributions
+from kb.merge.identities import full_name
 from kb.merge.mails import DistinctMail
 from kb.merge.normalize import person_key
 from kb.merge.threading import is_submission
+
+# A diff that anyone but its starter brings into a thread later than this is an aside, and not what the thread is about.
+_EARLY_MAILS = 6
 
 
 def describe(key: str, mails: list[DistinctMail], parents: dict[str, str]) -> tuple[Discussion, int | None]:
@@ -16,9 +21,13 @@ def describe(key: str, mails: list[DistinctMail], parents: dict[str, str]) -> tu
     is_start = first in submissions or (bool(opening) and not first.envelope.is_reply)
     record = first.record
     author = (record.author or first.sender) if is_start and record.messages else None
+    if not opening and not is_start:
+        author = _writer_of_missing(key, mails)
     # Under the subject of a patch that is missing, what is attached is a reviewer's suggestion too.
     attached = [mail for mail in mails if mail.record.files and (is_start or record.kind != "patch")]
-    patches = submissions or attached[:1]
+    early = mails[:_EARLY_MAILS]
+    offered = [mail for mail in attached if mail in early or person_key(mail.sender) == person_key(author)]
+    patches = submissions or offered[:1]
     senders = {person_key(author), *(person_key(mail.sender) for mail in patches)}
     later = [mail for mail in attached if person_key(mail.sender) in senders and mail not in patches]
     # A cover letter may have no tag, and a first patch may come in a reply.
@@ -37,6 +46,26 @@ def describe(key: str, mails: list[DistinctMail], parents: dict[str, str]) -> tu
         revisions=_revisions(patches, later, version, record.created_at if submissions else None),
     )
     return head, version
+
+
+def _writer_of_missing(message_id: str, mails: list[DistinctMail]) -> Person | None:
+    """Which of those who replied wrote the missing first mail, if its id or a reply's attribution line tells."""
+    senders = [mail.sender for mail in mails if mail.sender]
+    for sender in senders:
+        # git ends a Message-ID with the sender's address.
+        if sender.address and message_id.lower().endswith((f"-{sender.address}", f".git.{sender.address}")):
+            return sender
+    for mail in mails:
+        if mail.envelope.references[-1:] == (message_id,) and mail.record.messages:
+            above, is_quoting, _ = mail.record.messages[0].body.partition("\n>")
+            line = above.rstrip().rpartition("\n")[2]
+            if is_quoting and attributions.is_attribution(line):
+                name, _, address = attributions.parse(line).writer.partition("<")
+                for sender in senders:
+                    same_address = address.rstrip(">").lower() == sender.address
+                    if same_address or (full_name(name) or "") == full_name(sender.name):
+                        return sender
+    return None
 
 
 def _revisions(

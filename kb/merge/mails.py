@@ -55,6 +55,7 @@ class DistinctMail:
 
 
 def sent_at(record: Discussion) -> str | None:
+    """The time of a mail's record."""
     return (record.messages[0].created_at if record.messages else None) or record.updated_at
 
 

@@ -33,6 +33,8 @@ class MergedMessage(Struct):
 
 
 class MergedThread(Struct, frozen=True):
+    """A point raised in review, under the ref of its first remark."""
+
     ref: str
     message: str
     code: Code

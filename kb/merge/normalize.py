@@ -37,11 +37,13 @@ def seconds(time: str | None) -> float | None:
 
 
 def gap(first: str | None, second: str | None) -> float | None:
+    """The seconds between two times; None if either is unknown."""
     start, end = seconds(first), seconds(second)
     return None if start is None or end is None else abs(end - start)
 
 
 def short_hash(*parts: object) -> str:
+    """Twenty hex digits that stand for these values."""
     return hashlib.sha256(repr(parts).encode()).hexdigest()[:20]
 
 
@@ -51,6 +53,7 @@ def person_key(person: Person | None) -> str:
 
 
 def code_of(message: Message) -> Code | None:
+    """The code that an inline comment is about."""
     if message.code or message.kind != "inline":
         return message.code
     return next((remark.code for remark in message.remarks if remark.code), None)
@@ -84,6 +87,7 @@ def merged_person(best: Person | None, other: Person | None) -> Person | None:
 
 
 def logins_differ(first: Person | None, second: Person | None) -> bool:
+    """Whether both have a login, and not the same."""
     if not (first and second and first.login and second.login):
         return False
     return first.login.casefold() != second.login.casefold()

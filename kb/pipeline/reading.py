@@ -47,10 +47,12 @@ def options(
 
 
 def ingest(db: sqlite3.Connection, addresses: Sequence[str], options: Options, reporter: Reporter) -> Report:
+    """Read these sources, and return what that did."""
     return _read_all(db, [sources.prepare(db, address, options) for address in addresses], reporter)
 
 
 def sync(db: sqlite3.Connection, full: bool, reporter: Reporter) -> Report:
+    """Read what is new in the remembered sources, or with `full` all of them, and return what that did."""
     remembered = sources.remembered(db)
     return _read_all(db, [replace(source, cursor={}) for source in remembered] if full else remembered, reporter)
 

@@ -47,6 +47,7 @@ def write(
 
 
 def delete(db: sqlite3.Connection, keys: Sequence[str]) -> None:
+    """Delete these discussions' rows."""
     rows = [(key,) for key in keys]
     db.executemany("DELETE FROM remark_rows WHERE message IN (SELECT ref FROM messages WHERE discussion = ?)", rows)
     for table in _CHILDREN:

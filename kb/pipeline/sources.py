@@ -42,6 +42,7 @@ class Source:
 
 
 def name_of(address: str) -> str:
+    """The name under which the source at this address is stored."""
     if is_remote(address):
         return re.sub(r"(?<=://)[^/]*@", "", address, count=1).rstrip("/")
     if git.is_source(address):
@@ -88,6 +89,7 @@ def _stored(name: str, options: str, cursor: str | None) -> Source:
 
 
 def save(db: sqlite3.Connection, source: Source) -> None:
+    """Store a source with its options and cursor."""
     db.execute(
         """INSERT INTO sources (name, options, cursor) VALUES (?, ?, ?)
            ON CONFLICT DO UPDATE SET options = excluded.options, cursor = excluded.cursor""",

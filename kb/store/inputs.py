@@ -13,6 +13,8 @@ from kb.store.insert import insert
 
 @dataclass(frozen=True)
 class Input:
+    """A row of `inputs`."""
+
     id: int
     digest: bytes
     format: str
@@ -29,10 +31,12 @@ _SELECT = "SELECT id, digest, format, project, seen_at, cluster, wanted, message
 
 
 def digest_of(item: Item) -> bytes:
+    """The hash by which an item is known to have been read."""
     return hashlib.sha256(item.data).digest()[:16]
 
 
 def find(db: sqlite3.Connection, digest: bytes) -> Input | None:
+    """The kept input with this digest, if any."""
     row = db.execute(f"{_SELECT} WHERE digest = ?", [digest]).fetchone()
     return Input(*row) if row else None
 
@@ -46,6 +50,7 @@ def get(db: sqlite3.Connection, number: int) -> Input:
 
 
 def add(db: sqlite3.Connection, digest: bytes, item: Item, compressed: bytes, wanted: bool, messages: int) -> int:
+    """Keep an item, and return its id."""
     values = [digest, item.format, item.project, item.seen_at, wanted, messages, item.link_pattern]
     sql = """INSERT INTO inputs (digest, format, project, seen_at, wanted, messages, link_pattern)
              VALUES (?, ?, ?, ?, ?, ?, ?)"""
@@ -68,6 +73,7 @@ def overwrite(db: sqlite3.Connection, number: int, format: str, compressed: byte
 
 
 def data(db: sqlite3.Connection, number: int) -> bytes:
+    """An input's bytes."""
     return zstandard.decompress(db.execute("SELECT zstd FROM input_data WHERE input = ?", [number]).fetchone()[0])
 
 
@@ -90,6 +96,7 @@ def drop_parsed(db: sqlite3.Connection, number: int) -> None:
 
 
 def location(db: sqlite3.Connection, number: int) -> str:
+    """A place where an input was found."""
     return str(db.execute("SELECT min(location) FROM origins WHERE input = ?", [number]).fetchone()[0])
 
 

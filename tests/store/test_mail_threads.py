@@ -194,3 +194,27 @@ def test_mails_that_only_share_a_subject_are_not_assembled_together(base):
         "".join(mail(f"m{n}", minute=n) + mail(f"r{n}", "Re: Ring sizes", minute=n, refs=[f"m{n}"]) for n in range(5)),
     )
     assert column(base, "SELECT count(DISTINCT cluster) FROM inputs") == [5]
+
+
+@pytest.mark.parametrize(
+    ("root", "attribution", "author"),
+    [
+        ("20240304.1-1-ada@example.org", "", "Ada Quill"),
+        ("lost@x", "On Mon, 4 Mar 2024 at 09:00, Ada Quill <ada@example.org> wrote:\n", "Ada Quill"),
+        ("lost@x", "On Mon, 4 Mar 2024 at 09:00, Di Varga <di@example.org> wrote:\n", None),
+    ],
+)
+def test_the_writer_of_a_missing_first_mail_is_known_by_its_id_or_an_attribution(base, root, attribution, author):
+    subject, below = "Re: [PATCH] ring: grow", f"In-Reply-To: <{root}>\n"
+    review = mail("r", subject, f"{attribution}> It was too small.\n\nWhy 64?", BEN, 5, headers=below)
+    feed(base, review, mail("s", subject, "It fits a page.", ADA, 9, ["r"]))
+    assert column(base, "SELECT author FROM discussions") == [author]
+
+
+@pytest.mark.parametrize(("sender", "kind"), [(ADA, "patch"), (CY, "thread")])
+def test_a_diff_deep_in_a_thread_makes_it_a_patch_only_if_its_starter_sent_it(base, sender, kind):
+    talk = "".join(mail(f"r{n}", "Re: Ring sizes", "Hm.", BEN, n, ["a"]) for n in range(1, 8))
+    late = patch("p", sender=sender, minute=20, refs=["a"]).replace("[PATCH] ring: grow the queue", "Re: Ring sizes")
+    late = late.replace("It was too small.", f"It was too small.\n\nSigned-off-by: {sender}")
+    feed(base, mail("a") + talk + late)
+    assert column(base, "SELECT kind FROM discussions") == [kind]
