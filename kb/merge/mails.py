@@ -33,7 +33,7 @@ class DistinctMail:
     @cached_property
     def letters(self) -> bytes:
         """Its words and its patch, squeezed, in which a reply's quotes can be looked for."""
-        parts = (part for m in self.record.messages for part in (m.text, m.commit and m.commit.diff))
+        parts = (part for m in self.record.messages for part in (m.text, m.commit.diff if m.commit else None))
         return squeezed_ascii("\n".join(filter(None, parts)))
 
     @cached_property
