@@ -228,8 +228,6 @@ databases:
           created_at: When.
       points:
         description: Each point raised in review, with who raised it and what came of it.
-        facets: [raised_by, outcome]
-        sort_desc: raised_at
         size: 50
         columns:
           discussion: The discussion.

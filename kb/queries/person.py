@@ -29,7 +29,8 @@ class PersonProfile:
 
 
 _TOPICS = "SELECT value FROM reviews, json_each(topics) WHERE reviewer = ?"
-_RAISED = "SELECT path, outcome FROM points WHERE raised_by = ?"
+# Their rows of `points`, without that view's join to each discussion.
+_RAISED = "SELECT t.path, t.outcome FROM messages AS m JOIN threads AS t ON t.message = m.ref WHERE m.author = ?"
 _REVIEWS = "SELECT stance, discussion FROM reviews WHERE reviewer = ? ORDER BY created_at DESC, discussion"
 _REVIEWED = """SELECT discussion AS key, created_at AS date FROM reviews
                WHERE discussion IN (SELECT value FROM json_each(?)) AND reviewer = ?"""

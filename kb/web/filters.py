@@ -19,15 +19,12 @@ _FULL_TEXT = {
     ),
 }
 _CHANGES_FILE = "key in (select discussion from discussion_files where path = :changed_path)"
-_ANY_TOPIC = {
-    "topic": "topics__arraycontains",
-    "topic__exact": "topics__arraycontains",
-    "topic__not": "topics__arraynotcontains",
-}
+HAS_TOPIC = "topics__arraycontains"
+_ANY_TOPIC = {"topic": HAS_TOPIC, "topic__exact": HAS_TOPIC, "topic__not": "topics__arraynotcontains"}
 
 
 def conditions(table: str, arguments: Any) -> FilterArguments:
-    """Return the SQL for `_search`, and for the `_path` of `discussions`."""
+    """Return the SQL for `_search`, for a topic, and for the `_path` of `discussions`."""
     found = FilterArguments([])
     if table in _FULL_TEXT:
         searched, condition = _FULL_TEXT[table]
@@ -40,6 +37,11 @@ def conditions(table: str, arguments: Any) -> FilterArguments:
         found.where_clauses.append(_CHANGES_FILE)
         found.params["changed_path"] = path
         found.human_descriptions.append(f'it changes "{path}"')
+    for number, topic in enumerate(arguments.getlist(HAS_TOPIC) if metadata.has_topics(table) else ()):
+        # Datasette's own condition says the same, but reads the JSON of every row. This one has an index.
+        key = "key" if table == "discussions" else "discussion"
+        found.where_clauses.append(f"{key} in (select discussion from discussion_topics where topic = :topic{number})")
+        found.params[f"topic{number}"] = topic
     return found
 
 

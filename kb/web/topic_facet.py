@@ -6,9 +6,11 @@ from datasette.database import QueryInterrupted
 from datasette.facets import Facet
 from datasette.utils import path_with_added_args, path_with_removed_args
 
-_FILTER = "topics__arraycontains"
+from kb.web.filters import HAS_TOPIC
+
 # Datasette's array facet compares whole rows to count each once, which takes seconds on a large table.
-_COUNTS = """select each.value, count(*) from ({rows}) as row, json_each(row.topics) as each
+_COUNTS = """select each.value, sum(number)
+             from (select topics, count(*) as number from ({rows}) group by topics) as alike, json_each(topics) as each
              group by 1 order by 2 desc, 1 limit {limit}"""
 
 
@@ -36,7 +38,7 @@ class TopicFacet(Facet):  # type: ignore[misc]
         return [facet], []
 
     def _choice(self, topic: str, count: int) -> dict[str, Any]:
-        selected = (_FILTER, topic) in self.get_querystring_pairs()
-        toggled = (path_with_removed_args if selected else path_with_added_args)(self.request, {_FILTER: topic})
+        selected = (HAS_TOPIC, topic) in self.get_querystring_pairs()
+        toggled = (path_with_removed_args if selected else path_with_added_args)(self.request, {HAS_TOPIC: topic})
         url = self.ds.absolute_url(self.request, self.ds.urls.path(toggled))
         return {"value": topic, "label": topic, "count": count, "toggle_url": url, "selected": selected}
