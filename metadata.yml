@@ -21,8 +21,8 @@ databases:
             Where the reviewer stands in the end. applied, approve, stale (approved an earlier revision), reject,
             changes, addressed (a request that was met, or overtaken by a merge), concept or none.
           decision: How the discussion ended.
-          evidence: The sentence that shows it.
           topics: All of its topics, as a JSON array. A filter or facet on topic matches any of them.
+          evidence: The sentence that shows it.
           created_at: When the reviewer first spoke.
           project: The repository, list or forum.
           url: Where to read the original.
