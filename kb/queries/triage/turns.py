@@ -139,7 +139,8 @@ def _reviewers_turn(replies: list[Message], seen: Activity) -> Turn:
     if replies:
         last = next((each for each in reversed(replies) if _gist(each)), replies[-1])
         words = _gist(last) or quoting.opening(last.text)
-        return Turn("reviewer", "reviewer", replies[-1].created_at, "the author wrote last", last.ref, words)
+        reason = "the author wrote last" if seen.messages[-1].role == "author" else "nothing was asked since"
+        return Turn("reviewer", "reviewer", replies[-1].created_at, reason, last.ref, words)
     if pushed or not seen.standings:
         return Turn("reviewer", "reviewer", since, pushed or "no review yet")
     if (signed := seen.holding("approve")) and not _sign_off(seen):
