@@ -16,7 +16,6 @@ from typing import NamedTuple
 from ingest.diffs import unified
 from ingest.items import BadInput
 from ingest.records import Person
-from ingest.text.times import utc
 
 _SECONDS = 300
 _LAST_SECOND = 253_402_300_799
@@ -144,4 +143,4 @@ def _moment(time: str) -> datetime:
 
 
 def _time(seconds: str) -> str:
-    return utc(datetime.fromtimestamp(min(int(seconds or 0), _LAST_SECOND), UTC))
+    return f"{datetime.fromtimestamp(min(int(seconds or 0), _LAST_SECOND), UTC):%Y-%m-%dT%H:%M:%SZ}"

@@ -12,8 +12,7 @@ from kb.errors import ModelUnavailable, UsageError
 
 if TYPE_CHECKING:
     from kb.model import Correction
-    from kb.pipeline.forgetting import Forgotten
-    from kb.pipeline.report import Report
+    from kb.pipeline.results import Forgotten, Report
 
 
 class WritingMethods(SearchMethods):

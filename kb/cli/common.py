@@ -10,7 +10,6 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from kb.cli import database_path
-from kb.cli.console import console as console
 from kb.errors import UsageError
 from kb.progress import Reporter
 

@@ -10,7 +10,7 @@ from kb.cli.common import db_option, json_option, print_json, reporter
 from kb.render.text import safe
 
 if TYPE_CHECKING:
-    from kb.pipeline.report import Report
+    from kb.pipeline.results import Report
 
 no_embed_option = click.option("--no-embed", is_flag=True, help="Leave the vectors to a later `reviewkb embed`.")
 

@@ -13,7 +13,7 @@ from kb.errors import KnowledgeBaseError
 @click.command()
 @db_option
 def mcp(db: Path) -> None:
-    """Serve search, show, precedents, reviewers and why to a coding assistant, on standard input and output."""
+    """Serve search, digests, history and advice to a coding assistant, on standard input and output."""
     if not (find_spec("mcp") and find_spec("mcp.server.mcpserver")):
         raise KnowledgeBaseError("this needs version 2 of the MCP SDK: pip install --upgrade mcp")
     with KnowledgeBase(db) as base:

@@ -6,7 +6,8 @@ from pathlib import Path
 import click
 
 from kb.api import KnowledgeBase
-from kb.cli.common import console, db_option, json_option, print_json
+from kb.cli.common import db_option, json_option, print_json
+from kb.cli.console import console
 from kb.render import conversation, digest
 from kb.render.text import Line, safe
 

@@ -12,7 +12,7 @@ from kb.cli.common import db_option, json_option, print_json, reporter
 from kb.render.text import safe
 
 if TYPE_CHECKING:
-    from kb.pipeline.forgetting import Forgotten
+    from kb.pipeline.results import Forgotten
 
 _KEYS_SHOWN = 10
 

@@ -17,7 +17,7 @@ from kb.merge.model import Assembled, InputRecord
 from kb.pipeline.defaults import with_links
 from kb.pipeline.parsing import Parsed, as_input, parse_all
 from kb.pipeline.redaction import Redactor
-from kb.pipeline.report import Report
+from kb.pipeline.results import Report
 from kb.pipeline.tombstones import Tombstones
 from kb.pipeline.writer import Writer
 from kb.store import clusters, inputs, settings

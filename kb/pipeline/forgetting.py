@@ -5,7 +5,6 @@ import json
 import sqlite3
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import suppress
-from dataclasses import dataclass, field
 
 from msgspec.structs import replace
 
@@ -17,7 +16,7 @@ from kb.pipeline import git, people, sources
 from kb.pipeline.assembler import Assembler
 from kb.pipeline.finalize import finalize
 from kb.pipeline.redaction import distinctive_lines
-from kb.pipeline.report import Report
+from kb.pipeline.results import Forgotten, Report
 from kb.pipeline.tombstones import places
 from kb.progress import Reporter
 from kb.store import inputs, names, settings
@@ -25,21 +24,6 @@ from kb.store.connection import transaction
 from kb.workers import Workers
 
 _COUNTS = "SELECT (SELECT count(*) FROM discussions), (SELECT count(*) FROM messages), count(*) FROM git_commits"
-
-
-@dataclass(frozen=True)
-class Forgotten:
-    """How many fewer the file holds, or after a dry run would hold.
-
-    `names` are what the given name was taken to mean: a source, a key, or a person with their logins and addresses.
-    `affected` are the keys of the discussions that go or change.
-    """
-
-    discussions: int = 0
-    messages: int = 0
-    commits: int = 0
-    names: list[str] = field(default_factory=list)
-    affected: list[str] = field(default_factory=list)
 
 
 def forget(db: sqlite3.Connection, kind: str, name: str, dry_run: bool, reporter: Reporter) -> Forgotten:

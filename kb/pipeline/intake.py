@@ -12,7 +12,7 @@ from ingest.sources import is_remote
 from kb.pipeline import sources, withdrawals
 from kb.pipeline.assembler import Assembler
 from kb.pipeline.parsing import Parsed, as_input, parse_all
-from kb.pipeline.report import Report
+from kb.pipeline.results import Report
 from kb.pipeline.sources import Source
 from kb.store import clusters, inputs, settings
 from kb.store.connection import transaction

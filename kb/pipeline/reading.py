@@ -16,7 +16,7 @@ from kb.pipeline import git, sources
 from kb.pipeline.finalize import finalize
 from kb.pipeline.forecast import Forecast
 from kb.pipeline.intake import Intake
-from kb.pipeline.report import Report
+from kb.pipeline.results import Report
 from kb.pipeline.scope import Scope, widest
 from kb.pipeline.sources import Options, Source
 from kb.pipeline.withdrawals import Holdings

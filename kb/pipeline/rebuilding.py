@@ -10,7 +10,7 @@ from kb.pipeline import git
 from kb.pipeline.assembler import Assembler
 from kb.pipeline.finalize import finalize
 from kb.pipeline.parsing import Parsed, parse_all
-from kb.pipeline.report import Report
+from kb.pipeline.results import Report
 from kb.progress import Reporter
 from kb.store import inputs, settings
 from kb.store.connection import transaction

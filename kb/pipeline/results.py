@@ -1,4 +1,4 @@
-"""What a run did."""
+"""What the methods that write return."""
 
 from dataclasses import asdict, dataclass, field
 from typing import Any
@@ -53,3 +53,18 @@ class Report:
 
     def as_dict(self) -> dict[str, Any]:
         return {**asdict(self), "failed": self.failed}
+
+
+@dataclass(frozen=True)
+class Forgotten:
+    """How many fewer the file holds, or after a dry run would hold.
+
+    `names` are what the given name was taken to mean: a source, a key, or a person with their logins and addresses.
+    `affected` are the keys of the discussions that go or change.
+    """
+
+    discussions: int = 0
+    messages: int = 0
+    commits: int = 0
+    names: list[str] = field(default_factory=list)
+    affected: list[str] = field(default_factory=list)
