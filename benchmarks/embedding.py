@@ -52,7 +52,7 @@ def timed(name: str, encode: Callable[[list[str]], Floats], texts: list[str]) ->
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("db", type=Path)
-    parser.add_argument("--passages", type=int, default=2000)
+    parser.add_argument("--passages", type=int, default=6000)
     parser.add_argument("--model", default=models.DEFAULT_ENCODER)
     parser.add_argument("--no-peer", action="store_true")
     args = parser.parse_args()

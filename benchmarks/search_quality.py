@@ -21,10 +21,9 @@ from kb.search.engine import Searcher
 from kb.search.ranking.weights import Weights
 from kb.store.connection import open_reader
 
-# From a query to (ref, discussion) pairs, best first.
-Finder = Callable[[str, int], list[tuple[str, str]]]
+# From a query, and `ref` or `discussion`, to the names that each of the first ten results stands for.
+Finder = Callable[[str, str], list[set[str]]]
 
-DEPTH = {"ref": 10, "discussion": 100}
 ABLATIONS = {
     "the heading's vector": {"heading_vector": 0},
     "the heading's words in replies": {"heading": 0},
@@ -62,22 +61,26 @@ class Baselines:
         return {row: cosines[row] for row in np.argsort(-cosines)[:100]}
 
     def finder(self, *scorers: Callable[[str], dict[int, float]]) -> Finder:
-        def find(query: str, limit: int) -> list[tuple[str, str]]:
+        def find(query: str, target: str) -> list[set[str]]:
             total: dict[int, float] = {}
             for scores in filter(None, (scorer(query) for scorer in scorers)):
                 low, high = min(scores.values()), max(scores.values())
                 for row, score in scores.items():
                     total[row] = total.get(row, 0) + (score - low) / (high - low or 1)
-            return [self.rows[row][:2] for row in sorted(total, key=lambda row: -total[row])[:limit]]
+            found = (self.rows[row][target != "ref"] for row in sorted(total, key=lambda row: -total[row]))
+            return [{name} for name in list(dict.fromkeys(found))[:10]]
 
         return find
 
 
 def ours(db: sqlite3.Connection, weights: Weights, **options: object) -> Finder:
     searcher = Searcher(weights=weights)
-    return lambda query, limit: [
-        (hit.ref, hit.discussion) for hit in searcher.search(db, query, limit=limit, **options)
-    ]
+
+    def find(query: str, target: str) -> list[set[str]]:
+        hits = searcher.search(db, query, by_proposal=target != "ref", **options)
+        return [{hit.ref} if target == "ref" else set(hit.versions) for hit in hits]
+
+    return find
 
 
 def finders(db: sqlite3.Connection, args: argparse.Namespace) -> Iterator[tuple[str, Finder]]:
@@ -101,8 +104,8 @@ def figures(find: Finder, labels: Path, halves: bool) -> str:
     with labels.open(encoding="utf-8", newline="") as file:
         for case in csv.DictReader(file, delimiter="\t", quoting=csv.QUOTE_NONE):
             target = "ref" if "ref" in case else "discussion"
-            found = list(dict.fromkeys(pair[target != "ref"] for pair in find(case["query"], DEPTH[target])))[:10]
-            reciprocals.append(1 / (found.index(case[target]) + 1) if case[target] in found else 0)
+            found = enumerate(find(case["query"], target), 1)
+            reciprocals.append(next((1 / rank for rank, names in found if case[target] in names), 0))
     parts = [reciprocals, reciprocals[::2], reciprocals[1::2]] if halves else [reciprocals]
     return ", ".join(f"{np.mean(np.array(part) > 0):.3f} / {np.mean(part):.3f}" for part in parts)
 

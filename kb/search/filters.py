@@ -137,7 +137,8 @@ def _span(name: str, value: str) -> tuple[int, int]:
 
 def _discussions(db: sqlite3.Connection, catalog: Catalog, field: Field, wanted: set[str], by_proposal: bool) -> Mask:
     if field.column:
-        return _among(catalog, field.name, wanted).take(values_of(catalog, field, by_proposal))
+        having: Mask = _among(catalog, field.name, wanted).take(values_of(catalog, field, by_proposal))
+        return having
     counts = np.zeros(len(catalog.proposals), np.int32)
     for value in wanted:
         if field.takes == "key":

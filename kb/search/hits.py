@@ -40,6 +40,7 @@ _TOPICS = """
     WHERE d.key = ? ORDER BY t.topic IS NOT d.topic, t.topic
 """
 _QUOTE_WORTH = 0.3
+_SAME_START = 12
 
 
 @dataclass(frozen=True)
@@ -63,7 +64,7 @@ class Describer:
             **_topics(self.db, key),
             versions=tuple(version for (version,) in versions) or (key,),
             reason=next(reasons, None),
-            hits=tuple({hit.snippet: hit for hit in self.messages(listed.messages)[::-1]}.values())[::-1],
+            hits=_different(self.messages(listed.messages)),
             score=round(listed.score, 4),
         )
 
@@ -102,6 +103,14 @@ class Describer:
 def similar(db: sqlite3.Connection, id: int, score: float) -> Similar:
     (fields,) = _rows(db, _SIMILAR, id)
     return Similar(**fields, **_topics(db, fields["discussion"]), score=round(score, 4))
+
+
+def _different(hits: tuple[Hit, ...]) -> tuple[Hit, ...]:
+    """Without those that start as an earlier one does, as a patch's description does in each version."""
+    by_start: dict[str, Hit] = {}
+    for hit in hits:
+        by_start.setdefault(" ".join(hit.snippet.split()[:_SAME_START]), hit)
+    return tuple(by_start.values())
 
 
 def _rows(db: sqlite3.Connection, sql: str, value: str | int) -> list[dict[str, Any]]:

@@ -87,8 +87,11 @@ def _best(catalog: Catalog, ranking: Ranking) -> Ranking:
     ids = ranking.messages
     headings = catalog.passages["key"][catalog.heading_passage(ids)]
     ranking = ranking.take(firsts(np.where(catalog.messages["head"][ids] == ids, headings, ids)))
-    close = ranking.scores >= min(_SHARE_OF_BEST * ranking.scores[0], ranking.scores[0])
-    return ranking.take(np.flatnonzero(close)[:_REMARKS])
+    close = np.flatnonzero(ranking.scores >= min(_SHARE_OF_BEST * ranking.scores[0], ranking.scores[0]))
+    # The description is where an author says why, so the replies do not crowd it out.
+    ids = ranking.messages[close]
+    opening = close[catalog.openings[catalog.messages["discussion"][ids]] == ids][:1]
+    return ranking.take(np.sort(np.concatenate([opening, np.setdiff1d(close, opening)])[:_REMARKS]))
 
 
 def _unranked_messages(catalog: Catalog, matches: Matches, wanted: list[int]) -> dict[int, Ranking]:

@@ -77,7 +77,7 @@ def parse(
             continue
         query.rest.append(piece[0])
         if minus and bare is None:
-            query.excluded.append(quoted)
+            query.excluded += [quoted] if quoted.strip() else []
         elif minus and _EXCLUDABLE.fullmatch(bare):
             # Within a question it is part of the sentence.
             if (is_question and any("?" in later[0] or later[0].isalpha() for later in pieces)) or is_flag(bare):

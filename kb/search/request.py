@@ -19,6 +19,10 @@ from kb.store import names
 # `#12`, a key, a URL, a Message-ID, a commit's id, a Change-Id. A bare number is a word.
 _REFERENCE = re.compile(r"\S*[#!]\d+|\w+://\S+|\S+@\S+|I?[0-9a-f]{7,64}|\S+/c/\d+|(?:\S+/)?D\d{2,}", re.IGNORECASE)
 _MOST_REFERENCES = 4
+_FOLDED = """
+    SELECT printf('%s is version %d of %s.', d.key, p.position, p.proposal)
+    FROM discussions d JOIN proposals p ON p.discussion = d.key WHERE d.id = ? AND p.proposal != d.key
+"""
 # A `-word` is a flag if the archive writes it so this often, among a sample of the messages that have the word.
 _FLAG_SHARE, _FLAG_SAMPLE = 0.2, 60
 
@@ -62,6 +66,8 @@ def interpret(reader: Reader, typed: str, given: Mapping[str, object], *, bots: 
     if excluded:
         reader.notices.append(f"Left out: {', '.join(excluded)}. To look for a -word, put it in quote marks.")
     named, only_named = _named(reader, asked)
+    if by_proposal:
+        reader.notices += [line for id in named for (line,) in db.execute(_FOLDED, [id])]
     allowed = searched & selection.messages
     return Request(
         text=asked.text,

@@ -9,12 +9,14 @@ import numpy as np
 from kb.errors import ModelUnavailable
 from kb.search import facets, hits, paging, words
 from kb.search.ranking import discussions, matching, reranking
+from kb.search.ranking.keywords import Keywords
 from kb.search.ranking.matching import Matches
 from kb.search.reader import Reader
 from kb.search.request import Request, interpret
 from kb.search.results import DiscussionResults, Mode, ResultPage, Results, Sort
 from kb.search.snippets import Marker
 from kb.store import names
+from kb.text.terms import COMMON_WORDS
 
 _NEAR_MISSES = 5
 
@@ -86,10 +88,9 @@ def _matches(reader: Reader, request: Request, options: Options) -> tuple[Matche
     rank = discussions.Ranker(reader.db, evidence, request.named) if options.by_proposal else evidence.rank
     pinned = reader.catalog.openings[request.named if options.by_proposal else []]
     matches = matching.match(evidence, rank, request.searched, request.allowed, exact=request.exact, pinned=pinned)
-    if evidence.keywords:
-        marker = Marker({term.text: term.weight for term in evidence.keywords.terms})
-    else:
-        marker = Marker({form: 1 for word in words.telling(request.text) for form in words.forms(word)})
+    if evidence.keywords and not evidence.keywords.terms and matches.good and matches.all.any():
+        reader.notices.append("No message has any of these words; these are the nearest in meaning.")
+    marker = _marker(request.text, evidence.keywords)
     if options.rerank and options.sort == "relevance":
         try:
             second = reranking.SecondReading(reader.db, reader.catalog, reader.loaded.reranker(), request.text, marker)
@@ -98,6 +99,14 @@ def _matches(reader: Reader, request: Request, options: Options) -> tuple[Matche
         except ModelUnavailable as error:
             reader.notices.append(f"Not reranked: {error}.")
     return matches, marker, options.mode if evidence.meaning else "keyword"
+
+
+def _marker(text: str, keywords: Keywords | None) -> Marker:
+    """Marks the query's words, but not such as "not" and "use" where it has others."""
+    telling = words.telling(text)
+    telling = [word for word in telling if word.lower() not in COMMON_WORDS] or telling
+    weights = {form: 1.0 for word in telling for form in words.forms(word)}
+    return Marker({term.text: term.weight for term in keywords.terms if term.text in weights} if keywords else weights)
 
 
 def _of_named(reader: Reader, request: Request) -> Matches:

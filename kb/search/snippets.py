@@ -5,7 +5,7 @@ from bisect import bisect_left
 from functools import cache
 from typing import NamedTuple
 
-from ingest.text import fences
+from ingest.text import fences, trailers
 from kb.search import words
 
 LENGTH = 320
@@ -64,6 +64,10 @@ class Marker:
 
     def excerpt(self, text: str, passage: str | None) -> Excerpt:
         """The best stretch of `text`, with its line breaks. `passage` is nearest in meaning, and may be elsewhere."""
+        prose = trailers.without(text).strip()
+        # Trailers are shown only where they are all that is said, or all that was found.
+        if len(prose) < len(text.strip()) and prose and (self.marks(prose) or not self.marks(text)):
+            text = prose
         written = _DEEP_INDENT.sub(" " * 12, _BLANK_LINES.sub("\n\n", text.strip()))
         text = written.replace("\n", " ").replace("\t", " ")
         marks = self.marks(text)

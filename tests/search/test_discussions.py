@@ -120,3 +120,15 @@ def test_pages_make_up_the_whole(crowded, options, monkeypatch):
 def test_similar_lists_each_other_proposal_once(attempts):
     assert [each.discussion for each in attempts.similar("5")] == [f"{WREN}4"]
     assert [each.discussion for each in attempts.similar("3")] == [f"{WREN}5"]
+
+
+def test_an_earlier_versions_key_leads_to_its_proposal(attempts):
+    results = attempts.search_discussions("#3")
+    assert (keys(results), ids(results[0].hits)) == (["4"], ["3"])
+    assert results.notices == (f"{WREN}3 is version 1 of {WREN}4.",)
+
+
+def test_a_discussion_that_waits_for_its_vectors_is_not_passed_over(small):
+    ingest(small, *(discussion(n, "Comet anvil", f"About a comet and an anvil, part {n}00.") for n in (5, 6, 7)))
+    ingest(small, discussion(4, "Comet anvil kitten", "A comet, an anvil, a kitten."), embed=False)
+    assert keys(small.search_discussions("comet anvil kitten"))[0] == "4"

@@ -42,7 +42,7 @@ def test_it_takes_titles_and_openings_first_and_resumes(base, fake_models, monke
 
     assert base.embed().embedded == 7
     assert fake_models[models.DEFAULT_ENCODER].seen.count("Done.") == 1
-    assert base.search("slow lock").notices == ()
+    assert base.search("mutex").notices == ()
 
 
 def test_unchanged_text_is_never_embedded_again(small, fake_models):

@@ -62,6 +62,7 @@ def test_repeated_and_empty_words_do_not_crowd_the_top(small):
 
 def test_no_good_match_says_so(small):
     assert small.search("register pressure").notices == ()
+    assert "nearest in meaning" in small.search("slow lock").notices[0]
     assert small.search("zebra quokka").notices == ("Nothing matches.",)
     assert small.search("zebra quokka narwhal slot").notices == ("No good match; these are the closest.",)
 
@@ -130,3 +131,12 @@ def test_results_are_json(small):
     answer = json.loads(json.dumps(small.search("slot", facets=True).as_dict()))
     assert answer["facets"]["reviewer"]["noor"] == 1
     assert answer["hits"][0]["marks"] == [[11, 15]]
+
+
+def test_a_snippet_keeps_its_lines_and_its_fence_and_drops_trailers(small):
+    code = "Try:\n```c\n" + "int a;\n  step();\n" * 40 + "zebra();\n```\n\nSigned-off-by: Una Quokka <una@example.org>"
+    ingest(small, discussion(3, "Code", "Short.", said("code", code)))
+    hit = small.search("why not zebra", mode="keyword")[0]
+    assert hit.snippet.startswith("```c\n… ") and hit.snippet.endswith("  step();\nzebra();\n```")
+    assert [hit.snippet[start:end] for start, end in hit.marks] == ["zebra"]
+    assert "Una Quokka" in small.search("quokka", mode="keyword")[0].snippet

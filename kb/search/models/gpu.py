@@ -30,7 +30,7 @@ class GpuEncoder:
             else:
                 broken = np.flatnonzero(~np.isfinite(vectors).all(axis=1))
                 if len(broken):
-                    vectors[broken] = self._on_cpu.encode([texts[at] for at in broken], query=query)
+                    vectors[broken] = self._on_cpu.encode([texts[at] for at in broken.tolist()], query=query)
                 return vectors
         return self._on_cpu.encode(texts, query=query)
 

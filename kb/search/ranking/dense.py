@@ -30,6 +30,11 @@ class Nearness:
     vectors: Floats
     waiting: Mask
 
+    def with_stand_ins(self, scores: Floats) -> Floats:
+        """The scores, with a good one for each that waits for its vector: it must not lose to all that have theirs."""
+        known = np.sort(scores[~self.waiting])
+        return np.where(self.waiting, known[len(known) * 3 // 4], scores) if len(known) else scores
+
 
 class Meaning:
     def __init__(self, db: sqlite3.Connection, catalog: Catalog, model: Model, query: Floats) -> None:

@@ -52,8 +52,11 @@ def candidates(db: sqlite3.Connection, evidence: Evidence, allowed: Mask, named:
         features["change_words"] = keywords.term_weights @ keywords.having(openings)
         features["any_words"] = keywords.in_discussions(discussions)
     if evidence.meaning:
-        features["opening_passage"] = evidence.meaning.measure(openings, evidence.weights.heading_vector).passage
+        near = evidence.meaning.measure(openings, evidence.weights.heading_vector)
+        features["opening_passage"] = near.passage
         features["mean_meaning"] = evidence.meaning.of_discussions(discussions)
+        for name in ("opening_passage", "mean_meaning", "nearest_passage"):
+            features[name] = near.with_stand_ins(features[name])
     return Candidates(discussions, features, ranking)
 
 

@@ -106,11 +106,7 @@ class Evidence:
         return scores
 
     def _by_meaning(self, near: Nearness) -> Floats:
-        scores = self.weights.meaning * near.whole + self.weights.best_passage * near.passage
-        # A message that is still waiting for its vector must not lose to all that have theirs.
-        if len(known := np.sort(scores[~near.waiting])):
-            scores[near.waiting] = known[len(known) * 3 // 4]
-        return scores
+        return near.with_stand_ins(self.weights.meaning * near.whole + self.weights.best_passage * near.passage)
 
     def _lead_of_opening(self, messages: Ints, scores: Floats) -> Floats:
         """For each answer, how far the message that opened its subject stands out."""

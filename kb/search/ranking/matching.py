@@ -10,11 +10,12 @@ from dataclasses import dataclass
 import numpy as np
 
 from kb.search.arrays import Floats, Ints, Mask, firsts
+from kb.search.catalog.tables import Catalog
 from kb.search.ranking.fusion import Evidence, Ranking, unscored
 
 _MOST_OF_THE_WORDS = 0.7
 # The best few are matches too, unless they are far behind the first or have nothing of the query.
-_LEADERS = 200
+_LEADERS, _WEAK_LEADERS = 200, 20
 _SHARE_OF_FIRST = 0.6
 _RELATED = 0.2
 _GOOD_NEARNESS = 0.4
@@ -65,7 +66,7 @@ def match(
     if not has_filters:
         return browse(matching)
     closest = rank(allowed)
-    closest = closest.take(_related(evidence, closest))
+    closest = closest.take(_related(evidence, closest, _GOOD_NEARNESS))
     near = np.zeros(len(allowed), bool)
     near[closest.messages] = True
     return Matches(
@@ -77,7 +78,8 @@ def _matching(evidence: Evidence, overall: Ranking) -> Mask:
     catalog = evidence.catalog
     matching = np.zeros(catalog.size, bool)
     close = overall.scores >= _SHARE_OF_FIRST * overall.scores[:1]
-    leaders = overall.take(np.flatnonzero(close)[:_LEADERS])
+    good = _is_good(evidence, overall)
+    leaders = overall.take(np.flatnonzero(close)[: _LEADERS if good else _WEAK_LEADERS])
     matching[leaders.messages[_related(evidence, leaders)]] = True
     # A discussion may fit as a whole, though none of its messages stands out. Its best one stands for it.
     best = np.argsort(-overall.discussion_scores, kind="stable")
@@ -86,21 +88,27 @@ def _matching(evidence: Evidence, overall: Ranking) -> Mask:
     matching[leaders.messages[_related(evidence, leaders) & close]] = True
     if evidence.keywords:
         matching |= evidence.keywords.coverage >= _MOST_OF_THE_WORDS
-    if evidence.meaning:
-        matching[evidence.meaning.nearby()] = True
+    if evidence.meaning and good:
+        nearby = evidence.meaning.nearby()
+        matching[nearby[_telling(catalog, nearby)]] = True
     return matching
 
 
-def _related(evidence: Evidence, ranking: Ranking) -> Mask:
+def _related(evidence: Evidence, ranking: Ranking, nearness: float = _RELATED) -> Mask:
     """Which of these have anything of the query, in words or in meaning."""
-    related: Mask = ranking.nearness >= _RELATED
+    related: Mask = ranking.nearness >= nearness
     return related | (evidence.keywords.coverage[ranking.messages] > 0) if evidence.keywords else related
+
+
+def _telling(catalog: Catalog, messages: Ints) -> Mask:
+    """Which of these have a title or some length. To a model, a few letters are near any nonsense."""
+    columns = catalog.messages
+    telling: Mask = (columns["length"][messages] >= _TELLING_LENGTH) | (columns["head"][messages] == messages)
+    return telling
 
 
 def _is_good(evidence: Evidence, ranked: Ranking) -> bool:
     keywords = evidence.keywords
     coverage = keywords.coverage[ranked.messages[:10]].max(initial=0) * keywords.known if keywords else 0
-    # To a model, a few letters are near any nonsense.
-    columns, first = evidence.catalog.messages, ranked.messages[:10]
-    telling = (columns["length"][first] >= _TELLING_LENGTH) | (columns["head"][first] == first)
+    telling = _telling(evidence.catalog, ranked.messages[:10])
     return bool(coverage >= _GOOD_COVERAGE or ranked.nearness[:10][telling].max(initial=0) >= _GOOD_NEARNESS)
