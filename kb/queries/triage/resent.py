@@ -15,8 +15,8 @@ from kb.text import terms, tokens
 
 _DAYS = 120
 _ADDED_LINE = re.compile(r"^\+(?!\+\+ )\s*(.*\w.*?)\s*$", re.M)
-# In a subject's tags, as in "[PATCH 19.07]".
-_RELEASE = re.compile(r"(?<![\w.-])\d+\.\d+(?=[^\[\]]*\])")
+# In a subject's tags, as in "[PATCH 19.07]", or its prefix.
+_RELEASE = re.compile(r"(?<![\w.-])\d+\.\d+(?=[^\[\]]*\]|:)")
 _OF_ANY_TITLE = tokens.vocabulary("add support fix fixes update use remove improvements cleanups")
 _WORD = re.compile(r"[^\W_]+(?:\.\d+)*")
 
@@ -67,7 +67,7 @@ class Postings:
         kept = len(lines & self._lines(new.key))
         # Patches for two devices or versions share most of their lines, and differ by a number in the title.
         is_sibling = all(any(map(_has_digit, one - other)) for one, other in permutations((old.words, new.words)))
-        needed = 0.9 if is_sibling else 0.3 if shared >= 0.75 and common > 1 else 0.6
+        needed = 0.9 if is_sibling else 0.5 if shared >= 0.75 and common > 1 else 0.6
         return kept > 1 and kept >= needed * len(lines)
 
     def _read(self) -> dict[str, _Posting]:
