@@ -64,9 +64,9 @@ def _update_standings(db: sqlite3.Connection, key: str, decision: str) -> None:
     for reviewer, stored, stored_wait, stance, waits_on, is_veto, came_late in rows.fetchall():
         if decision in (*_OVERTAKEN, *_GIVEN_UP, "closed"):
             waits_on = None
-        if decision in _OVERTAKEN and not is_veto and (stance != "reject" or decision in LANDED):
-            # Nothing overtook what was said after the end, but it asks nothing of this change either.
-            stance = "none" if came_late else "addressed"
+        if decision in _OVERTAKEN and not is_veto:
+            # Words after the end ask nothing of this change, and a successor need not answer an opponent.
+            stance = "none" if came_late or (stance, decision) == ("reject", "superseded") else "addressed"
         if (stance, waits_on) != (stored, stored_wait):
             query = "UPDATE reviews SET stance = ?, waits_on = ? WHERE discussion = ? AND reviewer = ?"
             db.execute(query, [stance, waits_on, key, reviewer])

@@ -38,8 +38,9 @@ def judge(turn: Turn, model: Model | None = None) -> Verdict:
     if _CALLED_A_NIT.match(turn.text) or (label == "request" and len(text) <= _ONE_POINT and _is_optional(text)):
         label = "nit"
     if label in ASKING:
-        # A nit is quoted by what it asks for, and not by its apology.
-        sentence = model.weightiest("request", [text[index] for index in _asking(text)] or text)
+        # A point is quoted by what it asks for, and not by its apology or its "this can wait".
+        asking = [text[index] for index in _asking(text) if not text[index].has("later")]
+        sentence = model.weightiest("request", asking or text)
     else:
         sentence = model.weightiest(label, [each for each in text if each.asks and label == "question"] or text)
     return Verdict(label, "prose", sentence, 0, probability=chances["request"] + chances["question"])

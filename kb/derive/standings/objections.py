@@ -89,7 +89,9 @@ def _request(timeline: Timeline, message: TimelineMessage, sentence: str | None)
     pushed, answers = timeline.pushed_since(message), timeline.answers_to(message)
     if pushed or "done" in answers or timeline.may_have_merged:
         return ObjectionState("addressed", None, sentence)
-    if not timeline.authors_replies(message) or ("will-do" in answers and pushed is False and not timeline.is_mailed):
+    if not timeline.authors_replies(message):
         return ObjectionState("changes", "author", sentence)
     # After any other answer, only a recorded verdict shows that the reviewer still wants it.
-    return ObjectionState("changes", "reviewer", sentence) if message.verdict.strength == FIRM else None
+    if message.verdict.strength != FIRM:
+        return None
+    return ObjectionState("changes", "author" if "will-do" in answers else "reviewer", sentence)
