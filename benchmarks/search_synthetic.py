@@ -22,7 +22,7 @@ PREFIXED = {
     "discussions": ("key",),
     "messages": ("ref", "discussion", "parent"),
     "threads": ("ref", "discussion", "message"),
-    "remark_rows": ("ref", "message", "thread"),
+    "remark_rows": ("own_ref", "message", "thread"),
     "discussion_topics": ("discussion",),
     "proposals": ("discussion", "proposal"),
     "decisions": ("discussion", "thread", "evidence_ref"),
@@ -51,7 +51,7 @@ def copy_documents(db: sqlite3.Connection, copy: int, stride: dict[str, int]) ->
     )
 
 
-def source_vectors(source: sqlite3.Connection, model: vectors.Model) -> tuple[Ints, Ints, Ints, float]:
+def source_vectors(source: sqlite3.Connection, model: vectors.StoredModel) -> tuple[Ints, Ints, Ints, float]:
     """Every passage's key, its row in the matrix, the matrix, and the share that have a row of their own."""
     digests = b"".join(blob for (blob,) in source.execute("SELECT passages FROM search_documents"))
     keys = distinct(np.frombuffer(digests, "<i8"))
@@ -74,7 +74,7 @@ def copy_vectors(db: sqlite3.Connection, model: int, keys: Ints, rows: Ints, mat
         )
 
 
-def build(source: sqlite3.Connection, db: sqlite3.Connection, model: vectors.Model, copies: int) -> None:
+def build(source: sqlite3.Connection, db: sqlite3.Connection, model: vectors.StoredModel, copies: int) -> None:
     stride = {t: source.execute(f"SELECT max(id) FROM {t}").fetchone()[0] for t in ("messages", "discussions")}
     titles = dict(source.execute("SELECT id, title FROM discussions"))
     everything = [key for (key,) in source.execute("SELECT key FROM discussions")]

@@ -8,7 +8,7 @@ from typing import NamedTuple
 KEPT = 20_000
 
 
-class Mark(NamedTuple):
+class LogEntry(NamedTuple):
     """One entry of the log: a state of one file's history."""
 
     id: int
@@ -30,11 +30,11 @@ def trim(db: sqlite3.Connection) -> None:
     db.execute("DELETE FROM search_changes WHERE id <= ?", [latest(db).id - KEPT])
 
 
-def latest(db: sqlite3.Connection) -> Mark:
-    return Mark(*db.execute("SELECT id, nonce FROM search_changes ORDER BY id DESC LIMIT 1").fetchone())
+def latest(db: sqlite3.Connection) -> LogEntry:
+    return LogEntry(*db.execute("SELECT id, nonce FROM search_changes ORDER BY id DESC LIMIT 1").fetchone())
 
 
-def since(db: sqlite3.Connection, mark: Mark) -> list[int] | None:
+def since(db: sqlite3.Connection, mark: LogEntry) -> list[int] | None:
     """The discussions changed after `mark`, or None if the log does not hold that entry."""
     if not db.execute("SELECT 1 FROM search_changes WHERE id = ? AND nonce = ?", mark).fetchone():
         return None

@@ -14,7 +14,7 @@ from kb.search.arrays import Floats, Ints, distinct, find
 from kb.search.catalog import cache
 from kb.search.documents import Document
 from kb.search.models import gpu, probes
-from kb.search.vectors import Model
+from kb.search.vectors import StoredModel
 from kb.store.connection import transaction
 
 Batch = dict[int, str]
@@ -35,7 +35,7 @@ _WANTED = """
 
 
 @dataclass(frozen=True)
-class Coverage:
+class EmbeddingProgress:
     """How many of the distinct passages have a vector of the model that serves."""
 
     model: str | None
@@ -58,13 +58,13 @@ class EmbedReport:
     total: int
 
 
-def coverage(db: sqlite3.Connection) -> Coverage:
+def coverage(db: sqlite3.Connection) -> EmbeddingProgress:
     wanted = distinct(_wanted(db)[0])
     known = vectors.models(db)
     if not known:
-        return Coverage(None, 0, len(wanted))
+        return EmbeddingProgress(None, 0, len(wanted))
     embedded = int(find(vectors.embedded(db, known[0]), wanted)[1].sum())
-    return Coverage(known[0].name, embedded, len(wanted), known[1].name if known[1:] else None)
+    return EmbeddingProgress(known[0].name, embedded, len(wanted), known[1].name if known[1:] else None)
 
 
 def embed(
@@ -153,7 +153,7 @@ def _encoded(
     texts: Iterator[tuple[int, str]],
     count: int,
     encoder: models.Encoder,
-    model: Model,
+    model: StoredModel,
     ray: str | None,
     reporter: Reporter,
 ) -> Iterator[tuple[Batch, Floats]]:
@@ -171,6 +171,6 @@ def _encoded(
         yield batch, (faster or encoder).encode(list(batch.values()))
 
 
-def _check_still_wanted(db: sqlite3.Connection, model: Model) -> None:
+def _check_still_wanted(db: sqlite3.Connection, model: StoredModel) -> None:
     if model.id not in [each.id for each in vectors.models(db)]:
         raise KnowledgeBaseError(f"another `reviewkb embed` has replaced {model.name} in this file")

@@ -66,7 +66,7 @@ class Searcher:
         **filters: object,
     ) -> ResultPage[Any]:
         """The messages or proposals that match, best first; with no words to look for, newest first."""
-        from kb.search.searching import Options, search
+        from kb.search.searching import SearchOptions, search
 
         _check_counts(limit=limit, offset=offset, facet_size=facet_size)
         for name, value, choices in ("mode", mode, get_args(Mode)), ("sort", sort, get_args(Sort)):
@@ -74,7 +74,7 @@ class Searcher:
                 raise UsageError(f"there is no {name} {value!r}; choose from {', '.join(choices)}")
         with self.reader(db) as reader:
             limit = min(limit, reader.catalog.size)
-            options = Options(by_proposal, limit, offset, mode, sort, rerank, facet_size if facets else 0, bots)
+            options = SearchOptions(by_proposal, limit, offset, mode, sort, rerank, facet_size if facets else 0, bots)
             return search(reader, query or "", filters, options)
 
     def similar(self, db: sqlite3.Connection, key: str, limit: int = 10, **filters: object) -> list[Similar]:

@@ -7,7 +7,7 @@ from typing import Any
 from kb.fields import FIELDS
 from kb.model import Quote
 from kb.search import passages
-from kb.search.paging import Listed
+from kb.search.paging import RankedProposal
 from kb.search.ranking.fusion import Ranking
 from kb.search.results import DiscussionHit, Hit, Similar
 from kb.search.snippets import LENGTH, Marker
@@ -54,7 +54,7 @@ class Describer:
     def messages(self, page: Ranking) -> tuple[Hit, ...]:
         return tuple(map(self._hit, page.messages.tolist(), page.scores.tolist(), page.which.tolist()))
 
-    def proposal(self, listed: Listed) -> DiscussionHit:
+    def proposal(self, listed: RankedProposal) -> DiscussionHit:
         (fields,) = _rows(self.db, _PROPOSAL, listed.discussion)
         key = fields["key"]
         versions = self.db.execute("SELECT discussion FROM proposals WHERE proposal = ? ORDER BY position", [key])

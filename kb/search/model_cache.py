@@ -10,7 +10,7 @@ from kb.errors import ModelUnavailable
 from kb.search import models
 from kb.search.arrays import keep_freed_memory
 from kb.search.models import Encoder, Notify, Reranker, probes
-from kb.search.vectors import Model
+from kb.search.vectors import StoredModel
 
 T = TypeVar("T")
 
@@ -27,13 +27,13 @@ class ModelCache:
         self._locks = {"encoder": threading.Lock(), "reranker": threading.Lock()}
         self._held: dict[str, tuple[object, Any, float]] = {}
 
-    def encoder(self, model: Model) -> Encoder:
+    def encoder(self, model: StoredModel) -> Encoder:
         return self._once("encoder", model, partial(self._checked, model))
 
     def reranker(self) -> Reranker:
         return self._once("reranker", None, partial(models.load_reranker, self._notify))
 
-    def _checked(self, model: Model) -> Encoder:
+    def _checked(self, model: StoredModel) -> Encoder:
         encoder = models.load_encoder(model.name, self._notify)
         if not model.gave(probes.fingerprint(encoder)):
             raise ModelUnavailable(f"{model.name} is no longer the model that made this file's vectors")

@@ -16,7 +16,7 @@ _SHARE_OF_BEST = 0.65
 _UNDATED = -(10**15)
 
 
-class Listed(NamedTuple):
+class RankedProposal(NamedTuple):
     """A proposal on a page: the id of the version that stands for it, and its best messages."""
 
     discussion: int
@@ -45,7 +45,7 @@ def messages(catalog: Catalog, matches: Matches, sort: Sort, offset: int, limit:
     return Ranking._make(map(np.concatenate, zip(shown, unscored(rest), strict=True)))
 
 
-def proposals(catalog: Catalog, matches: Matches, sort: Sort, offset: int, limit: int) -> list[Listed]:
+def proposals(catalog: Catalog, matches: Matches, sort: Sort, offset: int, limit: int) -> list[RankedProposal]:
     """The proposals of the ranked matches and then the rest, or all of them by date."""
     ranked = matches.ranked
     owners = catalog.proposal_of_messages[ranked.messages]
@@ -66,7 +66,9 @@ def proposals(catalog: Catalog, matches: Matches, sort: Sort, offset: int, limit
     page = order[offset : offset + limit]
     others = _unranked_messages(catalog, matches, [id for id in page if id not in scores])
     return [
-        Listed(id, scores[id], _best(catalog, ranked.take(owners == id))) if id in scores else Listed(id, 0, others[id])
+        RankedProposal(id, scores[id], _best(catalog, ranked.take(owners == id)))
+        if id in scores
+        else RankedProposal(id, 0, others[id])
         for id in page
     ]
 

@@ -11,7 +11,7 @@ from kb.search import models
 from kb.search.arrays import Floats
 from kb.search.models import probes
 from kb.search.models.gpu import load as load_on_gpu
-from kb.search.vectors import Model
+from kb.search.vectors import StoredModel
 
 Loader = Callable[[str, bool], models.Encoder]
 
@@ -24,7 +24,9 @@ def load(name: str, gpu: bool) -> models.Encoder:
     return (load_on_gpu(name, on_cpu, print) if gpu else None) or on_cpu
 
 
-def encode(address: str, model: Model, batches: Iterator[dict[int, str]]) -> Iterator[tuple[dict[int, str], Floats]]:
+def encode(
+    address: str, model: StoredModel, batches: Iterator[dict[int, str]]
+) -> Iterator[tuple[dict[int, str], Floats]]:
     """Each batch with its vectors, as they are finished. Ray gives a dead worker's batch to another."""
     with _connected(address) as ray:
         gpu = ray.cluster_resources().get("GPU", 0) >= 1
@@ -66,12 +68,12 @@ def _connected(address: str) -> Iterator[Any]:
             ray.shutdown()
 
 
-def _work(loader: Loader, model: Model, gpu: bool, texts: list[str]) -> Floats:
+def _work(loader: Loader, model: StoredModel, gpu: bool, texts: list[str]) -> Floats:
     return _checked(loader, model, gpu).encode(texts)
 
 
 @cache
-def _checked(loader: Loader, model: Model, gpu: bool) -> models.Encoder:
+def _checked(loader: Loader, model: StoredModel, gpu: bool) -> models.Encoder:
     encoder = loader(model.name, gpu)
     if not model.gave(probes.fingerprint(encoder)):
         raise ModelUnavailable(f"its {model.name} is not the same model as this machine's")

@@ -58,7 +58,7 @@ class Reader:
     def _keywords(self, text: str) -> Keywords:
         return Keywords(self.db, self.catalog, text, self._weights)
 
-    def _meaning(self, encoder: Encoder, model: vectors.Model, text: str) -> Meaning:
+    def _meaning(self, encoder: Encoder, model: vectors.StoredModel, text: str) -> Meaning:
         return Meaning(self.db, self.catalog, model, encoder.encode([text], query=True)[0])
 
     def _encoder(self) -> Encoder | None:

@@ -28,7 +28,7 @@ _FLAG_SHARE, _FLAG_SAMPLE = 0.2, 60
 
 
 @dataclass(frozen=True)
-class Request:
+class ResolvedQuery:
     """`searched` are the messages that satisfy the query's operators; `allowed` those that also pass the filters."""
 
     text: str
@@ -47,7 +47,9 @@ class Request:
     hints: tuple[str, ...]
 
 
-def interpret(reader: Reader, typed: str, given: Mapping[str, object], *, bots: bool, by_proposal: bool) -> Request:
+def interpret(
+    reader: Reader, typed: str, given: Mapping[str, object], *, bots: bool, by_proposal: bool
+) -> ResolvedQuery:
     """The request that was meant. What the user should know of that reading goes into `reader.notices`."""
     db, catalog = reader.db, reader.catalog
     asked = query.parse(typed, partial(_is_flag, reader), partial(filters.is_name, db, catalog))
@@ -69,7 +71,7 @@ def interpret(reader: Reader, typed: str, given: Mapping[str, object], *, bots: 
     if by_proposal:
         reader.notices += [line for id in named for (line,) in db.execute(_FOLDED, [id])]
     allowed = searched & selection.messages
-    return Request(
+    return ResolvedQuery(
         text=asked.text,
         # The filters may ask for a bot's messages.
         searched=searched if bots else searched & catalog.humans | allowed,

@@ -12,7 +12,7 @@ from kb.search.ranking import discussions, matching, reranking
 from kb.search.ranking.keywords import Keywords
 from kb.search.ranking.matching import Matches
 from kb.search.reader import Reader
-from kb.search.request import Request, interpret
+from kb.search.request import ResolvedQuery, interpret
 from kb.search.results import DiscussionResults, Mode, ResultPage, Results, Sort
 from kb.search.snippets import Marker
 from kb.store import names
@@ -22,7 +22,7 @@ _NEAR_MISSES = 5
 
 
 @dataclass(frozen=True)
-class Options:
+class SearchOptions:
     by_proposal: bool
     limit: int
     offset: int
@@ -34,7 +34,7 @@ class Options:
     bots: bool
 
 
-def search(reader: Reader, text: str, given: Mapping[str, object], options: Options) -> ResultPage[Any]:
+def search(reader: Reader, text: str, given: Mapping[str, object], options: SearchOptions) -> ResultPage[Any]:
     """A page of proposals or of messages."""
     catalog, by_proposal = reader.catalog, options.by_proposal
     request = interpret(reader, text, given, bots=options.bots, by_proposal=by_proposal)
@@ -77,7 +77,7 @@ def search(reader: Reader, text: str, given: Mapping[str, object], options: Opti
     )
 
 
-def _matches(reader: Reader, request: Request, options: Options) -> tuple[Matches, Marker, Mode]:
+def _matches(reader: Reader, request: ResolvedQuery, options: SearchOptions) -> tuple[Matches, Marker, Mode]:
     if request.only_named:
         return _of_named(reader, request), Marker({}), options.mode
     if not words.terms(request.text):
@@ -109,7 +109,7 @@ def _marker(text: str, keywords: Keywords | None) -> Marker:
     return Marker({term.text: term.weight for term in keywords.terms if term.text in weights} if keywords else weights)
 
 
-def _of_named(reader: Reader, request: Request) -> Matches:
+def _of_named(reader: Reader, request: ResolvedQuery) -> Matches:
     """The messages of the discussions that the query names: the very message if it names one, and the openings."""
     catalog = reader.catalog
     theirs = np.isin(catalog.messages["discussion"], request.named)

@@ -14,7 +14,7 @@ from kb.search.models.probes import SAME_MODEL
 
 
 @dataclass(frozen=True)
-class Model:
+class StoredModel:
     """A row of `search_models`."""
 
     id: int
@@ -32,17 +32,17 @@ class Model:
         return len(probe) == self.dimensions and float(unpack([self.probe])[0] @ probe) >= SAME_MODEL
 
 
-def models(db: sqlite3.Connection) -> list[Model]:
+def models(db: sqlite3.Connection) -> list[StoredModel]:
     """The model that serves, then the one that is to replace it, as far as there are any."""
     sql = "SELECT id, name, probe, floor, serving FROM search_models ORDER BY serving DESC"
-    return [Model(*row) for row in db.execute(sql)]
+    return [StoredModel(*row) for row in db.execute(sql)]
 
 
-def serving(db: sqlite3.Connection) -> Model | None:
+def serving(db: sqlite3.Connection) -> StoredModel | None:
     return next(iter(models(db)), None)
 
 
-def register(db: sqlite3.Connection, name: str, probe: Floats, floor: float) -> Model:
+def register(db: sqlite3.Connection, name: str, probe: Floats, floor: float) -> StoredModel:
     """The record of this model, made if it is new. A half-done change to any other is given up."""
     known = models(db)
     model = next((each for each in known if each.name == name and each.gave(probe)), None)
@@ -56,7 +56,7 @@ def register(db: sqlite3.Connection, name: str, probe: Floats, floor: float) -> 
     return models(db)[-1]
 
 
-def promote(db: sqlite3.Connection, model: Model) -> None:
+def promote(db: sqlite3.Connection, model: StoredModel) -> None:
     """Let `model` serve, and drop the one that did."""
     for other in models(db):
         if other.id != model.id:
@@ -74,7 +74,7 @@ def unpack(blobs: list[bytes]) -> Floats:
     return unit(np.frombuffer(b"".join(blobs), np.int8).reshape(len(blobs), -1))
 
 
-def put(db: sqlite3.Connection, model: Model, passages: Iterable[int], vectors: Floats) -> None:
+def put(db: sqlite3.Connection, model: StoredModel, passages: Iterable[int], vectors: Floats) -> None:
     if not np.isfinite(vectors).all():
         raise ModelUnavailable(f"{model.name} gives vectors that are not numbers (NaN), so they are not stored")
     db.executemany(
@@ -84,7 +84,7 @@ def put(db: sqlite3.Connection, model: Model, passages: Iterable[int], vectors: 
     changes.record(db, [None])
 
 
-def fetch(db: sqlite3.Connection, model: Model, ids: Ints) -> Floats:
+def fetch(db: sqlite3.Connection, model: StoredModel, ids: Ints) -> Floats:
     """The unit vectors with these ids, in that order. Id 0 stands for none, and gives zeros."""
     sql = "SELECT id, vector FROM search_vectors WHERE id IN (SELECT value FROM json_each(?))"
     blobs = dict(db.execute(sql, [json.dumps(ids.tolist())]))
@@ -92,7 +92,7 @@ def fetch(db: sqlite3.Connection, model: Model, ids: Ints) -> Floats:
     return unpack([blobs.get(id, nothing) for id in ids.tolist()] or [nothing])[: len(ids)]
 
 
-def embedded(db: sqlite3.Connection, model: Model) -> Ints:
+def embedded(db: sqlite3.Connection, model: StoredModel) -> Ints:
     """The sorted keys of the passages that `model` has a vector for."""
     rows = db.execute("SELECT passage FROM search_vectors WHERE model = ? ORDER BY passage", [model.id])
     return np.fromiter((passage for (passage,) in rows), np.int64)
@@ -111,11 +111,11 @@ def prune(db: sqlite3.Connection, tolerated: float = 0) -> None:
             changes.restart(db)
 
 
-def _has_vectors(db: sqlite3.Connection, model: Model) -> bool:
+def _has_vectors(db: sqlite3.Connection, model: StoredModel) -> bool:
     return bool(db.execute("SELECT 1 FROM search_vectors WHERE model = ?", [model.id]).fetchone())
 
 
-def _drop(db: sqlite3.Connection, model: Model) -> None:
+def _drop(db: sqlite3.Connection, model: StoredModel) -> None:
     db.execute("DELETE FROM search_vectors WHERE model = ?", [model.id])
     db.execute("DELETE FROM search_models WHERE id = ?", [model.id])
     changes.restart(db)

@@ -31,7 +31,7 @@ def refuse(*_):
 def test_it_takes_titles_and_openings_first_and_resumes(base, fake_models, monkeypatch):
     ingest(base, *SMALL[::-1], embed=False)
     embed_one_batch(base, monkeypatch)
-    assert embedding.coverage(base.connection) == embedding.Coverage(models.DEFAULT_ENCODER, 5, 12)
+    assert embedding.coverage(base.connection) == embedding.EmbeddingProgress(models.DEFAULT_ENCODER, 5, 12)
     assert fake_models[models.DEFAULT_ENCODER].seen[-5:-1] == [
         each[part] for each in SMALL for part in ("title", "body")
     ]
@@ -77,7 +77,7 @@ def test_the_old_model_serves_until_the_new_is_complete(small, monkeypatch):
 def test_asking_for_the_old_model_gives_up_the_change(small, monkeypatch):
     embed_one_batch(small, monkeypatch, model="example/other")
     assert small.embed(model="all-MiniLM-L6-v2").embedded == 0
-    assert embedding.coverage(small.connection) == embedding.Coverage(models.DEFAULT_ENCODER, 12, 12)
+    assert embedding.coverage(small.connection) == embedding.EmbeddingProgress(models.DEFAULT_ENCODER, 12, 12)
 
 
 def test_another_model_under_the_same_name_is_not_mixed_in(small, fake_models):

@@ -65,7 +65,7 @@ def _load(file: Path) -> Catalog | None:
         return None
     with suppress(OSError):
         os.utime(file)
-    return Catalog(changes.Mark(*mark), names, **tables, model=model, last_vector=last_vector, centre=centre)
+    return Catalog(changes.LogEntry(*mark), names, **tables, model=model, last_vector=last_vector, centre=centre)
 
 
 def _save(catalog: Catalog, file: Path) -> None:

@@ -9,7 +9,7 @@ import numpy as np
 from kb.search import vectors
 from kb.search.arrays import Floats, Ints, blocks, distinct
 from kb.search.catalog.tables import Table
-from kb.search.vectors import Model
+from kb.search.vectors import StoredModel
 
 SAMPLE = 4096
 # With few vectors their mean is mostly themselves, so it is drawn towards zero.
@@ -22,7 +22,7 @@ def columns(dimensions: int) -> list[str]:
     return [f"signs{word}" for word in range(-(-dimensions // 64))]
 
 
-def centre(db: sqlite3.Connection, model: Model) -> Floats:
+def centre(db: sqlite3.Connection, model: StoredModel) -> Floats:
     """The mean of the first vectors. Signs taken from there split each dimension evenly."""
     sql = "SELECT vector FROM search_vectors WHERE +model = ? ORDER BY id LIMIT ?"
     blobs = [blob for (blob,) in db.execute(sql, [model.id, SAMPLE])]
@@ -30,7 +30,7 @@ def centre(db: sqlite3.Connection, model: Model) -> Floats:
     return mean
 
 
-def fill(db: sqlite3.Connection, model: Model, mean: Floats, passages: Table, after: int, new: Ints) -> None:
+def fill(db: sqlite3.Connection, model: StoredModel, mean: Floats, passages: Table, after: int, new: Ints) -> None:
     """Give passages their vectors: those with an id past `after`, and older ones for the `new` keys."""
     lacking = np.flatnonzero(passages["vector"] == 0)
     lacking = lacking[np.argsort(passages["key"][lacking])]
@@ -63,7 +63,9 @@ def _words(units: Floats, mean: Floats) -> Ints:
     return np.packbits(bits, axis=1).view(np.uint64)
 
 
-def _stored(db: sqlite3.Connection, model: Model, after: int, new: Ints) -> Iterator[tuple[Ints, Ints, list[bytes]]]:
+def _stored(
+    db: sqlite3.Connection, model: StoredModel, after: int, new: Ints
+) -> Iterator[tuple[Ints, Ints, list[bytes]]]:
     select = "SELECT id, passage, vector FROM search_vectors WHERE"
     cursors = [db.execute(f"{select} id > ? AND +model = ?", [after, model.id])]
     if after:

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from kb.search.arrays import Floats, Ints, Mask, find, runs
-from kb.search.changes import Mark
+from kb.search.changes import LogEntry
 from kb.search.postings import Postings
 
 Table = dict[str, NDArray[Any]]
@@ -24,7 +24,7 @@ class Catalog:
     `topics`, `spots` (the threads that a message speaks in) and `passages` are lists.
     """
 
-    mark: Mark
+    mark: LogEntry
     names: dict[str, list[str]]
     messages: Table
     discussions: Table

@@ -8,7 +8,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Protocol
+from typing import TYPE_CHECKING, Literal, Protocol
 
 if TYPE_CHECKING:
     from kb.search.arrays import Floats
@@ -17,6 +17,7 @@ DEFAULT_ENCODER = "sentence-transformers/all-MiniLM-L6-v2"
 RERANKER = "cross-encoder/ms-marco-MiniLM-L6-v2"
 
 Notify = Callable[[str], None]
+Kind = Literal["encoder", "reranker"]
 
 
 class Encoder(Protocol):

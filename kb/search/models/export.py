@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from kb.search.models.exported import Kind
+from kb.search.models import Kind
 from kb.search.models.onnx_backend import GRAPH, PROMPTS, TOKENIZER, Graph
 from kb.search.models.probes import SENTENCES
 from kb.search.models.torch_backend import TorchEncoder, TorchReranker, quiet

@@ -4,13 +4,10 @@ import shutil
 import tempfile
 from contextlib import suppress
 from pathlib import Path
-from typing import Literal
 
 from kb.search import cache_paths
-from kb.search.models import Notify
+from kb.search.models import Kind, Notify
 from kb.search.models.onnx_backend import Graph
-
-Kind = Literal["encoder", "reranker"]
 
 _FORMAT = 1
 _UNEXPORTABLE = "runs-through-torch"

@@ -9,7 +9,7 @@ from kb.search import passages, vectors
 from kb.search.arrays import Floats, Ints, Mask, about_highest, distinct, gathered, runs, unit
 from kb.search.catalog import quantize
 from kb.search.catalog.tables import Catalog
-from kb.search.vectors import Model
+from kb.search.vectors import StoredModel
 
 _NO_HEADING = passages.key("")
 _SHORTLIST = 800
@@ -37,7 +37,7 @@ class Nearness:
 
 
 class Meaning:
-    def __init__(self, db: sqlite3.Connection, catalog: Catalog, model: Model, query: Floats) -> None:
+    def __init__(self, db: sqlite3.Connection, catalog: Catalog, model: StoredModel, query: Floats) -> None:
         self._db = db
         self._catalog = catalog
         self._model = model

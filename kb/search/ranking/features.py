@@ -23,7 +23,7 @@ _LINKS = """
 """
 
 
-class Candidates(NamedTuple):
+class DiscussionCandidates(NamedTuple):
     """Ids of discussions, a column for each feature, and the ranked messages that these were taken from."""
 
     discussions: Ints
@@ -31,7 +31,9 @@ class Candidates(NamedTuple):
     messages: Ranking
 
 
-def candidates(db: sqlite3.Connection, evidence: Evidence, allowed: Mask, named: Sequence[int] = ()) -> Candidates:
+def candidates(
+    db: sqlite3.Connection, evidence: Evidence, allowed: Mask, named: Sequence[int] = ()
+) -> DiscussionCandidates:
     """The discussions with the best allowed messages, and those whose openings or whole texts fit best."""
     catalog = evidence.catalog
     opened = allowed.take(catalog.openings)
@@ -41,7 +43,7 @@ def candidates(db: sqlite3.Connection, evidence: Evidence, allowed: Mask, named:
     leading = owners[firsts(owners)[:_BY_MESSAGES]]
     discussions = distinct(np.concatenate([leading, likely]))
     if not len(discussions):
-        return Candidates(discussions, {}, ranking)
+        return DiscussionCandidates(discussions, {}, ranking)
     features = _of_messages(ranking, owners, discussions)
     features["mentioned"] = _mentioned(db, catalog, discussions, features["best_message"])
     states = catalog.discussions["state"][catalog.proposals[discussions]]
@@ -57,7 +59,7 @@ def candidates(db: sqlite3.Connection, evidence: Evidence, allowed: Mask, named:
         features["mean_meaning"] = evidence.meaning.of_discussions(discussions)
         for name in ("opening_passage", "mean_meaning", "nearest_passage"):
             features[name] = near.with_stand_ins(features[name])
-    return Candidates(discussions, features, ranking)
+    return DiscussionCandidates(discussions, features, ranking)
 
 
 def _likely(evidence: Evidence, allowed: Mask) -> Ints:
