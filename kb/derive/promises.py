@@ -9,7 +9,7 @@ from kb.derive.outcomes import deferrals
 from kb.derive.outcomes.structure import JudgedThread
 from kb.derive.timeline import Timeline, TimelineMessage
 from kb.derive.verdicts import Turn
-from kb.text import quoting, terms
+from kb.text import quoting
 
 # A pattern that starts with a plain character is found far faster than the full one.
 _HINT = re.compile(
@@ -23,22 +23,6 @@ _COMMITMENT = re.compile(
     re.I,
 )
 _HEDGE = re.compile(r"\b(?:if|unless|not|never|maybe|perhaps)\b|n['’]t\b", re.I)
-# The words of any promise, which do not say what is promised.
-_FORMULA = frozenset(
-    """ll plan intend going planning let leave leaving left saving follow up followup follow-up followups follow-ups
-    separate later future subsequent another next pr prs pull request patch patches patchset series change changes
-    open create send submit make address fix handle try look ok okay yes yeah sure thanks good idea point catch agreed
-    think probably really soon moment merged lands case fine nit nits comments rest remaining suggestions work edit
-    add take care one things comment two other addressed done deal""".split()  # noqa: SIM905
-)
-_FEWEST_OWN_WORDS = 2
-_CLAUSE_END = re.compile(r"[;(]| - |, (?:so|but|and|or) | and (?=I\b|we\b)| (?:but|after|once|since|because) ")
-_NAME = re.compile(r"https?://\S+|@\w+")
-_PRONOUN = re.compile(
-    r"\b(?!of )\w+ (?:this|that|it|those|these|them) (?:also |too |up )?(?:in|for|as|to|later)\b"
-    r"|\b(?:this|that|it) (?:can|could|should|will) be\b",
-    re.I,
-)
 
 
 class Promise(NamedTuple):
@@ -61,10 +45,18 @@ def find(timeline: Timeline, threads: Iterable[JudgedThread]) -> Iterator[Promis
         if judged and judged.outcome.decision == "deferred" and judged.outcome.basis != "inferred":
             continue
         sentence = next((each for each in quoting.read(message.text) if _is_promise(each, timeline)), None)
-        if sentence and _names_the_work(sentence):
+        if not sentence:
+            continue
+        if judged and message.kind == "inline" and message in judged.thread.messages[1:3] and _is_request(judged):
+            yield Promise(message.ref, sentence, judged.point.evidence)
+        elif deferrals.names_the_work(sentence):
             yield Promise(message.ref, sentence, None)
-        elif sentence and _PRONOUN.search(sentence) and (point := _request(message, sentence, judged)):
+        elif deferrals.points_back(sentence) and (point := _request_before(message, sentence)):
             yield Promise(message.ref, sentence, point)
+
+
+def _is_request(judged: JudgedThread) -> bool:
+    return judged.point.label in points.ASKING and points.asks_for_change(judged.thread.exchange.turns[0].text)
 
 
 def _is_promise(sentence: str, timeline: Timeline) -> bool:
@@ -79,21 +71,8 @@ def _is_promise(sentence: str, timeline: Timeline) -> bool:
     return commitment is not None and deferrals.puts_off(sentence[commitment.start() :], timeline)
 
 
-def _names_the_work(sentence: str) -> bool:
-    """Whether the promise's own clause says what is to be done, or the clause that its "this" points back at."""
-    if pronoun := _PRONOUN.search(sentence):
-        clause = points.plain_request(sentence[: pronoun.start()], direct=False) or ""
-        clause = _CLAUSE_END.split(clause)[0]
-    else:
-        clause = next((each for each in _CLAUSE_END.split(sentence) if _COMMITMENT.search(each)), "")
-    words = set(re.findall(r"[a-z][\w-]+", _NAME.sub("", clause).lower()))
-    return len(words - _FORMULA - terms.COMMON_WORDS) >= _FEWEST_OWN_WORDS
-
-
-def _request(message: TimelineMessage, sentence: str, judged: JudgedThread | None) -> str | None:
-    """What "I'll do that later" refers to: its thread's point, the sentence before it, or what it quotes."""
-    if judged and message.kind == "inline" and message in judged.thread.messages[1:3]:
-        return judged.point.evidence if judged.point.label in points.ASKING else None
+def _request_before(message: TimelineMessage, sentence: str) -> str | None:
+    """What "I'll do that later" refers to: the sentence before it, or what the message quotes."""
     said = quoting.read(message.text)
     before = said[: said.index(sentence)][-1:] or [message.stance_input.quote or ""]
     point = points.judge(Turn(text=before[0]))

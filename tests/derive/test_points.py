@@ -46,6 +46,7 @@ THREADS = {
         [("ben", "Nice, I like this.", INLINE | {"outdated": True})], PUSHED, ("unknown", None),
     ),
     "a nit": ([("ben", "nit: this could be const", INLINE)], UNCHANGED, ("unknown", None)),
+    "a slight suggestion": ([("ben", "This label can be removed.", INLINE)], UNCHANGED, ("unknown", None)),
     "the author's own note": ([("ana", REQUEST, INLINE)], UNCHANGED, ("unknown", None)),
     "refused": ([ASKS, ("ana", "I'd rather leave it as is.", ANSWER)], {}, ("declined", "prose")),
 }  # fmt: skip
@@ -55,6 +56,14 @@ THREADS = {
 def test_an_outcome_follows_what_happened_since(base, says, fields, expected):
     feed(base, pull(1, *says, **fields))
     assert outcome(base) == expected
+
+
+def test_a_refusal_is_quoted_by_its_reason_and_a_suggestion_by_its_code(base):
+    reason = "I'd rather leave it as is, because the map is never empty."
+    asks = ("ben", "```suggestion\nif (!map) return;\n```", INLINE)
+    feed(base, pull(1, asks, ("ana", reason, ANSWER), ("ben", "Fair enough.", ANSWER)))
+    found = base.sql("SELECT outcome, point_text, evidence FROM threads JOIN decisions ON thread = ref")
+    assert found == [{"outcome": "declined", "point_text": "`if (!map) return;`", "evidence": reason}]
 
 
 def test_nothing_is_declined_where_nothing_was_asked(base):

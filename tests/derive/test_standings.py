@@ -40,6 +40,8 @@ PULLS = {
         [("ben", "Thanks, however this file is generated.")], {"state": "closed", "closed_by": "ben"},
         ("reject",), "rejected",
     ),
+    "a matter of looks": ([("ben", "Please fix the indentation here.")], UNCHANGED, ("none",), "undecided"),
+    "a wish for a backport": ([("ben", "Please backport this to 2.1.")], UNCHANGED, ("none",), "undecided"),
     "a nit": ([("ben", "nit: please rename this")], UNCHANGED, ("none",), "undecided"),
     "a veto outlasts a push": ([("ben", NACK)], PUSHED, ("reject", "reviewer"), "undecided"),
     "a veto outlasts a merge": ([("ben", NACK)], {"state": "merged"}, ("reject",), "merged"),

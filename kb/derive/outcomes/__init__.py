@@ -51,6 +51,9 @@ def _evidence(
     turns = list(features.decisive(who))
     if label == "answered":
         turns = [index for index in range(1, len(who)) if who[index] != who[0]][:1] or turns
+    elif label == "declined" and who[turns[0]] == features.AUTHOR:
+        # The author's reason says more than the reviewer's "fair enough".
+        turns = turns[:1]
     found = [(index, sentence) for index in turns for sentence in texts[index]]
     if not found:
         return turns[0], None

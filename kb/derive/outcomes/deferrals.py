@@ -2,7 +2,9 @@
 
 import re
 
+from kb.derive import points
 from kb.derive.timeline import Timeline
+from kb.text import phrases, terms
 
 _OTHER = r"(?:separate|later|future|subsequent|another|different|dedicated|follow[- ]?(?:up|on))"
 _BEYOND = (
@@ -32,6 +34,7 @@ _NOT_MEANT = re.compile(
     r"\b(?:should|could|would) have\b|\bforgot\b|\bnext (?:version|revision|iteration)\b|\bin v\d"
     r"|(?:\bnot|n['’]t|\bno)\b(?: \w+){0,3} (?:an? )?(?:follow|separate|another)"
     r"|n['’]t think it['’]s worth\b|\bthere is another\b"
+    r"|\blater (?:today|tonight|this)\b|\b(?:every|any|all) other\b"
     r"|\bthis follow|\b(?:raised|opened|created|made) another\b|\bmerge this (?:after|once)\b"
     r"|\bbefore or after\b|\bin (?:my|the future) (?:follow|pr\b)"
     r"|n['’]t think\b.{0,30}\bscope\b|\bif considered\b|\bor not\b|\b(?:that|since|why) i (?:opened|created|made)\b"
@@ -40,6 +43,22 @@ _NOT_MEANT = re.compile(
 )
 # As often the change itself, sent anew, as work beyond it.
 _AFRESH = re.compile(r"\b(?:another|next|new|different) (?:\w+ )?(?:pr|mr|pull|patch)", re.I)
+# The words of any promise, which do not say what is promised.
+_FORMULA = frozenset(
+    """ll plan intend going planning let leave leaving left saving follow up followup follow-up followups follow-ups
+    separate later future subsequent another next pr prs pull request patch patches patchset series change changes
+    open create send submit make address fix handle try look ok okay yes yeah sure thanks good idea point catch agreed
+    think probably really soon moment merged lands case fine nit nits comments rest remaining suggestions work edit
+    add take care one things comment two other addressed done deal""".split()  # noqa: SIM905
+)
+_FEWEST_OWN_WORDS = 2
+_CLAUSE_END = re.compile(r"[;(]| - |, (?:so|or) | (?:and|but|after|once|since|because) ")
+_NAME = re.compile(r"https?://\S+|@\w+")
+_PRONOUN = re.compile(
+    r"\b(?!of )\w+ (?:this|that|it|those|these|them) (?:also |too |up )?(?:in|for|as|to|later)\b"
+    r"|\b(?:this|that|it) (?:can|could|should|will) be\b|^can be\b",
+    re.I,
+)
 
 
 def puts_off(sentence: str, timeline: Timeline) -> bool:
@@ -48,3 +67,23 @@ def puts_off(sentence: str, timeline: Timeline) -> bool:
         sentence = _AFRESH.sub("", sentence)
     pattern = _ON_A_LIST if timeline.is_mailed else _ON_A_FORGE
     return bool(pattern.search(sentence)) and not sentence.endswith("?") and not _NOT_MEANT.search(sentence)
+
+
+def hints(sentence: str) -> bool:
+    """Whether a sentence speaks of later work at all, and does not take it back."""
+    return "later" in phrases.affirmed(sentence) and not _NOT_MEANT.search(sentence) and not _AFRESH.search(sentence)
+
+
+def points_back(sentence: str) -> bool:
+    """Whether what is put off is only "this" or "that"."""
+    return _PRONOUN.search(sentence) is not None
+
+
+def names_the_work(sentence: str) -> bool:
+    """Whether the clause that puts work off says what it is, or the clause that its "this" points back at does."""
+    if pronoun := _PRONOUN.search(sentence):
+        clause = _CLAUSE_END.split(points.plain_request(sentence[: pronoun.start()], direct=False) or "")[0]
+    else:
+        clause = next(filter(_ON_A_FORGE.search, _CLAUSE_END.split(sentence)), "")
+    words = set(re.findall(r"[a-z][\w-]+", _NAME.sub("", clause).lower()))
+    return len(words - _FORMULA - terms.COMMON_WORDS) >= _FEWEST_OWN_WORDS

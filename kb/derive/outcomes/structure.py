@@ -15,8 +15,9 @@ _UNKNOWN = Finding("unknown")
 # The least probability at which each claim is shown, chosen with whole communities left out.
 _DECLINED = 0.45
 _SURELY_DECLINED = 0.6
+_DEFERRED = 0.6
 _OPEN = 0.5
-_SURELY_SUBSTANTIVE = 0.7
+_SURELY_SUBSTANTIVE = 0.85
 # A longer thread has mostly left its first point behind.
 _MOST_TURNS = 5
 # Words. A shorter point, such as "Why?" or "Same here", cannot be understood by itself.
@@ -45,8 +46,8 @@ def judge(timeline: Timeline, thread: TimelineThread) -> JudgedThread:
     point, verdict = points.judge(turns[0]), outcomes.judge(thread.exchange)
     asks = point.label in points.ASKING and turns[0].role != "author"
     if verdict.label == "deferred":
-        verdict = _deferral(timeline, thread, verdict)
-    elif verdict.label == "declined" and not asks and turns[1:]:
+        verdict = _deferral(timeline, thread, point, verdict)
+    elif verdict.label == "declined" and turns[1:] and (not asks or _only_inquires(turns[0].text)):
         verdict = replace(verdict, label="answered", basis="inferred")
     if verdict.label == "declined" and not (asks and _is_refusal(thread, verdict)):
         return JudgedThread(thread, point, _UNKNOWN)
@@ -62,6 +63,12 @@ def judge(timeline: Timeline, thread: TimelineThread) -> JudgedThread:
     return JudgedThread(thread, point, _UNKNOWN)
 
 
+def _only_inquires(remark: str) -> bool:
+    return any(
+        each.has("asks-info") or each.has("asks-why") for each in phrases.read(remark)
+    ) and not points.asks_for_change(remark)
+
+
 def _is_review(thread: TimelineThread) -> bool:
     """Whether it is about a change. On a forge, a thread that is not on code is only talk that quotes other talk."""
     first = thread.messages[0]
@@ -74,7 +81,8 @@ def _is_refusal(thread: TimelineThread, verdict: Verdict) -> bool:
     if not _is_review(thread):
         return False
     lines_stayed = thread.outdated is False
-    if not lines_stayed and (verdict.probability < _DECLINED or turns[_MOST_TURNS:]):
+    is_plain = points.asks_for_change(turns[0].text) and not turns[_MOST_TURNS:]
+    if not (lines_stayed or is_plain) and (verdict.probability < _DECLINED or turns[_MOST_TURNS:]):
         return False
     last = phrases.affirmed(turns[-1].text)
     if who[-1] == features.RAISER:
@@ -85,12 +93,17 @@ def _is_refusal(thread: TimelineThread, verdict: Verdict) -> bool:
     return lines_stayed or refuses or verdict.probability >= _SURELY_DECLINED
 
 
-def _deferral(timeline: Timeline, thread: TimelineThread, verdict: Verdict) -> Verdict:
+def _deferral(timeline: Timeline, thread: TimelineThread, point: Verdict, verdict: Verdict) -> Verdict:
     """The verdict with the first sentence that plainly puts the point off. Without one, it is only `inferred`."""
-    if thread.on_code and thread.messages[0].stance_input.on_change and phrases.read(thread.exchange.turns[0].text):
-        for index, turn in enumerate(thread.exchange.turns[1:_MOST_TURNS], 1):
+    replies = thread.exchange.turns[1 : _MOST_TURNS if thread.on_code else 3]
+    if point.evidence and thread.messages[0].stance_input.on_change:
+        is_request = points.asks_for_change(point.evidence) or point.evidence.startswith("`")
+        for index, turn in enumerate(replies, 1):
             for sentence in quoting.read(turn.text):
-                if deferrals.puts_off(sentence, timeline):
+                # The model found a deferral, so "shall we leave this for a follow-up?" was agreed to.
+                is_sure = verdict.probability >= _DEFERRED and sentence == verdict.evidence
+                puts_off = deferrals.puts_off(sentence.rstrip("?"), timeline) or (is_sure and deferrals.hints(sentence))
+                if puts_off and (is_request or deferrals.names_the_work(sentence)):
                     return replace(verdict, basis="prose", evidence=sentence, turn=index)
     return replace(verdict, basis="inferred")
 
@@ -109,6 +122,7 @@ def _is_substantive(timeline: Timeline, thread: TimelineThread, point: Verdict) 
         and point.probability >= points.SUBSTANTIVE
         and point.evidence is not None
         and len(text.split()) >= _SHORTEST_POINT
+        and points.matters(point.evidence, text)
         and ((first.kind == "inline" and point.probability >= _SURELY_SUBSTANTIVE) or points.is_explicit(text))
         and first.role == "reviewer"
         and _is_review(thread)

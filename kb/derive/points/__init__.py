@@ -7,6 +7,7 @@ from kb.derive.verdicts import Turn, Verdict
 from kb.text import classifier, ngrams, phrases
 from kb.text.classifier import Model
 from kb.text.phrases import Sentence
+from kb.text.tokens import vocabulary
 
 # The kinds that ask for a change.
 ASKING = ("request", "nit")
@@ -16,6 +17,7 @@ _CALLED_A_NIT = re.compile(
 # The cues that ask for a change, the plainest first.
 _DIRECT_CUES = ("asks-change", "rebase", "imperative")
 _ASKING_CUES = (*_DIRECT_CUES, "suggests", "broken")
+_SLIGHT_CUES = ("optional", "only-nits", "aside")
 _NO_ASK = len(_ASKING_CUES)
 # The least probability at which a point is shown as one of substance.
 SUBSTANTIVE = 0.65
@@ -23,6 +25,10 @@ SUBSTANTIVE = 0.65
 _SURE_NIT = 0.55
 # Sentences. In a longer remark, "up to you" may be about only one of its points.
 _ONE_POINT = 4
+# Words. A shorter suggestion has no room for a reason.
+_REASONED = 12
+_MUST = vocabulary("must should need needs")
+_SUGGESTION = re.compile(r"```suggestion\s+([^`\n]{1,200})")
 
 
 def judge(turn: Turn, model: Model | None = None) -> Verdict:
@@ -41,6 +47,8 @@ def judge(turn: Turn, model: Model | None = None) -> Verdict:
         # A point is quoted by what it asks for, and not by its apology or its "this can wait".
         asking = [text[index] for index in _asking(text) if not text[index].has("later")]
         sentence = model.weightiest("request", asking or text)
+        if not sentence and (suggestion := _SUGGESTION.search(turn.text)):
+            sentence = f"`{suggestion[1].strip()}`"
     else:
         sentence = model.weightiest(label, [each for each in text if each.asks and label == "question"] or text)
     return Verdict(label, "prose", sentence, 0, probability=chances["request"] + chances["question"])
@@ -58,9 +66,26 @@ def plain_request(message: str, *, direct: bool) -> str | None:
             text if len(text) <= _ONE_POINT else text[max(index - 1, 0) : index + 2]
         ):
             point = judge(Turn(text=text[index].text))
-            if point.label == "request" and point.probability >= SUBSTANTIVE:
+            if point.label == "request" and point.probability >= SUBSTANTIVE and matters(text[index].text, message):
                 return text[index].text
     return None
+
+
+def matters(sentence: str, remark: str) -> bool:
+    """Whether a request is about more than looks, and is firm or comes with its reasons."""
+    text = phrases.read(sentence)
+    if any(each.has("broken") or each.has("rebase") for each in text):
+        return True
+    if any(each.has("cosmetic") for each in text):
+        return False
+    is_firm = any(_rank(each) < len(_DIRECT_CUES) or not _MUST.isdisjoint(each.words) for each in text)
+    return is_firm or sum(len(each.words) - 2 for each in phrases.read(remark)) >= _REASONED
+
+
+def asks_for_change(remark: str) -> bool:
+    """Whether a remark proposes a change in so many words, or in code."""
+    text = phrases.read(remark)
+    return "```" in remark or bool(_asking(text)) or any(each.has("proposes") for each in text)
 
 
 def is_explicit(remark: str) -> bool:
@@ -98,4 +123,4 @@ def _rank(sentence: Sentence) -> int:
 
 
 def _is_optional(text: Sequence[Sentence]) -> bool:
-    return any(each.has("optional") or each.has("only-nits") or "nit" in each.words for each in text)
+    return any("nit" in each.words or any(map(each.has, _SLIGHT_CUES)) for each in text)

@@ -7,12 +7,13 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
+from kb.derive import points
 from kb.derive.outcomes.structure import JudgedThread
 from kb.derive.standings import objections, sign_offs
 from kb.derive.timeline import Timeline, TimelineMessage
 from kb.derive.verdicts import FIRM, PLAIN, WEAK, Verdict
 from kb.model import Finding
-from kb.text import quoting
+from kb.text import phrases, quoting
 
 _RETRACTION = re.compile(
     r"\b(?:retract|withdraw|revok|rescind|tak|remov)\w* (?:back )?my (?:\w+ )?"
@@ -84,8 +85,13 @@ def with_rejection(timeline: Timeline, standings: Standings, finding: Finding) -
         return standings
     if message.verdict.label in ("changes", "reject") and any(message.author in patch for patch in standings):
         return standings
-    verdict = Verdict("reject", "prose", finding.evidence, strength=PLAIN)
-    rejection = {message.author: ReviewerStanding("reject", message._replace(verdict=verdict))}
+    opposes = not phrases.affirmed(message.text).isdisjoint(("opposes", "nack"))
+    if not opposes and any(each.has("closes") or "REF" in each.words for each in phrases.read(finding.evidence)):
+        # Tidying up after another change is no opposition.
+        return standings
+    stance = "changes" if not opposes and points.plain_request(finding.evidence, direct=True) else "reject"
+    verdict = Verdict(stance, "prose", finding.evidence, strength=PLAIN)
+    rejection = {message.author: ReviewerStanding(stance, message._replace(verdict=verdict))}
     return [patch | rejection for patch in standings]
 
 

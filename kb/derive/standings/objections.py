@@ -36,7 +36,7 @@ def state(timeline: Timeline, message: TimelineMessage, threads: Sequence[Judged
     if message.kind == "inline":
         return _inline_request(timeline, message, threads[0]) if threads else None
     replies = timeline.others_replies(message)
-    if any("done" in phrases.affirmed(reply.text) for reply in replies):
+    if any(_reports_it_done(reply.text) for reply in replies):
         return None
     direct = message.verdict.probability < _SURE_SUGGESTION or bool(replies)
     sentence = points.plain_request(message.text, direct=direct)
@@ -45,11 +45,16 @@ def state(timeline: Timeline, message: TimelineMessage, threads: Sequence[Judged
 
 def is_veto(timeline: Timeline, rejection: TimelineMessage) -> bool:
     """Whether a rejection holds even against a merge: it is in a set form, and no push can have met it."""
-    return rejection.verdict.strength == FIRM and (_is_of_idea(rejection) or not timeline.pushed_since(rejection))
+    is_set_form = rejection.verdict.strength == FIRM or "nack" in phrases.affirmed(rejection.verdict.evidence or "")
+    return is_set_form and (_is_of_idea(rejection) or not timeline.pushed_since(rejection))
 
 
 def _is_of_idea(rejection: TimelineMessage) -> bool:
     return rejection.verdict.basis == "platform" or "concept" in (rejection.verdict.evidence or "").lower()
+
+
+def _reports_it_done(reply: str) -> bool:
+    return any("already" in each.words or each.has("done") or each.has("landed") for each in phrases.read(reply))
 
 
 def _rejection(timeline: Timeline, message: TimelineMessage) -> ObjectionState | None:
@@ -79,6 +84,8 @@ def _is_partial(message: TimelineMessage) -> bool:
 
 def _inline_request(timeline: Timeline, message: TimelineMessage, judged: JudgedThread) -> ObjectionState | None:
     if judged.point.label != "request" or judged.thread.messages[0] is not message:
+        return None
+    if not points.asks_for_change(message.text) and "?" in message.text:
         return None
     if judged.outcome.decision == "accepted":
         return ObjectionState("addressed", None, judged.point.evidence)
