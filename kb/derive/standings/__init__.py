@@ -83,16 +83,19 @@ def with_rejection(timeline: Timeline, standings: Standings, finding: Finding) -
         return standings
     if message.author != timeline.closed_by and message.association not in _MAINTAINERS:
         return standings
-    if message.verdict.label in ("changes", "reject") and any(message.author in patch for patch in standings):
+    if message.verdict.strength == FIRM or not _is_refusal(message, finding.evidence):
         return standings
-    opposes = not phrases.affirmed(message.text).isdisjoint(("opposes", "nack"))
-    if not opposes and any(each.has("closes") or "REF" in each.words for each in phrases.read(finding.evidence)):
-        # Tidying up after another change is no opposition.
-        return standings
-    stance = "changes" if not opposes and points.plain_request(finding.evidence, direct=True) else "reject"
-    verdict = Verdict(stance, "prose", finding.evidence, strength=PLAIN)
-    rejection = {message.author: ReviewerStanding(stance, message._replace(verdict=verdict))}
+    verdict = Verdict("reject", "prose", finding.evidence, strength=PLAIN)
+    rejection = {message.author: ReviewerStanding("reject", message._replace(verdict=verdict))}
     return [patch | rejection for patch in standings]
+
+
+def _is_refusal(message: TimelineMessage, reason: str) -> bool:
+    """Whether closing words oppose the change, and do not tidy up after another or ask for a different one."""
+    if not phrases.affirmed(message.text).isdisjoint(("opposes", "nack")):
+        return True
+    tidies = any(each.has("closes") or "REF" in each.words for each in phrases.read(reason))
+    return not tidies and not points.plain_request(reason, direct=True)
 
 
 def is_review(message: TimelineMessage) -> bool:

@@ -13,7 +13,7 @@ from kb.text import phrases
 _SURE_REQUEST = 0.55
 _SURE_SUGGESTION = 0.75
 _SURE_REJECTION = 0.55
-# After these, "NACK" is about one part of the change.
+# After these, "NACK" is about one part of the change, unless "this" follows.
 _PARTLY = ("on", "for", "to", "until", "unless", "as", "without")
 
 
@@ -79,7 +79,8 @@ def _is_meant(message: TimelineMessage) -> bool:
 
 def _is_partial(message: TimelineMessage) -> bool:
     text = phrases.read(message.text) if message.verdict.basis == "prose" else ()
-    return any(each.words[cue.end] in _PARTLY for each in text for cue in each.cues if cue.name == "nack")
+    after = (each.words[cue.end : cue.end + 2] for each in text for cue in each.cues if cue.name == "nack")
+    return any(words[0] in _PARTLY and words[1:] != ["it"] for words in after)
 
 
 def _inline_request(timeline: Timeline, message: TimelineMessage, judged: JudgedThread) -> ObjectionState | None:
