@@ -1,6 +1,6 @@
-"""`ingest --no-embed` of an mbox beside `notmuch new` on the same mails, and how it scales.
+"""`ingest --no-embed` of an mbox beside `notmuch new` on the same mails.
 
-python -m benchmarks.ingest_mail io-uring.mbox
+python -m benchmarks.ingest_mail io-uring.mbox [--peer OTHER/bin/reviewkb]
 """
 
 import argparse
@@ -8,13 +8,9 @@ import os
 import tempfile
 from pathlib import Path
 
-from benchmarks.measure import REVIEWKB, Cost, cost
+from benchmarks.measure import REVIEWKB, Cost, cost, ingest
 from ingest.items import Item, Request
 from ingest.sources import read
-
-
-def ours(source: Path, db: Path) -> Cost:
-    return cost([*REVIEWKB, "ingest", str(source), "--no-embed", "--db", str(db)])
 
 
 def notmuch(mails: list[bytes], folder: Path) -> Cost:
@@ -29,23 +25,18 @@ def notmuch(mails: list[bytes], folder: Path) -> Cost:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("mbox", type=Path)
-    mbox = parser.parse_args().mbox
-    mails = [event.data for event in read(Request(source=str(mbox))) if isinstance(event, Item)]
+    parser.add_argument("--peer", help="the command of another release, to time on the same mails")
+    arguments = parser.parse_args()
+    mails = [event.data for event in read(Request(source=str(arguments.mbox))) if isinstance(event, Item)]
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
-        # A tenth of the mails, from ten places, since a list's habits change over the years.
-        size = len(mails) // 100
-        tenth = [mail for start in range(0, size * 100, size * 10) for mail in mails[start : start + size]]
-        (folder / "tenth.mbox").write_bytes(b"\n\n".join(tenth))
-        small, whole = ours(folder / "tenth.mbox", folder / "tenth.db"), ours(mbox, folder / "whole.db")
-        peer = notmuch(mails, folder)
+        ours = ingest(REVIEWKB, arguments.mbox, folder / "reviews.db")
+        others = {"peer": ingest([arguments.peer], arguments.mbox, folder / "peer.db")} if arguments.peer else {}
+        others["notmuch"] = notmuch(mails, folder)
     print(f"{len(mails):,} mails")
-    print(f"reviewkb  {whole.seconds:6.1f} s  {whole.megabytes:4.0f} MB")
-    print(f"notmuch   {peer.seconds:6.1f} s  {peer.megabytes:4.0f} MB")
-    print(f"reviewkb is {peer.seconds / whole.seconds:.1f} times as fast")
-    print(
-        f"a tenth takes {small.seconds:.1f} s: ten times the input, {whole.seconds / small.seconds:.1f} times as long"
-    )
+    print(f"reviewkb  {ours}")
+    for label, other in others.items():
+        print(f"{label:9} {other}; reviewkb is {other.seconds / ours.seconds:.2f} times as fast")
 
 
 if __name__ == "__main__":
