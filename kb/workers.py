@@ -23,6 +23,11 @@ MOST_WORKERS = 3
 T = TypeVar("T")
 
 
+def processes() -> int:
+    """How many processes share the work, this one included."""
+    return min(os.cpu_count() or 1, 1 + MOST_WORKERS)
+
+
 class Workers:
     """This process is one of them: rather than wait for a result, it takes back calls that none has begun."""
 
@@ -38,7 +43,7 @@ class Workers:
         """
         call = partial(function, *arguments)
         with suppress(OSError):
-            if worth_a_process and len(self._workers) < min((os.cpu_count() or 1) - 1, MOST_WORKERS):
+            if worth_a_process and len(self._workers) < processes() - 1:
                 self._workers.append(_Worker())
             if self._workers:
                 self._handed_in += 1

@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 import os
+import sqlite3
 from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
 from kb.api.search import SearchMethods
 from kb.api.session import PathLike
 from kb.errors import ModelUnavailable, UsageError
+from kb.progress import Reporter
 
 if TYPE_CHECKING:
     from kb.model import Correction
@@ -42,24 +44,27 @@ class WritingMethods(SearchMethods):
         if not self.path.exists() and (report := reading.all_missing(addresses)):
             return report
         with self._changing(create=True) as db:
-            report = reading.ingest(db, addresses, options, self._reporter)
-        return self._embedded(report) if embed else report
+            forecast = self._forecast(db, embed)
+            report = reading.ingest(db, addresses, options, forecast)
+        return self._embedded(report, forecast) if embed else report
 
     def sync(self, *, full: bool = False, embed: bool = True) -> Report:
         """Fetch what is new in every remembered source; with `full`, fetch everything again."""
         from kb.pipeline import reading
 
         with self._changing() as db:
-            report = reading.sync(db, full, self._reporter)
-        return self._embedded(report) if embed else report
+            forecast = self._forecast(db, embed)
+            report = reading.sync(db, full, forecast)
+        return self._embedded(report, forecast) if embed else report
 
     def rebuild(self, *, embed: bool = True) -> Report:
         """Parse and derive again from the kept inputs. Unchanged text keeps its vectors."""
         from kb.pipeline.rebuilding import rebuild
 
         with self._changing() as db:
-            report = rebuild(db, self._reporter)
-        return self._embedded(report) if embed else report
+            forecast = self._forecast(db, embed)
+            report = rebuild(db, forecast)
+        return self._embedded(report, forecast) if embed else report
 
     def correct(self, kind: str, subject: str, value: str, *, reason: str | None = None) -> Correction:
         """Overrule a `decision`, `outcome` or `topic`, or declare a `same_topic` or `same_person`."""
@@ -100,9 +105,17 @@ class WritingMethods(SearchMethods):
         with self._changing() as db:
             return forgetting.forget(db, *chosen[0], dry_run, self._reporter)
 
-    def _embedded(self, report: Report) -> Report:
+    def _forecast(self, db: sqlite3.Connection, embeds: bool) -> Reporter:
+        from kb.pipeline.forecast import Forecast
+
+        return Forecast(db, self._reporter, embeds)
+
+    def _embedded(self, report: Report, reporter: Reporter) -> Report:
+        from kb.search.embedding import embed
+
         try:
-            report.embedded = self.embed().embedded
+            with self._writing() as db:
+                report.embedded = embed(db, reporter=reporter).embedded
         except ModelUnavailable as error:
             report.notices.append(
                 f"Everything is stored, and keyword search works, but {error}. "

@@ -11,25 +11,40 @@ from kb.render.text import safe
 
 
 class _Meter(Reporter):
-    """Measures the current task, and shows it at intervals."""
+    """Shows at intervals the current task, and how far the whole job has come."""
 
     interval: float
 
     def __init__(self) -> None:
         self._task: str | None = None
-        self._began = self._shown = 0.0
+        self._job_began = self._began = time.monotonic()
+        self._shown = self._began - self.interval * 0.8
         self._first = 0
+        self._has_steps = False
+        self._left: float | None = None
+        self._share = 0.0
+
+    def remaining(self, seconds: float | None) -> None:
+        self._has_steps, self._left = True, seconds
 
     def progress(self, task: str, done: int, total: int | None, unit: str) -> None:
         now = time.monotonic()
         if task != self._task:
-            self._task, self._began, self._shown, self._first = task, now, now - self.interval * 0.8, done
-        if now - self._shown >= self.interval:
-            self._shown = now
-            rate = max(done - self._first, 0) / (now - self._began)
-            self._show(safe(task), done, total, figures(done, total, unit, rate))
+            self._task, self._began, self._first = task, now, done
+        if now - self._shown < self.interval or now == self._began:
+            return
+        self._shown = now
+        rate = max(done - self._first, 0) / (now - self._began)
+        left = max(total - done, 0) / rate if total and rate and not self._has_steps else self._left
+        text = figures(done, total, unit, rate)
+        if left is not None:
+            elapsed = now - self._job_began
+            # A forecast that grows holds the bar still, and does not move it back.
+            self._share = max(self._share, min(elapsed / (elapsed + left), 0.99))
+            text = f"{text}; {self._share:.0%} of all, {timedelta(seconds=round(left))} left"
+        self._show(safe(task), self._share, text)
 
-    def _show(self, task: str, done: int, total: int | None, text: str) -> None:
+    def _show(self, task: str, share: float, text: str) -> None:
         raise NotImplementedError
 
     def notice(self, line: str) -> None:
@@ -42,7 +57,7 @@ class _Meter(Reporter):
 class Lines(_Meter):
     interval = 10.0
 
-    def _show(self, task: str, done: int, total: int | None, text: str) -> None:
+    def _show(self, task: str, share: float, text: str) -> None:
         click.echo(f"{task}: {text}", err=True)
 
 
@@ -61,8 +76,8 @@ class Bar(_Meter):
         self._bar = Progress(*columns, console=console(stderr=True), transient=True, redirect_stdout=False)
         self._row = self._bar.add_task("", total=None, text="")
 
-    def _show(self, task: str, done: int, total: int | None, text: str) -> None:
-        self._bar.update(self._row, description=task[:40], completed=done, total=total or done * 2, text=text)
+    def _show(self, task: str, share: float, text: str) -> None:
+        self._bar.update(self._row, description=task[:40], completed=share, total=1 if share else None, text=text)
         self._bar.start()
 
     def close(self) -> None:
@@ -70,8 +85,7 @@ class Bar(_Meter):
 
 
 def figures(done: int, total: int | None, unit: str, rate: float) -> str:
-    """Such as "12 of 77 MB, 9.5 MB/s, 0:00:07 left"."""
+    """Such as "12 of 77 MB, 9.5 MB/s"."""
     scale, unit = (1e6, "MB") if unit == "bytes" else (1, unit)
     amount = f"{done / scale:,.0f}" + (f" of {total / scale:,.0f}" if total else "")
-    left = f", {timedelta(seconds=round(max(total - done, 0) / rate))} left" if total and rate else ""
-    return f"{amount} {unit}, {rate / scale:,.1f} {unit}/s{left}"
+    return f"{amount} {unit}, {rate / scale:,.1f} {unit}/s"

@@ -17,7 +17,7 @@ from kb.derive.git import naming as commit_names
 from kb.derive.links import resolving
 from kb.derive.rows import Rows
 from kb.derive.topics import inference, naming, spellings
-from kb.progress import Reporter
+from kb.progress import DERIVING, SETTLING, Reporter
 from kb.store.connection import transaction
 from kb.workers import Workers
 
@@ -37,7 +37,7 @@ def refresh(db: sqlite3.Connection, reporter: Reporter) -> None:
     if queue.size(db, "infer"):
         inference.infer(db, reporter)
     _work_off(db, "name", naming.name, reporter, None)
-    _work_off(db, "publish", publishing.publish, reporter, "Settling")
+    _work_off(db, "publish", publishing.publish, reporter, SETTLING)
     if due := queue.size(db, "group"):
         with transaction(db):
             proposals.group(db, queue.take(db, "group", due))
@@ -81,6 +81,7 @@ def _judge_stale(db: sqlite3.Connection, reporter: Reporter) -> None:
     with closing(Workers()) as workers:
         batches = _judged(db, stale, workers)
         while done < len(stale):
+            reporter.progress(DERIVING, done, len(stale), "discussions")
             with transaction(db):
                 for keys, rows in islice(batches, _BATCHES_A_COMMIT):
                     clear(db, keys)
@@ -89,7 +90,8 @@ def _judge_stale(db: sqlite3.Connection, reporter: Reporter) -> None:
                     commit_names.alert(db, json.dumps(keys))
                     db.executemany("DELETE FROM stale WHERE discussion = ?", [(key,) for key in keys])
                     done += len(keys)
-            reporter.progress("Deriving", done, len(stale), "discussions")
+    if stale:
+        reporter.progress(DERIVING, done, len(stale), "discussions")
 
 
 def _judged(db: sqlite3.Connection, stale: list[str], workers: Workers) -> Iterator[tuple[list[str], Rows]]:

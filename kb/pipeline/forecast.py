@@ -1,61 +1,90 @@
-"""Saying early what a long job will cost."""
+"""Saying early what a long job will cost, and how long is left of all its steps together."""
 
-import os
 import sqlite3
 from time import monotonic
+from typing import NamedTuple
 
-from kb.progress import Reporter
+from kb.pipeline import rates
+from kb.progress import DERIVING, EMBEDDING, SETTLING, Reporter
 
 # Long enough to have a rate, and what is worth a warning.
 SAMPLE_SECONDS = 10
 LONG_SECONDS = 60
-# Rough costs of the later steps, in seconds of one core for each message.
-DERIVING = 0.0003
-EMBEDDING = 0.008
+# Settling cannot be tried before its turn, so it is taken as a share of deriving.
+SETTLING_SHARE = 0.25
 
 
-class Forecast:
-    """Extrapolates from the first stretch of a job's first step."""
+class _Stored(NamedTuple):
+    """How far reading had come when a batch was stored, the file's bytes, and its messages that await deriving."""
 
-    def __init__(self, db: sqlite3.Connection, reporter: Reporter) -> None:
-        self._db = db
-        self._reporter = reporter
-        self._start: tuple[float, int, int, int] | None = None
+    done: int
+    size: int
+    messages: int
+
+
+class Forecast(Reporter):
+    """Passes a job's reports on, each with the time that is left of the whole job."""
+
+    def __init__(self, db: sqlite3.Connection, reporter: Reporter, embeds: bool) -> None:
+        self._db, self._reporter = db, reporter
+        # The seconds of each step that has not begun; None until its rate has been measured.
+        self._later: dict[str, float | None] = dict.fromkeys([DERIVING, EMBEDDING] if embeds else [DERIVING])
         self._task = ""
-        self._told = False
+        self._began = (0.0, 0)
+        self._changes = db.total_changes
+        self._first: _Stored | None = None
+
+    def notice(self, line: str) -> None:
+        self._reporter.notice(line)
 
     def progress(self, task: str, done: int, total: int | None, unit: str) -> None:
-        """Pass this on to the reporter; and once, when enough is done to make one, a forecast."""
+        now, left = monotonic(), None
+        if task != self._task:
+            self._task, self._began, self._first = task, (now, done), None
+            has_read = DERIVING not in self._later
+            left = self._later.pop(task, 0 if has_read else None)
+            if task == EMBEDDING:
+                self._later = {}
+        began, first = self._began
+        if total and done > first:
+            left = (now - began) * max(total - done, 0) / (done - first)
+            if self._later.get(DERIVING, 0) is None and self._db.total_changes != self._changes:
+                self._sample(done, total, now - began, left)
+        steps = [left, *self._later.values()]
+        self._reporter.remaining(None if None in steps else sum(filter(None, steps)))
         self._reporter.progress(task, done, total, unit)
-        if self._told or not total:
+
+    def _sample(self, done: int, total: int, elapsed: float, reading: float) -> None:
+        """Extrapolate from one stored batch to another, since reading runs ahead of storing by as much at both."""
+        self._changes = self._db.total_changes
+        self._first = first = self._first or self._stored(done)
+        if elapsed < SAMPLE_SECONDS or done <= first.done:
             return
-        if not self._start or task != self._task:
-            self._task, self._start = task, (monotonic(), done, *self._contents())
-        began, first, size_before, messages_before = self._start
-        elapsed = monotonic() - began
-        if elapsed < SAMPLE_SECONDS or done <= first:
+        last = self._stored(done)
+        if last.messages <= first.messages:
+            self._first = last
             return
-        size, messages = self._contents()
-        if messages <= messages_before:  # nothing new so far: sample the next stretch
-            self._start = None
-            return
-        self._told = True
-        to_come = (total - done) / (done - first)
-        expected = (messages - messages_before) * (1 + to_come)
-        reading, embedding = elapsed * to_come + expected * DERIVING, expected * EMBEDDING / (os.cpu_count() or 1)
-        if reading + embedding >= LONG_SECONDS:
-            self._reporter.notice(
-                f"At this rate: about {round(expected, -2):,.0f} messages, "
-                f"{(size - size_before) * to_come / 1e6:,.0f} MB more disk, and {_duration(reading)} until all can be "
-                f"searched by keyword. Embedding them on this CPU takes roughly {_duration(embedding)} more. "
-                "Ctrl-C is safe: the same command goes on from there."
+        to_come = (total - done) / (done - first.done)
+        messages = last.messages + (last.messages - first.messages) * to_come
+        deriving = self._later[DERIVING] = messages * rates.deriving(self._db)
+        self._later[SETTLING] = deriving * SETTLING_SHARE
+        deriving *= 1 + SETTLING_SHARE
+        embedding = 0.0
+        if EMBEDDING in self._later:
+            embedding = self._later[EMBEDDING] = messages * rates.embedding(self._db, self)
+        if reading + deriving + embedding >= LONG_SECONDS:
+            self.notice(
+                f"At this rate: about {round(messages, -2):,.0f} messages, "
+                f"{(last.size - first.size) * to_come / 1e6:,.0f} MB more disk, and {_duration(reading + deriving)} "
+                "until all can be searched by keyword and decision. "
+                + (f"Embedding them on this CPU takes {_duration(embedding)} more. " if embedding else "")
+                + "Ctrl-C is safe: what is finished is kept."
             )
 
-    def _contents(self) -> tuple[int, int]:
-        """The file's size in bytes, and its number of messages."""
-        sql = "SELECT page_count * page_size, (SELECT count(*) FROM messages) FROM pragma_page_count, pragma_page_size"
-        size, messages = self._db.execute(sql).fetchone()
-        return size, messages
+    def _stored(self, done: int) -> _Stored:
+        sql = """SELECT page_count * page_size, (SELECT count(*) FROM stale CROSS JOIN messages USING (discussion))
+                 FROM pragma_page_count, pragma_page_size"""
+        return _Stored(done, *self._db.execute(sql).fetchone())
 
 
 def _duration(seconds: float) -> str:

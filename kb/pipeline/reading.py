@@ -14,7 +14,6 @@ from kb import derive
 from kb.errors import UsageError
 from kb.pipeline import git, sources
 from kb.pipeline.finalize import finalize
-from kb.pipeline.forecast import Forecast
 from kb.pipeline.intake import Intake
 from kb.pipeline.results import Report
 from kb.pipeline.scope import Scope, widest
@@ -68,7 +67,7 @@ def all_missing(addresses: Sequence[str]) -> Report | None:
 
 def _read_all(db: sqlite3.Connection, wanted: Sequence[Source], reporter: Reporter) -> Report:
     report = Report()
-    meter = _Meter(wanted, Forecast(db, reporter))
+    meter = _Meter(wanted, reporter)
     with closing(Workers()) as workers:
         intake = Intake(db, workers, report)
         for source in wanted:
@@ -119,8 +118,8 @@ def _read(
 class _Meter:
     """Shows the files of a run as one task, however many sources name them. A service counts in its own unit."""
 
-    def __init__(self, wanted: Sequence[Source], forecast: Forecast) -> None:
-        self._forecast = forecast
+    def __init__(self, wanted: Sequence[Source], reporter: Reporter) -> None:
+        self._reporter = reporter
         local = [source.name for source in wanted if os.path.exists(source.name) and source.name != sources.STDIN]
         self._sizes = {name: _size(name) for name in local} if len(local) > 1 else {}
         self._total = sum(self._sizes.values())
@@ -134,10 +133,10 @@ class _Meter:
             if not isinstance(event, Progress):
                 yield event
             elif size is None:
-                self._forecast.progress(task, event.done, event.total, event.unit)
+                self._reporter.progress(task, event.done, event.total, event.unit)
             else:
                 done = self._done + (size * event.done // event.total if event.total else 0)
-                self._forecast.progress(f"Reading {len(self._sizes):,} sources", done, self._total, "bytes")
+                self._reporter.progress(f"Reading {len(self._sizes):,} sources", done, self._total, "bytes")
         self._done += size or 0
 
 

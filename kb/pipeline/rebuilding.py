@@ -9,6 +9,7 @@ from itertools import pairwise
 from kb.pipeline import git
 from kb.pipeline.assembler import Assembler
 from kb.pipeline.finalize import finalize
+from kb.pipeline.forecast import Forecast
 from kb.pipeline.parsing import Parsed, parse_all
 from kb.pipeline.results import Report
 from kb.progress import Reporter
@@ -23,7 +24,7 @@ BATCH_INPUTS = 400
 def upgrade(db: sqlite3.Connection, reporter: Reporter) -> None:
     """Fill what a migration added from the kept inputs. A run that is cut short starts again."""
     reporter.notice(f"Upgrading the file to format {VERSION}. This is done once, and takes as long as `rebuild`.")
-    for failure in rebuild(db, reporter).failures:
+    for failure in rebuild(db, Forecast(db, reporter, embeds=False)).failures:
         reporter.notice(f"Left as it was: {failure.location}: {failure.cause}")
     with transaction(db):
         settings.put(db, OUTDATED, 0)

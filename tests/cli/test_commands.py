@@ -2,10 +2,12 @@ import json
 import signal
 import subprocess
 import sys
+from types import SimpleNamespace
 
 import pytest
 
-from kb.cli.progress import figures
+from kb.cli import progress
+from kb.cli.progress import Lines, figures
 from tests.conftest import EXAMPLES
 from tests.made_up import comment, feed, mail, pull
 
@@ -67,8 +69,21 @@ def test_escape_codes_never_reach_the_terminal(run, base, command):
     assert not [code for code in ("\x1b[2J", "\x1b]", "\x07", "\x9b", "\u202e") if code in result.output]
 
 
-def test_progress_has_a_rate_and_the_time_left():
-    assert figures(20_000_000, 80_000_000, "bytes", 2e6) == "20 of 80 MB, 2.0 MB/s, 0:00:30 left"
+def test_progress_goes_on_from_one_task_to_the_next(monkeypatch, capsys):
+    monkeypatch.setattr(progress, "time", SimpleNamespace(monotonic=iter([0, 0, 20, 30, 50, 60]).__next__))
+    shown = Lines()
+    for task, done, left in [("Reading", 0, None), ("Reading", 60, 80), *(("Deriving", n, 50 + n) for n in (0, 0, 30))]:
+        shown.remaining(left)
+        shown.progress(task, done, 90, "items")
+    assert capsys.readouterr().err.splitlines() == [
+        "Reading: 60 of 90 items, 3.0 items/s; 20% of all, 0:01:20 left",
+        "Deriving: 0 of 90 items, 0.0 items/s; 50% of all, 0:00:50 left",
+        "Deriving: 30 of 90 items, 1.0 items/s; 50% of all, 0:01:20 left",
+    ]
+
+
+def test_progress_has_a_rate():
+    assert figures(20_000_000, 80_000_000, "bytes", 2e6) == "20 of 80 MB, 2.0 MB/s"
     assert figures(5, None, "topics", 0) == "5 topics, 0.0 topics/s"
 
 

@@ -1,17 +1,21 @@
 from itertools import count
 
 from kb import KnowledgeBase
-from kb.pipeline import forecast, intake
+from kb.pipeline import forecast, intake, rates
 from kb.progress import Reporter
+from kb.store.connection import writing
 from tests.made_up import BEN, comment, feed, mail, pull
 
 
 class Recorder(Reporter):
     def __init__(self):
-        self.steps, self.notices = [], []
+        self.steps, self.notices, self.left = [], [], []
 
     def progress(self, task, done, total, unit):
         self.steps.append((task, done, total))
+
+    def remaining(self, seconds):
+        self.left.append(seconds)
 
     def notice(self, line):
         self.notices.append(line)
@@ -58,4 +62,33 @@ def test_many_files_are_one_task_whose_cost_is_told_once(tmp_path, monkeypatch):
     reading = [step for step in reporter.steps if step[0].startswith("Reading")]
     assert {task for task, _, _ in reading} == {"Reading 12 sources"}
     assert reading == sorted(reading) and reading[-1][1] == reading[-1][2]
-    assert len(reporter.notices) == 1 and "Embedding" in reporter.notices[0]
+    assert len(reporter.notices) == 1 and "Embedding" not in reporter.notices[0]
+    assert reporter.left[0] is None and max(filter(None, reporter.left)) > 60 > reporter.left[-1]
+
+
+def test_the_time_left_includes_the_steps_to_come(base, monkeypatch):
+    monkeypatch.setattr(forecast, "monotonic", count(step=10).__next__)
+    monkeypatch.setattr(rates, "deriving", lambda db: 3)
+    monkeypatch.setattr(rates, "embedding", lambda db, reporter: 60)
+    feed(base, *(mail(f"m{n}", f"Matter {n}") for n in range(2)))
+    reporter = Recorder()
+    with writing(base.path) as db:
+        job = forecast.Forecast(db, reporter, embeds=True)
+        for done in range(3):
+            db.execute("INSERT OR IGNORE INTO stale SELECT key FROM discussions ORDER BY key LIMIT ?", [done])
+            job.progress("Reading", done, 10, "mails")
+        for task, done in [("Deriving", 0), ("Deriving", 5), ("Embedding", 0), ("Embedding", 1)]:
+            job.progress(task, done, 10, "things")
+    assert reporter.left == [None, None, 80 + 37.5 + 600, 37.5 + 600, 17.5 + 600, 600, 90]
+    assert "Embedding them on this CPU takes 10 min more" in reporter.notices[0]
+
+
+def test_text_that_has_its_vector_adds_nothing_to_the_forecast(examples, fake_models):
+    def rate():
+        with writing(examples.path) as db:
+            db.execute("INSERT OR IGNORE INTO stale SELECT key FROM discussions")
+            return rates.embedding(db, Reporter())
+
+    assert rate() > 0
+    examples.embed()
+    assert rate() == 0
