@@ -2,7 +2,9 @@ from urllib.parse import urljoin
 
 import pytest
 
+from ingest.references import key_of_url
 from kb.web.conversation import PAGE_SIZE
+from kb.web.urls import original
 from tests.web.client import Site, discussion_path, find, texts, write_discussion
 
 UNROLLING = discussion_path("example/tern#118")
@@ -141,3 +143,14 @@ def test_a_mail_says_whom_it_answers_whose_words_it_quotes_and_on_which_patch(ba
     assert writer(reply.css_first("a.parent")) == ("in reply to Ben", "Ben")
     assert writer(reply.css_first(".quoted > a")) == ("Ada wrote:", "Ada")
     assert "widen the index" in texts(find(page, ".message", "Reviewed-by"), ".on-patch")[0]
+
+
+@pytest.mark.parametrize(
+    "key",
+    [
+        "ex/heron#7", "github.example.org/ex/heron#7", "gitlab.com/ex/birds/heron!7", "gitlab.com/ex/heron#7",
+        "gerrit.example.org/c/41", "reviews.example.org/D12345", "forum.example.org/t/42",
+    ],
+)  # fmt: skip
+def test_the_original_of_any_forges_key_is_an_address_of_that_discussion(key):
+    assert key_of_url(original(key)) == key

@@ -31,6 +31,9 @@ class GitLab(Forge):
     def parse_key(self, key: str) -> KeyParts | None:
         return keys.parse(key)
 
+    def url_of_key(self, key: str) -> str:
+        return "https://" + key.replace("!", "/-/merge_requests/").replace("#", "/-/issues/")
+
     def key_of_url(self, host: str, path: str) -> str | None:
         found = keys.address(f"https://{host}{path}")
         return found.key if found and ("/-/" in path or found.sign == "!" or "gitlab" in host) else None
