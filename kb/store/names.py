@@ -6,7 +6,6 @@ import re
 import sqlite3
 from urllib.parse import unquote
 
-from ingest.references import key_of_url
 from kb.errors import NotFound
 
 _MOST = 6
@@ -117,6 +116,9 @@ def _bare(text: str) -> str:
 
 def _in_url(url: str) -> list[str | None]:
     """The key, the commit's id and the Message-ID that a URL may hold."""
+    # Every search imports this module, and few need all the forges' patterns compiled.
+    from ingest.references import key_of_url
+
     commit = _COMMIT_IN_URL.search(url)
     mails = [part.strip("<>") for part in map(unquote, re.split("[/?#=]", url)[3:]) if "@" in part]
     return [key_of_url(url), commit and commit[1], *mails[-1:]]
