@@ -124,8 +124,7 @@ def _in_time(time: Ints, name: str, values: list[str]) -> Mask:
     elif name == "until":
         mask = (time > 0) & (time <= min(lasts))
     else:
-        starts = [first // YEAR * YEAR for first in firsts]
-        mask = np.logical_or.reduce([(time >= start) & (time < start + YEAR) for start in starts])
+        mask = np.isin(time // YEAR, [first // YEAR for first in firsts])
     return mask
 
 
