@@ -23,7 +23,7 @@ FIRST_WAIT = 1.0
 LONGEST_WAIT = 3700.0
 TIMEOUT = httpx.Timeout(60.0, connect=15.0)
 REDIRECTS = 10
-PASSING_FAULTS = frozenset({408, 429, 500, 502, 503, 504, 520, 521, 522, 523, 524})
+TRANSIENT_STATUSES = frozenset({408, 429, 500, 502, 503, 504, 520, 521, 522, 523, 524})
 
 _certificates = cache(httpx.create_ssl_context)
 
@@ -71,14 +71,14 @@ class Client:
         self._client.close()
 
     def request(
-        self, method: str, url: str, *, retry: Collection[int] = PASSING_FAULTS, **options: Any
+        self, method: str, url: str, *, retry: Collection[int] = TRANSIENT_STATUSES, **options: Any
     ) -> httpx.Response:
         """The answer, read whole, whatever its status. `options` are httpx's: params, json, headers...
 
         Failed connections and the statuses in `retry` are tried again; after the last try a failed
         connection raises BadInput, and a status is returned.
         """
-        return self._persist(lambda: _whole(self._follow(method, url, options)), retry)
+        return self._with_retries(lambda: _whole(self._follow(method, url, options)), retry)
 
     def save(self, method: str, url: str, file: IO[bytes], **options: Any) -> httpx.Response:
         """Like `request`, but the content goes into `file`. If it breaks off for good, a part is there."""
@@ -93,9 +93,9 @@ class Client:
                     file.write(chunk)
             return response
 
-        return self._persist(ask, PASSING_FAULTS)
+        return self._with_retries(ask, TRANSIENT_STATUSES)
 
-    def glance(self, method: str, url: str, **options: Any) -> tuple[httpx.Response, bytes]:
+    def peek(self, method: str, url: str, **options: Any) -> tuple[httpx.Response, bytes]:
         """The status, headers and first bytes of an answer, asked for once."""
         with closing(self._follow(method, url, options)) as response:
             return response, chunks.peek(_content(response))[0]
@@ -113,7 +113,7 @@ class Client:
         if size.isdecimal() and 20 * limits.MEGABYTE < float(size) <= limits.HTTP_ANSWER_BYTES:
             self._notify(f"downloading {limits.in_words(int(size))} from {response.url.host}")
 
-    def _persist(self, ask: Callable[[], httpx.Response], retry: Collection[int]) -> httpx.Response:
+    def _with_retries(self, ask: Callable[[], httpx.Response], retry: Collection[int]) -> httpx.Response:
         for attempt in range(ATTEMPTS - 1):
             pause = FIRST_WAIT * 2**attempt
             try:

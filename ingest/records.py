@@ -22,7 +22,7 @@ LinkKind = Literal["fixes", "fixed_by", "duplicates", "reverts", "cherry_picks",
 
 
 class Person(Struct, frozen=True, kw_only=True):
-    """One sighting of someone. `address` is in lower case, and never a list's or a robot's."""
+    """Someone as one input names them. `address` is in lower case, and never a list's or a robot's."""
 
     login: str | None = None
     name: str | None = None

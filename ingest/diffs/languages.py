@@ -130,7 +130,7 @@ _SIGN = re.compile(rf"\n[ \t]*+(?:{'|'.join(f'({sign})' for sign in _SIGNS.value
 
 
 def of_path(path: str) -> Language | None:
-    """None for prose and data. A file with no ending is taken for a C++ header, as libc++ has them."""
+    """A file's language; None for prose and data. One with no ending is taken for a C++ header, as libc++ has them."""
     name = path.rpartition("/")[2].removesuffix(".in")
     if name == "CMakeLists.txt":
         return CMAKE

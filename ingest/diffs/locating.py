@@ -25,7 +25,10 @@ def _agreed(values: Iterable[_Value]) -> _Value | None:
 
 
 class Locator:
-    """Reviewers cut a quote anywhere, headers and all, so only the patch shows for sure where it ends."""
+    """Finds quoted lines in a patch.
+
+    Reviewers cut a quote anywhere, headers and all, so only the patch shows for sure where it ends.
+    """
 
     def __init__(self, diffs: Iterable[str]) -> None:
         # Of all hunks, each line that is not blank: its words, and its hunk and index there.

@@ -22,7 +22,10 @@ _TIMESTAMP = re.compile(r"\t| {1,8}(?:\((?:revision|working copy|nonexistent)|\d
 
 @dataclass(frozen=True, kw_only=True)
 class Hunk:
-    """`path` is the file's new name, or its old one if it is deleted. `text` starts with the @@ line."""
+    """One hunk of a diff.
+
+    `path` is the file's new name, or its old one if it is deleted. `text` starts with the @@ line.
+    """
 
     path: str | None
     old_path: str | None

@@ -13,7 +13,8 @@ if TYPE_CHECKING:
     from ingest import http
     from ingest.forges.shapes import Fields
 
-Outcome = Item | Failure | Ignored
+# What came of reading one discussion, or one value of a dump.
+ReadResult = Item | Failure | Ignored
 
 
 class KeyParts(NamedTuple):
@@ -79,11 +80,11 @@ class Forge:
         """The reviews that a commit names in other ways than by `review_trailers`, the surest first."""
         return iter(())
 
-    def detect(self, data: bytes, fields: "Fields", location: str) -> list[Outcome]:
+    def detect(self, data: bytes, fields: "Fields", location: str) -> list[ReadResult]:
         """What the saved JSON object `data`, whose top level is `fields`, holds. Empty if it is not this forge's."""
         return []
 
-    def public(self, item: Item) -> Outcome:
+    def public(self, item: Item) -> ReadResult:
         """An item in one of this forge's formats, without what only a project's members may see."""
         return item
 
@@ -96,7 +97,7 @@ class Forge:
         return False
 
     def has_api_at(self, client: "http.Client", url: "httpx.URL") -> bool:
-        """Whether this forge's API answers behind the user's URL. Asked last, by `client.glance`."""
+        """Whether this forge's API answers behind the user's URL. Asked last, by `client.peek`."""
         return False
 
     def read(self, request: Request) -> Iterator[Event]:

@@ -33,7 +33,7 @@ class _Form(msgspec.Struct, forbid_unknown_fields=True, kw_only=True):
     """Unlike a service's answer, this is strict: a misspelt field would be lost in silence."""
 
 
-class _Account(_Form):
+class _JsonAccount(_Form):
     login: str | None = None
     name: str | None = None
     email: str | None = None
@@ -41,35 +41,35 @@ class _Account(_Form):
     host: str | None = None
 
 
-class _Vote(_Form):
+class _JsonVote(_Form):
     label: _Name
     value: Annotated[int, msgspec.Meta(gt=-(2**31), lt=2**31)]
 
 
-class _Revision(_Form):
+class _JsonRevision(_Form):
     number: _Number | None = None
     sha: str | None = None
     created_at: str | None = None
     forced: bool = False
 
 
-class _Commit(_Form):
+class _JsonCommit(_Form):
     sha: str | None = None
     message: str | None = None
     diff: str | None = None
 
 
-class _Link(_Form):
+class _JsonLink(_Form):
     kind: LinkKind
     target: _Name
 
 
-class _Message(_Form):
+class _JsonMessage(_Form):
     body: str | None = None
     id: _Name | _Number | None = None
     parent: _Name | _Number | None = None
     url: str | None = None
-    author: _Account | str | None = None
+    author: _JsonAccount | str | None = None
     created_at: str | None = None
     verdict: Literal["approved", "changes_requested"] | None = None
     path: str | None = None
@@ -83,10 +83,10 @@ class _Message(_Form):
     revision: _Number | None = None
     sha: str | None = None
     hidden: str | None = None
-    votes: tuple[_Vote, ...] | None = None
+    votes: tuple[_JsonVote, ...] | None = None
 
 
-class _Discussion(_Form):
+class _JsonDiscussion(_Form):
     # Not a Literal, which would refuse the 1.0 of a data frame's export.
     reviewkb: Annotated[int, msgspec.Meta(ge=1, le=1)]
     key: _Name
@@ -96,13 +96,13 @@ class _Discussion(_Form):
     title: str | None = None
     body: str | None = None
     url: str | None = None
-    author: _Account | str | None = None
+    author: _JsonAccount | str | None = None
     draft: bool | None = None
     created_at: str | None = None
     updated_at: str | None = None
     state: State | None = None
     closed_at: str | None = None
-    closed_by: _Account | str | None = None
+    closed_by: _JsonAccount | str | None = None
     base_branch: str | None = None
     merge_commit: str | None = None
     labels: tuple[str, ...] | None = None
@@ -112,16 +112,16 @@ class _Discussion(_Form):
     change_id: str | None = None
     platform_id: _Name | int | None = None
     repository_id: _Name | int | None = None
-    revisions: tuple[_Revision, ...] | None = None
-    commits: tuple[_Commit, ...] | None = None
-    links: tuple[_Link, ...] | None = None
+    revisions: tuple[_JsonRevision, ...] | None = None
+    commits: tuple[_JsonCommit, ...] | None = None
+    links: tuple[_JsonLink, ...] | None = None
     markdown: bool = True
     complete: bool = False
-    messages: tuple[_Message, ...] | None = None
+    messages: tuple[_JsonMessage, ...] | None = None
 
 
 def parse(data: bytes) -> list[Discussion]:
-    form = decode(data, _Discussion)
+    form = decode(data, _JsonDiscussion)
     key = one_line(form.key)
     record = Discussion(
         kind=form.kind,
@@ -157,21 +157,21 @@ def parse(data: bytes) -> list[Discussion]:
     return [record]
 
 
-def _revision(given: _Revision, number: int) -> Revision:
+def _revision(given: _JsonRevision, number: int) -> Revision:
     created_at = _time(given.created_at, f"revisions[{number}].created_at")
     return Revision(number=given.number, sha=one_line(given.sha), created_at=created_at, forced=given.forced)
 
 
-def _description(form: _Discussion) -> list[Message]:
+def _description(form: _JsonDiscussion) -> list[Message]:
     if form.body is None:
         return []
-    message = _Message(
+    message = _JsonMessage(
         body=form.body, url=form.url, author=form.author, created_at=form.created_at, association=form.association
     )
     return [replace(_message(form, message, "", one_line(form.url or form.key), None), kind="description")]
 
 
-def _messages(form: _Discussion) -> list[Message]:
+def _messages(form: _JsonDiscussion) -> list[Message]:
     given, refs = form.messages or (), _refs(form)
     by_id: dict[str, str | None] = {}
     for number, message in enumerate(given):
@@ -188,7 +188,7 @@ def _messages(form: _Discussion) -> list[Message]:
     return messages
 
 
-def _refs(form: _Discussion) -> list[str | None]:
+def _refs(form: _JsonDiscussion) -> list[str | None]:
     """Each message's ref: its URL, unless that is the discussion's or an earlier message's; else by its id."""
     taken = {None, one_line(form.url)}
     refs = []
@@ -199,7 +199,7 @@ def _refs(form: _Discussion) -> list[str | None]:
     return refs
 
 
-def _message(form: _Discussion, message: _Message, place: str, ref: str | None, parent: str | None) -> Message:
+def _message(form: _JsonDiscussion, message: _JsonMessage, place: str, ref: str | None, parent: str | None) -> Message:
     body = clean(message.body)
     code = building.code(message.path, message.line, message.hunk, message.side)
     plain = (Remark(text=body.strip(), code=code),) if body.strip() else ()
@@ -226,8 +226,8 @@ def _message(form: _Discussion, message: _Message, place: str, ref: str | None, 
     )
 
 
-def _person(account: _Account | str | None) -> Person | None:
-    if not isinstance(account, _Account):
+def _person(account: _JsonAccount | str | None) -> Person | None:
+    if not isinstance(account, _JsonAccount):
         return person(account)
     known = person(account.login, account.name, is_bot=account.bot)
     if known and (host := one_line(account.host)):

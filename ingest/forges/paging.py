@@ -11,15 +11,15 @@ from ingest.forges import sync
 from ingest.items import BadInput
 
 
-class Listed(NamedTuple):
+class TimedEntries(NamedTuple):
     """One answer of the service: each entry with the time that it is sorted by, latest first."""
 
-    entries: list[tuple[str, sync.Entry]]
+    entries: list[tuple[str, sync.ListEntry]]
     has_more: bool
     total: int | None = None
 
 
-def page(after: str | None, answers: Callable[[datetime | None], Iterator[Listed]]) -> sync.Page:
+def page(after: str | None, answers: Callable[[datetime | None], Iterator[TimedEntries]]) -> sync.ListPage:
     """The page at this position. `answers` gives the service's successive pages of what is no later than a time.
 
     A position is a second and the numbers already seen in it, since any number of entries may share one.
@@ -35,7 +35,7 @@ def page(after: str | None, answers: Callable[[datetime | None], Iterator[Listed
                 second, seen = at, [*(seen if at == second else ()), entry.number]
                 entries.append(replace(entry, after=msgspec.json.encode([second, seen]).decode()))
         if entries or not answer.has_more:
-            return sync.Page(entries, entries[-1].after if answer.has_more else None, answer.total)
+            return sync.ListPage(entries, entries[-1].after if answer.has_more else None, answer.total)
         if answer.entries == earlier:
             break
         earlier = answer.entries

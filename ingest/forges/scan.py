@@ -84,12 +84,12 @@ class _Scanner:
         line = self.line
         if not self.searched:
             self.rescans = 0
-        outcome, end = self._find_end()
-        if outcome == "whole":
+        result, end = self._find_end()
+        if result == "whole":
             data = bytes(self.buffer[:end])
             self._drop(end)
             return Value(line, number, data)
-        if outcome == "large":
+        if result == "large":
             self._drop(end)
             return Value(line, number, fault=f"a JSON value is over the limit of {ITEM_BYTES // MEGABYTE} MB")
         self.searched = max(self.searched, end)

@@ -9,7 +9,7 @@ from itertools import chain, islice
 from typing import BinaryIO
 
 from ingest.forges import scan
-from ingest.forges.base import Outcome
+from ingest.forges.base import ReadResult
 from ingest.forges.shapes import Fields, decode
 from ingest.forges.sniff import sniff
 from ingest.items import BadInput, Event, Failure, Ignored, Item
@@ -55,7 +55,7 @@ def items(stream: BinaryIO, location: str) -> Iterator[Event]:
         yield event if count == 1 else replace(event, cause=f"{event.cause} ({count:,} of them)")
 
 
-def _events(stream: BinaryIO, location: str) -> Iterator[Outcome]:
+def _events(stream: BinaryIO, location: str) -> Iterator[ReadResult]:
     head = stream.read(_HEAD_BYTES)
     # Most dumps have one object a file, and for those no search for its end is needed.
     if fields := _whole_object(head):
@@ -104,7 +104,7 @@ def _described(fields: Fields) -> str:
     return f"an object with {names}{', ...' if len(fields) > _SHOWN_KEYS else ''}" if fields else "an empty object"
 
 
-def _sniffed(data: bytes, location: str, fields: Fields | None = None) -> list[Outcome]:
+def _sniffed(data: bytes, location: str, fields: Fields | None = None) -> list[ReadResult]:
     try:
         fields = fields or decode(data, Fields)
         return sniff(data, fields, location) or [Ignored(location, f"{UNKNOWN}: {_described(fields)}")]

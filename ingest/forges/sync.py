@@ -11,7 +11,7 @@ from functools import partial
 
 import msgspec
 
-from ingest.forges.base import Outcome
+from ingest.forges.base import ReadResult
 from ingest.items import Checkpoint, Event, Failure, Progress, Request
 from ingest.text import times
 
@@ -20,7 +20,7 @@ _OVERLAP = timedelta(minutes=10)
 
 
 @dataclass(frozen=True)
-class Entry:
+class ListEntry:
     """One discussion in a list. `updated_at` is in the records' form of time."""
 
     number: int
@@ -32,10 +32,10 @@ class Entry:
 
 
 @dataclass(frozen=True)
-class Page:
+class ListPage:
     """`next` is the position of the next page, and None on the last. `total` counts the whole list."""
 
-    entries: list[Entry]
+    entries: list[ListEntry]
     next: str | None
     total: int | None = None
 
@@ -47,14 +47,14 @@ class Listing(ABC):
     unit: str
 
     @abstractmethod
-    def page(self, after: str | None, *, by_creation: bool) -> Page:
+    def page(self, after: str | None, *, by_creation: bool) -> ListPage:
         """The page at this position, or the first; the last updated first.
 
         With `by_creation` the last created should be first if the service can, as that order does not shift.
         """
 
     @abstractmethod
-    def fetch(self, numbers: Sequence[int]) -> Iterator[dict[int, list[Outcome]]]:
+    def fetch(self, numbers: Sequence[int]) -> Iterator[dict[int, list[ReadResult]]]:
         """What became of each, in order, a call's worth at a time. One with a Failure is tried at each sync."""
 
     def count(self, since: str) -> int | None:
@@ -128,12 +128,12 @@ class _Follower:
         yield from self._walk(state.walk, top if state.walk.floor else None, met)
         yield from self._unlisted() if is_first_run else self._catch_up(failed_before, met)
 
-    def _plan(self, top: Page) -> Walk:
+    def _plan(self, top: ListPage) -> Walk:
         changes = {str(entry.number): entry.updated_at for entry in top.entries}
         latest = max(changes.values(), default=None)
         # One that has only just changed may change again under the same time: GitLab moves it once a minute at most.
-        settled = times.utc(datetime.now(UTC) - _OVERLAP) or ""
-        recent = {number: at for number, at in changes.items() if (_before(latest) or "") <= at < settled}
+        stable_before = times.utc(datetime.now(UTC) - _OVERLAP) or ""
+        recent = {number: at for number, at in changes.items() if (_before(latest) or "") <= at < stable_before}
         self.state.edits_until = self.state.edits_until or latest
         before = _before(self.state.mark.latest) if self.state.mark else None
         floor = max(filter(None, [before, self.since]), default=None)
@@ -145,7 +145,7 @@ class _Follower:
             total = self.listing.count(floor)
         return Walk(Watermark(latest, recent), floor, total)
 
-    def _walk(self, walk: Walk, page: Page | None, met: set[int]) -> Iterator[Event]:
+    def _walk(self, walk: Walk, page: ListPage | None, met: set[int]) -> Iterator[Event]:
         yield self._progress(walk)
         while True:
             page = page or self.listing.page(walk.after, by_creation=walk.floor is None)
@@ -159,7 +159,7 @@ class _Follower:
         yield Progress(walk.done, walk.done, self.listing.unit)
         yield self.checkpoint()
 
-    def _take(self, walk: Walk, entries: list[Entry], met: set[int]) -> Iterator[Event]:
+    def _take(self, walk: Walk, entries: list[ListEntry], met: set[int]) -> Iterator[Event]:
         """Fetches what is wanted of one page of the list, with a checkpoint after each call."""
         known = self.state.mark.recent if self.state.mark else {}
         changed = [each for each in entries if known.get(str(each.number)) != each.updated_at]
@@ -167,8 +167,8 @@ class _Follower:
         self.listed.update(each.number for each in entries)
         places = {each.number: (count, each.after) for count, each in enumerate(entries, walk.done + 1)}
         end = walk.done + len(entries)
-        for numbers, outcomes in self._fetch([each.number for each in changed if each.is_wanted]):
-            yield from outcomes
+        for numbers, results in self._fetch([each.number for each in changed if each.is_wanted]):
+            yield from results
             walk.done, after = places[numbers[-1]]
             walk.after = after or walk.after
             yield self.checkpoint()
@@ -180,8 +180,8 @@ class _Follower:
         """Fetches what failed last time, and what was edited without moving up the list."""
         since = self.state.edits_until
         edited, until = self.listing.edited(since) if since else (set(), None)
-        for _, outcomes in self._fetch(sorted({*failed_before, *edited} - met, reverse=True)):
-            yield from outcomes
+        for _, results in self._fetch(sorted({*failed_before, *edited} - met, reverse=True)):
+            yield from results
             yield self.checkpoint()
         self.state.edits_until = until
         yield self.checkpoint()
@@ -190,15 +190,15 @@ class _Follower:
         """Asks for each stored one that the whole list lacked, since no service announces a deletion."""
         # With an empty list, it is rather the tracker that was turned off, and the file may be all that is left of it.
         missing = set(self.stored()) - self.listed if self.listed else ()
-        for _, outcomes in self._fetch(sorted(missing, reverse=True)):
-            yield from outcomes
+        for _, results in self._fetch(sorted(missing, reverse=True)):
+            yield from results
             yield self.checkpoint()
 
-    def _fetch(self, numbers: Sequence[int]) -> Iterator[tuple[list[int], list[Outcome]]]:
+    def _fetch(self, numbers: Sequence[int]) -> Iterator[tuple[list[int], list[ReadResult]]]:
         for batch in self.listing.fetch(numbers):
-            failed = [number for number, outcomes in batch.items() if any(isinstance(o, Failure) for o in outcomes)]
+            failed = [number for number, results in batch.items() if any(isinstance(o, Failure) for o in results)]
             self.state.failed = [number for number in self.state.failed if number not in batch] + failed
-            yield list(batch), [outcome for outcomes in batch.values() for outcome in outcomes]
+            yield list(batch), [result for results in batch.values() for result in results]
 
     def _progress(self, walk: Walk) -> Progress:
         return Progress(walk.done, walk.total and max(walk.total, walk.done), self.listing.unit)

@@ -38,6 +38,6 @@ def _is_thread(page: SavedPage) -> bool:
     if "From" not in page.preamble and "\n>" not in page.preamble:
         return False
     found = blocks.read(page.preamble.split("\n"))
-    signs = sum(block.kind == "footer" or bool(block.head and block.head.day) for block in found)
+    hints = sum(block.kind == "footer" or bool(block.head and block.head.day) for block in found)
     titled = bool(_MAIL_TITLE.match(page.title or ""))
-    return any(block.head for block in found) and signs + titled >= 2
+    return any(block.head for block in found) and hints + titled >= 2

@@ -64,7 +64,7 @@ class SavedPage(Struct, frozen=True):
 
 
 def _tidied(text: str) -> str:
-    """Without what copying from a browser adds: no-break spaces, and spaces at the ends of lines."""
+    """The text without what copying from a browser adds: no-break spaces, and spaces at the ends of lines."""
     return without_trailing_spaces(text.replace("\xa0", " ").strip()) + "\n"
 
 
@@ -107,7 +107,7 @@ def _label(line: str) -> str | None:
 
 
 def _is_sender(label: str, *, relayed: bool) -> bool:
-    """As against words in brackets within a mail. Robots always write "via", and people a full name."""
+    """Whether words in brackets name a sender. Robots always write "via", and people a full name."""
     return _is_via(label) or (" " in label and not relayed)
 
 

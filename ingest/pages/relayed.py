@@ -13,7 +13,7 @@ def mail_of(section: Section) -> Mail:
 
 
 def read(section: Section) -> Discussion | None:
-    """None if no robot wrote this."""
+    """The records in a robot's notice; None if no robot wrote it."""
     record = relays.parse(mail_of(section), Envelope())
     return replace(record, envelope=None) if record else None
 

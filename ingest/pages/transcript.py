@@ -73,7 +73,7 @@ def _identified(page: SavedPage) -> tuple[Discussion, str | None]:
 def _with_repeats_quoted(
     section: Section, sections: tuple[Section, ...], seen: TextIndex[int]
 ) -> tuple[str, int | None]:
-    """Copying a page loses the bar beside a quote. Gives the text with ">" put back, and who is quoted."""
+    """The text with the ">" put back that copying a page loses, and who is quoted."""
     lines = section.text.split("\n")
     sources = [
         source if source is not None and sections[source].label != section.label else None

@@ -29,7 +29,7 @@ _LITTER = re.compile(r"(?:^|/)(?:\.git/|__MACOSX/|\._[^/]*$)")
 
 
 @dataclass(frozen=True)
-class _Place:
+class _FileContext:
     location: str
     # Whether the user asked for this very file, as opposed to a folder or archive that holds it.
     named: bool
@@ -41,7 +41,7 @@ class _Place:
 def events(data: Chunks, location: str, *, named: bool = True) -> Iterator[Event]:
     """The items of one file. Raises BadInput for a fault of the whole file, after all that precedes it."""
     expansion = archives.Expansion(8 * limits.EXPANSION_FREE_BYTES)
-    return _unpacked(expansion.feed(data), _Place(location, named, expansion))
+    return _unpacked(expansion.feed(data), _FileContext(location, named, expansion))
 
 
 def guarded(found: Iterator[Event], location: str) -> Iterator[Event]:
@@ -52,7 +52,7 @@ def guarded(found: Iterator[Event], location: str) -> Iterator[Event]:
         yield Failure(location, str(error))
 
 
-def _unpacked(data: Chunks, place: _Place) -> Iterator[Event]:
+def _unpacked(data: Chunks, place: _FileContext) -> Iterator[Event]:
     head, data = chunks.peek(data)
     kind = detect.container(head)
     if kind is None:
@@ -68,17 +68,17 @@ def _unpacked(data: Chunks, place: _Place) -> Iterator[Event]:
         yield from _members(archives.members(kind, data), place)
 
 
-def _members(members: Iterator[tuple[str, Chunks]], place: _Place) -> Iterator[Event]:
+def _members(members: Iterator[tuple[str, Chunks]], place: _FileContext) -> Iterator[Event]:
     inner = None
     for name, content in members:
         if not _LITTER.search(name):
-            inner = _Place(f"{place.location}/{name}", False, place.expansion, place.depth + 1)
+            inner = _FileContext(f"{place.location}/{name}", False, place.expansion, place.depth + 1)
             yield from guarded(_unpacked(place.expansion.check(content), inner), inner.location)
     if inner is None:
         yield _unreadable(place, "the archive holds no files")
 
 
-def _split(head: bytes, data: Chunks, place: _Place) -> Iterator[Event]:
+def _split(head: bytes, data: Chunks, place: _FileContext) -> Iterator[Event]:
     start = head
     head, data = chunks.peek(chunks.as_utf8(data, head))
     head, data = chunks.peek(chunks.without_leading_space(chunks.with_newlines(data, head)))
@@ -99,14 +99,14 @@ def _split(head: bytes, data: Chunks, place: _Place) -> Iterator[Event]:
         )
 
 
-def _is_headless_mbox(kind: str | None, head: bytes, place: _Place) -> bool:
+def _is_headless_mbox(kind: str | None, head: bytes, place: _FileContext) -> bool:
     """An mbox whose start was lost. A single mail, or a document in a folder, may only be showing one."""
     if _MBOX_NAME.search(place.location):
         return kind in (None, "page", "mail") and mbox.holds_separator(head)
     return place.named and kind in (None, "page") and mbox.holds_separator(head)
 
 
-def _json(data: Chunks, place: _Place) -> Iterator[Event]:
+def _json(data: Chunks, place: _FileContext) -> Iterator[Event]:
     from ingest.forges import split
 
     with chunks.as_file(data) as file:
@@ -117,7 +117,7 @@ def _json(data: Chunks, place: _Place) -> Iterator[Event]:
                 yield event
 
 
-def _unreadable(place: _Place, cause: str) -> Event:
+def _unreadable(place: _FileContext, cause: str) -> Event:
     expected = place.named or _INPUT_NAME.search(place.location)
     if expected:
         return Failure(place.location, cause)

@@ -59,7 +59,7 @@ _TEXTS: dict[str, Callable[[bytes], bool]] = {
 
 
 def container(head: bytes) -> str | None:
-    """`sqlite`, or how the file is packed; None for any other."""
+    """How the file is packed, or `sqlite`; None for any other file."""
     return "sqlite" if head.startswith(b"SQLite format 3\0") else archives.kind_of(head)
 
 

@@ -60,7 +60,7 @@ class Download:
 def fetch(
     client: http.Client, url: str, stamp: Stamp | None = None, method: str = "GET", **options: Any
 ) -> Iterator[Download]:
-    """Asks for the file only if it has changed since `stamp`."""
+    """Download a file, unless it is unchanged since `stamp`."""
     stamp = stamp or {}
     headers = {ask: stamp[given] for given, ask in _VALIDATORS.items() if given in stamp}
     with tempfile.SpooledTemporaryFile(8 * limits.MEGABYTE) as file:
@@ -122,7 +122,7 @@ class Parts:
         """The mails of one part. Returns whether it need not be asked for again."""
         refuse_web_page(download)
         response = download.response
-        self._faults = self._faults + 1 if response.status_code in http.PASSING_FAULTS else 0
+        self._faults = self._faults + 1 if response.status_code in http.TRANSIENT_STATUSES else 0
         if response.status_code in (401, 429) or self._faults >= _FAULTS_IN_A_ROW:
             raise BadInput(http.refusal(response))
         if not (response.is_success or download.unchanged):

@@ -19,7 +19,7 @@ _JOURNALS = ("-wal", "-shm", "-journal")
 
 
 @dataclass(frozen=True)
-class _File:
+class _FoundFile:
     path: Path
     size: int
 
@@ -65,7 +65,9 @@ def read(request: Request) -> Iterator[Event]:
         yield from _read_folder(path, bookmarks)
     else:
         # A pipe that is named, as by `<(command)`, is meant to be read.
-        yield from _read_file(_File(path, status.st_size), _ByteCounter(status.st_size or None), bookmarks, named=True)
+        yield from _read_file(
+            _FoundFile(path, status.st_size), _ByteCounter(status.st_size or None), bookmarks, named=True
+        )
     # A mail that was outside a topic or path is wanted after all if a later one brings its thread within it.
     if bookmarks.cursor and not request.wants:
         yield Checkpoint(bookmarks.cursor)
@@ -75,9 +77,9 @@ def _read_folder(folder: Path, bookmarks: Bookmarks) -> Iterator[Event]:
     entries = list(_walk(folder))
     if not entries:
         raise BadInput("the folder holds no files")
-    counter = _ByteCounter(sum(entry.size for entry in entries if isinstance(entry, _File)))
+    counter = _ByteCounter(sum(entry.size for entry in entries if isinstance(entry, _FoundFile)))
     for entry in entries:
-        if isinstance(entry, _File):
+        if isinstance(entry, _FoundFile):
             yield from _read_file(entry, counter, bookmarks, named=False)
         elif isinstance(entry, git_inbox.Inbox):
             yield from content.guarded(entry.read(), _location(entry.path))
@@ -85,7 +87,7 @@ def _read_folder(folder: Path, bookmarks: Bookmarks) -> Iterator[Event]:
             yield entry
 
 
-def _read_file(file: _File, counter: _ByteCounter, bookmarks: Bookmarks, named: bool) -> Iterator[Event]:
+def _read_file(file: _FoundFile, counter: _ByteCounter, bookmarks: Bookmarks, named: bool) -> Iterator[Event]:
     location, end = _location(file.path), counter.done + file.size
     if _is_open_database(file.path):
         yield (Failure if named else Ignored)(location, content.DATABASE)
@@ -103,11 +105,11 @@ def _read_file(file: _File, counter: _ByteCounter, bookmarks: Bookmarks, named: 
 
 
 def _is_open_database(path: Path) -> bool:
-    """Told without opening it: closing any handle of a file drops all of this process's locks on it."""
+    """Whether this is the database in use, told without opening it, since closing a file drops its locks."""
     return path.name.endswith(_JOURNALS) or os.path.exists(f"{os.path.realpath(path)}-wal")
 
 
-def _walk(root: Path) -> Iterator[_File | git_inbox.Inbox | Failure | Ignored]:
+def _walk(root: Path) -> Iterator[_FoundFile | git_inbox.Inbox | Failure | Ignored]:
     """Everything under `root` in order of name. Links are followed, but no folder is entered twice."""
     entered: set[str] = set()
     waiting = [root]
@@ -117,7 +119,7 @@ def _walk(root: Path) -> Iterator[_File | git_inbox.Inbox | Failure | Ignored]:
             status = path.stat()
             if stat.S_ISREG(status.st_mode):
                 if not path.name.startswith("._"):
-                    yield _File(path, status.st_size)
+                    yield _FoundFile(path, status.st_size)
             elif not stat.S_ISDIR(status.st_mode):
                 yield Ignored(_location(path), "not a regular file")
             elif (real := os.path.realpath(path)) not in entered:

@@ -72,7 +72,7 @@ def _version(repository: Path) -> int | None:
 
 
 def _tip(repository: Path) -> str:
-    """public-inbox commits to master, whatever branch HEAD names."""
+    """The latest commit on master. public-inbox commits to master, whatever branch HEAD names."""
     with _git(repository, "rev-parse", "-q", "--verify", "refs/heads/master", check=False) as (_, answer):
         return answer.read().strip().decode() or "HEAD"
 

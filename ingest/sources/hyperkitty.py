@@ -102,9 +102,9 @@ class _Export:
         return periods.month_before(end)
 
     def _has_mail_before(self, end: date) -> bool | None:
-        """None if the server does not tell."""
+        """Whether the list has earlier mail; None if the server does not tell."""
         try:
-            response, start = self._client.glance("GET", self._url, params=_dates((periods.BEGINNING, end)))
+            response, start = self._client.peek("GET", self._url, params=_dates((periods.BEGINNING, end)))
             return bool(zlib.decompressobj(31).decompress(start, 99).strip()) if response.is_success else None
         except (BadInput, zlib.error):
             return None

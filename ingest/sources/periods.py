@@ -85,7 +85,7 @@ class Reading:
         yield self._checkpoint()
 
     def _catch_up(self, checked: date) -> Iterator[Event]:
-        """Oldest first, so that an interruption leaves no gap."""
+        """Read the periods since the last sync, oldest first, so that an interruption leaves no gap."""
         recent = max(checked - _OVERLAP, self._first)
         # The archive may lag behind the clock by any time, so the first span goes back to its last mail.
         start = max(min(recent, self._newest or self._reached), self._first)

@@ -27,7 +27,7 @@ _ARTICLE_PATH = re.compile(rf"(?P<list>.*/)(?:{_VOLUME})/\d+\.html")
 _LINK = re.compile(r"""href=["']?(?:[^"'<>\s]{0,200}/)?([\w-]{4,40})\.txt(?:\.gz)?["']?>([^<]{0,80})""", re.I)
 _EMPTY_INDEX = "Currently, there are no archives"
 # For how long after its end a volume may still get mail that was held for moderation.
-_SETTLING = timedelta(days=7)
+_LATE_MAIL = timedelta(days=7)
 
 
 def is_volume(url: httpx.URL) -> bool:
@@ -55,7 +55,7 @@ def read_volume(request: Request) -> Iterator[Event]:
 
 
 def read_list(request: Request, client: http.Client, index: downloads.Download) -> Iterator[Event]:
-    """Newest first. The cursor holds the size that the index gave for each volume when it was read."""
+    """Read a list's volumes, newest first. The cursor holds the size that the index gave for each when it was read."""
     url = index.response.url
     folder = url.join(".") if url.path.endswith(("/", ".html")) else url.copy_with(path=url.path + "/")
     sizes = _volumes(decoding.decode(index.head(limits.ITEM_BYTES)))
@@ -100,7 +100,7 @@ def _growing(names: list[str]) -> set[str]:
     """Volumes that may get more mail. A wrong date in one mail makes a volume far in the future."""
     today = periods.today()
     past = [name for name in names if _end(name) <= today]
-    current = {name for name in names if today - _SETTLING < _end(name) <= today + timedelta(days=367)}
+    current = {name for name in names if today - _LATE_MAIL < _end(name) <= today + timedelta(days=367)}
     return current or set(past[:1])
 
 

@@ -41,7 +41,7 @@ def is_front_page(page: bytes) -> bool:
 
 
 def answers_at(client: http.Client, url: httpx.URL) -> bool:
-    response, start = client.glance("POST", _root(url), params={"q": "", "x": "m"})
+    response, start = client.peek("POST", _root(url), params={"q": "", "x": "m"})
     return response.is_success and start.startswith(b"\x1f\x8b")
 
 

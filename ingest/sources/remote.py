@@ -112,7 +112,7 @@ def _names_file(url: httpx.URL) -> bool:
 def _by_asking(client: http.Client, url: httpx.URL, answer: httpx.Response) -> str | None:
     """The service whose API answers there. A front page may be hidden from scripts while its API is open."""
     # A repository's name may look like a file's.
-    if answer.status_code in http.PASSING_FAULTS or (_names_file(url) and url.path.count("/") != 2):
+    if answer.status_code in http.TRANSIENT_STATUSES or (_names_file(url) and url.path.count("/") != 2):
         return None
     questions = {forge.name: forge.has_api_at for forge in FORGES} | {_PUBLIC_INBOX: public_inbox.answers_at}
     try:

@@ -80,7 +80,7 @@ def _reading(kind: str) -> Iterator[None]:
 
 
 def _unxz(file: IO[bytes]) -> Chunks:
-    """`lzma.open` takes no limit on memory."""
+    """Decompress xz within a limit on memory, which `lzma.open` does not take."""
     packed = b""
     while packed := packed or file.read(chunks.SIZE):
         # Streams may be padded and joined.

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from types import MappingProxyType
 from typing import TYPE_CHECKING
 
-from ingest.forges.base import Forge, KeyParts, Outcome
+from ingest.forges.base import Forge, KeyParts, ReadResult
 from ingest.items import Event, Ignored, Item, Request
 
 if TYPE_CHECKING:
@@ -32,7 +32,7 @@ class Discourse(Forge):
         found = _TOPIC.match(path)
         return f"{host}/t/{int(found[1])}" if found else None
 
-    def detect(self, data: bytes, fields: "Fields", location: str) -> list[Outcome]:
+    def detect(self, data: bytes, fields: "Fields", location: str) -> list[ReadResult]:
         if "post_stream" in fields or ("topic_id" in fields and "post_number" in fields):
             return [Item(format="discourse", data=data, location=location)]
         if "topic_list" in fields:
@@ -54,7 +54,7 @@ class Discourse(Forge):
 
     def has_api_at(self, client: "http.Client", url: "httpx.URL") -> bool:
         root = url.path.rstrip("/").removesuffix("/latest")
-        return b'"topic_list"' in client.glance("GET", str(url.copy_with(path=f"{root}/latest.json", query=None)))[1]
+        return b'"topic_list"' in client.peek("GET", str(url.copy_with(path=f"{root}/latest.json", query=None)))[1]
 
     def read(self, request: Request) -> Iterator[Event]:
         from ingest.forges.discourse import client

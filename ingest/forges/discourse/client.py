@@ -85,10 +85,10 @@ def read(request: Request) -> Iterator[Event]:
         else:
             category = int(source["category"]) if source["category"] else None
             total = None if source["list"] and category is None else site.count(category)
-            yield from _Reader(site, source["list"], request).read(total)
+            yield from _ForumFollower(site, source["list"], request).read(total)
 
 
-class _Reader:
+class _ForumFollower:
     def __init__(self, site: Site, section: str | None, request: Request) -> None:
         self._site = site
         # A category's own address shows its default view, which need not be in order of activity.

@@ -106,7 +106,7 @@ def parse(data: bytes) -> list[Discussion]:
 
 
 def tag_names(tags: list[Tag | str | None] | None) -> list[str]:
-    """Older versions give a tag as its name, newer ones as an object."""
+    """The names of tags, which older versions give as strings and newer ones as objects."""
     return present(tag if isinstance(tag, str) else tag.name for tag in present(tags))
 
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from types import MappingProxyType
 from typing import TYPE_CHECKING
 
-from ingest.forges.base import Forge, KeyParts, Outcome, ReviewMention
+from ingest.forges.base import Forge, KeyParts, ReadResult, ReviewMention
 from ingest.forges.gerrit import keys
 from ingest.items import Event, Ignored, Item, Request
 
@@ -41,18 +41,18 @@ class Gerrit(Forge):
         for change_id in _CHANGE_ID.findall(message)[-1:]:
             yield ReviewMention(f"Change-Id: {change_id}", change_id=change_id)
 
-    def detect(self, data: bytes, fields: "Fields", location: str) -> list[Outcome]:
+    def detect(self, data: bytes, fields: "Fields", location: str) -> list[ReadResult]:
         from ingest.forges.gerrit.detection import detect
 
         return detect(data, fields, location)
 
-    def public(self, item: Item) -> Outcome:
+    def public(self, item: Item) -> ReadResult:
         from ingest.forges.gerrit.detection import is_private
 
         return Ignored(item.location, keys.PRIVATE) if is_private(item.data) else item
 
     def owns_url(self, url: "httpx.URL") -> bool:
-        return keys.place(str(url)) is not None
+        return keys.target(str(url)) is not None
 
     def sent(self, response: "httpx.Response", head: bytes) -> bool:
         return _PAGE_MARK.search(head) is not None

@@ -10,7 +10,7 @@ from msgspec.structs import replace
 
 from ingest import http
 from ingest.forges import paging, sync
-from ingest.forges.base import Outcome
+from ingest.forges.base import ReadResult
 from ingest.forges.gerrit import keys, parser
 from ingest.forges.gerrit.detection import is_private
 from ingest.forges.gerrit.server import Server, authorization, credentials, find_root
@@ -27,29 +27,29 @@ _EXPECTED = "give the URL of a change, or of a project as in {}/q/project:NAME"
 
 
 def read(request: Request) -> Iterator[Event]:
-    place = _place(request)
-    login = credentials(place.root)
+    target = _target(request)
+    login = credentials(target.root)
     with http.Client(request.notify, authorization(login)) as client:
-        changes = _Changes(Server(client, place.root, login and login[1]), place.project, request)
-        if place.number:
-            yield changes.one(place.number)
+        changes = _Changes(Server(client, target.root, login and login[1]), target.project, request)
+        if target.number:
+            yield changes.one(target.number)
             yield Checkpoint({})
         else:
             yield from sync.follow(request, changes)
 
 
-def _place(request: Request) -> keys.Place:
+def _target(request: Request) -> keys.Target:
     # The server's URL goes into every link, so it must not hold a password.
     source = re.sub(r"(?<=://)[^/]*@", "", request.source, count=1)
-    place = keys.place(source) or _short_place(httpx.URL(source), request)
-    if place.query is None:
-        return place
-    if not (found := _PROJECT_QUERY.fullmatch(place.query)):
-        raise BadInput(f"this is a filtered list: {_EXPECTED.format(place.root)}, and narrow it by --topic or --since")
-    return keys.Place(place.root, unquote(found[1]))
+    target = keys.target(source) or _short_target(httpx.URL(source), request)
+    if target.query is None:
+        return target
+    if not (found := _PROJECT_QUERY.fullmatch(target.query)):
+        raise BadInput(f"this is a filtered list: {_EXPECTED.format(target.root)}, and narrow it by --topic or --since")
+    return keys.Target(target.root, unquote(found[1]))
 
 
-def _short_place(url: httpx.URL, request: Request) -> keys.Place:
+def _short_target(url: httpx.URL, request: Request) -> keys.Target:
     """What a change's short URL names, or the URL that a project is cloned from."""
     with http.Client(request.notify) as client:
         root = find_root(client, url)
@@ -57,13 +57,13 @@ def _short_place(url: httpx.URL, request: Request) -> keys.Place:
         raise BadInput(f"Gerrit's API does not answer there without a login: {_EXPECTED.format('https://HOST')}")
     rest = url.path.removeprefix(httpx.URL(root).path.rstrip("/")).strip("/")
     if found := re.fullmatch(r"(?:c/)?(\d{1,9})(?:/\d++)?", rest):
-        return keys.Place(root, number=int(found[1]))
+        return keys.Target(root, number=int(found[1]))
     if not rest or rest.startswith(("q/", "dashboard/")):
         raise BadInput(_EXPECTED.format(root))
-    return keys.Place(root, re.sub(r"^(?:a/|p/|plugins/gitiles/)|\.git$", "", rest))
+    return keys.Target(root, re.sub(r"^(?:a/|p/|plugins/gitiles/)|\.git$", "", rest))
 
 
-class _Missing(BadInput):
+class _NoSuchChange(BadInput):
     """There is no such change, or it may not be seen."""
 
 
@@ -76,15 +76,15 @@ class _Changes(sync.Listing):
         self._request = request
         self._has_context = True
 
-    def page(self, after: str | None, *, by_creation: bool) -> sync.Page:
+    def page(self, after: str | None, *, by_creation: bool) -> sync.ListPage:
         page = paging.page(after, self._lists)
         if not (after or page.entries):
             self._check_project()
         return page
 
-    def fetch(self, numbers: Sequence[int]) -> Iterator[dict[int, list[Outcome]]]:
+    def fetch(self, numbers: Sequence[int]) -> Iterator[dict[int, list[ReadResult]]]:
         for number in numbers:
-            yield {number: [self._outcome(number)]}
+            yield {number: [self._result(number)]}
 
     def _change(self, number: int) -> tuple[str, Change]:
         """A change without its comments, after the path that it is at."""
@@ -97,9 +97,9 @@ class _Changes(sync.Listing):
                 if error.status != 404:
                     raise
                 missing = error
-        raise _Missing(str(missing))
+        raise _NoSuchChange(str(missing))
 
-    def one(self, number: int) -> Outcome:
+    def one(self, number: int) -> ReadResult:
         path, change = self._change(number)
         comments = {} if change.total_comment_count == 0 else self._comments(f"{path}/comments")
         # The count includes those of robots, which are kept apart.
@@ -111,10 +111,10 @@ class _Changes(sync.Listing):
         is_hidden = is_private(item.data) and not self._request.internal
         return Withdrawn(item.location, keys.PRIVATE, number=number) if is_hidden else item
 
-    def _outcome(self, number: int) -> Outcome:
+    def _result(self, number: int) -> ReadResult:
         try:
             return self.one(number)
-        except _Missing:
+        except _NoSuchChange:
             return Withdrawn(self._location(number), "no longer on Gerrit", number=number)
         except (http.Refused, http.Interrupted) as error:
             # If even this fails, the fault is the server's and ends the run.
@@ -141,7 +141,7 @@ class _Changes(sync.Listing):
                 raise
             return {}
 
-    def _lists(self, until: datetime | None) -> Iterator[paging.Listed]:
+    def _lists(self, until: datetime | None) -> Iterator[paging.TimedEntries]:
         name = f'"{self._project}"' if re.search(r"[^\w./-]", self._project or "") else self._project
         query = f"project:{name}" + (f' before:"{until:%Y-%m-%d %H:%M:%S} +0000"' if until else "")
         options = {"o": ["CURRENT_REVISION", "CURRENT_FILES"]} if self._request.wants else {}
@@ -150,11 +150,11 @@ class _Changes(sync.Listing):
             params = {"q": query, "n": _PAGE, **options, **({"S": skipped} if skipped else {})}
             changes = self._server.get("/changes/", list[Change], params)
             entries = [
-                (at, sync.Entry(each.number, at, is_wanted=self._is_wanted(each)))
+                (at, sync.ListEntry(each.number, at, is_wanted=self._is_wanted(each)))
                 for each in changes
                 if each.number and (at := parser.time(each.updated))
             ]
-            yield paging.Listed(entries, bool(changes and changes[-1].more_changes))
+            yield paging.TimedEntries(entries, bool(changes and changes[-1].more_changes))
             skipped += len(changes)
 
     def _is_wanted(self, change: Change) -> bool:

@@ -1,6 +1,6 @@
 """Tells Gerrit's saved answers by their keys."""
 
-from ingest.forges.base import Outcome
+from ingest.forges.base import ReadResult
 from ingest.forges.shapes import Fields, Shape, decode
 from ingest.items import Ignored, Item
 
@@ -14,7 +14,7 @@ class _Visibility(Shape):
     status: str | None = None
 
 
-def detect(data: bytes, fields: Fields, location: str) -> list[Outcome]:
+def detect(data: bytes, fields: Fields, location: str) -> list[ReadResult]:
     """What a saved JSON object holds. Empty if it is not Gerrit's."""
     names = fields.keys()
     if names >= {"_number", "change_id"}:

@@ -22,7 +22,7 @@ _SOURCE = re.compile(
 )
 
 
-class Place(NamedTuple):
+class Target(NamedTuple):
     """What a URL names on the server at `root`: a change, a project, or a search."""
 
     root: str
@@ -48,10 +48,10 @@ def number_in(host: str, path: str) -> int | None:
     return int(short[1]) if short else None
 
 
-def place(url: str) -> Place | None:
+def target(url: str) -> Target | None:
     """What a URL names, if it has a shape that only Gerrit uses."""
     if not (found := _SOURCE.fullmatch(url)):
         return None
     number, project = found["number"] or found["old"], found["project"] or found["repository"]
     query = found["query"] and unquote(found["query"].replace("+", " "))
-    return Place(found["root"], project and unquote(project).strip("/"), int(number) if number else None, query)
+    return Target(found["root"], project and unquote(project).strip("/"), int(number) if number else None, query)

@@ -31,11 +31,11 @@ def parse(data: bytes) -> list[Discussion]:
 
 
 def discussion(change: Change) -> Discussion:
-    return _Builder(change).discussion()
+    return _ChangeBuilder(change).discussion()
 
 
 def time(value: str | None) -> str | None:
-    """Gerrit's times are in UTC, and do not say so."""
+    """The time in the records' form. Gerrit's are in UTC, and do not say so."""
     return times.utc(f"{value[:19]}Z") if value else None
 
 
@@ -48,7 +48,7 @@ def files(change: Change) -> tuple[str, ...]:
     return building.names(path for path in change.current.files or () if not path.startswith("/"))
 
 
-class _Builder:
+class _ChangeBuilder:
     def __init__(self, change: Change) -> None:
         self._change = change
         self._commit_message = clean(change.current.commit.message if change.current.commit else None)

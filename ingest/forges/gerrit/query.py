@@ -16,7 +16,7 @@ _COUNT = re.compile(r"\(\d++ (?:inline )?comments?\)")
 _LAST_SECOND = 1 << 34
 
 
-class _Note(Shape):
+class _QueryNote(Shape):
     timestamp: int | None = None
     reviewer: Account | None = None
     message: str | None = None
@@ -24,27 +24,27 @@ class _Note(Shape):
     line: int | None = None
 
 
-class _File(Shape):
+class _QueryFile(Shape):
     file: str
 
 
-class _Vote(Shape, rename="camel"):
+class _QueryVote(Shape, rename="camel"):
     type: str
     value: int
     granted_on: int | None = None
     by: Account | None = None
 
 
-class _PatchSet(Shape, rename="camel"):
+class _QueryPatchSet(Shape, rename="camel"):
     number: int
     revision: str
     created_on: int | None = None
-    comments: list[_Note] = msgspec.field(default_factory=list)
-    approvals: list[_Vote] = msgspec.field(default_factory=list)
-    files: list[_File] = msgspec.field(default_factory=list)
+    comments: list[_QueryNote] = msgspec.field(default_factory=list)
+    approvals: list[_QueryVote] = msgspec.field(default_factory=list)
+    files: list[_QueryFile] = msgspec.field(default_factory=list)
 
 
-class _Change(Shape, rename="camel"):
+class _QueryChange(Shape, rename="camel"):
     project: str
     number: int
     subject: str
@@ -60,13 +60,13 @@ class _Change(Shape, rename="camel"):
     status: str | None = None
     wip: bool | None = None
     cherry_pick_of_change: int | None = None
-    comments: list[_Note] | None = None
-    patch_sets: list[_PatchSet] = msgspec.field(default_factory=list)
-    current_patch_set: _PatchSet | None = None
+    comments: list[_QueryNote] | None = None
+    patch_sets: list[_QueryPatchSet] = msgspec.field(default_factory=list)
+    current_patch_set: _QueryPatchSet | None = None
 
 
 def parse(data: bytes) -> list[Discussion]:
-    given = decode(data, _Change)
+    given = decode(data, _QueryChange)
     patch_sets = [*given.patch_sets, *filter(None, [given.current_patch_set])]
     revisions = {
         each.revision: PatchSet(each.number, _time(each.created_on), files={file.file: Shape() for file in each.files})
@@ -101,13 +101,13 @@ def parse(data: bytes) -> list[Discussion]:
     return [msgspec.structs.replace(parser.discussion(change), complete=())]
 
 
-def _message(note: _Note) -> ChangeMessage:
+def _message(note: _QueryNote) -> ChangeMessage:
     found = _PATCH_SET.match(note.message or "")
     number = int(found[1]) if found else None
     return ChangeMessage(author=note.reviewer, date=_time(note.timestamp), message=note.message, patch_set=number)
 
 
-def _labels(votes: list[_Vote]) -> dict[str, Label]:
+def _labels(votes: list[_QueryVote]) -> dict[str, Label]:
     found: dict[str, list[Approval]] = {}
     for vote in votes:
         if vote.by:
@@ -116,7 +116,7 @@ def _labels(votes: list[_Vote]) -> dict[str, Label]:
     return {name: Label(approvals) for name, approvals in found.items()}
 
 
-def _comments(patch_sets: list[_PatchSet], messages: list[ChangeMessage]) -> dict[str, list[Comment]]:
+def _comments(patch_sets: list[_QueryPatchSet], messages: list[ChangeMessage]) -> dict[str, list[Comment]]:
     """The comments by file. They have no time, so each takes that of its writer's first message that counts some."""
     found: dict[str, list[Comment]] = {}
     for patch_set in patch_sets:

@@ -23,7 +23,7 @@ def find_root(client: http.Client, url: httpx.URL) -> str | None:
     """The URL of the Gerrit that serves `url`: at the top of its host, or one folder down."""
     for prefix in dict.fromkeys(["", "/".join(url.path.split("/")[:2]).rstrip("/")]):
         root = str(url.copy_with(path=prefix, query=None, fragment=None)).rstrip("/")
-        if client.glance("GET", f"{root}/config/server/version")[1].startswith(_PREFIX):
+        if client.peek("GET", f"{root}/config/server/version")[1].startswith(_PREFIX):
             return root
     return None
 

@@ -6,7 +6,7 @@ from types import MappingProxyType
 from typing import TYPE_CHECKING
 
 from ingest.forges import llvm
-from ingest.forges.base import Forge, KeyParts, Outcome, ReviewMention
+from ingest.forges.base import Forge, KeyParts, ReadResult, ReviewMention
 from ingest.forges.github import keys
 from ingest.items import Event, Request
 
@@ -76,7 +76,7 @@ class GitHub(Forge):
             if found:
                 yield ReviewMention(found[0], number=int(found["number"]), repository=found["repository"])
 
-    def detect(self, data: bytes, fields: "Fields", location: str) -> list[Outcome]:
+    def detect(self, data: bytes, fields: "Fields", location: str) -> list[ReadResult]:
         from ingest.forges.github.detection import detect
 
         return list(detect(data, fields, location))
@@ -93,7 +93,7 @@ class GitHub(Forge):
             return False
         for method, path in (("GET", "/api/v3/meta"), ("POST", "/api/graphql")):
             query = {"json": {"query": "{ __typename }"}} if method == "POST" else {}
-            response, head = client.glance(method, str(url.copy_with(path=path, query=None)), **query)
+            response, head = client.peek(method, str(url.copy_with(path=path, query=None)), **query)
             if _is_enterprise(response) or (response.status_code in (200, 401) and head.startswith(b"{")):
                 return True
         return False

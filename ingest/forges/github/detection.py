@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from msgspec import Raw
 from msgspec.json import encode
 
-from ingest.forges.base import Outcome
+from ingest.forges.base import ReadResult
 from ingest.forges.shapes import Fields, complaint, decode, fields_of, is_object, raw_text
 from ingest.items import Failure, Ignored, Item
 
@@ -23,7 +23,7 @@ _GRAPHQL_WRAPPERS = frozenset({"data", "repository", "pullRequest", "pullRequest
 _GRAPHQL_DEPTH = 9
 
 
-def detect(data: bytes, fields: Fields, location: str) -> Iterator[Outcome]:
+def detect(data: bytes, fields: Fields, location: str) -> Iterator[ReadResult]:
     """What the object `data`, whose top level is `fields`, holds."""
     if format := _format(fields):
         yield Item(format=format, data=data, location=location)
@@ -99,7 +99,7 @@ def _no_review(fields: Fields) -> str | None:
     return None
 
 
-def _graphql_answer(data: bytes, fields: Fields, location: str) -> Iterator[Outcome]:
+def _graphql_answer(data: bytes, fields: Fields, location: str) -> Iterator[ReadResult]:
     nodes = list(_pull_nodes(data))
     for number, node in enumerate(nodes, 1):
         place = location if len(nodes) == 1 else f"{location} (pull request {number})"

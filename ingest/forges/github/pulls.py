@@ -79,7 +79,7 @@ def state_reason(reason: str | None) -> StateReason | None:
 
 
 def time(value: str | None) -> str | None:
-    """GitHub's times are all in UTC, though exports of them may drop the zone."""
+    """The time in the records' form. GitHub's are all in UTC, though exports of them may drop the zone."""
     if not value:
         return None
     value = value.removesuffix(" UTC")
@@ -153,6 +153,3 @@ def state(name: str | None, merged: bool) -> State | None:
 def is_pending(verdict: str | None) -> bool:
     """A pending review is a draft that only its writer can see."""
     return (verdict or "").upper() == "PENDING"
-
-
-commit = building.commit

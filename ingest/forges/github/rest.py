@@ -71,7 +71,7 @@ def discussion(gathered: Gathered) -> Discussion:
 
 
 def _duplicates(gathered: Gathered, where: pulls.Address) -> tuple[Link, ...]:
-    """REST says that an issue was marked as a duplicate. Only the comment that marked it says of what."""
+    """The links to what an issue duplicates, which only the comment that marked it names."""
     marks = [each.event for each in gathered.events if each.event in ("marked_as_duplicate", "unmarked_as_duplicate")]
     if gathered.pull.state_reason != "duplicate" and marks[-1:] != ["marked_as_duplicate"]:
         return ()

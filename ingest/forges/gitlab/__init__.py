@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from types import MappingProxyType
 from typing import TYPE_CHECKING
 
-from ingest.forges.base import Forge, KeyParts, Outcome, ReviewMention
+from ingest.forges.base import Forge, KeyParts, ReadResult, ReviewMention
 from ingest.forges.gitlab import keys
 from ingest.items import Event, Item, Request
 
@@ -45,12 +45,12 @@ class GitLab(Forge):
         for found in list(_MERGED_AS.finditer(message))[-1:]:
             yield ReviewMention(found[0], number=int(found["number"]), repository=found["path"], sign="!")
 
-    def detect(self, data: bytes, fields: "Fields", location: str) -> list[Outcome]:
+    def detect(self, data: bytes, fields: "Fields", location: str) -> list[ReadResult]:
         from ingest.forges.gitlab.detection import detect
 
         return detect(data, fields, location)
 
-    def public(self, item: Item) -> Outcome:
+    def public(self, item: Item) -> ReadResult:
         from ingest.forges.gitlab.privacy import public
 
         return public(item)

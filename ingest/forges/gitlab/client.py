@@ -10,7 +10,7 @@ from msgspec.structs import replace
 
 from ingest import http
 from ingest.forges import paging, sync
-from ingest.forges.base import Outcome
+from ingest.forges.base import ReadResult
 from ingest.forges.gitlab import parser, privacy, server
 from ingest.forges.gitlab.shapes import Approvals, Issuable, NoteThread, Related, Version
 from ingest.forges.shapes import decode
@@ -49,17 +49,17 @@ class _Issuables(sync.Listing):
         # The list gives each in full, which saves asking again.
         self._listed: dict[int, Issuable] = {}
 
-    def page(self, after: str | None, *, by_creation: bool) -> sync.Page:
+    def page(self, after: str | None, *, by_creation: bool) -> sync.ListPage:
         return paging.page(after, partial(self._lists, "created" if by_creation else "updated"))
 
-    def fetch(self, numbers: Sequence[int]) -> Iterator[dict[int, list[Outcome]]]:
+    def fetch(self, numbers: Sequence[int]) -> Iterator[dict[int, list[ReadResult]]]:
         for number in numbers:
-            yield {number: self._outcomes(number)}
+            yield {number: self._results(number)}
 
     def count(self, since: str) -> int | None:
         return _total(next(self._api.pages(self.section, {"state": "all", "updated_after": since})).headers)
 
-    def one(self, number: int) -> list[Outcome]:
+    def one(self, number: int) -> list[ReadResult]:
         """What became of this one; nothing if it is not wanted."""
         path = f"{self.section}/{number}"
         given = self._listed.pop(number, None) or self._api.get(path, Issuable)
@@ -72,7 +72,7 @@ class _Issuables(sync.Listing):
     def _completed(self, given: Issuable, path: str) -> Issuable | None:
         """The merge request or issue with its notes and all else, or None if it is not wanted."""
 
-    def _outcomes(self, number: int) -> list[Outcome]:
+    def _results(self, number: int) -> list[ReadResult]:
         try:
             return self.one(number)
         except (http.Refused, http.Interrupted) as error:
@@ -95,16 +95,19 @@ class _Issuables(sync.Listing):
     def _withdrawn(self, number: int, cause: str) -> Withdrawn:
         return Withdrawn(self._location(number), cause, number=number, is_issue=self.section == "issues")
 
-    def _lists(self, order: str, until: datetime | None) -> Iterator[paging.Listed]:
+    def _lists(self, order: str, until: datetime | None) -> Iterator[paging.TimedEntries]:
         params = {"state": "all", "scope": "all", "order_by": f"{order}_at", "sort": "desc"}
         params |= {f"{order}_before": f"{until:%Y-%m-%dT%H:%M:%SZ}"} if until else {}
         for response in self._api.pages(self.section, params):
             self._listed = {each.iid: each for each in decode(response.content, list[Issuable]) if each.iid}
             entries = [
-                (times.utc(getattr(each, f"{order}_at")) or "", sync.Entry(number, times.utc(each.updated_at) or ""))
+                (
+                    times.utc(getattr(each, f"{order}_at")) or "",
+                    sync.ListEntry(number, times.utc(each.updated_at) or ""),
+                )
                 for number, each in self._listed.items()
             ]
-            yield paging.Listed(entries, server.has_more(response), _total(response.headers))
+            yield paging.TimedEntries(entries, server.has_more(response), _total(response.headers))
 
     def _is_wanted(self, given: Issuable, files: Sequence[str]) -> bool:
         return self._request.wants is None or self._request.wants(given.title, given.label_names, files)

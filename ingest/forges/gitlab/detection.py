@@ -1,6 +1,6 @@
 """Tells GitLab's saved answers by their keys."""
 
-from ingest.forges.base import Outcome
+from ingest.forges.base import ReadResult
 from ingest.forges.shapes import Fields, raw_text
 from ingest.items import Ignored, Item
 
@@ -12,7 +12,7 @@ _OTHERS = {
 }
 
 
-def detect(data: bytes, fields: Fields, location: str) -> list[Outcome]:
+def detect(data: bytes, fields: Fields, location: str) -> list[ReadResult]:
     """What a saved JSON object holds. Empty if it is not GitLab's."""
     names = fields.keys()
     if names >= {"iid", "title", "state"} and b"/milestones/" not in raw_text(fields, "web_url"):

@@ -28,21 +28,21 @@ _WHOLE: tuple[MessageKind, ...] = ("comment", "review", "inline", "event")
 def parse(data: bytes) -> list[Discussion]:
     given = decode(data, Issuable)
     if given.iid is not None:
-        return [_Builder(given).discussion()]
+        return [_IssuableBuilder(given).discussion()]
     # Notes that were saved by themselves name their merge request or issue only by its id.
     first = next(iter(given.notes), Note())
     on_what = (first.noteable_type or "").replace(" ", "").lower()
     if on_what not in ("mergerequest", "issue"):
         return []
     whole = replace(given, id=first.noteable_id, iid=first.noteable_iid)
-    return [_Builder(whole, "issue" if on_what == "issue" else "merge_request").discussion()]
+    return [_IssuableBuilder(whole, "issue" if on_what == "issue" else "merge_request").discussion()]
 
 
 def files(version: Version) -> tuple[str, ...]:
     return building.names(each.new_path for each in version.diffs or ())
 
 
-class _Builder:
+class _IssuableBuilder:
     def __init__(self, given: Issuable, kind: Literal["issue", "merge_request"] | None = None) -> None:
         self._given = given
         self._address = keys.address(given.web_url)

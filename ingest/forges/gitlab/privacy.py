@@ -4,7 +4,7 @@ import dataclasses
 
 import msgspec
 
-from ingest.forges.base import Outcome
+from ingest.forges.base import ReadResult
 from ingest.forges.gitlab import keys, system_notes
 from ingest.forges.gitlab.shapes import Issuable, Note, NoteThread, Related
 from ingest.forges.shapes import decode
@@ -14,7 +14,7 @@ CONFIDENTIAL = "a confidential issue; --internal takes it"
 _INTERNAL = "an internal note; --internal takes it"
 
 
-def public(item: Item) -> Outcome:
+def public(item: Item) -> ReadResult:
     """The item with only the fields that we read, and without internal notes; Ignored if all of it is confidential."""
     given = decode(item.data, Issuable)
     if given.confidential:

@@ -33,7 +33,7 @@ class Block:
 
     @property
     def text(self) -> str:
-        """Wrapped prose becomes one line. Lists and code keep theirs."""
+        """The block's text, with wrapped prose on one line. Lists and code keep their lines."""
         pieces = self.lines[:1]
         for above, line in zip(self.lines, self.lines[1:], strict=False):
             wrapped = len(above) + len(line.split()[0]) >= _WRAPPED and not _ITEM.match(line)

@@ -35,7 +35,7 @@ class _MailSoFar:
 
 
 @dataclass(frozen=True)
-class _Quote:
+class _QuotedRun:
     """A stretch of quoted blocks, with the line that introduces it."""
 
     places: range
@@ -123,7 +123,7 @@ class _Splitter:
             mail.points_below |= unmarked.points_below(block.text)
             mail.head = mail.head or self._openers.get(at)
 
-    def _read_quote(self, quote: _Quote) -> None:
+    def _read_quote(self, quote: _QuotedRun) -> None:
         mail = self._mail
         if quote.unmarked:
             if mail.last is not None and not mail.is_quoted:
@@ -144,7 +144,7 @@ class _Splitter:
             return quoted_depth(self._blocks, at - 1) == 0
         return not above or above.depth == 0 or (block.kind == "head" and block.after_gap and block.depth == 1)
 
-    def _quote(self, at: int) -> _Quote:
+    def _quote(self, at: int) -> _QuotedRun:
         blocks = self._blocks
         is_unmarked = blocks[at].depth == 0 and quoted_depth(blocks, at) == 0
         end = at + 1
@@ -154,7 +154,7 @@ class _Splitter:
             else blocks[end].depth and not self._opens_quote(end)
         ):
             end += 1
-        return _Quote(
+        return _QuotedRun(
             places=range(at, end),
             attributed=blocks[at].kind == "head",
             unmarked=is_unmarked,
@@ -162,7 +162,7 @@ class _Splitter:
             whole=blocks[end - 1].kind in ("signature", "footer") or blocks[end - 1].depth > 1,
         )
 
-    def _start_before_quote(self, quote: _Quote) -> int | None:
+    def _start_before_quote(self, quote: _QuotedRun) -> int | None:
         mail, at = self._mail, quote.places.start
         if (start := self._start_after_own_words(quote)) is not None:
             return start
@@ -175,8 +175,8 @@ class _Splitter:
             return at
         return None
 
-    def _start_after_own_words(self, quote: _Quote) -> int | None:
-        """Nobody quotes the mail that they are writing: what quotes these words is a later one."""
+    def _start_after_own_words(self, quote: _QuotedRun) -> int | None:
+        """Where a later mail starts, if this quotes the present one: nobody quotes what they are writing."""
         at = quote.places.start
         origins = [self._origins.get(place, -1) for place in quote.places]
         own = [origin for origin in origins if self._mail.start <= origin < at and not self._blocks[origin].depth]
@@ -190,7 +190,7 @@ class _Splitter:
         unquoted = (place for place in above if " ".join(words(self._blocks[place].text)) not in quoted)
         return next((place for place in unquoted if self._blocks[place].kind == "prose"), at)
 
-    def _starts_mail(self, at: int, quote: _Quote | None) -> bool:
+    def _starts_mail(self, at: int, quote: _QuotedRun | None) -> bool:
         mail, text = self._mail, self._blocks[at].text
         if _AFTERTHOUGHT.match(text):
             return False

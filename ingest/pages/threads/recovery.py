@@ -89,7 +89,7 @@ class _Merger:
         return None if 2 * count < sum(counts) or (writer and other and differ(writer, other)) else merged
 
     def _note_answers(self, copy: MailCopy, owners: list[ThreadMail | None]) -> None:
-        """Words in an unmarked copy that the mail itself lacks were typed there by whoever replied."""
+        """Note the words of an unmarked copy that the mail itself lacks: whoever replied typed them there."""
         pairs = zip([None, *copy.paragraphs], copy.paragraphs, owners, strict=False)
         for above, paragraph, owner in pairs if copy.depth == 0 else ():
             if copy.quoter and not owner and len(words(paragraph.text)) >= _SHORTEST_ANSWER:
@@ -103,7 +103,10 @@ class _Merger:
 
 
 def _cut_flattened(copy: MailCopy, owners: list[ThreadMail | None]) -> None:
-    """Gmail puts Apple Mail's quote and the reply under it at one depth. The head is only the quote's."""
+    """Cut a copy where the quoted mail ends.
+
+    Gmail puts Apple Mail's quote and the reply under it at one depth. The head is only the quote's.
+    """
     first = next((at for at, each in enumerate(copy.paragraphs) if len(words(each.text)) > RUN), None)
     if first is None:
         return

@@ -22,7 +22,7 @@ _LONGEST_CARD_LINE = 70
 
 
 def is_farewell(line: str) -> bool:
-    """Such as "Cheers,"."""
+    """Whether the line is a farewell, such as "Cheers,"."""
     return len(line) < _LONGEST and signatures.is_closing(f"{line.strip()}\nName")
 
 
@@ -57,7 +57,7 @@ def signer(line: str, above: str, known: set[str], *, apart: bool, last: bool) -
 
 
 def _is_dashed_name(line: str, above: str, *, familiar: bool, apart: bool, last: bool) -> bool:
-    """As against an item of a list, or a compiler's flag."""
+    """Whether the line is a name after a dash, and no item of a list or compiler's flag."""
     text = line.strip()
     if text.startswith(("~", "—", "–")) or familiar:
         return True

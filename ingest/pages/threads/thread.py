@@ -145,7 +145,10 @@ def _authors(
 
 
 def _shown_writer(merged: ThreadMail, participants: writers.Participants) -> Person | None:
-    """Mailers garble the depth of quotes, so a signature that names someone else outweighs a header."""
+    """The writer to show for a mail.
+
+    Mailers garble the depth of quotes, so a signature that names someone else outweighs a header.
+    """
     name = next((copy.signer for copy in merged.copies if copy.signer), None)
     signer = participants.signed(name) if name else None
     named = participants.completed(merged.named) if merged.named else None

@@ -20,7 +20,7 @@ _LINK = re.compile(r"<?https?://\S++")
 
 @dataclass
 class PageLine:
-    """`number` is where it starts on the page. `pieces` are its parts as they were wrapped."""
+    """An unwrapped line. `number` is where it starts on the page. `pieces` are its parts as they were wrapped."""
 
     number: int
     depth: int
@@ -60,7 +60,7 @@ def _line(number: int, raw: str) -> PageLine:
 
 
 def _with_whole_fields(lines: list[PageLine]) -> list[PageLine]:
-    """Whatever stands between two fields of a quoted header is the rest of the first."""
+    """The lines with each field of a quoted header joined: what stands between two fields is of the first."""
     kept: list[PageLine] = []
     index = 0
     while index < len(lines):

@@ -46,13 +46,13 @@ class Participants:
         return person.name in self._by_name
 
     def completed(self, person: Person) -> Person:
-        """With the address or the name that another header gives."""
+        """The person, with the address or the name that another header gives."""
         if not person.name:
             return self._by_address.get(person.address or "", person)
         return replace(person, address=person.address or self._by_name.get(person.name, person).address)
 
     def signed(self, name: str) -> Person | None:
-        """ "-Ada" is the page's only Ada, if it has just one."""
+        """The person whom a signature means: "-Ada" is the page's only Ada, if it has just one."""
         matches = self._by_short_name.get(name.lower().replace(".", ""), [])
         if len(matches) == 1:
             return matches[0]

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from ingest import http
 from ingest.forges import sync
-from ingest.forges.base import Outcome
+from ingest.forges.base import ReadResult
 from ingest.forges.github.client import hosts, rest
 from ingest.forges.github.client.api import Api
 from ingest.forges.github.client.details import Details
@@ -28,15 +28,15 @@ def read(request: Request) -> Iterator[Event]:
 
 
 def _repository(api: Api, request: Request) -> Iterator[Event]:
-    pulls, issues = (Index(api, asking, request) for asking in _queries(api))
+    pulls, issues = (Index(api, query_set, request) for query_set in _queries(api))
     section = api.target.section
     return sync.follow(request, None if section == "issues" else pulls, None if section == "pulls" else issues)
 
 
-def _one(api: Api, number: int) -> list[Outcome]:
-    for asking in _queries(api):
-        if outcomes := Details(api, asking).one(number):
-            return outcomes
+def _one(api: Api, number: int) -> list[ReadResult]:
+    for query_set in _queries(api):
+        if results := Details(api, query_set).one(number):
+            return results
     raise BadInput(f"{api.target.repository} has no pull request or issue {number}")
 
 

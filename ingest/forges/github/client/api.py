@@ -22,7 +22,7 @@ EXTRAS_LEFT_OUT = "commits or linked issues are left out: the token needs read a
 _REST_HEADERS = {"Accept": "application/vnd.github+json", "X-GitHub-Api-Version": "2022-11-28"}
 _RATE_LIMIT_WAITS = 6
 _FIRST_RATE_LIMIT_WAIT = 60.0
-_PASSING_FAULTS = http.PASSING_FAULTS - {429}
+_TRANSIENT_STATUSES = http.TRANSIENT_STATUSES - {429}
 _EXTRAS = frozenset({
     "commits", "commit", "mergeCommit", "originalCommit", "afterCommit", "closer",
     "closingIssuesReferences", "duplicateOf",
@@ -34,11 +34,11 @@ class Overloaded(BadInput):
     """GitHub gave up on a query. A smaller one may succeed."""
 
 
-class Refused(BadInput):
+class Denied(BadInput):
     """GitHub will not give this to us, however we ask."""
 
 
-class Missing(Refused):
+class Missing(Denied):
     """It is not there, or it is private."""
 
 
@@ -51,7 +51,7 @@ class Fault:
     path: tuple[object, ...]
 
     @property
-    def is_passing(self) -> bool:
+    def is_transient(self) -> bool:
         """Whether asking again, or for less, may help. A time-out has no type."""
         return self.type in ("", "RESOURCE_LIMITS_EXCEEDED", "SERVICE_UNAVAILABLE", "INTERNAL")
 
@@ -68,12 +68,14 @@ class Answer:
 
     def error(self) -> BadInput:
         """Why the data is not there."""
-        if lasting := [fault for fault in self.faults if not fault.is_passing]:
-            return Refused(f"GitHub refused: {lasting[0].message}")
+        if lasting := [fault for fault in self.faults if not fault.is_transient]:
+            return Denied(f"GitHub refused: {lasting[0].message}")
         return Overloaded(f"GitHub gave no data: {self.faults[0].message if self.faults else 'a damaged answer'}")
 
 
 class Api:
+    """Calls to one repository's GraphQL and REST endpoints."""
+
     def __init__(
         self, client: http.Client, target: hosts.Target, token: str | None, notify: Callable[[str], None]
     ) -> None:
@@ -88,7 +90,7 @@ class Api:
     def query(self, text: str, **variables: object) -> Answer:
         """An answer with data, perhaps partial. Raises Overloaded, to be tried again by the caller."""
         response = self._call("POST", self.target.graphql, (), json={"query": text, "variables": variables})
-        if response.status_code in _PASSING_FAULTS:
+        if response.status_code in _TRANSIENT_STATUSES:
             if asked := http.retry_after(response):
                 self.client.wait(asked, http.refusal(response))
             raise Overloaded(http.refusal(response))
@@ -101,7 +103,7 @@ class Api:
             return Answer(body["data"], [fault for fault in faults if not fault.is_about_extras])
         # A query that never ran, as when an old server lacks a field, has no `data` at all.
         if any(each.get("locations") and not each.get("type") for each in _errors(body)) and "data" not in body:
-            raise Refused(f"GitHub refused the query: {faults[0].message}")
+            raise Denied(f"GitHub refused the query: {faults[0].message}")
         raise Answer({}, faults).error()
 
     def about_repository(self, text: str, **variables: object) -> Answer:
@@ -110,7 +112,7 @@ class Api:
         if isinstance(answer.data.get("repository"), dict):
             return Answer(answer.data["repository"], answer.faults)
         if any(fault.type == "NOT_FOUND" for fault in answer.faults):
-            raise Refused(f"there is no repository {self.target.repository}, or the token may not read it")
+            raise Denied(f"there is no repository {self.target.repository}, or the token may not read it")
         raise answer.error()
 
     def get(self, path: str) -> Json:
@@ -130,12 +132,12 @@ class Api:
         return f"{self.target.rest}/repos/{self.target.repository}/{path}"
 
     def _rest(self, url: str) -> httpx.Response:
-        response = self._call("GET", url, _PASSING_FAULTS, headers=_REST_HEADERS)
+        response = self._call("GET", url, _TRANSIENT_STATUSES, headers=_REST_HEADERS)
         self._check(response)
         return response
 
     def _call(self, method: str, url: str, retry: Collection[int], **options: Any) -> httpx.Response:
-        """GraphQL (POST) and REST (GET) each have their own quota."""
+        """The response, once any rate limit has passed. GraphQL (POST) and REST (GET) each have their own quota."""
         for attempt in range(_RATE_LIMIT_WAITS + 1):
             if (pause := self._spent.pop(method, None)) is not None:
                 hint = "" if self._token else " (it is far higher with a token)"
@@ -159,7 +161,7 @@ class Api:
         if response.status_code == 401 or (response.status_code == 404 and not self._token):
             need = "the token is not accepted" if self._token else "if it is private"
             cause += f"; {need}: {hosts.how_to_sign_in(self.target)}"
-        raise (Missing if response.status_code == 404 else Refused)(cause)
+        raise (Missing if response.status_code == 404 else Denied)(cause)
 
     def _fault(self, error: Json) -> Fault:
         path = error.get("path")
@@ -182,8 +184,8 @@ def _errors(body: Json) -> list[Json]:
 def _is_limited(response: httpx.Response) -> bool:
     if response.status_code == 403:
         said = str(_body(response).get("message")).lower()
-        signs = ("retry-after" in response.headers, _renewal(response), "rate limit" in said, "abuse" in said)
-        return any(signs)
+        hints = ("retry-after" in response.headers, _renewal(response), "rate limit" in said, "abuse" in said)
+        return any(hints)
     # GraphQL reports both limits with 200, the secondary one perhaps with no type.
     if response.is_success and b'"errors"' in response.content and (errors := _errors(_body(response))):
         said = " ".join(f"{each.get('type')} {each.get('message')}" for each in errors).lower()

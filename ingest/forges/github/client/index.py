@@ -7,11 +7,11 @@ import msgspec
 from msgspec import UNSET, UnsetType
 
 from ingest.forges import sync
-from ingest.forges.base import Outcome
+from ingest.forges.base import ReadResult
 from ingest.forges.github.client import queries, rest
-from ingest.forges.github.client.api import Api, Overloaded, Refused
+from ingest.forges.github.client.api import Api, Denied, Overloaded
 from ingest.forges.github.client.details import Details
-from ingest.forges.github.client.shrinking import persist
+from ingest.forges.github.client.shrinking import retry_smaller
 from ingest.forges.github.connections import nodes
 from ingest.forges.github.graphql_shapes import Connection, File, Label, Node
 from ingest.forges.shapes import present
@@ -45,65 +45,65 @@ class _List(Node):
 
 
 class Index(sync.Listing):
-    def __init__(self, api: Api, asking: queries.Queries, request: Request) -> None:
-        self.unit = f"{asking.noun}s"
-        self._asking = asking
+    def __init__(self, api: Api, query_set: queries.Queries, request: Request) -> None:
+        self.unit = f"{query_set.noun}s"
+        self._query_set = query_set
         self._api = api
         self._request = request
-        self._details = Details(api, asking)
+        self._details = Details(api, query_set)
         self._size = queries.PAGE
 
-    def page(self, after: str | None, *, by_creation: bool) -> sync.Page:
+    def page(self, after: str | None, *, by_creation: bool) -> sync.ListPage:
         try:
-            return persist(
+            return retry_smaller(
                 self._api, partial(self._page, "CREATED_AT" if by_creation else "UPDATED_AT", after), self._size
             )
-        except Refused as error:
-            if self._asking.field != "issue":
+        except Denied as error:
+            if self._query_set.field != "issue":
                 raise
-            raise Refused(f"{error}; give the token read access to Issues, or use --no-issues") from error
+            raise Denied(f"{error}; give the token read access to Issues, or use --no-issues") from error
 
-    def fetch(self, numbers: Sequence[int]) -> Iterator[dict[int, list[Outcome]]]:
+    def fetch(self, numbers: Sequence[int]) -> Iterator[dict[int, list[ReadResult]]]:
         return self._details.batches(numbers)
 
     def count(self, since: str) -> int | None:
-        kind = "issue" if self._asking.field == "issue" else "pr"
+        kind = "issue" if self._query_set.field == "issue" else "pr"
         search = f"repo:{self._api.target.repository} is:{kind} updated:>={since}"
         try:
             answer = self._api.query(queries.COUNT, search=search)
-        except (Overloaded, Refused):
+        except (Overloaded, Denied):
             return None
         found = (answer.data.get("search") or {}).get("issueCount")
         return found if isinstance(found, int) else None
 
     def edited(self, since: str) -> tuple[set[int], str]:
-        return rest.edited(self._api, since, of_issues=self._asking.field == "issue")
+        return rest.edited(self._api, since, of_issues=self._query_set.field == "issue")
 
-    def _page(self, order: str, after: str | None, size: int) -> sync.Page:
-        query = self._asking.index(size, described=self._request.wants is not None)
+    def _page(self, order: str, after: str | None, size: int) -> sync.ListPage:
+        query = self._query_set.index(size, described=self._request.wants is not None)
         answer = self._api.about_repository(query, order=order, after=after)
         try:
-            listed = msgspec.convert(answer.data.get(f"{self._asking.field}s"), _List)
+            listed = msgspec.convert(answer.data.get(f"{self._query_set.field}s"), _List)
         except msgspec.ValidationError as error:
             raise answer.error() from error
         entries = [
-            sync.Entry(edge.node.number, edge.node.updated_at, edge.cursor, _is_wanted(edge.node, self._request))
+            sync.ListEntry(edge.node.number, edge.node.updated_at, edge.cursor, _is_wanted(edge.node, self._request))
             for edge in present(listed.edges)
             if edge.node
         ]
         # One that a time-out left out would be skipped for good.
-        if len(entries) < len(listed.edges) and any(fault.is_passing for fault in answer.faults):
+        if len(entries) < len(listed.edges) and any(fault.is_transient for fault in answer.faults):
             raise answer.error()
         following = listed.page_info.end_cursor if listed.page_info.has_next_page else None
         if listed.page_info.has_next_page and following in (None, after):
             raise Overloaded(f"GitHub's pages of {self.unit} do not advance")
         # A size that was too much for GitHub is approached again slowly.
         self._size = min(queries.PAGE, size + _GROWTH)
-        return sync.Page(entries, following, listed.total_count)
+        return sync.ListPage(entries, following, listed.total_count)
 
 
 def _is_wanted(entry: _Summary, request: Request) -> bool:
-    """False only where the entry shows enough to be sure that the store would leave it out."""
+    """Whether to fetch it: False only where the entry shows for sure that the store would leave it out."""
     if request.wants is None or entry.labels is None:
         return True
     # A pull request's are null if GitHub could not list them; an issue has none.

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from ingest.forges.github import pulls
-from ingest.forges.github.client.api import EXTRAS_LEFT_OUT, Api, Json, Missing, Refused
+from ingest.forges.github.client.api import EXTRAS_LEFT_OUT, Api, Denied, Json, Missing
 from ingest.forges.snapshots import snapshot
 from ingest.items import Item
 
@@ -27,7 +27,7 @@ def _with_lists(api: Api, number: int, whole: Json) -> Json:
     whole["review_data"] = list(api.pages(f"pulls/{number}/reviews"))
     try:
         whole["commit_data"] = list(api.pages(f"pulls/{number}/commits"))
-    except Refused:
+    except Denied:
         api.notify(EXTRAS_LEFT_OUT)
     whole["files"] = [{"filename": each.get("filename")} for each in api.pages(f"pulls/{number}/files")]
     if whole.get("state") == "closed" and not whole.get("merged_at"):
@@ -48,14 +48,17 @@ def edited(api: Api, since: str, *, of_issues: bool) -> tuple[set[int], str]:
                 is_edited = changed > since and changed != comment.get("created_at")
                 if is_edited and where and (where.kind == "issue") == of_issues:
                     numbers.add(where.number)
-    except Refused as error:
+    except Denied as error:
         api.notify(f"edited comments may be missed until the next sync: {error}")
         return numbers, since
     return numbers, until
 
 
 def _changed_comments(api: Api, path: str, since: str) -> Iterator[Json]:
-    """Oldest first, so that where GitHub refuses a deep page the list can start again from the last comment."""
+    """Yield the comments changed since a time.
+
+    Oldest first, so that where GitHub refuses a deep page the list can start again from the last comment.
+    """
     while True:
         reached = since
         try:
@@ -63,7 +66,7 @@ def _changed_comments(api: Api, path: str, since: str) -> Iterator[Json]:
                 reached = max(reached, str(comment.get("updated_at") or ""))
                 yield comment
             return
-        except Refused:
+        except Denied:
             if reached == since:
                 raise
             since = reached

@@ -10,7 +10,7 @@ from ingest.forges.github.client.api import Api, Overloaded
 T = TypeVar("T")
 
 
-def persist(api: Api, ask: Callable[[int], T], size: int = queries.PAGE) -> T:
+def retry_smaller(api: Api, ask: Callable[[int], T], size: int = queries.PAGE) -> T:
     """What `ask(size)` gives, with the size of its lists halved after each failure."""
     for attempt in range(http.ATTEMPTS - 1):
         try:
