@@ -1,13 +1,17 @@
-"""The vocabularies of the public columns, and the rows that several packages share."""
+"""The vocabularies of the public columns, and the rows that several packages share.
 
-from dataclasses import dataclass
-from typing import NamedTuple
+A vocabulary's repr is also a list in SQL, as in `f"decision IN {LANDED}"`.
+"""
+
+from dataclasses import asdict, dataclass
+from typing import Any, NamedTuple
 
 DECISIONS = (
     "merged", "reverted", "approved", "changes_requested", "rejected",
     "withdrawn", "superseded", "closed", "undecided",
 )  # fmt: skip
 LANDED = ("merged", "reverted")
+STILL_OPEN = ("undecided", "approved", "changes_requested")
 OUTCOMES = ("accepted", "declined", "deferred", "answered", "open", "unknown")
 # What one message says of a change.
 STANCES = ("applied", "approve", "reject", "changes", "concept", "none")
@@ -21,6 +25,12 @@ CORRECTION_KINDS = ("decision", "outcome", "topic", "same_topic", "same_person")
 # Kinds of discussion: those that put code up for review, and those that live on a list or a forum.
 CHANGE_KINDS = ("pull_request", "merge_request", "change", "revision", "patch")
 MAILED_KINDS = ("patch", "rfc", "thread")
+# Those that propose something to be accepted, and those that only talk.
+PROPOSING_KINDS = (*CHANGE_KINDS, "rfc")
+CONVERSATION_KINDS = ("issue", "thread")
+# Author associations: those with a part in the project, and those whom the platform knows to have none yet.
+INSIDERS = ("owner", "member", "collaborator")
+OUTSIDERS = ("none", "first_time")
 # Reasons for hiding a message that disown it. One that is hidden as outdated or resolved was still meant.
 DISOWNED = ("spam", "abuse", "off_topic", "low_quality")
 
@@ -68,3 +78,12 @@ class Ruling:
     decided_at: str | None
     evidence: Quote | None
     evidence_discussion: str | None
+
+
+@dataclass(frozen=True, slots=True)
+class JsonResult:
+    """A result that a command prints with `--json`."""
+
+    def as_dict(self) -> dict[str, Any]:
+        """Its fields as plain dicts and lists."""
+        return asdict(self)

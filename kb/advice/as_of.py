@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Self
 
 from kb.model import Quote, Ruling
-from kb.queries.digest import quote_of, ruling_of
+from kb.queries.evidence import quote_of, ruling_of
 from kb.search.arrays import Mask
 from kb.search.reader import Reader
 from kb.text.dates import period
@@ -16,7 +16,10 @@ _END = "9999"
 
 @dataclass(frozen=True)
 class AsOf:
-    """`until` compares with stored times as text. The discussion `left_out` is never drawn on."""
+    """The history up to a time, within some projects.
+
+    `until` compares with stored times as text. The discussion `left_out` is never drawn on.
+    """
 
     db: sqlite3.Connection
     until: str = _END

@@ -37,9 +37,10 @@ _PATH = re.compile(r"[^/]*+/.*+|[\w-]*+(?:\.[\w-]++)++")
 
 @dataclass(frozen=True, kw_only=True)
 class Change:
-    """`kind` is as `Reviewers.read_as`. `key` is the change's own discussion, and `author` a stored person.
+    """What advice is asked about.
 
-    `base` is the commit that the diff applies to, and `old_blobs` are git's ids of its files there, where known.
+    `kind` is as `Reviewers.read_as`. `key` is the change's own discussion, and `author` a stored person. `base` is the
+    commit that the diff applies to, and `old_blobs` are git's ids of its files there, where known.
     """
 
     kind: str

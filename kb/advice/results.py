@@ -1,9 +1,8 @@
 """What conventions, precedents, reviewers and why answer. Times are ISO 8601; what is unknown is None."""
 
-from dataclasses import asdict, dataclass
-from typing import Any
+from dataclasses import dataclass
 
-from kb.model import Quote, Ruling
+from kb.model import JsonResult, Quote, Ruling
 
 # Why a thread is shown, as `Precedent.match` has it and in words.
 MATCHES = {
@@ -51,13 +50,10 @@ class Convention:
 
 
 @dataclass(frozen=True, kw_only=True)
-class Conventions:
+class Conventions(JsonResult):
     """A project's conventions, the most asked for first."""
 
     conventions: tuple[Convention, ...]
-
-    def as_dict(self) -> dict[str, Any]:
-        return asdict(self)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -88,7 +84,7 @@ class Precedent:
 
 
 @dataclass(frozen=True, kw_only=True)
-class Setback:
+class FailedChange:
     """A like change whose `decision` is `reverted` or `rejected`."""
 
     discussion: str
@@ -124,22 +120,22 @@ class HunkAdvice:
     line: int
     function: str | None
     hunk: str
-    warnings: tuple[Setback, ...]
+    warnings: tuple[FailedChange, ...]
     precedents: tuple[Precedent, ...]
     origins: tuple[Provenance, ...] = ()
     conventions: tuple[Convention, ...] = ()
 
 
 @dataclass(frozen=True, kw_only=True)
-class Precedents:
-    """`hunks` are those on which there is something to say, out of `examined`, in the order of the diff."""
+class Precedents(JsonResult):
+    """What history has on a diff.
+
+    `hunks` are those on which there is something to say, out of `examined`, in the order of the diff.
+    """
 
     hunks: tuple[HunkAdvice, ...]
     examined: int
     notices: tuple[str, ...] = ()
-
-    def as_dict(self) -> dict[str, Any]:
-        return asdict(self)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -158,7 +154,7 @@ class PastReview:
 
 @dataclass(frozen=True, kw_only=True)
 class Reviewer:
-    """`score` is this person's share of the weight of all candidates, from 0 to 1."""
+    """Someone to ask. `score` is this person's share of the weight of all candidates, from 0 to 1."""
 
     name: str
     display_name: str | None
@@ -168,7 +164,7 @@ class Reviewer:
 
 
 @dataclass(frozen=True, kw_only=True)
-class Reviewers:
+class Reviewers(JsonResult):
     """The people to ask, best first.
 
     `read_as` is `diff`, `revision`, `discussion`, `paths` or `description`, and `reading` says so in a sentence.
@@ -180,9 +176,6 @@ class Reviewers:
     read_as: str
     reading: str
     project: str | None = None
-
-    def as_dict(self) -> dict[str, Any]:
-        return asdict(self)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -199,7 +192,7 @@ class Origin:
 
 
 @dataclass(frozen=True, kw_only=True)
-class Review:
+class CommitReview:
     """The discussion of a commit.
 
     `link` is the way that it was found: `commit`, `trailer`, `number`, `merge`, `patch`, `landed` or `subject`.
@@ -221,7 +214,7 @@ class CodeChange:
     """Another commit behind the code, and its review. `lines` counts those of the code that it wrote."""
 
     commit: Origin
-    review: Review | None
+    review: CommitReview | None
     lines: int = 0
 
 
@@ -236,7 +229,7 @@ class NameMention:
 
 
 @dataclass(frozen=True, kw_only=True)
-class Why:
+class Why(JsonResult):
     """The history of the lines from `line` to `end_line`, or with no `path` of a commit.
 
     `commit` wrote most of the lines, and `others` the rest. `earlier` changed the same code before, latest first.
@@ -248,13 +241,10 @@ class Why:
     code: str
     commit: Origin | None
     skipped: tuple[Origin, ...] = ()
-    review: Review | None = None
+    review: CommitReview | None = None
     notices: tuple[str, ...] = ()
     end_line: int | None = None
     function: str | None = None
     mentions: tuple[NameMention, ...] = ()
     others: tuple[CodeChange, ...] = ()
     earlier: tuple[CodeChange, ...] = ()
-
-    def as_dict(self) -> dict[str, Any]:
-        return asdict(self)

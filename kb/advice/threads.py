@@ -32,7 +32,7 @@ _VERSIONS = """
 
 
 class CodeThread(NamedTuple):
-    """`tail` is the end of its hunk, which is what a comment is about."""
+    """A thread on some code. `tail` is the end of its hunk, which is what a comment is about."""
 
     ref: str
     discussion: str
@@ -92,6 +92,7 @@ def short_name(function: str | None) -> str:
 
 
 def describe(as_of: AsOf, thread: CodeThread, first: Opening, match: str, score: float) -> Precedent:
+    """Return the thread as a precedent, with what had come of it."""
     outcome, basis, answer = as_of.outcome(thread.discussion, thread.ref)
     return Precedent(
         ref=first.message,

@@ -31,7 +31,7 @@ class AdviceMethods(Session):
         The filters narrow the requests that are counted and quoted. `path` is a file, a folder or a glob.
         With `examples=None` every request is quoted.
         """
-        from kb.advice.conventions.finding import conventions
+        from kb.advice.conventions.grouping import conventions
 
         with self._reading() as db:
             return conventions(db, limit, examples, path, topic, reviewer, since, project)
@@ -50,7 +50,7 @@ class AdviceMethods(Session):
         `change` is the diff's text or the key, never a file's name. `until` shows history as it stood then.
         With a `checkout` it may be a revision or a range, and the changed lines are blamed. Without, git is not run.
         """
-        from kb.advice.precedents.finding import precedents
+        from kb.advice.precedents.selection import precedents
 
         with self._reading() as db, self._engine.reader(db) as reader:
             return precedents(reader, change, limit, until, project, _folder(checkout))

@@ -48,10 +48,10 @@ class Session:
         self._lock = threading.RLock()
 
     @classmethod
-    def over(cls, connection: sqlite3.Connection, searcher: Searcher | None = None) -> Self:
-        """Read through a connection that stays the caller's. Sharing a `searcher` shares its caches."""
+    def over(cls, connection: sqlite3.Connection) -> Self:
+        """Read through a connection that stays the caller's."""
         base = cls(connection.execute("PRAGMA database_list").fetchone()[2])
-        base._db, base._borrowed, base._searcher = connection, True, searcher
+        base._db, base._borrowed = connection, True
         if not is_ours(connection):
             base._upgrade()
         return base
@@ -133,7 +133,7 @@ class Session:
 
     @contextmanager
     def _reading(self) -> Iterator[sqlite3.Connection]:
-        """One state of the file, however many queries it takes and whatever a writer does meanwhile."""
+        """A connection that sees one state of the file, whatever a writer does meanwhile."""
         with self._lock, explained(self.path):
             db = self.connection
             outermost, row_factory = not db.in_transaction, db.row_factory

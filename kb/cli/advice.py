@@ -58,7 +58,7 @@ def precedents(
     if as_json:
         print_json(found.as_dict())
     elif not as_markdown:
-        print_lines(advice.precedents(found))
+        print_advice(advice.precedents(found))
     elif comment := advice_markdown.comment(found):
         click.echo(safe(comment))
     elif found.examined:
@@ -94,7 +94,7 @@ def reviewers(
     if as_json:
         print_json(found.as_dict())
     else:
-        print_lines(advice.reviewers(found))
+        print_advice(advice.reviewers(found))
     _notify(found.notices)
 
 
@@ -113,7 +113,7 @@ def why(place: str, limit: int, db: Path, as_json: bool) -> None:
     if as_json:
         print_json(found.as_dict())
     else:
-        print_lines([*advice.why(found), *found.notices])
+        print_advice([*advice.why(found), *found.notices])
 
 
 def _why(base: KnowledgeBase, place: str, limit: int) -> Why:
@@ -163,7 +163,8 @@ def _notify(notices: Sequence[str]) -> None:
         click.echo(safe(notice), err=True)
 
 
-def print_lines(lines: Iterable[str]) -> None:
+def print_advice(lines: Iterable[str]) -> None:
+    """Print plain lines, coloured by how each begins."""
     for line in map(safe, lines):
         colour = "red" if line.startswith("  ! ") else "cyan" if line.startswith("  - ") else None
         click.echo(click.style(line, fg=colour, bold=not line.startswith(" "), dim=line.lstrip().startswith("http")))

@@ -5,16 +5,13 @@ import sys
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 
 from kb.cli import database_path
 from kb.errors import UsageError
 from kb.progress import Reporter
-
-if TYPE_CHECKING:
-    pass
 
 db_option = click.option(
     "-d",

@@ -6,7 +6,7 @@ from typing import Any
 import click
 
 from kb.api import KnowledgeBase
-from kb.cli.advice import print_lines, project_option
+from kb.cli.advice import print_advice, project_option
 from kb.cli.common import db_option, json_option, one_format, print_json, reporter
 from kb.render import conventions as render
 
@@ -29,7 +29,7 @@ def conventions(limit: int, as_markdown: bool, db: Path, as_json: bool, **filter
     if as_json:
         print_json(found.as_dict())
     elif not as_markdown:
-        print_lines(render.text(found))
+        print_advice(render.text(found))
     elif found.conventions:
         click.echo("\n".join(render.markdown(found)))
     else:

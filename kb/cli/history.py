@@ -6,7 +6,7 @@ import click
 
 from kb.api import KnowledgeBase
 from kb.cli.common import db_option, json_option, print_json
-from kb.cli.show import print_lines
+from kb.cli.console import print_lines
 from kb.render.history import lines
 
 

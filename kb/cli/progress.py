@@ -10,7 +10,7 @@ from kb.progress import Reporter
 from kb.render.text import safe
 
 
-class _Meter(Reporter):
+class _TimedReporter(Reporter):
     """Shows at intervals the current task, and how far the whole job has come."""
 
     interval: float
@@ -54,14 +54,14 @@ class _Meter(Reporter):
         """Leave the screen clean."""
 
 
-class Lines(_Meter):
+class Lines(_TimedReporter):
     interval = 10.0
 
     def _show(self, task: str, share: float, text: str) -> None:
         click.echo(f"{task}: {text}", err=True)
 
 
-class Bar(_Meter):
+class Bar(_TimedReporter):
     interval = 0.2
 
     def __init__(self) -> None:

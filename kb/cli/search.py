@@ -114,7 +114,7 @@ def _print(lines: Iterable[list[render.Span]]) -> None:
 
 
 def _print_table(kind: type[Hit | DiscussionHit | Similar], rows: Sequence[Any]) -> None:
-    """A proposal's reason is given as its text, and its hits as their snippets."""
+    """Print results as CSV, with a proposal's reason as its text, and its hits as their snippets."""
 
     def cell(row: Any, column: str) -> object:
         value = getattr(row, column)

@@ -1,15 +1,14 @@
 """`show`."""
 
-from collections.abc import Iterable
 from pathlib import Path
 
 import click
 
 from kb.api import KnowledgeBase
 from kb.cli.common import db_option, json_option, print_json
-from kb.cli.console import console
+from kb.cli.console import print_lines
 from kb.render import conversation, digest
-from kb.render.text import Line, safe
+from kb.render.text import Line
 
 
 @click.command()
@@ -34,8 +33,3 @@ def show(key: str, digest_only: bool, bots: bool, db: Path, as_json: bool) -> No
         for block in conversation.blocks(discussion, bots=bots):
             lines += [Line(""), *block]
     print_lines(lines)
-
-
-def print_lines(lines: Iterable[Line]) -> None:
-    for line in lines:
-        console().print(safe(line.text), style=line.style)

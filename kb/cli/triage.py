@@ -6,7 +6,7 @@ import click
 
 from kb.api import KnowledgeBase
 from kb.cli.common import csv_option, db_option, json_option, one_format, print_csv, print_json
-from kb.cli.show import print_lines
+from kb.cli.console import print_lines
 from kb.render import triage as render
 
 

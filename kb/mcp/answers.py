@@ -8,7 +8,7 @@ LONGEST = 12_000
 
 
 def bounded(lines: Iterable[str], notices: Iterable[str] = ()) -> str:
-    """Whole lines, as many as fit. Notices always do."""
+    """As many whole lines as fit in an answer, and then all the notices."""
     notes = [clip(notice, REMARK) for notice in notices]
     kept: list[str] = []
     room = LONGEST - sum(map(len, notes)) - 100

@@ -2,7 +2,7 @@
 
 from kb.api import KnowledgeBase
 from kb.mcp import answers
-from kb.mcp.arguments import Limit, Place
+from kb.mcp.arguments import Limit, Offset
 from kb.render import conversation, digest, history, triage
 from kb.render.text import Line
 
@@ -20,7 +20,7 @@ class DiscussionTools:
         """
         return answers.bounded(line.text for line in history.lines(self._base.history(key), links=True))
 
-    def show(self, key: str, page: Place = 0) -> str:
+    def show(self, key: str, page: Offset = 0) -> str:
         """One discussion, by key (owner/repo#12), URL, Message-ID or commit.
 
         Page 0 is its digest: proposal, decision, reviewers, declined and open points. Later pages are its messages.

@@ -8,7 +8,7 @@ from pydantic import Field
 from kb.api import KnowledgeBase
 from kb.fields import FIELDS
 from kb.mcp import answers
-from kb.mcp.arguments import Limit, Place
+from kb.mcp.arguments import Limit, Offset
 from kb.render.search import Layout
 from kb.search.results import ResultPage, Sort
 
@@ -21,7 +21,7 @@ class SearchTools:
         self,
         query: str,
         limit: Limit = 8,
-        offset: Place = 0,
+        offset: Offset = 0,
         by: Literal["discussion", "message"] = "discussion",
         sort: Sort = "relevance",
         **filters: str | None,

@@ -25,6 +25,7 @@ _READ_ONLY = ToolAnnotations(read_only_hint=True, destructive_hint=False, idempo
 
 
 def build(base: KnowledgeBase) -> MCPServer:
+    """The server with all its tools."""
     server = MCPServer("reviewkb", instructions=_INSTRUCTIONS, version=version("reviewkb"), log_level="WARNING")
     groups = SearchTools(base), DiscussionTools(base), AdviceTools(base)
     for tool in (getattr(group, name) for group in groups for name in vars(type(group)) if not name.startswith("_")):
@@ -35,7 +36,7 @@ def build(base: KnowledgeBase) -> MCPServer:
 
 
 def _explained(tool: Callable[..., str]) -> Callable[..., str]:
-    """The SDK hides the message of any error but its own."""
+    """The tool, raising our errors as the SDK's own, since it hides the message of any other."""
 
     @wraps(tool)
     def call(**arguments: object) -> str:

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from kb.derive import fingerprints
 from kb.model import LANDED, MAILED_KINDS, Quote
 from kb.queries import changelog, versions
-from kb.queries.digest import quote_of, ruling_of
+from kb.queries.evidence import quote_of, ruling_of
 from kb.queries.results import History, HistoryStep, LandedCommit
 from kb.text import quoting, terms
 

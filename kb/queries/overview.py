@@ -3,11 +3,13 @@
 import sqlite3
 from dataclasses import dataclass
 
-from kb.queries.tallies import Entry, Tally, entries, tallies
+from kb.queries.tallies import ListedDiscussion, Tally, entries, tallies
 
 
 @dataclass(frozen=True)
 class Overview:
+    """A file's totals, its commonest values and its latest decisions."""
+
     discussions: int
     messages: int
     threads: int
@@ -19,7 +21,7 @@ class Overview:
     decisions: list[Tally]
     topics: list[Tally]
     reviewers: list[Tally]
-    recent: list[Entry]
+    recent: list[ListedDiscussion]
 
 
 _TOTALS = """
@@ -34,6 +36,7 @@ _DECIDED = """
 
 
 def overview(db: sqlite3.Connection) -> Overview:
+    """Return the overview of the whole file."""
     discussions, messages, threads, people, first, last, synced_at = db.execute(_TOTALS).fetchone()
     return Overview(
         discussions=discussions,

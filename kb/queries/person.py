@@ -6,17 +6,19 @@ from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from kb.queries.tallies import Entry, Period, Tally, activity, entries, tallies
+from kb.queries.tallies import ListedDiscussion, PeriodCount, Tally, activity, entries, tallies
 from kb.store import names
 
 
 @dataclass(frozen=True)
 class PersonProfile:
+    """One person's activity, topics, stances and latest discussions."""
+
     name: str
     display_name: str | None
     is_bot: bool
     messages: int
-    activity: list[Period]
+    activity: list[PeriodCount]
     topics: list[Tally]
     files: list[Tally]
     stances: list[Tally]
@@ -24,8 +26,8 @@ class PersonProfile:
     reviewed_decisions: list[Tally]
     opened_decisions: list[Tally]
     outcomes: list[Tally]
-    reviewed: list[Entry]
-    opened: list[Entry]
+    reviewed: list[ListedDiscussion]
+    opened: list[ListedDiscussion]
 
 
 _TOPICS = "SELECT value FROM reviews, json_each(topics) WHERE reviewer = ?"
@@ -61,5 +63,5 @@ def person(db: sqlite3.Connection, text: str) -> PersonProfile:
 
 
 def _commonest(values: Iterable[str | None]) -> list[Tally]:
-    """Counted here, since the query is too dear to run once for each column."""
+    """Return the values by their counts. The query is too slow to run once for each column."""
     return [Tally(*pair) for pair in Counter(sorted(filter(None, values))).most_common()]

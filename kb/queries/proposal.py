@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from itertools import pairwise
 
 from kb.derive.topics import tags
-from kb.model import CHANGE_KINDS
+from kb.model import CHANGE_KINDS, PROPOSING_KINDS
 from kb.text import quoting, terms, tokens
 
 _SENTENCES_READ = 25
@@ -143,7 +143,7 @@ def _candidates(kind: str, description: str) -> Iterator[tuple[str, bool]]:
             continue
         if _SUGGESTION.search(plain):
             yield sentence, True
-        elif kind in (*CHANGE_KINDS, "rfc"):
+        elif kind in PROPOSING_KINDS:
             announced = _ANNOUNCEMENT.match(plain)
             # An item of a list is one of several changes.
             match = announced or (sentence[0].isalpha() and _INSTRUCTION.match(plain))
@@ -172,7 +172,7 @@ def names_a_change(kind: str, title: str) -> bool:
     if _ONLY_A_FILE.fullmatch(untagged):
         return False
     lead = next((word for word in words if not word.endswith("ly") or word in _FORMS), "")
-    if kind not in (*CHANGE_KINDS, "rfc"):
+    if kind not in PROPOSING_KINDS:
         return lead in _VERBS and not _PROBLEM.search(untagged) and not _REPORTING.fullmatch(lead)
     if _is_verb(lead) or _is_verb(lead.removesuffix("ing")) or lead in ("don't", "dont", "do", "always", "never"):
         return words[1] not in ("for", "and", "if") and (lead not in _VAGUE or bool(_words(untagged) - _VAGUE))

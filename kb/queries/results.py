@@ -1,10 +1,10 @@
 """What `show`, `status` and `triage` return."""
 
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from typing import Any
 
 from ingest.items import Failure
-from kb.model import Quote, Ruling
+from kb.model import JsonResult, Quote, Ruling
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -71,7 +71,10 @@ class RemarkView:
 
 @dataclass(frozen=True)
 class MessageView:
-    """`text` is the writer's own words; `body` is all that they sent; `diff` the patch that came with it."""
+    """One message of a discussion.
+
+    `text` is the writer's own words; `body` is all that they sent; `diff` the patch that came with it.
+    """
 
     ref: str
     parent: str | None
@@ -102,7 +105,10 @@ class MessageView:
 
 @dataclass(frozen=True)
 class ThreadView:
-    """`messages` are the refs of those that take part, in order; the first raised the point."""
+    """One thread of a discussion.
+
+    `messages` are the refs of those that take part, in order; the first raised the point.
+    """
 
     ref: str
     path: str | None
@@ -137,8 +143,11 @@ class Mention:
 
 
 @dataclass(frozen=True)
-class DiscussionView:
-    """`origins` are the sources that gave it. Other versions, reverts and fixes are in `digest.related`."""
+class DiscussionView(JsonResult):
+    """A discussion with its digest, messages and threads.
+
+    `origins` are the sources that gave it. Other versions, reverts and fixes are in `digest.related`.
+    """
 
     key: str
     project: str | None
@@ -171,9 +180,6 @@ class DiscussionView:
     messages: list[MessageView]
     threads: list[ThreadView]
 
-    def as_dict(self) -> dict[str, Any]:
-        return asdict(self)
-
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class OpenProposal:
@@ -197,7 +203,7 @@ class OpenProposal:
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
-class Keeper:
+class Fulfilment:
     """A later discussion, or with `commit` a commit, that seems to do what was promised."""
 
     key: str | None
@@ -219,12 +225,15 @@ class FollowUp:
     raised_by: str | None
     path: str | None
     line: int | None
-    kept_by: Keeper | None
+    kept_by: Fulfilment | None
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
-class Triage:
-    """`as_of` is the file's last activity. `older` counts the mailed proposals left out as silent since `since`."""
+class Triage(JsonResult):
+    """The open proposals and the promised follow-ups.
+
+    `as_of` is the file's last activity. `older` counts the mailed proposals left out as silent since `since`.
+    """
 
     as_of: str | None
     since: str | None
@@ -232,9 +241,6 @@ class Triage:
     follow_ups: tuple[FollowUp, ...]
     older: int
     notices: tuple[str, ...]
-
-    def as_dict(self) -> dict[str, Any]:
-        return asdict(self)
 
 
 @dataclass(frozen=True)
@@ -251,8 +257,11 @@ class SourceStatus:
 
 
 @dataclass(frozen=True)
-class Status:
-    """`unfinished` is true after an interrupted run. `problems` is None unless a check was asked for."""
+class Status(JsonResult):
+    """What a file holds, and its sources.
+
+    `unfinished` is true after an interrupted run. `problems` is None unless a check was asked for.
+    """
 
     format: int
     size: int
@@ -265,9 +274,6 @@ class Status:
     unfinished: bool
     sources: list[SourceStatus]
     problems: list[str] | None
-
-    def as_dict(self) -> dict[str, Any]:
-        return asdict(self)
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -305,7 +311,7 @@ class HistoryStep:
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
-class History:
+class History(JsonResult):
     """A proposal from first to last. `key` is the discussion asked for, and `proposal` the version that counts."""
 
     key: str
@@ -317,6 +323,3 @@ class History:
     # If a query was given in place of a key: the query, and the proposals that match it next best.
     query: str | None = None
     other_matches: tuple[Mention, ...] = ()
-
-    def as_dict(self) -> dict[str, Any]:
-        return asdict(self)

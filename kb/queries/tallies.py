@@ -9,12 +9,14 @@ MOST_PERIODS = 72
 
 
 class Tally(NamedTuple):
+    """A value, and how often it occurs."""
+
     value: str
     number: int
 
 
-class Period(NamedTuple):
-    """`first` and `last` are months, as `YYYY-MM`."""
+class PeriodCount(NamedTuple):
+    """One bar of a chart of activity. `first` and `last` are months, as `YYYY-MM`."""
 
     label: str
     first: str
@@ -23,7 +25,7 @@ class Period(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Entry:
+class ListedDiscussion:
     """A discussion in a list, with the sentence that shows its decision."""
 
     key: str
@@ -46,7 +48,7 @@ def tallies(db: sqlite3.Connection, values: str, *parameters: str, limit: int = 
     return [Tally(*row) for row in db.execute(sql, parameters)]
 
 
-def entries(db: sqlite3.Connection, dated_keys: str, *parameters: str, limit: int = 8) -> list[Entry]:
+def entries(db: sqlite3.Connection, dated_keys: str, *parameters: str, limit: int = 8) -> list[ListedDiscussion]:
     """Return the newest discussions of a query that gives `key` and `date`."""
     sql = f"""SELECT d.key, d.kind, d.title, d.author, d.decision, newest.date,
                      e.decided_by, e.evidence, e.evidence_ref, (SELECT author FROM messages WHERE ref = e.evidence_ref)
@@ -54,10 +56,10 @@ def entries(db: sqlite3.Connection, dated_keys: str, *parameters: str, limit: in
               JOIN discussions AS d USING (key)
               LEFT JOIN decisions AS e ON e.discussion = d.key AND e.thread IS NULL
               ORDER BY newest.date DESC, d.key"""
-    return [Entry(*row) for row in db.execute(sql, parameters)]
+    return [ListedDiscussion(*row) for row in db.execute(sql, parameters)]
 
 
-def activity(db: sqlite3.Connection, dates: str, *parameters: str) -> list[Period]:
+def activity(db: sqlite3.Connection, dates: str, *parameters: str) -> list[PeriodCount]:
     """Return the counts of a query's `date` column by month, quarter or year: the finest that fits a chart."""
     sql = f"SELECT substr(date, 1, 7), count(*) FROM ({dates}) WHERE date IS NOT NULL GROUP BY 1"
     months = {int(month[:4]) * 12 + int(month[5:]) - 1: number for month, number in db.execute(sql, parameters)}
@@ -71,7 +73,7 @@ def activity(db: sqlite3.Connection, dates: str, *parameters: str) -> list[Perio
     return [_period(at * width, width, numbers[at]) for at in range(first // width, last // width + 1)]
 
 
-def _period(month: int, width: int, number: int) -> Period:
+def _period(month: int, width: int, number: int) -> PeriodCount:
     first, last = (f"{at // 12:04}-{at % 12 + 1:02}" for at in (month, month + width - 1))
     label = {1: first, 3: f"{first[:4]} Q{month % 12 // 3 + 1}", 12: first[:4]}[width]
-    return Period(label, first, last, number)
+    return PeriodCount(label, first, last, number)

@@ -5,10 +5,12 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from kb.derive import topics
-from kb.queries.tallies import Entry, Period, Tally, activity, entries, tallies
+from kb.queries.tallies import ListedDiscussion, PeriodCount, Tally, activity, entries, tallies
 
 
 class Expert(NamedTuple):
+    """A reviewer of a topic, with their count of reviews and the time of the last."""
+
     name: str
     reviews: int
     last: str | None
@@ -16,14 +18,16 @@ class Expert(NamedTuple):
 
 @dataclass(frozen=True)
 class TopicProfile:
+    """One topic's activity, decisions, reviewers and latest discussions."""
+
     name: str
-    activity: list[Period]
+    activity: list[PeriodCount]
     decisions: list[Tally]
     experts: list[Expert]
     files: list[Tally]
     related: list[Tally]
-    recent: list[Entry]
-    turned_down: list[Entry]
+    recent: list[ListedDiscussion]
+    turned_down: list[ListedDiscussion]
 
 
 _ON_TOPIC = "FROM discussion_topics AS t JOIN discussions AS d ON d.key = t.discussion WHERE t.topic = ?"

@@ -2,9 +2,20 @@
 
 from collections.abc import Iterator, Sequence
 
-from kb.advice.results import MATCHES, CodeChange, HunkAdvice, Origin, Precedent, Precedents, Reviewers, Setback, Why
+from kb.advice.results import (
+    MATCHES,
+    CodeChange,
+    FailedChange,
+    HunkAdvice,
+    Origin,
+    Precedent,
+    Precedents,
+    Reviewers,
+    Why,
+)
 from kb.render.conventions import record
 from kb.render.text import REMARK, clip, day, facts, place, ruling, said
+from kb.text.plurals import counted
 
 _CODE = 120
 _MESSAGE_LINES = 20
@@ -12,7 +23,7 @@ _MESSAGE_LINES = 20
 
 def summary(found: Precedents) -> str:
     """Return a sentence on how many hunks have precedents."""
-    hunks = f"{found.examined} hunk{'s' * (found.examined != 1)}"
+    hunks = counted(found.examined, "hunk")
     if count := sum(bool(hunk.precedents or hunk.warnings) for hunk in found.hunks):
         return f"Precedents for {count} of {hunks}."
     return f"Found no precedent for the {hunks}. The idea may still have been discussed: try a search."
@@ -36,7 +47,7 @@ def precedents(found: Precedents) -> Iterator[str]:
 def advice(hunk: HunkAdvice) -> Iterator[str]:
     yield place(hunk.path, hunk.line, hunk.function)
     for warning in hunk.warnings:
-        yield from _setback(warning)
+        yield from _warning(warning)
     for each in hunk.precedents:
         yield from _precedent(each)
     for convention in hunk.conventions:
@@ -48,7 +59,7 @@ def advice(hunk: HunkAdvice) -> Iterator[str]:
         yield from _indented(origin.url)
 
 
-def _setback(warning: Setback) -> Iterator[str]:
+def _warning(warning: FailedChange) -> Iterator[str]:
     yield f"  ! A like change was {warning.decision}: " + facts(
         warning.title, warning.discussion, day(warning.decided_at)
     )
@@ -122,7 +133,7 @@ def _changes(heading: str, changes: Sequence[CodeChange]) -> Iterator[str]:
     if changes:
         yield from ("", heading)
     for each in changes:
-        yield "  - " + facts(_commit(each.commit), f"{each.lines} line{'s' * (each.lines > 1)}" if each.lines else None)
+        yield "  - " + facts(_commit(each.commit), counted(each.lines, "line") if each.lines else None)
         if review := each.review:
             yield from _indented(facts(review.title, f"{review.discussion} ({review.decision.decision})"), review.url)
             yield from (f"  {line}" for thread in review.threads for line in _precedent(thread))

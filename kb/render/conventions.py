@@ -44,8 +44,9 @@ def _facts(found: Conventions, convention: Convention) -> Iterator[str]:
     others = convention.reviewer_count - _NAMED
     project = convention.project if len({each.project for each in found.conventions}) > 1 else None
     parts = (
-        convention.reviewers and f"By {_counted(convention.reviewers)}{f' and {others} more' if others > 0 else ''}.",
-        convention.paths and f"In {_counted({f'{path}/': count for path, count in convention.paths.items()})}.",
+        convention.reviewers
+        and f"By {_with_counts(convention.reviewers)}{f' and {others} more' if others > 0 else ''}.",
+        convention.paths and f"In {_with_counts({f'{path}/': count for path, count in convention.paths.items()})}.",
         project and f"Project: {clip(project)}.",
     )
     if line := " ".join(part for part in parts if part):
@@ -56,5 +57,5 @@ def _source(example: ConventionExample) -> str:
     return " ".join(filter(None, (example.author, day(example.created_at)))) or example.discussion
 
 
-def _counted(counts: dict[str, int]) -> str:
+def _with_counts(counts: dict[str, int]) -> str:
     return ", ".join(f"{clip(name)} ({count})" for name, count in list(counts.items())[:_NAMED])

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from kb.model import DISOWNED
+from kb.model import DISOWNED, INSIDERS
 from kb.queries.results import DiscussionView, MessageView, ThreadView
 from kb.render.text import Line, clip, day, facts, place
 
@@ -41,7 +41,7 @@ def _message(message: MessageView, threads: dict[str, ThreadView], in_series: bo
     about = facts(
         message.author or "unknown",
         message.role,
-        message.association if message.association in ("owner", "member", "collaborator") else None,
+        message.association if message.association in INSIDERS else None,
         day(message.created_at),
         message.action,
         message.stance if message.stance != "none" else None,

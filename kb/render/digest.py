@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from itertools import islice
 
-from kb.model import STANDINGS, Quote
+from kb.model import CONVERSATION_KINDS, STANDINGS, Quote
 from kb.queries.results import DiscussionView, Mention, Point, Related, Standing
 from kb.render.text import REMARK, Line, clip, day, facts, listed, place, ruling, said, topics
 
@@ -90,7 +90,7 @@ def lines(view: DiscussionView, *, links: bool = False) -> Iterator[Line]:
 def _decision(view: DiscussionView, links: bool, printed: _Printed) -> Iterator[Line]:
     decided = view.digest.decision
     if decided.decision == "undecided" and decided.basis != "corrected":
-        if view.kind not in ("issue", "thread"):
+        if view.kind not in CONVERSATION_KINDS:
             yield Line("Decision: undecided" + (" (open)" if view.state == "open" else ""), "bold")
         elif view.state == "open":
             yield Line("State: open", "bold")
@@ -152,7 +152,7 @@ def _with_link(text: str, url: str | bool | None) -> str:
 
 
 def _weightiest_first(related: Sequence[Related]) -> list[Related]:
-    """What became of it comes before what it replaced."""
+    """The related discussions, with what became of this one before what it replaced."""
     return sorted(related, key=lambda each: not each.relation.endswith(" by"))
 
 

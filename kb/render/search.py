@@ -25,7 +25,10 @@ _FENCE_LINE = re.compile(r"^```\w*$", re.MULTILINE)
 
 @dataclass(frozen=True)
 class Layout:
-    """With `brief`, a message has no quote or code, and a proposal has two remarks at most, with their links."""
+    """Lays out a page of results.
+
+    With `brief`, a message has no quote or code, and a proposal has two remarks at most, with their links.
+    """
 
     brief: bool = False
 

@@ -7,6 +7,7 @@ from itertools import groupby
 from kb.model import Quote
 from kb.queries.results import FollowUp, OpenProposal, Triage
 from kb.render.text import Line, clip, day, facts, place, said
+from kb.text.plurals import counted
 
 HEADINGS = {
     "ready": "Signed off and ready",
@@ -24,9 +25,8 @@ _TITLE = 90
 
 def lines(found: Triage, limit: int | None = None) -> Iterator[Line]:
     """Each group of proposals, then the follow-ups; of each at most `limit`."""
-    count = len(found.proposals)
     as_of = f", as of {day(found.as_of)}" if found.as_of else ""
-    yield Line(f"{count:,} open proposal{'' if count == 1 else 's'}{as_of}.")
+    yield Line(f"{counted(len(found.proposals), 'open proposal')}{as_of}.")
     yield from (Line(notice, "dim") for notice in found.notices)
     for status, members in groupby(found.proposals, lambda each: each.status):
         group = list(members)
@@ -89,5 +89,5 @@ def _age(days: int | None) -> str | None:
     if days is None:
         return None
     if days < 90:
-        return "1 day" if days == 1 else f"{days} days"
+        return counted(days, "day")
     return f"{days // 30} months" if days < 730 else f"{days // 365} years"

@@ -14,6 +14,7 @@ WAIT_SECONDS = 600
 
 @contextmanager
 def only_writer(path: Path, reporter: Reporter) -> Iterator[None]:
+    """Hold the file's lock, waiting for another writer if need be."""
     if not path.resolve().parent.is_dir():
         raise KnowledgeBaseError(f"{path} cannot be made: its folder does not exist")
     lock = FileLock(f"{path.resolve()}.lock")

@@ -54,7 +54,7 @@ _MARKUP = re.compile(
 )
 
 
-class Sentence(NamedTuple):
+class PlacedSentence(NamedTuple):
     """A sentence, and whether a blank line or a block of code parts it from the one before."""
 
     text: str
@@ -68,7 +68,7 @@ def read(text: str) -> tuple[str, ...]:
     return tuple(cut(sentence) for part in _ends(text) for sentence in sentences.split(part))
 
 
-def in_paragraphs(text: str) -> list[Sentence]:
+def in_paragraphs(text: str) -> list[PlacedSentence]:
     """What `read` returns, with the breaks between the sentences."""
     found = []
     for part in _ends(text):
@@ -77,7 +77,9 @@ def in_paragraphs(text: str) -> list[Sentence]:
         for start, end in sentences.spans(prose):
             sentence = " ".join(prose[start:end].split())
             adjacent = bool(last) and f"{last} {sentence}" in written
-            found.append(Sentence(cut(sentence), not adjacent or prose.count("\n", last_end, start) > 1, not adjacent))
+            found.append(
+                PlacedSentence(cut(sentence), not adjacent or prose.count("\n", last_end, start) > 1, not adjacent)
+            )
             last_end, last = end, sentence
     return found
 
@@ -154,9 +156,6 @@ def opening(text: str, words: int = REASON) -> str | None:
     return first and with_reason(first, text, words)
 
 
-gist = opening
-
-
 def revert_reason(text: str) -> str | None:
     """Why a revert was made, else the words that say what it reverts."""
     sentence = next((each for each in read(text) if not is_revert_form(each) and has_content(each)), None)
@@ -180,7 +179,7 @@ def with_reason(sentence: str, text: str, words: int = REASON) -> str:
     start = read(text).index(sentence)
     end = start + 1
 
-    def fits(other: Sentence) -> bool:
+    def fits(other: PlacedSentence) -> bool:
         return has_content(other.text) and len(sentence) + len(other.text) < LONGEST_QUOTE
 
     def continues(at: int, across_paragraphs: bool = False) -> bool:

@@ -1,6 +1,6 @@
 import pytest
 
-from kb.advice.precedents import finding
+from kb.advice.precedents import selection
 from kb.errors import NotFound, UsageError
 from kb.render import advice_markdown
 from tests.advice.history import DAY, GROW, POINT, diff, hunk, inline, merged
@@ -198,7 +198,7 @@ def test_bad_input_is_named(ring, change, options, error, words):
 
 
 def test_huge_input_is_bounded(ring, monkeypatch):
-    monkeypatch.setattr(finding, "MOST_HUNKS", 3)
+    monkeypatch.setattr(selection, "MOST_HUNKS", 3)
     found = ring.precedents(diff("+" + "ab(" * 1_000_000) + diff("\n".join([GROW] * 5000)) + diff() * 3)
     assert (found.examined, len(shown(found))) == (3, 1)
     assert found.notices == ("Only the first 3 of 5 hunks were looked at.",)

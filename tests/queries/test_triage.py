@@ -36,6 +36,7 @@ CASES = {
     "talk": ((("ben", "We had a cache like that in the old allocator, years ago."),), {}, "reviewer"),
     "a call to all": ((("ben", "Does anyone else want to have a look?"),), {}, "reviewer"),
     "a stranger's sign-off": ((("ben", "LGTM", {"association": "none"}),), {}, "reviewer"),
+    "a first-timer's sign-off": ((("ben", "LGTM", {"association": "first_time"}),), {}, "reviewer"),
     "signed off, then debated": (
         (ACK, ("cho", "Could you bound the cache?"), ("ana", "That costs a lock. What do the others think?")),
         {},

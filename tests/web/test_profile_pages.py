@@ -2,7 +2,7 @@ import sqlite3
 
 import pytest
 
-from kb.queries.tallies import Period, activity
+from kb.queries.tallies import PeriodCount, activity
 from kb.store.connection import writing
 from tests.web.client import Site, find, texts, write_discussion
 
@@ -81,9 +81,9 @@ def test_another_spelling_redirects_and_a_wrong_one_gets_a_suggestion(site):
 @pytest.mark.parametrize(
     ("last", "first_period", "periods"),
     [
-        ("2020-04-30", Period("2020-02", "2020-02", "2020-02", 1), 3),
-        ("2027-01-01", Period("2020 Q1", "2020-01", "2020-03", 1), 29),
-        ("2045-01-01", Period("2020", "2020-01", "2020-12", 1), 26),
+        ("2020-04-30", PeriodCount("2020-02", "2020-02", "2020-02", 1), 3),
+        ("2027-01-01", PeriodCount("2020 Q1", "2020-01", "2020-03", 1), 29),
+        ("2045-01-01", PeriodCount("2020", "2020-01", "2020-12", 1), 26),
     ],
 )
 def test_activity_takes_the_finest_period_that_fits_and_keeps_the_gaps(last, first_period, periods):

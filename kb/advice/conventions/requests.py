@@ -25,7 +25,7 @@ _FILTERS = {
 }
 
 
-class Request(NamedTuple):
+class StoredRequest(NamedTuple):
     """A sentence of the message `ref`. `proposer` wrote the change. `is_wanted` is whether it passes the filters."""
 
     project: str | None
@@ -52,7 +52,7 @@ def load(
     topic: str | None = None,
     reviewer: str | None = None,
     since: str | None = None,
-) -> list[Request]:
+) -> list[StoredRequest]:
     """Return every request. `path` is a file, a folder or a glob, whole or in part, as in a search."""
     path, topic, reviewer, since = (names.storable(each or "").strip() for each in (path, topic, reviewer, since))
     values = {
@@ -62,10 +62,10 @@ def load(
         "since": since and period(since, "since").first,
     }
     wanted = " AND ".join(condition for name, condition in _FILTERS.items() if values[name]) or "1"
-    return list(map(Request._make, db.execute(_REQUESTS.format(wanted=wanted), values)))
+    return list(map(StoredRequest._make, db.execute(_REQUESTS.format(wanted=wanted), values)))
 
 
-def about(db: sqlite3.Connection, subjects: list[str]) -> list[Request]:
+def about(db: sqlite3.Connection, subjects: list[str]) -> list[StoredRequest]:
     """Return the requests with these subjects."""
     sql = _REQUESTS.format(wanted="1") + "AND r.subject IN (SELECT value FROM json_each(?))"
-    return list(map(Request._make, db.execute(sql, [json.dumps(subjects)])))
+    return list(map(StoredRequest._make, db.execute(sql, [json.dumps(subjects)])))

@@ -5,7 +5,7 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 
-from kb.advice.conventions.requests import Request
+from kb.advice.conventions.requests import StoredRequest
 from kb.derive.requests import subjects
 from kb.text import quoting
 from kb.text.terms import COMMON_WORDS, singular
@@ -21,7 +21,7 @@ _PREAMBLE = re.compile(
 )
 _CODE = re.compile(r"`[^`]++`|\w*+(?:_|::|\(\))\S*+")
 # Each pattern, and what it adds to a sentence's worth as the statement of a rule.
-_SIGNS = tuple(
+_CLARITY_PATTERNS = tuple(
     (re.compile(pattern, re.IGNORECASE), worth)
     for pattern, worth in (
         (r"\b(?:always|whenever|in general|generally|usually|convention|new \w+)\b", 0.9),
@@ -53,7 +53,7 @@ def trimmed(sentence: str) -> str:
     return text[preamble.end() :] or text if preamble else text
 
 
-def agree(group: Sequence[Request]) -> bool:
+def agree(group: Sequence[StoredRequest]) -> bool:
     """Whether the sentences ask for one thing. A bare verb such as "clear" does only if its objects are alike."""
     if not subjects.is_open_ended(group[0].action, group[0].subject):
         return True
@@ -61,14 +61,14 @@ def agree(group: Sequence[Request]) -> bool:
     return max(proposals.values(), default=0) >= max(2, _SHARED_CONTEXT * len({each.proposal for each in group}))
 
 
-def clearest_first(group: Sequence[Request]) -> list[Request]:
+def clearest_first(group: Sequence[StoredRequest]) -> list[StoredRequest]:
     """Return the requests by how typical of the group each is, and how well it reads out of its conversation."""
     contexts = list(map(_context, group))
     counts = Counter(word for context in contexts for word in context)
     commonest = max(counts.values(), default=1)
     usual_qualifier = min(each.qualifier for each in group)
 
-    def worth(pair: tuple[Request, set[str]]) -> tuple[float, str, str]:
+    def worth(pair: tuple[StoredRequest, set[str]]) -> tuple[float, str, str]:
         request, context = pair
         # A word that the others have too adds to the rule. One that they lack belongs to the occasion.
         typical = math.fsum(math.sqrt((counts[word] - 1) / commonest) - _USUAL for word in context)
@@ -78,16 +78,16 @@ def clearest_first(group: Sequence[Request]) -> list[Request]:
     return [request for request, _ in sorted(zip(group, contexts, strict=True), key=worth, reverse=True)]
 
 
-def _context(request: Request) -> set[str]:
+def _context(request: StoredRequest) -> set[str]:
     """Return the words that a sentence has besides those of the request itself."""
     words = set(map(singular, set(_WORD.findall(_LINK.sub("", request.sentence).lower())) - COMMON_WORDS))
     own = (request.action[:4], "nit", *request.qualifier.split(), *request.subject.split())
     return {word for word in words if not word.startswith(own)}
 
 
-def _clarity(request: Request) -> float:
+def _clarity(request: StoredRequest) -> float:
     text = trimmed(request.sentence)
     length = len(text.split())
     other_code = sum(not request.subject or request.subject not in code.lower() for code in _CODE.findall(text))
     distance = 0.25 * (_BEST_LENGTH - length) if length < _BEST_LENGTH else 0.06 * (length - _BEST_LENGTH)
-    return sum(worth for pattern, worth in _SIGNS if pattern.search(text)) - distance - 0.4 * other_code
+    return sum(worth for pattern, worth in _CLARITY_PATTERNS if pattern.search(text)) - distance - 0.4 * other_code

@@ -12,16 +12,17 @@ from ingest.forges.base import ReviewMention
 from kb.advice.git.checkout import Checkout, CommitMessage
 from kb.derive import fingerprints
 from kb.errors import NotFound
+from kb.model import LANDED
 from kb.store import names
 
 _MOST_MERGES = 10
 # A shorter subject, such as "Fix a typo", names a discussion only if that is known to have touched the file.
 _LONG_SUBJECT = 5
-_LANDED = "decision IN ('merged', 'reverted')"
+_LANDED = f"decision IN {LANDED}"
 
 
 class ReviewLink(NamedTuple):
-    """A commit's discussion. `link` and `how` are as in `Review`."""
+    """A commit's discussion. `link` and `how` are as in `CommitReview`."""
 
     key: str
     link: str

@@ -76,7 +76,7 @@ def _removed_lines(hunk: diffs.Hunk, texts: list[str]) -> list[int]:
     return [] if start is None else [start + number for number, row in enumerate(rows, 1) if row.startswith("-")]
 
 
-class Reviews:
+class CommitReviews:
     """Finds the discussions of commits, each once."""
 
     def __init__(self, as_of: AsOf, checkout: Checkout) -> None:

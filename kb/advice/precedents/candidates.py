@@ -10,7 +10,7 @@ from kb.advice import threads
 from kb.advice.precedents import lines
 from kb.advice.precedents.idf import NameWeights
 from kb.advice.precedents.lines import Sketch
-from kb.advice.precedents.similarity import EMPHASIS, Code
+from kb.advice.precedents.similarity import EMPHASIS, IndexedHunk
 from kb.advice.threads import CodeThread
 
 _WINDOW = 8
@@ -22,7 +22,7 @@ _OPENED_BY = """t.ref IN (SELECT r.ref FROM messages m JOIN remarks r ON r.messa
                           WHERE m.id IN (SELECT value FROM json_each(?)))"""
 
 
-class Place(NamedTuple):
+class HunkLocation(NamedTuple):
     """Where a hunk is: the file's names before and after, and the functions that it changes, by short name."""
 
     paths: frozenset[str]
@@ -34,19 +34,19 @@ class Place(NamedTuple):
         return bool(mine and function and (mine.endswith(function) or function.endswith(mine)))
 
 
-class Candidates:
-    """Finds them for the hunks of one diff, which often share a file."""
+class CandidateThreads:
+    """Finds the threads to compare with each hunk of one diff, and reads each file's threads once."""
 
     def __init__(self, db: sqlite3.Connection, idf: NameWeights) -> None:
         self._db = db
         self._idf = idf
         self._of_file: dict[str, list[tuple[CodeThread, str, Sketch]]] = {}
 
-    def find(self, place: Place, code: Code) -> list[CodeThread]:
+    def find(self, place: HunkLocation, code: IndexedHunk) -> list[CodeThread]:
         found = [*self._in_file(place, code), *self._elsewhere(place, code)]
         return list({thread.ref: thread for thread in found}.values())
 
-    def _in_file(self, place: Place, code: Code) -> Iterator[CodeThread]:
+    def _in_file(self, place: HunkLocation, code: IndexedHunk) -> Iterator[CodeThread]:
         for path in sorted(place.paths):
             if path not in self._of_file:
                 self._of_file[path] = [
@@ -57,7 +57,7 @@ class Candidates:
                 if function in place.functions or code.resembles(last):
                     yield thread
 
-    def _elsewhere(self, place: Place, code: Code) -> list[CodeThread]:
+    def _elsewhere(self, place: HunkLocation, code: IndexedHunk) -> list[CodeThread]:
         """Return threads on code with the same names. A long hunk is looked up a few lines at a time."""
         width = max(_WINDOW, -(-len(code.lines) // _MOST_WINDOWS))
         windows = [code.lines[start : start + width + len(EMPHASIS)] for start in range(0, len(code.lines), width)]
@@ -67,7 +67,7 @@ class Candidates:
         return threads.select(self._db, _OPENED_BY, [json.dumps(sorted(ids))])
 
 
-def unique_functions(place: Place, found: list[CodeThread]) -> frozenset[str]:
+def unique_functions(place: HunkLocation, found: list[CodeThread]) -> frozenset[str]:
     """Return those of the hunk's functions whose name is rare enough to name them in another file too."""
     files = defaultdict(set)
     for thread in found:

@@ -9,7 +9,7 @@ from itertools import combinations
 
 from ingest.diffs import Hunk
 from kb.advice.as_of import AsOf
-from kb.advice.conventions import finding, requests
+from kb.advice.conventions import grouping, requests
 from kb.advice.precedents import lines
 from kb.advice.results import Convention
 
@@ -46,11 +46,11 @@ def of_hunks(as_of: AsOf, hunks: Iterable[Hunk]) -> dict[Hunk, tuple[Convention,
     asked = requests.about(as_of.db, [subject for _, subject in triggered]) if triggered else []
     usable = (each for each in asked if as_of.holds(each.discussion, each.project, each.created_at))
     found: dict[Hunk, tuple[Convention, ...]] = defaultdict(tuple)
-    for group in sorted(finding.recurring(usable), key=finding.weight, reverse=True):
+    for group in sorted(grouping.recurring(usable), key=grouping.weight, reverse=True):
         if (group[0].action, group[0].subject) in triggered:
             hunk, trigger = triggered[group[0].action, group[0].subject]
-            on_like_lines = finding.proposals(each for each in group if trigger <= _tokens(each.code or ""))
-            convention = finding.describe(as_of.db, group, until=as_of.until) if on_like_lines >= _FEWEST else None
+            on_like_lines = grouping.proposals(each for each in group if trigger <= _tokens(each.code or ""))
+            convention = grouping.describe(as_of.db, group, until=as_of.until) if on_like_lines >= _FEWEST else None
             if convention and len(found[hunk]) < _PER_HUNK:
                 found[hunk] += (convention,)
     return found

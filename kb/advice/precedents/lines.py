@@ -30,10 +30,11 @@ _TO_SPACES = str.maketrans(dict.fromkeys(string.punctuation, " "))
 _TO_PUNCTUATION = str.maketrans(dict.fromkeys(string.ascii_letters + string.digits + string.whitespace + "_"))
 
 
-class Line(NamedTuple):
-    """`names` are normalized, so that `max_size` and `maxSize` are one. `shape` has each variable as its number.
+class CodeLine(NamedTuple):
+    """A line of code in comparable form.
 
-    `syntax` counts the tokens that are no names.
+    `names` are normalized, so that `max_size` and `maxSize` are one. `shape` has each variable as its number. `syntax`
+    counts the tokens that are no names.
     """
 
     words: str
@@ -43,14 +44,14 @@ class Line(NamedTuple):
 
 
 class Sketch(NamedTuple):
-    """A line's words and its punctuation. It takes a tenth of the time of a `Line`, and rules out most lines."""
+    """A line's words and its punctuation. It takes a tenth of the time of a `CodeLine`, and rules out most lines."""
 
     names: frozenset[str]
     punctuation: str
 
 
 @lru_cache(maxsize=1 << 16)
-def parse(code: str) -> Line:
+def parse(code: str) -> CodeLine:
     tokens = [] if _LICENCE.match(code, 0, _WIDEST) else _TOKEN.findall(_without_comment(code))
     variables: dict[str, str] = {}
     shape, names, syntax = tokens.copy(), set(), 0
@@ -61,7 +62,7 @@ def parse(code: str) -> Line:
         names.add(name)
         if tokens[index + 1 : index + 2] != ["("] and not code.startswith(COMMENT):
             shape[index] = variables.setdefault(tokens[index], f"${len(variables)}")
-    return Line(" ".join(tokens), " ".join(shape), frozenset(names - _IGNORED), syntax)
+    return CodeLine(" ".join(tokens), " ".join(shape), frozenset(names - _IGNORED), syntax)
 
 
 def _without_comment(code: str) -> str:
@@ -93,20 +94,20 @@ def last_sketch(hunk: str) -> Sketch:
     return next((each for each in sketches if each.names), sketch(""))
 
 
-def of_hunk(hunk: str) -> list[tuple[str, Line]]:
+def of_hunk(hunk: str) -> list[tuple[str, CodeLine]]:
     """Return the lines that name something, each with its sign: `+`, `-`, or a space."""
     parsed = map(_signed, hunk.split("\n"))
     return [(sign, line) for sign, line in parsed if _counts(line)]
 
 
-def ending(hunk: str, count: int) -> list[Line]:
+def ending(hunk: str, count: int) -> list[CodeLine]:
     """Return the last lines that name something, going up, on the side of the very last.
 
     Files begin alike whatever they are about, so an import stands alone.
     """
     texts = hunk.rstrip("\n").split("\n")
     other_side = "+" if texts[-1].startswith("-") else "-"
-    found: list[Line] = []
+    found: list[CodeLine] = []
     for text in reversed(texts):
         sign, line = _signed(text)
         if sign != other_side and _counts(line):
@@ -118,21 +119,21 @@ def ending(hunk: str, count: int) -> list[Line]:
     return found
 
 
-def is_import(line: Line) -> bool:
+def is_import(line: CodeLine) -> bool:
     return _IMPORT.match(line.words) is not None
 
 
-def _counts(line: Line) -> bool:
+def _counts(line: CodeLine) -> bool:
     return bool(line.names) or "$" in line.shape
 
 
-def _signed(text: str) -> tuple[str, Line]:
+def _signed(text: str) -> tuple[str, CodeLine]:
     if text.startswith(("@@ ", "\\")):
         return " ", parse("")
     return (text[0], parse(text[1:].strip())) if text.startswith(("+", "-")) else (" ", parse(text.strip()))
 
 
-def changes(signed: list[tuple[str, Line]]) -> dict[str, list[Line]]:
+def changes(signed: list[tuple[str, CodeLine]]) -> dict[str, list[CodeLine]]:
     """Return the added and the removed lines, by sign, without the imports that come with any change."""
     return {sign: [line for each, line in signed if each == sign and not is_import(line)] for sign in "+-"}
 

@@ -9,9 +9,9 @@ from typing import NamedTuple
 from kb.advice import threads
 from kb.advice.as_of import AsOf
 from kb.advice.precedents import lines
-from kb.advice.precedents.candidates import Place, unique_functions
+from kb.advice.precedents.candidates import HunkLocation, unique_functions
 from kb.advice.precedents.idf import NameWeights
-from kb.advice.precedents.similarity import EMPHASIS, Code, Similarity
+from kb.advice.precedents.similarity import EMPHASIS, IndexedHunk, Similarity
 from kb.advice.substance import substance
 from kb.advice.threads import CodeThread, Opening
 from kb.text import sentences
@@ -40,7 +40,7 @@ class ScoredThread(NamedTuple):
 
 
 class _Features(NamedTuple):
-    """Sets of names are measured by their IDF weights."""
+    """The regression's inputs. Sets of names are measured by their IDF weights."""
 
     same_lines: float
     shared_names: float
@@ -59,7 +59,12 @@ _BIAS = -4.49
 
 
 def score_threads(
-    as_of: AsOf, idf: NameWeights, place: Place, code: Code, found: list[CodeThread], origins: Collection[str]
+    as_of: AsOf,
+    idf: NameWeights,
+    place: HunkLocation,
+    code: IndexedHunk,
+    found: list[CodeThread],
+    origins: Collection[str],
 ) -> list[ScoredThread]:
     """Return the threads that are worth showing. `origins` are the discussions that wrote the hunk's old lines."""
     unique = unique_functions(place, found)

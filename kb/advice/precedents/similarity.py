@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from kb.advice.precedents import lines
 from kb.advice.precedents.idf import NameWeights
-from kb.advice.precedents.lines import Line, Sketch
+from kb.advice.precedents.lines import CodeLine, Sketch
 
 # What each of the lines that a comment ends on counts for, going up.
 EMPHASIS = (1.0, 0.5, 0.35, 0.25)
@@ -25,8 +25,9 @@ _CLOSENESS = (1.0, 0.5, 0.35, 0.25)
 
 
 class Similarity(NamedTuple):
-    """`evidence` grows with how unusual the shared lines are; `share` is how much of the comment's lines they are.
+    """How well a comment's lines match a hunk.
 
+    `evidence` grows with how unusual the shared lines are; `share` is how much of the comment's lines they are.
     `closeness` is 1 if the hunk changes them, and less if it only shows them.
     """
 
@@ -36,15 +37,14 @@ class Similarity(NamedTuple):
     is_renamed: bool = False
 
 
-class Code:
-    """A hunk's lines, indexed."""
+class IndexedHunk:
+    """A hunk's lines, indexed by shape and by name."""
 
     def __init__(self, hunk: str, idf: NameWeights) -> None:
         signed = lines.of_hunk(hunk)
         self.lines = [line for _, line in signed]
         self.names = frozenset().union(*(line.names for line in self.lines))
         self.changed = lines.changes(signed)
-        self.changed_names = frozenset().union(*(line.names for sign, line in signed if sign != " "))
         self._idf = idf
         self._punctuation = {lines.sketch(line.words).punctuation for line in self.lines}
         self._closeness = _closeness([sign != " " for sign, _ in signed])
@@ -60,15 +60,15 @@ class Code:
         has_syntax = len(sketch.punctuation) >= _FEWEST_MARKS and sketch.punctuation in self._punctuation
         return has_syntax or 2 * len(sketch.names & self.names) >= len(sketch.names) > 0
 
-    def may_hold(self, line: Line) -> bool:
+    def may_hold(self, line: CodeLine) -> bool:
         """Whether `similarity` could find this line."""
         return line.shape in self._by_shape or 2 * len(line.names & self.names) > len(line.names)
 
-    def similarity(self, ending: Sequence[Line]) -> Similarity:
+    def similarity(self, ending: Sequence[CodeLine]) -> Similarity:
         """Return how well the lines that a comment ends on, going up, fit their best place in this hunk."""
         return max((self._at(place, ending) for place in self._places(ending[0])), default=Similarity())
 
-    def _places(self, line: Line) -> list[int]:
+    def _places(self, line: CodeLine) -> list[int]:
         """Return where the lines that are most like this one are."""
         holding = [self._by_name[name] for name in sorted(line.names & self.names)]
         near = {*self._by_shape.get(line.shape, [])[: 4 * _MOST_PLACES]}
@@ -76,11 +76,11 @@ class Code:
         scored = sorted((-self.shared(line, self.lines[place]), place) for place in near)
         return [place for score, place in scored[:_MOST_PLACES] if score]
 
-    def worth(self, line: Line) -> float:
+    def worth(self, line: CodeLine) -> float:
         """Return the evidence that it would be to meet this very line again."""
         return self._worth(line.names, line.syntax)
 
-    def shared(self, first: Line, second: Line) -> float:
+    def shared(self, first: CodeLine, second: CodeLine) -> float:
         """Return the worth of what two lines have in common, or 0 unless one is a version of the other."""
         if first.words == second.words:
             return self.worth(first)
@@ -96,14 +96,14 @@ class Code:
     def _worth(self, names: frozenset[str], syntax: int) -> float:
         return self._idf.weight(names) + _SYNTAX * min(syntax, _MOST_SYNTAX)
 
-    def ceiling(self, line: Line, other: Line) -> float:
+    def ceiling(self, line: CodeLine, other: CodeLine) -> float:
         """Return the most that `line` could have given. Renaming takes little from a line with much syntax."""
         if line.shape != other.shape or line.words == other.words:
             return self.worth(line)
         lost = self._idf.weight(line.names - other.names)
         return _RENAMED * (self.worth(line) - lost * min(line.syntax / _MUCH_SYNTAX, 1))
 
-    def _at(self, place: int, ending: Sequence[Line]) -> Similarity:
+    def _at(self, place: int, ending: Sequence[CodeLine]) -> Similarity:
         """Return the similarity at one place. Lines above the hunk could not have been found, and do not count."""
         evidence = near = possible = 0.0
         choices, above = [place], list(range(max(place - _REACH, 0), place))

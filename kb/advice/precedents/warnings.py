@@ -10,11 +10,11 @@ from kb.advice import change
 from kb.advice.as_of import AsOf
 from kb.advice.git.checkout import Checkout
 from kb.advice.precedents import lines
-from kb.advice.precedents.candidates import Place
+from kb.advice.precedents.candidates import HunkLocation
 from kb.advice.precedents.idf import NameWeights
-from kb.advice.precedents.lines import Line
-from kb.advice.precedents.similarity import Code
-from kb.advice.results import Setback
+from kb.advice.precedents.lines import CodeLine
+from kb.advice.precedents.similarity import IndexedHunk
+from kb.advice.results import FailedChange
 from kb.advice.threads import CodeThread
 from kb.search import words
 from kb.search.identifiers import expanded
@@ -34,22 +34,22 @@ _LEAD = re.compile(r"(?:\[[^\]]*+\] ?|[\w/, -]++: )*+")
 _VERBS = {"-": ("remove", "drop", "delete"), "+": ("add", "introduce", "implement")}
 
 
-class Setbacks:
-    """Finds them for the hunks of one diff. A checkout has the code of those that landed."""
+class FailedChanges:
+    """Finds the reverted or rejected changes that are like one diff. A checkout has the code of the reverted."""
 
     def __init__(self, as_of: AsOf, checkout: Checkout | None) -> None:
         self._checkout = checkout
         self._as_of = as_of
-        self._changes: dict[str, list[tuple[str | None, dict[str, list[Line]]]]] = {}
+        self._changes: dict[str, list[tuple[str | None, dict[str, list[CodeLine]]]]] = {}
 
-    def like_hunk(self, place: Place, code: Code, found: Iterable[CodeThread]) -> list[Setback]:
+    def like_hunk(self, place: HunkLocation, code: IndexedHunk, found: Iterable[CodeThread]) -> list[FailedChange]:
         """Return those that added or removed the same lines, in this file or where `found` leads."""
         keys = {thread.discussion for thread in found}.union(*(self._by_path[path] for path in place.paths))
         keys.update(key for key, hunks in self._in_git.items() if any(hunk.path in place.paths for hunk in hunks))
         alike = (key for key in sorted(keys & self._titles.keys()) if self._made_same_change(key, place, code))
         return self._described(alike)
 
-    def like_title(self, title: str) -> list[Setback]:
+    def like_title(self, title: str) -> list[FailedChange]:
         """Return those with nearly this title. Of many, neither a diff nor a commented hunk is stored."""
         mine = _terms(title[:500])
         if len(mine) < _TITLE_WORDS:
@@ -59,7 +59,7 @@ class Setbacks:
             key for key, its in theirs.items() if len(mine & its) >= max(_TITLE_SHARE * len(mine | its), _TITLE_WORDS)
         )
 
-    def like_subject_of(self, hunks: Sequence[diffs.Hunk], idf: NameWeights) -> list[Setback]:
+    def like_subject_of(self, hunks: Sequence[diffs.Hunk], idf: NameWeights) -> list[FailedChange]:
         """Return those that set out to add or remove what the diff does, by their titles and descriptions."""
         rows = [row for hunk in hunks for row in hunk.text.split("\n", _MOST_LINES)[1:_MOST_LINES]]
         added, removed = ([row[1:_DESCRIPTION] for row in rows if row.startswith(sign)] for sign in "+-")
@@ -113,15 +113,15 @@ class Setbacks:
             found[path].add(key)
         return found
 
-    def _made_same_change(self, key: str, place: Place, code: Code) -> bool:
+    def _made_same_change(self, key: str, place: HunkLocation, code: IndexedHunk) -> bool:
         if key not in self._changes:
             hunks = self._hunks(key)
             self._changes[key] = [(hunk.path, lines.changes(lines.of_hunk(hunk.text))) for hunk in hunks]
         return any(_is_alike(code, theirs, path in place.paths) for path, theirs in self._changes[key])
 
-    def _described(self, keys: Iterable[str]) -> list[Setback]:
+    def _described(self, keys: Iterable[str]) -> list[FailedChange]:
         found = [
-            Setback(
+            FailedChange(
                 discussion=key,
                 title=self._titles[key][0] or None,
                 url=self._titles[key][1],
@@ -135,7 +135,7 @@ class Setbacks:
         return sorted(found, key=lambda each: (each.decision == "reverted", each.decided_at or ""), reverse=True)
 
 
-def _is_alike(code: Code, theirs: dict[str, list[Line]], in_file: bool) -> bool:
+def _is_alike(code: IndexedHunk, theirs: dict[str, list[CodeLine]], in_file: bool) -> bool:
     """Whether two hunks add the same lines, or add none and remove the same: to replace a line is not to drop it."""
     sign = "+" if theirs["+"] or code.changed["+"] else "-"
     mine = code.changed[sign][:_MOST_LINES]

@@ -16,7 +16,7 @@ from kb.advice.as_of import AsOf, as_time
 from kb.advice.git.checkout import Checkout
 from kb.advice.results import PastReview, Reviewer, Reviewers
 from kb.advice.reviewers import reading, related
-from kb.advice.reviewers.related import Related
+from kb.advice.reviewers.related import RelatedWork
 from kb.search.arrays import Mask
 from kb.search.reader import Reader
 from kb.store import names
@@ -64,14 +64,14 @@ _PERSON = f"""
 """
 
 
-class _Candidate(NamedTuple):
+class _WeightedPerson(NamedTuple):
     name: str
     display_name: str | None
     last_active_at: str | None
     weight: float
 
 
-class _Part(NamedTuple):
+class _Participation(NamedTuple):
     """One person's part in a related discussion."""
 
     discussion: str
@@ -98,7 +98,7 @@ def reviewers(
     now = _present(reader, allowed)
     by_paths = related.by_paths(as_of, asked.paths)
     has_words = asked.title or (not by_paths.shared and related.may_go_by_names(reader.db, asked))
-    by_words = related.by_words(reader, asked, allowed, now) if has_words else Related({})
+    by_words = related.by_words(reader, asked, allowed, now) if has_words else RelatedWork({})
     by_folders = related.by_folders(reader.db, asked.paths, bool(by_paths.shared))
     credit = _credit(as_of, now, [(1.0, by_words), (_BY_PATHS, by_paths), (_BY_FOLDERS, by_folders)])
     activity = _activity(as_of, now)
@@ -142,13 +142,15 @@ def _present(reader: Reader, allowed: Mask) -> str | None:
     return as_time(int(np.partition(times, place)[place])) if len(times) else None
 
 
-def _credit(as_of: AsOf, now: str | None, sources: list[tuple[float, Related]]) -> dict[str, dict[_Part, float]]:
+def _credit(
+    as_of: AsOf, now: str | None, sources: list[tuple[float, RelatedWork]]
+) -> dict[str, dict[_Participation, float]]:
     """Return each person's credit: each source shares out its weight among those who took part in its discussions."""
-    credit: dict[str, dict[_Part, float]] = defaultdict(lambda: defaultdict(float))
+    credit: dict[str, dict[_Participation, float]] = defaultdict(lambda: defaultdict(float))
     for weight, source in sources:
         shares = {
             part: source.weights[part.discussion] * part.freshness * (_SPOKE if part[:2] in source.spoke else 1)
-            for part in _parts(as_of, now, list(source.weights))
+            for part in _participations(as_of, now, list(source.weights))
         }
         total = math.fsum(shares.values())
         for part, share in shares.items():
@@ -156,12 +158,12 @@ def _credit(as_of: AsOf, now: str | None, sources: list[tuple[float, Related]]) 
     return credit
 
 
-def _parts(as_of: AsOf, now: str | None, keys: list[str]) -> Iterator[_Part]:
+def _participations(as_of: AsOf, now: str | None, keys: list[str]) -> Iterator[_Participation]:
     fading = _fading(as_of.db, now)
     for key, person, role, project, time, age in as_of.db.execute(_PARTS, [json.dumps(keys), now]):
         if as_of.holds(key, project, time):
             days = _AGE_OF_UNDATED if age is None else max(age, 0)
-            yield _Part(key, person, role, (1 + days / fading) ** -2)
+            yield _Participation(key, person, role, (1 + days / fading) ** -2)
 
 
 def _fading(db: sqlite3.Connection, now: str | None) -> float:
@@ -182,15 +184,15 @@ def _activity(as_of: AsOf, now: str | None) -> dict[str, float]:
     return {person: math.fsum(each) / total for person, each in counts.items()}
 
 
-def _still_here(as_of: AsOf, now: str | None, scores: dict[str, float]) -> Iterator[_Candidate]:
+def _still_here(as_of: AsOf, now: str | None, scores: dict[str, float]) -> Iterator[_WeightedPerson]:
     """Yield those who are not gone, each weighed down if they have hardly ever written."""
     for person, score in scores.items():
         display_name, last, silence, messages = as_of.db.execute(_PERSON, [person, as_of.until, now]).fetchone()
         if silence is None or silence <= _GONE:
-            yield _Candidate(person, display_name, last, score * math.sqrt(max(messages, 1) / _REGULAR))
+            yield _WeightedPerson(person, display_name, last, score * math.sqrt(max(messages, 1) / _REGULAR))
 
 
-def _evidence(as_of: AsOf, parts: dict[_Part, float], shared: dict[str, set[str]]) -> Iterator[PastReview]:
+def _evidence(as_of: AsOf, parts: dict[_Participation, float], shared: dict[str, set[str]]) -> Iterator[PastReview]:
     for part in sorted(parts, key=lambda part: (-parts[part], part)):
         said = [row for row in _messages(as_of.db, part) if as_of.has_passed(row[1])]
         if said:
@@ -207,7 +209,9 @@ def _evidence(as_of: AsOf, parts: dict[_Part, float], shared: dict[str, set[str]
             )
 
 
-def _messages(db: sqlite3.Connection, part: _Part) -> list[tuple[str, str | None, str | None, str | None, int]]:
+def _messages(
+    db: sqlite3.Connection, part: _Participation
+) -> list[tuple[str, str | None, str | None, str | None, int]]:
     sql = """SELECT ref, m.created_at, coalesce(m.url, d.url), title, text != ''
              FROM discussions d JOIN messages m ON discussion = key
              WHERE key = ? AND +m.author = ? AND m.kind != 'event' ORDER BY position"""

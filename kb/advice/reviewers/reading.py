@@ -7,6 +7,7 @@ from kb.advice.as_of import AsOf
 from kb.advice.change import Change
 from kb.advice.reviewers import related
 from kb.search.reader import Reader
+from kb.text.plurals import counted
 
 _CLOSEST = 10
 
@@ -37,7 +38,7 @@ def project_of(reader: Reader, asked: Change, until: str | None) -> str | None:
 def in_words(asked: Change, has_known_files: bool, author: str | None, project: str | None) -> str:
     """Return a sentence or two on how the input was read."""
     count = len(asked.paths)
-    paths = f"{count} path{'s' * (count != 1)}"
+    paths = counted(count, "path")
     what = {
         "diff": f"a diff of {paths}",
         "revision": f'commits that change {paths} ("{asked.title}")',

@@ -35,7 +35,7 @@ _SPOKE = """SELECT t.discussion, author, created_at FROM threads t JOIN messages
 
 
 @dataclass(frozen=True)
-class Related:
+class RelatedWork:
     """Keys with weights; for each key the files in common; and who, in which discussion, spoke of those files."""
 
     weights: dict[str, float]
@@ -43,7 +43,7 @@ class Related:
     spoke: set[tuple[str, str]] = field(default_factory=set)
 
 
-def by_words(reader: Reader, asked: Change, allowed: Mask, now: str | None) -> Related:
+def by_words(reader: Reader, asked: Change, allowed: Mask, now: str | None) -> RelatedWork:
     """Return the discussions that open like the change. Its title is also asked alone, as it is more to the point."""
     title = asked.title or _named_by_code(asked)
     is_related = False
@@ -64,10 +64,10 @@ def by_words(reader: Reader, asked: Change, allowed: Mask, now: str | None) -> R
         for id, score in scores.items():
             similarity[id] += score / best / len(texts)
     if not is_related:
-        return Related({})
+        return RelatedWork({})
     sql = "SELECT key FROM discussions WHERE id = ?"
     found = ((reader.db.execute(sql, [id]).fetchone()[0], score) for id, score in similarity.items() if score > 0)
-    return Related({key: score**_SHARPNESS for key, score in found})
+    return RelatedWork({key: score**_SHARPNESS for key, score in found})
 
 
 def _has_match(evidence: Evidence, allowed: Mask, by_name: bool) -> bool:
@@ -101,7 +101,7 @@ def _named_by_code(asked: Change) -> str:
     return " ".join(dict.fromkeys(filter(None, [*files, *functions])))
 
 
-def by_paths(as_of: AsOf, paths: tuple[str, ...]) -> Related:
+def by_paths(as_of: AsOf, paths: tuple[str, ...]) -> RelatedWork:
     """Return the discussions that touched these files. A file that few have changed counts for more."""
     db = as_of.db
     weights: dict[str, float] = defaultdict(float)
@@ -115,10 +115,10 @@ def by_paths(as_of: AsOf, paths: tuple[str, ...]) -> Related:
             shared[key].add(file)
     files = json.dumps(sorted(set().union(*shared.values())))
     spoke = {(key, person) for key, person, time in db.execute(_SPOKE, [files]) if as_of.has_passed(time)}
-    return Related(_per_file(db, weights), shared, spoke)
+    return RelatedWork(_per_file(db, weights), shared, spoke)
 
 
-def by_folders(db: sqlite3.Connection, paths: tuple[str, ...], are_known: bool) -> Related:
+def by_folders(db: sqlite3.Connection, paths: tuple[str, ...], are_known: bool) -> RelatedWork:
     """Return the work on the files beside these, which is all that a new file has.
 
     Unless the files `are_known`, a folder counts only if it is small and has files of their type: every project has
@@ -133,7 +133,7 @@ def by_folders(db: sqlite3.Connection, paths: tuple[str, ...], are_known: bool) 
         keys = {key for key, _ in beside} if are_known or is_kindred else set()
         for key in keys:
             weights[key] += count / math.sqrt(len(keys))
-    return Related(_per_file(db, weights))
+    return RelatedWork(_per_file(db, weights))
 
 
 def _per_file(db: sqlite3.Connection, weights: dict[str, float]) -> dict[str, float]:

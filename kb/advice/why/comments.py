@@ -12,7 +12,7 @@ from kb.advice.precedents import lines
 from kb.advice.results import NameMention, Precedent
 from kb.advice.substance import substance
 from kb.model import DISOWNED
-from kb.queries.digest import quote_of
+from kb.queries.evidence import quote_of
 from kb.search.index import TEXT
 from kb.text import quoting
 
@@ -30,7 +30,7 @@ _NAMING = f"""
     SELECT m.ref, m.discussion, d.title, d.project, m.text
     FROM (SELECT rowid FROM {TEXT}(?) LIMIT {_COMMON + 1}) f CROSS JOIN messages m ON m.id = f.rowid
     CROSS JOIN discussions d ON d.key = m.discussion
-    WHERE m.role != 'bot' AND coalesce(m.hidden, '') NOT IN (SELECT value FROM json_each(?))
+    WHERE m.role != 'bot' AND coalesce(m.hidden, '') NOT IN {DISOWNED}
     ORDER BY m.kind = 'inline', m.created_at, m.ref
 """
 
@@ -77,7 +77,7 @@ def mentions(
     projects = {project for (project,) in db.execute(sql, [json.dumps(keys)])}
     found = []
     for name in list(dict.fromkeys(names))[:_MOST_NAMES]:
-        rows = db.execute(_NAMING, [f'"{lines.normalize(name)}"', json.dumps(DISOWNED)]).fetchall()
+        rows = db.execute(_NAMING, [f'"{lines.normalize(name)}"']).fetchall()
         for ref, key, title, project, text in rows if len(rows) < _COMMON else ():
             if key in own or (len(rows) <= _RARE and (project in projects or not projects)):
                 found.append(((key not in own, len(rows)), name, ref, key, title, text))

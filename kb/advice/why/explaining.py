@@ -14,7 +14,7 @@ from kb.advice.git import origins, tracing
 from kb.advice.git.checkout import Checkout, LineAt
 from kb.advice.git.linking import Linker, ReviewLink
 from kb.advice.precedents import lines
-from kb.advice.results import CodeChange, Origin, Precedent, Review, Why
+from kb.advice.results import CodeChange, CommitReview, Origin, Precedent, Why
 from kb.advice.why import comments, spans
 from kb.advice.why.comments import AskedCode
 from kb.errors import KnowledgeBaseError, NotFound, UsageError
@@ -56,7 +56,7 @@ class _Explainer:
         self._db = db
         self._checkout = checkout
         self._limit = limit
-        self._reviews = origins.Reviews(AsOf(db), checkout)
+        self._reviews = origins.CommitReviews(AsOf(db), checkout)
         self._shown: set[str] = set()
 
     def of_lines(self, span: spans.Span, function: str | None) -> Why:
@@ -143,11 +143,11 @@ class _Explainer:
         on_lines = [each for each in near if each.match == "code" and each.ref not in self._shown]
         return CodeChange(commit=commit, review=link and self._review(link, on_lines[:1]), lines=count)
 
-    def _review(self, link: ReviewLink, near: list[Precedent]) -> Review:
+    def _review(self, link: ReviewLink, near: list[Precedent]) -> CommitReview:
         title, url = self._db.execute("SELECT title, url FROM discussions WHERE key = ?", [link.key]).fetchone()
         summary = digest(self._db, link.key)
         self._shown.update(each.ref for each in near)
-        return Review(
+        return CommitReview(
             discussion=link.key,
             title=title,
             url=url,

@@ -25,8 +25,8 @@ _PART = re.compile(r"[_.-]")
 _CODE_OR_LINK = re.compile(r"`[^`\n]+`|https?://\S+")
 _ENDING = re.compile(r"(?:ing|ed|ly|ness|ment|a?tion|able|ity|er|est|al|ive|ful|less|i[sz]e|ify)$")
 _PREFIX = re.compile(r"^(?:un|re|non|mis|pre|over|under|de|in|sub)")
-# The sides of any project, and the words by which a title shows them.
-_SIDES = {
+# The aspects of any project, and the words by which a title shows them.
+_ASPECTS = {
     "docs": re.compile(
         r"\b(?:readme|docs?|document(?:ation)?|docstrings?|man ?pages?|comments?|typos?|\w+\.md)\b", re.I
     ),
@@ -66,7 +66,10 @@ class TitleWord(Struct, frozen=True, array_like=True):
 
 
 class Clues(Struct, frozen=True, array_like=True):
-    """`places` are the slugs of the files that were changed or commented on; `prefixes` those of most commits."""
+    """What a discussion shows of its subject.
+
+    `places` are the slugs of the files that were changed or commented on; `prefixes` those of most commits.
+    """
 
     stated: list[str]
     # Those of `stated` that a person chose, and that no path gave.
@@ -74,7 +77,7 @@ class Clues(Struct, frozen=True, array_like=True):
     title: list[TitleWord]
     places: list[str]
     prefixes: list[tuple[str, str]]
-    sides: list[str]
+    aspects: list[str]
     is_change: bool
     # Whether the title says that something is added.
     introduces: bool
@@ -102,7 +105,7 @@ def of(found: Timeline, topics: Sequence[TopicSpelling]) -> Clues:
         title=list(title_words.values()),
         places=[slug for slug in dict.fromkeys(places) if slug not in own_names],
         prefixes=_commit_prefixes(found),
-        sides=[name for name, pattern in _SIDES.items() if pattern.search(title)],
+        aspects=[name for name, pattern in _ASPECTS.items() if pattern.search(title)],
         is_change=is_change,
         introduces=is_change and title.lower().startswith(("add", "introduce", "implement", "support")),
     )
@@ -136,7 +139,7 @@ def _is_name(word: str) -> bool:
 
 
 def _uncapitalized(word: str) -> str:
-    """A capital that only starts a title is no part of the spelling."""
+    """The word without a capital that only starts a title."""
     return word.lower() if word.istitle() else word
 
 

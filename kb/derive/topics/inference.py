@@ -50,7 +50,7 @@ def infer(db: sqlite3.Connection, reporter: Reporter) -> None:
         checksum = int(checksum) + own_checksum
         if known.get((project, year)) != checksum:
             with transaction(db):
-                _infer_period(db, project, year, _Model(db, project, year, scope))
+                _infer_period(db, project, year, _PeriodModel(db, project, year, scope))
                 row = {"project": project, "period": year, "checksum": checksum}
                 insert(db, "topic_periods", [row], on_conflict="REPLACE")
             reporter.progress("Inferring topics", done, len(periods), "years")
@@ -58,8 +58,8 @@ def infer(db: sqlite3.Connection, reporter: Reporter) -> None:
         queue.take(db, "infer", 1)
 
 
-class _Model:
-    """What the examples of one period teach. `scope` is their project, or None for all projects."""
+class _PeriodModel:
+    """Infers topics from the examples around one year. `scope` is their project, or None for all projects."""
 
     def __init__(self, db: sqlite3.Connection, project: str, year: str, scope: str | None) -> None:
         ids, values = _examples("id", scope, year)
@@ -79,10 +79,10 @@ class _Model:
             }
             return [each for each in named if each[0] in is_sure and each[0] not in clues.stated]
         prefixes = [each for each in clues.prefixes if each[0] not in self._never]
-        sides = self._vocabulary.sides(clues)
+        aspects = self._vocabulary.aspects(clues)
         # What sort of work it is says less than a name does.
-        parts = [each for each in sides if each[0] not in words.SORTS_OF_WORK]
-        found = named or (prefixes or parts or self._vocabulary.likely(clues) or sides)[:1]
+        parts = [each for each in aspects if each[0] not in words.SORTS_OF_WORK]
+        found = named or (prefixes or parts or self._vocabulary.likely(clues) or aspects)[:1]
         # A change that brings in something of its own is like others in form only.
         return found or ([] if clues.introduces else self._vote(terms))
 
@@ -121,7 +121,7 @@ def _examples(columns: str, project: str | None, year: str) -> tuple[str, dict[s
     return query, {"project": project, "middle": f"{year}-07" if year else "~", "most": _EXAMPLES_EACH_WAY}
 
 
-def _infer_period(db: sqlite3.Connection, project: str, year: str, model: _Model) -> None:
+def _infer_period(db: sqlite3.Connection, project: str, year: str, model: _PeriodModel) -> None:
     discussions = db.execute(
         "SELECT discussion, clues, terms FROM topic_features WHERE project = ? AND created_at BETWEEN ? AND ?",
         [project, year, f"{year}~" if year else ""],

@@ -69,7 +69,7 @@ def tally(db: sqlite3.Connection, topic: str) -> None:
 
 
 def _commonest(db: sqlite3.Connection, slug: str) -> str | None:
-    """People's own spellings come before those of paths and titles."""
+    """The slug's commonest spelling. People's own come before those of paths and titles."""
     row = db.execute(
         """SELECT spelling FROM topic_spellings WHERE slug = ? GROUP BY basis, spelling
            ORDER BY basis = 'inferred', basis = 'path', count(*) DESC, spelling LIMIT 1""",

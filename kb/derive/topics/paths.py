@@ -40,11 +40,11 @@ def _names(parts: list[str], own_names: frozenset[str]) -> list[str]:
     names = [*(part.lstrip(".") for part in parts[:-1]), stem(parts[-1])]
     # What lies above a folder with the project's own name says where the project lives.
     inside = max((at + 1 for at, name in enumerate(names) if words.slugify(name) in own_names), default=0)
-    folders = [name for name in dict.fromkeys(names[inside:-1]) if _is_telling(name)]
-    return folders[:_FOLDERS_NAMED] or [name for name in names[inside:][-1:] if _is_telling(name)]
+    folders = [name for name in dict.fromkeys(names[inside:-1]) if _is_informative(name)]
+    return folders[:_FOLDERS_NAMED] or [name for name in names[inside:][-1:] if _is_informative(name)]
 
 
-def _is_telling(name: str) -> bool:
+def _is_informative(name: str) -> bool:
     # A folder for each version, such as `patches-5.4`, is no more than `patches`.
     bare = _VERSION.sub("", name)
     if _NUMBERED_FILE.match(name):

@@ -75,7 +75,7 @@ def retract(db: sqlite3.Connection, keys_json: str) -> None:
 
 
 def _of_patches(found: Timeline) -> list[TopicSpelling]:
-    """A cover letter often has no prefix where each of its patches has."""
+    """The topics of a series' patches, since a cover letter often lacks the prefix that they have."""
     patches = found.patches[:_MOST_COMMITS] if found.is_mailed else []
     return list(dict.fromkeys(each for patch in patches for each in stated(patch.subject, (), (), found.project)))
 

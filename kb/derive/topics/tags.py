@@ -75,7 +75,7 @@ def _of_bracket(text: str) -> list[str]:
 
 
 def _is_prefix(text: str) -> bool:
-    """A few names, and not the first words of a sentence."""
+    """Whether these are a few names, and not the first words of a sentence."""
     for part in _SEPARATOR.split(text):
         pieces = part.split()
         if len(pieces) > 2 or (len(pieces) == 2 and any(words.slugify(p) in _NOT_IN_A_PREFIX for p in pieces)):

@@ -59,9 +59,9 @@ class Vocabulary:
         found += sorted(recurring, key=lambda word: -self._supported[word.slug])
         return [(word.slug, word.spelling) for word in found[:1]]
 
-    def sides(self, clues: Clues) -> list[tuple[str, str]]:
-        """The sides of any project that the title shows. For all but a change to the docs, people must tag with it."""
-        found = [(words.slugify(name), name) for name in clues.sides]
+    def aspects(self, clues: Clues) -> list[tuple[str, str]]:
+        """The general aspects that the title shows. For all but a change to the docs, people must tag with it."""
+        found = [(words.slugify(name), name) for name in clues.aspects]
         return [each for each in found if self._chosen[each[0]] > 1 or (clues.is_change and each[1] == "docs")]
 
     def _words(self, clues: Clues) -> list[TitleWord]:

@@ -1,12 +1,11 @@
 """The open proposals by whose turn it is, and the follow-ups that were promised."""
 
-import json
 import sqlite3
 from datetime import UTC, datetime
 
 from kb.errors import NotFound
-from kb.model import CHANGE_KINDS, MAILED_KINDS, TRIAGE_STATUSES
-from kb.queries.digest import quote_of
+from kb.model import MAILED_KINDS, PROPOSING_KINDS, STILL_OPEN, TRIAGE_STATUSES
+from kb.queries.evidence import quote_of
 from kb.queries.proposal import names_a_change
 from kb.queries.results import OpenProposal, Triage
 from kb.queries.triage import activity, follow_ups, resent, turns
@@ -16,13 +15,13 @@ from kb.text import dates
 # Days of silence after which a proposal has gone quiet. A list keeps no state, and forgets sooner.
 _QUIET_ON_A_FORGE = 90
 _QUIET_ON_A_LIST = 30
-_NO_CHECKOUT = "A patch that landed without a word is listed as open. `reviewkb ingest git:PATH` settles those."
+_NO_CHECKOUT = "A patch that landed without a word is listed as open. `reviewkb ingest git:PATH` finds those."
 
 # Where no platform says that it is open, a proposal is open until it has an ending or a later version.
-_OPEN = """
+_OPEN = f"""
     SELECT key, project, title, url, author, kind, state, coalesce(updated_at, created_at) AS active_at
     FROM discussions d
-    WHERE decision IN ('undecided', 'approved', 'changes_requested') AND kind IN (SELECT value FROM json_each(:kinds))
+    WHERE decision IN {STILL_OPEN} AND kind IN {PROPOSING_KINDS}
       AND (state = 'open' OR state IS NULL AND key = (SELECT proposal FROM proposals WHERE discussion = d.key))
       AND (:project IS NULL OR project = :project) AND (:author IS NULL OR author = :author)"""
 
@@ -35,9 +34,9 @@ def triage(
     project = project if project is None else _project(db, project)
     as_of = _last_activity(db, project)
     first = dates.period(since, "since").first if since else as_of and dates.period("1y", now=_time(as_of)).first
-    values = {"kinds": json.dumps([*CHANGE_KINDS, "rfc"]), "project": project, "author": author}
+    values = {"project": project, "author": author}
     proposals, older, sent_again, has_unknown_state = [], 0, 0, False
-    trusted, postings = activity.trusted(db), resent.Postings(db)
+    trusted, postings = activity.trusted(db), resent.MailedProposals(db)
     for key, its_project, title, url, its_author, kind, state, active_at in db.execute(_OPEN, values).fetchall():
         if state is None and kind == "patch" and _only_shows_a_diff(db, key, title):
             continue
@@ -92,7 +91,7 @@ def _project(db: sqlite3.Connection, text: str) -> str:
 
 
 def _last_activity(db: sqlite3.Connection, project: str | None) -> str | None:
-    """Ages count from here, since the file cannot know what happened after it. A mail may be dated in the future."""
+    """The latest activity that is not dated in the future. Ages count from it, as the file knows no more."""
     (last,) = db.execute(
         """SELECT max(coalesce(updated_at, created_at)) FROM discussions
            WHERE (?1 IS NULL OR project = ?1) AND kind != 'thread' AND coalesce(updated_at, created_at) <= ?2""",

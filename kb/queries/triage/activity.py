@@ -10,7 +10,7 @@ from kb.model import DISOWNED, MAILED_KINDS
 _MANY_SIGN_OFFS = 20
 
 
-class Message(NamedTuple):
+class ActivityMessage(NamedTuple):
     """A message by a person. `point` is the kind of point, if the message opens a thread.
 
     `answers` is the writer of the message that it quotes or replies to.
@@ -32,7 +32,7 @@ class Message(NamedTuple):
     is_patch: bool
 
 
-class Review(NamedTuple):
+class ReviewRow(NamedTuple):
     """A row of `reviews`."""
 
     stance: str
@@ -43,7 +43,10 @@ class Review(NamedTuple):
 
 @dataclass(frozen=True)
 class Activity:
-    """`messages` are in order of writing. `push` is the number and time of the latest revision after the first."""
+    """What has happened on one open proposal.
+
+    `messages` are in order of writing. `push` is the number and time of the latest revision after the first.
+    """
 
     title: str
     author: str | None
@@ -51,9 +54,9 @@ class Activity:
     is_draft: bool
     is_mailed: bool
     labels: list[str]
-    messages: list[Message]
+    messages: list[ActivityMessage]
     push: tuple[int, str] | None
-    standings: dict[str, Review]
+    standings: dict[str, ReviewRow]
     # Those whose sign-off lets a change land in its project.
     trusted: frozenset[str]
 
@@ -88,7 +91,7 @@ def load(db: sqlite3.Connection, key: str, trusted_in: dict[str | None, frozense
     ).fetchone()
     # Of the threads that a mail opens, a request or a question speaks for it.
     messages = db.execute(
-        """SELECT m.ref, author, role, kind, created_at, stance, action, association, text,
+        f"""SELECT m.ref, author, role, kind, created_at, stance, action, association, text,
                   coalesce((SELECT author FROM messages WHERE ref = m.parent AND kind = 'mail'),
                            (SELECT q.author FROM remarks r CROSS JOIN messages q ON q.discussion = ?1
                             WHERE r.message = m.ref AND q.position < m.position AND length(r.quote) > 15
@@ -103,9 +106,9 @@ def load(db: sqlite3.Connection, key: str, trusted_in: dict[str | None, frozense
                SELECT message, point, point_text, outcome, max(point IN ('request', 'question'))
                FROM threads WHERE discussion = ?1 GROUP BY message) t ON t.message = m.ref
            WHERE discussion = ?1 AND role != 'bot' AND kind != 'event'
-             AND coalesce(hidden, '') NOT IN (SELECT value FROM json_each(?2))
+             AND coalesce(hidden, '') NOT IN {DISOWNED}
            ORDER BY position""",
-        [key, json.dumps(DISOWNED)],
+        [key],
     )
     push = db.execute(
         """SELECT number, created_at FROM revisions WHERE discussion = ? AND number > 1 AND created_at NOT NULL
@@ -122,8 +125,8 @@ def load(db: sqlite3.Connection, key: str, trusted_in: dict[str | None, frozense
         is_draft=bool(draft),
         is_mailed=kind in MAILED_KINDS,
         labels=json.loads(labels),
-        messages=list(map(Message._make, messages)),
+        messages=list(map(ActivityMessage._make, messages)),
         push=None if kind in MAILED_KINDS else push,
-        standings={name: Review(*rest) for name, *rest in reviews},
+        standings={name: ReviewRow(*rest) for name, *rest in reviews},
         trusted=trusted_in.get(project, frozenset()),
     )

@@ -23,8 +23,8 @@ _LIKELY = 0.75
 _SHORT = 220
 
 
-class Ask(NamedTuple):
-    """Orders by how well the sentence shows what is asked. `is_clear` is for a short one that is likely a point."""
+class RequestSentence(NamedTuple):
+    """A sentence that asks something, ordered by how plainly. `is_clear` is for a short, likely point."""
 
     strength: int
     is_clear: bool
@@ -34,7 +34,7 @@ class Ask(NamedTuple):
 
 
 @lru_cache(maxsize=1024)
-def plainest(text: str, author: str | None) -> Ask | None:
+def plainest(text: str, author: str | None) -> RequestSentence | None:
     """Of the sentences that are meant for the change's author, the one that asks most plainly."""
     found = []
     is_to_author = True
@@ -47,7 +47,7 @@ def plainest(text: str, author: str | None) -> Ask | None:
             chance = 1 - classifier.load(points.__name__).chances(points.features(Turn(text=written)))["remark"]
             if strength := _strength(said, chance, names_author):
                 is_clear = chance > _LIKELY and len(written) <= _SHORT
-                found.append(Ask(strength, is_clear, quoting.stands_alone(written), chance, written))
+                found.append(RequestSentence(strength, is_clear, quoting.stands_alone(written), chance, written))
     return max(found, default=None)
 
 

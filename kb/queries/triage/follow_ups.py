@@ -1,6 +1,5 @@
 """The work that was put off when a change landed, and the later work that seems to do it."""
 
-import json
 import re
 import sqlite3
 from collections.abc import Iterator
@@ -9,10 +8,10 @@ from typing import NamedTuple
 
 from ingest import references
 from kb.derive.topics import tags
-from kb.model import CHANGE_KINDS, Quote
-from kb.queries.digest import quote_of
-from kb.queries.results import FollowUp, Keeper
-from kb.text import quoting, terms
+from kb.model import CHANGE_KINDS, STILL_OPEN, Quote
+from kb.queries.evidence import quote_of
+from kb.queries.results import FollowUp, Fulfilment
+from kb.text import quoting, terms, tokens
 
 _PROMISES = """
     SELECT discussion, f.title, promised_at, evidence_ref, promise, point_text, raised_by, path, line, promised_by,
@@ -22,11 +21,11 @@ _PROMISES = """
       AND (:author IS NULL OR :author IN (promised_by, author))
       AND (:reviewer IS NULL OR :reviewer IN (promised_by, raised_by) AND :reviewer IS NOT author)
     ORDER BY promised_at DESC, evidence_ref, thread"""
-_WORK = """
+_WORK = f"""
     SELECT key, NULL, title, url, decision, created_at,
            coalesce((SELECT text FROM messages WHERE discussion = d.key ORDER BY position LIMIT 1), '')
-    FROM discussions d WHERE {} AND kind IN (SELECT value FROM json_each(:kinds)) AND key != :key
-      AND +decision IN ('merged', 'approved', 'undecided', 'changes_requested')
+    FROM discussions d WHERE {{}} AND kind IN {CHANGE_KINDS} AND key != :key
+      AND +decision IN {("merged", *STILL_OPEN)}
       AND key NOT IN (SELECT discussion FROM proposals WHERE proposal = :key)"""
 _NAMING_IT = _WORK.format("key IN (SELECT source FROM links WHERE target = :key)")
 _BY_THE_SAME_PERSON = _WORK.format("author = :person AND created_at BETWEEN :day AND date(:day, '+6 months')")
@@ -35,9 +34,9 @@ _COMMITS = """
     WHERE parents = 1 AND authored_at >= ? AND NOT EXISTS (SELECT 1 FROM git_matches WHERE git_commit = c.id)"""
 _WORD = re.compile(r"[^\W\d_][^\W_]{2,}")
 # The words of any promise or any title, which do not say what the work is.
-_EMPTY = terms.COMMON_WORDS | frozenset(
-    "follow followup separate later future next patch series change commit add fix remove leave left nit code "  # noqa: SIM905
-    "test new update open address http com github pull".split()
+_UNINFORMATIVE = terms.COMMON_WORDS | tokens.vocabulary(
+    "follow followup separate later future next patch series change commit add fix remove leave left nit code "
+    "test new update open address http com github pull"
 )
 
 
@@ -71,12 +70,12 @@ def find(
         yield FollowUp(
             key=key, title=title, promise=promise, point=quoting.plain(point) if point and point != text else None,
             raised_by=raised_by, path=path, line=line,
-            kept_by=_keeper(wanted, links, named, _after(at, work(_NAMING_IT, key)), _after(at, own)),
+            kept_by=_fulfilment(wanted, links, named, _after(at, work(_NAMING_IT, key)), _after(at, own)),
         )  # fmt: skip
 
 
 def _work(db: sqlite3.Connection, sql: str, key: str, person: str = "", day: str = "") -> list[_Work]:
-    values = {"kinds": json.dumps(CHANGE_KINDS), "key": key, "person": person, "day": day}
+    values = {"key": key, "person": person, "day": day}
     return list(map(_Work._make, db.execute(sql, values)))
 
 
@@ -94,9 +93,9 @@ def _after(time: str | None, work: list[_Work]) -> list[_Work]:
     return sorted(later, key=lambda each: (each.decision != "merged", each.created_at))
 
 
-def _keeper(
+def _fulfilment(
     wanted: set[str], links: list[str], named: list[_Work], naming: list[_Work], own: list[_Work]
-) -> Keeper | None:
+) -> Fulfilment | None:
     """Work that the promise names or that links to it, else work with a title like what was put off."""
     linking = (each for each in naming if any(link in each.text for link in links))
     for reason, candidates in (
@@ -107,7 +106,7 @@ def _keeper(
     ):
         if found := next(candidates, None):
             key, commit, title, url, decision = found[:5]
-            return Keeper(key=key, commit=commit, title=title, url=url, decision=decision, reason=reason)
+            return Fulfilment(key=key, commit=commit, title=title, url=url, decision=decision, reason=reason)
     return None
 
 
@@ -122,4 +121,4 @@ def _title_words(title: str) -> set[str]:
 
 
 def _words(text: str) -> set[str]:
-    return set(map(terms.singular, set(_WORD.findall(text.lower())) - _EMPTY)) - _EMPTY
+    return set(map(terms.singular, set(_WORD.findall(text.lower())) - _UNINFORMATIVE)) - _UNINFORMATIVE

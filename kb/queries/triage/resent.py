@@ -21,7 +21,7 @@ _OF_ANY_TITLE = tokens.vocabulary("add support fix fixes update use remove impro
 _WORD = re.compile(r"[^\W_]+(?:\.\d+)*")
 
 
-class _Posting(NamedTuple):
+class _MailedProposal(NamedTuple):
     key: str
     project: str | None
     author: str | None
@@ -31,7 +31,7 @@ class _Posting(NamedTuple):
     releases: frozenset[str]
 
 
-class Postings:
+class MailedProposals:
     """The mailed proposals of a file, read when first asked for."""
 
     def __init__(self, db: sqlite3.Connection) -> None:
@@ -47,7 +47,7 @@ class Postings:
             if 0 < new.day - old.day <= _DAYS and new.project == old.project and not old.words.isdisjoint(new.words)
         )
 
-    def _takes_up(self, new: _Posting, old: _Posting) -> bool:
+    def _takes_up(self, new: _MailedProposal, old: _MailedProposal) -> bool:
         common = len(old.words & new.words)
         shared = common / min(len(old.words), len(new.words))
         is_own = old.author == new.author
@@ -70,14 +70,16 @@ class Postings:
         needed = 0.9 if is_sibling else 0.5 if shared >= 0.75 and common > 1 else 0.6
         return kept > 1 and kept >= needed * len(lines)
 
-    def _read(self) -> dict[str, _Posting]:
+    def _read(self) -> dict[str, _MailedProposal]:
         rows = self._db.execute(
             """SELECT key, project, author, julianday(created_at), title,
                       (SELECT subject FROM messages WHERE discussion = key AND position = 0)
                FROM discussions WHERE kind IN ('patch', 'rfc') AND created_at NOT NULL AND title NOT NULL"""
         )
         return {
-            key: _Posting(key, project, author, day, *_read_title(title), frozenset(_RELEASE.findall(subject or "")))
+            key: _MailedProposal(
+                key, project, author, day, *_read_title(title), frozenset(_RELEASE.findall(subject or ""))
+            )
             for key, project, author, day, title, subject in rows
         }
 

@@ -7,8 +7,9 @@ back. But a reply that asks nothing of the author passes nothing, and labels, dr
 import re
 from typing import NamedTuple
 
+from kb.model import INSIDERS, OUTSIDERS
 from kb.queries.triage import asks
-from kb.queries.triage.activity import Activity, Message
+from kb.queries.triage.activity import Activity, ActivityMessage
 from kb.text import phrases, quoting
 
 # Each is matched against a label in lower case, with spaces for its punctuation.
@@ -49,15 +50,12 @@ _ELSEWHERE = re.compile(r"^(?:i )?can\b|\b(?:happy to|if|unless|once|after|follo
 _HANDED_BACK = re.compile(r"^(?:force.?)?pushed\b|\b(?:is|be|now) ready (?:for|to) (?:\w+ )?(?:review|merg)", re.I)
 # In words. A promise is short.
 _TERSE, _RAMBLING = 8, 45
-# Those whom the platform knows to have no part in the project yet.
-_OUTSIDERS = ("none", "first_timer", "first_time_contributor")
-_INSIDERS = ("owner", "member", "collaborator")
 # The author grants that more must be done, without saying by whom.
 _CONCEDED = re.compile(r"\b(?:it|this|that|patch) (?:will |still )?(?:has|have|needs?) to be \w+ed\b", re.I)
 
 
 class Turn(NamedTuple):
-    """A status other than `quiet`, since when it holds, and the deed, message and words that show it."""
+    """A status other than `quiet`, since when it holds, and the act, message and words that show it."""
 
     status: str
     waits_on: str
@@ -67,179 +65,187 @@ class Turn(NamedTuple):
     words: str | None = None
 
 
-def whose(seen: Activity) -> Turn:
+def whose(activity: Activity) -> Turn:
     """The turn by what people did, unless a label or a draft mark says otherwise."""
-    turn = _by_deeds(seen)
-    turn = _opposed(seen, turn) or turn
+    turn = _by_activity(activity)
+    turn = _opposed(activity, turn) or turn
     for waits_on, pattern in _LABELS.items():
-        for label in seen.labels:
+        for label in activity.labels:
             if pattern.search(" ".join(re.findall(r"\w+", label.lower().replace("_", " ")))):
                 status = "ready" if waits_on == "maintainer" else waits_on
-                return turn if turn.waits_on == waits_on else Turn(status, waits_on, seen.last_at, f"labelled {label}")
-    if turn.waits_on != "author" and (seen.is_draft or _UNFINISHED.search(seen.title)):
-        return Turn("author", "author", seen.last_at, "still a draft")
+                return (
+                    turn if turn.waits_on == waits_on else Turn(status, waits_on, activity.last_at, f"labelled {label}")
+                )
+    if turn.waits_on != "author" and (activity.is_draft or _UNFINISHED.search(activity.title)):
+        return Turn("author", "author", activity.last_at, "still a draft")
     return turn
 
 
-def concerns(seen: Activity, reviewer: str) -> bool:
+def concerns(activity: Activity, reviewer: str) -> bool:
     """Whether the author calls on this reviewer, or they have taken part and not signed off what is there now."""
-    if review := seen.standings.get(reviewer):
+    if review := activity.standings.get(reviewer):
         return review.stance != "approve"
-    return any(reviewer.lower() in asks.mentioned(each.text) for each in seen.messages if each.role == "author")
+    return any(reviewer.lower() in asks.mentioned(each.text) for each in activity.messages if each.role == "author")
 
 
-def _opposed(seen: Activity, turn: Turn) -> Turn | None:
+def _opposed(activity: Activity, turn: Turn) -> Turn | None:
     """An objection to the whole change. It is disputed if the author has answered, or a reviewer is for the change."""
-    for name in seen.holding("reject"):
-        review = seen.standings[name]
+    for name in activity.holding("reject"):
+        review = activity.standings[name]
         is_answered = review.waits_on == "reviewer"
-        status = "disputed" if is_answered or seen.holding("approve", "stale", "concept") else "author"
+        status = "disputed" if is_answered or activity.holding("approve", "stale", "concept") else "author"
         waits_on = "reviewer" if is_answered and turn.waits_on != "author" else "author"
-        since = next((each.created_at for each in seen.messages if each.ref == review.evidence_ref), seen.last_at)
+        since = next(
+            (each.created_at for each in activity.messages if each.ref == review.evidence_ref), activity.last_at
+        )
         return Turn(status, waits_on, since, "opposed", review.evidence_ref, review.evidence)
     return None
 
 
-def _by_deeds(seen: Activity) -> Turn:
-    pushed_at = seen.push[1] if seen.push else ""
-    recent = [each for each in seen.messages if not pushed_at or (each.created_at or "") > pushed_at]
+def _by_activity(activity: Activity) -> Turn:
+    pushed_at = activity.push[1] if activity.push else ""
+    recent = [each for each in activity.messages if not pushed_at or (each.created_at or "") > pushed_at]
     last_own = max((at for at, each in enumerate(recent) if each.role == "author"), default=-1)
     unanswered = recent[last_own + 1 :]
-    replies = [each for each in recent if each.role == "author" and _is_reply(each, seen)]
-    signed, promised = _sign_off(seen), _promised(replies, seen)
+    replies = [each for each in recent if each.role == "author" and _is_reply(each, activity)]
+    signed, promised = _sign_off(activity), _promised(replies, activity)
     for last in unanswered[-1:]:
-        if (words := quoting.find(_DONE_ELSEWHERE, last.text)) and _strength(last, seen) < asks.PLAIN:
+        if (words := quoting.find(_DONE_ELSEWHERE, last.text)) and _strength(last, activity) < asks.PLAIN:
             return Turn("reviewer", "reviewer", last.created_at, "said to be done elsewhere", last.ref, words)
-    if asked := [each for each in unanswered if _calls_for_an_answer(each, seen)]:
-        turn = _asked(asked, seen)
-        return promised if promised and max(_strength(each, seen) for each in asked) < asks.PLAIN else turn
-    is_settled = not seen.holding("changes") and (signed in unanswered or not promised)
-    if signed and is_settled and not _is_reopened(signed, seen):
-        words = seen.standings[signed.author or ""].evidence
+    if asked := [each for each in unanswered if _calls_for_an_answer(each, activity)]:
+        turn = _asked(asked, activity)
+        return promised if promised and max(_strength(each, activity) for each in asked) < asks.PLAIN else turn
+    is_finished = not activity.holding("changes") and (signed in unanswered or not promised)
+    if signed and is_finished and not _is_reopened(signed, activity):
+        words = activity.standings[signed.author or ""].evidence
         return Turn("ready", "maintainer", signed.created_at, "signed off", signed.ref, words)
-    return promised or _reviewers_turn(replies, seen)
+    return promised or _reviewers_turn(replies, activity)
 
 
-def _is_reopened(sign_off: Message, seen: Activity) -> bool:
+def _is_reopened(sign_off: ActivityMessage, activity: Activity) -> bool:
     """Whether, after the sign-off, another reviewer raised a point, or the last word is a question or a plan."""
-    later = seen.messages[seen.messages.index(sign_off) + 1 :]
-    others = (each for each in later if each.role != "author" and each.author not in seen.holding("approve"))
-    if any(_strength(each, seen) >= asks.PLAIN and each.point != "nit" for each in others):
+    later = activity.messages[activity.messages.index(sign_off) + 1 :]
+    others = (each for each in later if each.role != "author" and each.author not in activity.holding("approve"))
+    if any(_strength(each, activity) >= asks.PLAIN and each.point != "nit" for each in others):
         return True
     return any(_question(each) if each.role == "author" else _WILL_REVIEW.search(each.text) for each in later[-1:])
 
 
-def _reviewers_turn(replies: list[Message], seen: Activity) -> Turn:
-    pushed = seen.push and f"revision {seen.push[0]} was pushed"
-    since = seen.push[1] if seen.push else seen.created_at
-    if (stale := seen.holding("stale")) and not seen.holding("approve"):
-        review = seen.standings[stale[0]]
+def _reviewers_turn(replies: list[ActivityMessage], activity: Activity) -> Turn:
+    pushed = activity.push and f"revision {activity.push[0]} was pushed"
+    since = activity.push[1] if activity.push else activity.created_at
+    if (stale := activity.holding("stale")) and not activity.holding("approve"):
+        review = activity.standings[stale[0]]
         reason = f"{pushed or 'it has changed'}; the sign-off is of other code"
         return Turn("changed", "reviewer", since, reason, review.evidence_ref, review.evidence)
     if replies:
-        last = next((each for each in reversed(replies) if _gist(each)), replies[-1])
-        words = _gist(last) or quoting.opening(last.text)
-        reason = "the author wrote last" if seen.messages[-1].role == "author" else "nothing was asked since"
+        last = next((each for each in reversed(replies) if _key_words(each)), replies[-1])
+        words = _key_words(last) or quoting.opening(last.text)
+        reason = "the author wrote last" if activity.messages[-1].role == "author" else "nothing was asked since"
         return Turn("reviewer", "reviewer", replies[-1].created_at, reason, last.ref, words)
-    if pushed or not seen.standings:
+    if pushed or not activity.standings:
         return Turn("reviewer", "reviewer", since, pushed or "no review yet")
-    if (signed := seen.holding("approve")) and not _sign_off(seen):
-        review = seen.standings[signed[0]]
+    if (signed := activity.holding("approve")) and not _sign_off(activity):
+        review = activity.standings[signed[0]]
         return Turn("reviewer", "reviewer", since, "no maintainer has signed off", review.evidence_ref, review.evidence)
     return Turn("reviewer", "reviewer", since, "nothing was asked")
 
 
-def _gist(message: Message) -> str | None:
+def _key_words(message: ActivityMessage) -> str | None:
     """What the author asks of the reviewers, else their first words that say something."""
     words = _question(message) or quoting.opening(message.text)
     return words if words and quoting.has_content(words) else None
 
 
-def _question(message: Message) -> str | None:
+def _question(message: ActivityMessage) -> str | None:
     asking = (each.text for each in reversed(phrases.read(message.text)) if each.asks or each.affirms("asks-info"))
     return next((quoting.with_reason(each, message.text) for each in asking), None)
 
 
-def _is_reply(message: Message, seen: Activity) -> bool:
+def _is_reply(message: ActivityMessage, activity: Activity) -> bool:
     return (
-        message.kind != "description" and not message.is_patch and not (seen.is_mailed and message is seen.messages[0])
+        message.kind != "description"
+        and not message.is_patch
+        and not (activity.is_mailed and message is activity.messages[0])
     )
 
 
-def _calls_for_an_answer(message: Message, seen: Activity) -> bool:
+def _calls_for_an_answer(message: ActivityMessage, activity: Activity) -> bool:
     """Whether a reviewer's message asks something of the author, and its writer has not let that go since."""
-    review = seen.standings.get(message.author or "")
+    review = activity.standings.get(message.author or "")
     if message.action == "changes_requested":
         return not review or review.stance not in ("approve", "stale")
     if not message.text or message.stance in ("approve", "applied"):
         return False
-    if review and review.stance == "approve" and not _is_after_sign_off(message, seen):
+    if review and review.stance == "approve" and not _is_after_sign_off(message, activity):
         return False
     if message.outcome in ("answered", "declined", "deferred"):
         return False
-    strength = _strength(message, seen)
+    strength = _strength(message, activity)
     takes_it_on = _WILL_REVIEW.search(message.text) or _WILL_LAND.search(message.text)
-    if takes_it_on or message.answers not in (None, seen.author, message.author):
+    if takes_it_on or message.answers not in (None, activity.author, message.author):
         return strength == asks.FIRM or (strength == asks.PLAIN and message.stance == "changes")
     if message.stance in ("changes", "reject") or message.point in ("request", "question", "nit"):
         return True
-    if message.answers == seen.author and _was_asked(message, seen):
+    if message.answers == activity.author and _was_asked(message, activity):
         return True
-    return strength >= (asks.FIRM if message.association in _OUTSIDERS else asks.PLAIN)
+    return strength >= (asks.FIRM if message.association in OUTSIDERS else asks.PLAIN)
 
 
-def _was_asked(answer: Message, seen: Activity) -> bool:
+def _was_asked(answer: ActivityMessage, activity: Activity) -> bool:
     """Whether the author's last words before a message were a question."""
-    before = reversed(seen.messages[: seen.messages.index(answer)])
+    before = reversed(activity.messages[: activity.messages.index(answer)])
     last = next((each for each in before if each.role == "author"), None)
-    return bool(last and _is_reply(last, seen) and _question(last))
+    return bool(last and _is_reply(last, activity) and _question(last))
 
 
-def _is_after_sign_off(message: Message, seen: Activity) -> bool:
+def _is_after_sign_off(message: ActivityMessage, activity: Activity) -> bool:
     """Whether its writer came back with a request, and did not only leave notes along with their sign-off."""
-    own = (each for each in seen.messages if each.author == message.author and each.stance == "approve")
+    own = (each for each in activity.messages if each.author == message.author and each.stance == "approve")
     signed_on = max(((each.created_at or "")[:10] for each in own), default="")
-    is_request = message.stance == "changes" or _strength(message, seen) >= asks.PLAIN
+    is_request = message.stance == "changes" or _strength(message, activity) >= asks.PLAIN
     return (message.created_at or "")[:10] > signed_on and is_request
 
 
-def _strength(message: Message, seen: Activity) -> int:
-    ask = asks.plainest(message.text, seen.author)
+def _strength(message: ActivityMessage, activity: Activity) -> int:
+    ask = asks.plainest(message.text, activity.author)
     return ask.strength if ask else 0
 
 
-def _asked(messages: list[Message], seen: Activity) -> Turn:
+def _asked(messages: list[ActivityMessage], activity: Activity) -> Turn:
     """The author's turn, shown by the plainest of the requests that they have not answered."""
 
-    def plainness(message: Message) -> tuple[object, ...]:
-        ask = asks.plainest(message.text, seen.author)
+    def plainness(message: ActivityMessage) -> tuple[object, ...]:
+        ask = asks.plainest(message.text, activity.author)
         is_point = message.point != "nit"
         return (ask.strength, ask.is_clear, is_point, ask.stands_alone) if ask else (0, bool(message.text), is_point)
 
     shown = max(reversed(messages), key=plainness)
-    ask = asks.plainest(shown.text, seen.author)
+    ask = asks.plainest(shown.text, activity.author)
     words = quoting.with_reason(ask.sentence, shown.text) if ask else shown.point_text or quoting.opening(shown.text)
     reason = "changes were requested" if shown.action == "changes_requested" else "not answered"
     return Turn("author", "author", shown.created_at, reason, shown.ref, words)
 
 
-def _sign_off(seen: Activity) -> Message | None:
+def _sign_off(activity: Activity) -> ActivityMessage | None:
     """The latest sign-off of the present revision by someone with standing in the project. A test is none."""
-    reviews = [seen.standings[name] for name in seen.holding("approve")]
+    reviews = [activity.standings[name] for name in activity.holding("approve")]
     refs = {each.evidence_ref for each in reviews if not (each.evidence or "").lower().startswith("tested-by")}
-    return next((each for each in reversed(seen.messages) if each.ref in refs and _has_standing(each, seen)), None)
+    return next(
+        (each for each in reversed(activity.messages) if each.ref in refs and _has_standing(each, activity)), None
+    )
 
 
-def _has_standing(message: Message, seen: Activity) -> bool:
-    if message.association in _INSIDERS or message.author in seen.trusted:
+def _has_standing(message: ActivityMessage, activity: Activity) -> bool:
+    if message.association in INSIDERS or message.author in activity.trusted:
         return True
     # A platform that does not say who is who lets only those approve who may.
     if message.association is None and message.action == "approved":
         return True
-    return not seen.trusted and message.association not in _OUTSIDERS
+    return not activity.trusted and message.association not in OUTSIDERS
 
 
-def _promised(replies: list[Message], seen: Activity) -> Turn | None:
+def _promised(replies: list[ActivityMessage], activity: Activity) -> Turn | None:
     """The author's turn, if since their last push they have said that they will do more."""
     for message in reversed(replies):
         if _HANDED_BACK.search(message.text):
@@ -254,10 +260,10 @@ def _promised(replies: list[Message], seen: Activity) -> Turn | None:
             if is_cued or _WILL_WORK.search(sentence.text) or _CONCEDED.search(sentence.text):
                 words = quoting.with_reason(sentence.text, message.text)
                 return Turn("author", "author", message.created_at, "the author promised more", message.ref, words)
-    if seen.is_mailed:
+    if activity.is_mailed:
         # A mailed patch cannot change, so a request that was accepted means another version.
-        for message in reversed(seen.messages):
+        for message in reversed(activity.messages):
             if message.outcome == "accepted" and message.point in ("request", "nit") and replies:
                 since, reason = replies[-1].created_at, "accepted, and no new version"
-                return _asked([message], seen)._replace(since=since, reason=reason)
+                return _asked([message], activity)._replace(since=since, reason=reason)
     return None

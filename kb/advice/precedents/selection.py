@@ -11,12 +11,12 @@ from kb.advice.change import Change
 from kb.advice.git import origins
 from kb.advice.git.checkout import Checkout
 from kb.advice.precedents import conventions
-from kb.advice.precedents.candidates import Candidates, Place
+from kb.advice.precedents.candidates import CandidateThreads, HunkLocation
 from kb.advice.precedents.idf import NameWeights
 from kb.advice.precedents.scoring import FURTHER, ScoredThread, score_threads
-from kb.advice.precedents.similarity import Code
-from kb.advice.precedents.warnings import Setbacks
-from kb.advice.results import HunkAdvice, Precedents, Provenance, Setback
+from kb.advice.precedents.similarity import IndexedHunk
+from kb.advice.precedents.warnings import FailedChanges
+from kb.advice.results import FailedChange, HunkAdvice, Precedents, Provenance
 from kb.errors import UsageError
 from kb.search.reader import Reader
 
@@ -33,8 +33,8 @@ _MOST_ORIGINS = 2
 class _Examined:
     hunk: diffs.Hunk
     function: str | None
-    findings: list[ScoredThread]
-    warnings: list[Setback]
+    scored: list[ScoredThread]
+    warnings: list[FailedChange]
     origins: list[Provenance]
 
 
@@ -49,30 +49,30 @@ def precedents(
         raise UsageError("the input is no diff: give the output of `git diff`, a patch, or a stored discussion's key")
     as_of, allowed = AsOf.of(reader, until, project, asked.key)
     idf = NameWeights(reader, allowed)
-    candidates, setbacks = Candidates(reader.db, idf), Setbacks(as_of, checkout)
+    candidates, failed = CandidateThreads(reader.db, idf), FailedChanges(as_of, checkout)
     hunks = asked.hunks[:MOST_HUNKS]
     blamed = origins.of_hunks(checkout, hunks, asked.base, asked.old_blobs) if checkout else {}
-    reviews = origins.Reviews(as_of, checkout) if checkout else None
+    reviews = origins.CommitReviews(as_of, checkout) if checkout else None
     examined = []
     for hunk in hunks:
         written_in = reviews.provenance(blamed.get(hunk, [])) if reviews else []
         rows = hunk.text.split("\n", _MOST_LINES)[:_MOST_LINES]
         functions = _functions(rows, hunk.path)
-        place = Place(
+        place = HunkLocation(
             frozenset(filter(None, (hunk.path, hunk.old_path))),
             {threads.short_name(function): function for function in functions},
         )
-        code = Code("\n".join(rows), idf)
+        code = IndexedHunk("\n".join(rows), idf)
         found = candidates.find(place, code)
         versions = {key for each in written_in for key in threads.with_earlier_versions(reader.db, each.discussion)}
         if versions:
             paths = place.paths.union(source.path for source, _ in blamed[hunk])
             found = list(dict.fromkeys([*found, *threads.on_files(reader.db, versions, paths)]))
-        findings = score_threads(as_of, idf, place, code, found, versions)
-        warnings = setbacks.like_hunk(place, code, found)
-        examined.append(_Examined(hunk, next(iter(functions), None), findings, warnings, written_in))
+        scored = score_threads(as_of, idf, place, code, found, versions)
+        warnings = failed.like_hunk(place, code, found)
+        examined.append(_Examined(hunk, next(iter(functions), None), scored, warnings, written_in))
     if examined:
-        examined[0].warnings += setbacks.like_title(asked.title) + setbacks.like_subject_of(hunks, idf)
+        examined[0].warnings += failed.like_title(asked.title) + failed.like_subject_of(hunks, idf)
     return Precedents(hunks=_advice(as_of, examined, limit), examined=len(examined), notices=_notices(asked))
 
 
@@ -94,14 +94,14 @@ def _advice(as_of: AsOf, examined: list[_Examined], limit: int) -> tuple[HunkAdv
     warned: set[str] = set()
     credited: set[str] = set()
     advice = []
-    for each, findings in zip(examined, chosen, strict=True):
+    for each, scored in zip(examined, chosen, strict=True):
         fresh = {warning.discussion: warning for warning in each.warnings if warning.discussion not in warned}
         warnings = tuple(fresh.values())[:_MOST_WARNINGS]
         warned.update(warning.discussion for warning in warnings)
         written_in = tuple(origin for origin in each.origins if origin.discussion not in credited)[:_MOST_ORIGINS]
         credited.update(origin.discussion for origin in written_in)
         asked_for = bearing.pop(each.hunk, ())
-        if findings or warnings or written_in or asked_for:
+        if scored or warnings or written_in or asked_for:
             advice.append(
                 HunkAdvice(
                     path=each.hunk.path,
@@ -111,25 +111,25 @@ def _advice(as_of: AsOf, examined: list[_Examined], limit: int) -> tuple[HunkAdv
                     warnings=warnings,
                     origins=written_in,
                     conventions=asked_for,
-                    precedents=tuple(threads.describe(as_of, *finding) for finding in findings),
+                    precedents=tuple(threads.describe(as_of, *candidate) for candidate in scored),
                 )
             )
     return tuple(advice)
 
 
 def _choose(examined: list[_Examined], limit: int) -> list[list[ScoredThread]]:
-    pairs = [(index, finding) for index, each in enumerate(examined) for finding in each.findings]
+    pairs = [(index, candidate) for index, each in enumerate(examined) for candidate in each.scored]
     pairs.sort(key=lambda pair: (-pair[1].score, pair[0], pair[1].thread.ref))
     chosen: list[list[ScoredThread]] = [[] for _ in examined]
     said: set[str] = set()
     counts: Counter[tuple[int, str]] = Counter()
-    for index, finding in pairs:
-        shown, source = chosen[index], (index, finding.thread.discussion)
+    for index, candidate in pairs:
+        shown, source = chosen[index], (index, candidate.thread.discussion)
         is_full = len(shown) >= limit or counts[source] >= _PER_DISCUSSION
-        is_weak = shown and finding.score < FURTHER
-        if not (is_full or is_weak or finding.opening.text in said):
-            shown.append(finding)
-            said.add(finding.opening.text)
+        is_weak = shown and candidate.score < FURTHER
+        if not (is_full or is_weak or candidate.opening.text in said):
+            shown.append(candidate)
+            said.add(candidate.opening.text)
             counts[source] += 1
     return chosen
 

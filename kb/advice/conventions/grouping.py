@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
 
 from kb.advice.conventions import requests, wording
-from kb.advice.conventions.requests import Request
+from kb.advice.conventions.requests import StoredRequest
 from kb.advice.results import Convention, ConventionExample, Conventions
 from kb.derive.requests import subjects
 from kb.errors import NotFound, UsageError
@@ -62,7 +62,7 @@ def conventions(
     return Conventions(conventions=tuple(islice(found, min(limit, len(ranked)))))
 
 
-def recurring(asked: Iterable[Request]) -> Iterator[list[Request]]:
+def recurring(asked: Iterable[StoredRequest]) -> Iterator[list[StoredRequest]]:
     """Yield the requests for each thing that one project asks of several authors, and seldom contradicts."""
     groups = defaultdict(list)
     for each in asked:
@@ -78,7 +78,7 @@ def recurring(asked: Iterable[Request]) -> Iterator[list[Request]]:
             yield from _by_qualifier(group)
 
 
-def _by_qualifier(group: list[Request]) -> Iterator[list[Request]]:
+def _by_qualifier(group: list[StoredRequest]) -> Iterator[list[StoredRequest]]:
     """Yield each kind that is often asked for by name, such as "doxygen comment", and then the rest."""
     kinds = defaultdict(list)
     for each in group:
@@ -90,7 +90,7 @@ def _by_qualifier(group: list[Request]) -> Iterator[list[Request]]:
 
 
 def describe(
-    db: sqlite3.Connection, group: Sequence[Request], examples: int | None = _EXAMPLES, until: str | None = None
+    db: sqlite3.Connection, group: Sequence[StoredRequest], examples: int | None = _EXAMPLES, until: str | None = None
 ) -> Convention | None:
     """Return the convention that these requests show, or None if authors mostly declined them."""
     group = list({each.ref: each for each in group}.values())
@@ -127,12 +127,12 @@ def _projects(db: sqlite3.Connection, name: str) -> set[str]:
     return found
 
 
-def proposals(group: Iterable[Request]) -> int:
+def proposals(group: Iterable[StoredRequest]) -> int:
     """Return in how many proposals these requests were made."""
     return len({each.proposal for each in group})
 
 
-def weight(group: Sequence[Request]) -> tuple[float, str, str]:
+def weight(group: Sequence[StoredRequest]) -> tuple[float, str, str]:
     """Return the key by which conventions are ranked. A request counts half after four years."""
     years = {each.proposal: int((each.created_at or "2000")[:4]) for each in group}
     recent = sum(2 ** ((year - 2000) / _HALF_LIFE_YEARS) for year in sorted(years.values()))
@@ -142,14 +142,14 @@ def weight(group: Sequence[Request]) -> tuple[float, str, str]:
     return recent * (1 if is_universal else _OWN), group[0].subject, group[0].ref
 
 
-def _outcomes(db: sqlite3.Connection, group: Sequence[Request], until: str | None) -> dict[Request, str]:
+def _outcomes(db: sqlite3.Connection, group: Sequence[StoredRequest], until: str | None) -> dict[StoredRequest, str]:
     """Return what came of the requests that opened a thread. Its outcome says nothing of one made further down."""
     rows = db.execute(_OUTCOMES, [json.dumps([each.thread for each in group if each.thread]), until])
     known = {(thread, message): outcome for thread, message, outcome in rows}
     return {each: known[each.thread, each.ref] for each in group if (each.thread, each.ref) in known}
 
 
-def _varied(ranked: Iterable[Request]) -> Iterator[Request]:
+def _varied(ranked: Iterable[StoredRequest]) -> Iterator[StoredRequest]:
     """Yield the requests that repeat no earlier one's proposal or words."""
     seen: set[str] = set()
     for each in ranked:
@@ -159,7 +159,7 @@ def _varied(ranked: Iterable[Request]) -> Iterator[Request]:
             yield each
 
 
-def _example(request: Request, outcome: str | None) -> ConventionExample:
+def _example(request: StoredRequest, outcome: str | None) -> ConventionExample:
     return ConventionExample(
         text=quoting.plain(request.sentence),
         ref=request.ref,
