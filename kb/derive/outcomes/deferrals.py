@@ -35,6 +35,7 @@ _NOT_MEANT = re.compile(
     r"|(?:\bnot|n['’]t|\bno)\b(?: \w+){0,3} (?:an? )?(?:follow|separate|another)"
     r"|n['’]t think it['’]s worth\b|\bthere is another\b"
     r"|\blater (?:today|tonight|this)\b|\b(?:every|any|all) other\b"
+    r"|\bas (?:a )?follow[- ]?up (?:on|to) (?:our|my|your)\b"
     r"|\bthis follow|\b(?:raised|opened|created|made) another\b|\bmerge this (?:after|once)\b"
     r"|\bbefore or after\b|\bin (?:my|the future) (?:follow|pr\b)"
     r"|n['’]t think\b.{0,30}\bscope\b|\bif considered\b|\bor not\b|\b(?:that|since|why) i (?:opened|created|made)\b"

@@ -27,6 +27,8 @@ _SURE_NIT = 0.55
 _ONE_POINT = 4
 # Words. A shorter suggestion has no room for a reason.
 _REASONED = 12
+# The words of a line that only says which commit is meant.
+_LOCATOR = vocabulary(", in commit SHA URL CODE")
 _MUST = vocabulary("must should need needs")
 _SUGGESTION = re.compile(r"```suggestion\s+([^`\n]{1,200})")
 
@@ -36,7 +38,7 @@ def judge(turn: Turn, model: Model | None = None) -> Verdict:
     if not turn.text.strip():
         return Verdict("remark")
     model = model or classifier.load(__name__)
-    text = phrases.read(turn.text)
+    text = [each for each in phrases.read(turn.text) if not _LOCATOR.issuperset(each.words)] or phrases.read(turn.text)
     chances = model.chances(features(turn))
     label = max(chances, key=chances.__getitem__)
     if label == "nit" and chances[label] < _SURE_NIT:
@@ -46,7 +48,8 @@ def judge(turn: Turn, model: Model | None = None) -> Verdict:
     if label in ASKING:
         # A point is quoted by what it asks for, and not by its apology or its "this can wait".
         asking = [text[index] for index in _asking(text) if not text[index].has("later")]
-        sentence = model.weightiest("request", asking or text)
+        objecting = [each for each in text if each.has("opposes") or each.has("rebuts") or each.asks]
+        sentence = model.weightiest("request", asking or objecting or text)
         if not sentence and (suggestion := _SUGGESTION.search(turn.text)):
             sentence = f"`{suggestion[1].strip()}`"
     else:

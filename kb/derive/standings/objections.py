@@ -86,7 +86,7 @@ def _is_partial(message: TimelineMessage) -> bool:
 def _inline_request(timeline: Timeline, message: TimelineMessage, judged: JudgedThread) -> ObjectionState | None:
     if judged.point.label != "request" or judged.thread.messages[0] is not message:
         return None
-    if not points.asks_for_change(message.text) and "?" in message.text:
+    if not points.asks_for_change(message.text) and phrases.affirmed(message.text).isdisjoint(("opposes", "rebuts")):
         return None
     if judged.outcome.decision == "accepted":
         return ObjectionState("addressed", None, judged.point.evidence)

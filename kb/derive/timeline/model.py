@@ -63,6 +63,12 @@ class TimelineThread(NamedTuple):
     exchange: Exchange
     messages: list[TimelineMessage]
 
+    @property
+    def is_review(self) -> bool:
+        """Whether it is about a change. On a forge, a thread that is not on code is talk that quotes other talk."""
+        first = self.messages[0]
+        return first.stance_input.on_change and (self.on_code or first.kind in ("inline", "mail"))
+
 
 @dataclass(frozen=True)
 class Timeline:
