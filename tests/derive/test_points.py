@@ -37,6 +37,7 @@ def test_the_kind_of_a_point(kind, text):
 THREADS = {
     "unanswered": ([ASKS], UNCHANGED, ("open", "author")),
     "then a push": ([ASKS], PUSHED, ("unknown", None)),
+    "then abandoned": ([ASKS], {"state": "abandoned"}, ("unknown", None)),
     "then a merge": ([ASKS], {"state": "merged"}, ("unknown", None)),
     "then its writer's sign-off": ([ASKS, ("ben", "LGTM")], UNCHANGED, ("unknown", None)),
     "its lines changed": ([("ben", REQUEST, INLINE | {"outdated": True})], PUSHED, ("accepted", "code")),

@@ -32,6 +32,8 @@ def weigh(timeline: Timeline, standings: Standings) -> Finding:
         each.message
         for each in held
         if each.stance == "changes" and (timeline.patches or not timeline.is_mailed)
+        # A remark on one line is no verdict on the change.
+        if each.message.kind != "inline" or each.message.verdict.basis == "platform"
         if not signed or _outlasts(timeline, each.message, approvals[-1])
     ]
     if requests:
@@ -57,4 +59,4 @@ def _outlasts(timeline: Timeline, request: TimelineMessage, approval: TimelineMe
     if request.verdict.basis == "platform":
         return True
     # A mailed patch is the same patch after someone else signs it off.
-    return request.kind != "inline" and (timeline.is_mailed or request.position > approval.position)
+    return timeline.is_mailed or request.position > approval.position

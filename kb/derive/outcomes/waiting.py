@@ -55,6 +55,8 @@ def _waits(timeline: Timeline, thread: TimelineThread) -> bool:
     first, last = thread.messages[0], thread.messages[-1]
     if thread.exchange.resolved or len(thread.messages) > MOST_TURNS or timeline.signed_off_since(first):
         return False
+    if timeline.state == "abandoned":
+        return False
     if timeline.pushed_since(last) or timeline.may_have_merged or timeline.has_moved_on(first):
         return False
     if not _is_left_hanging(thread):
