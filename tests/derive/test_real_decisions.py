@@ -16,7 +16,8 @@ def test_the_five_saved_pages(corpora, base):
     assert page("inreg") == (["AMDGPU"], "undecided")
     assert page("PGOAnalysisMap")[1] == "undecided"
     assert page("Hoist Q")[0] == ["AMD"]
-    assert page("Introducing classes") == (["pass manager"], "undecided")
+    # Nothing in the file shows which of its title's words name a part of the project.
+    assert page("Introducing classes") == ([], "undecided")
 
 
 def test_bors_merges_are_merged(corpora, tmp_path):
