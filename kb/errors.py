@@ -15,3 +15,10 @@ class UsageError(KnowledgeBaseError, ValueError):
 
 class ModelUnavailable(KnowledgeBaseError):
     """A model can be neither found nor downloaded."""
+
+
+def check_counts(**counts: int) -> None:
+    """Raise UsageError, naming the argument, unless each is a whole number from 0 up."""
+    for name, count in counts.items():
+        if not isinstance(count, int) or count < 0:
+            raise UsageError(f"{name} must be a whole number, 0 or more, not {count!r}")

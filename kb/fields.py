@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Literal
 
-from kb.model import DECISIONS, OUTCOMES, ROLES
+from kb.model import DECISIONS, LANDED, OUTCOMES, ROLES, STILL_OPEN
 
 
 @dataclass(frozen=True)
@@ -46,9 +46,9 @@ _FIELDS = (
         "choice",
         "In a discussion that is now so.",
         # Mail has no state of its own, and a change that a bot or a push landed is only `closed` on its forge.
-        """CASE WHEN d.decision IN ('merged', 'reverted') THEN 'merged'
+        f"""CASE WHEN d.decision IN {LANDED} THEN 'merged'
                 WHEN d.state IS NOT NULL THEN iif(d.state = 'open', 'open', 'closed')
-                WHEN d.decision IN ('undecided', 'approved', 'changes_requested') THEN 'open' ELSE 'closed' END""",
+                WHEN d.decision IN {STILL_OPEN} THEN 'open' ELSE 'closed' END""",
         _STATES,
     ),
     Field("outcome", "thread", "choice", "In a thread that ended so.", "t.outcome", OUTCOMES, facet=True),

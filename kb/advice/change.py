@@ -113,11 +113,6 @@ def _own_review(db: sqlite3.Connection, checkout: Checkout, sha: str, paths: lis
     return link.key if link and link.link != "subject" else None
 
 
-def check_limit(limit: int) -> None:
-    if limit < 0:
-        raise UsageError(f"limit must be 0 or more, not {limit}")
-
-
 def _of_diff(db: sqlite3.Connection, text: str, hunks: list[diffs.Hunk], paths: list[str]) -> Change:
     """`git format-patch` and `git show` put the author and the message before the first file."""
     preamble = _FIRST_FILE.split(text[:_PREAMBLE], maxsplit=1)[0].lstrip()

@@ -3,11 +3,11 @@
 import json
 import sqlite3
 from collections import defaultdict
-from typing import Any
 
 from kb.queries import versions
 from kb.queries.digest import digest
 from kb.queries.results import DiscussionView, Mention, MessageView, RemarkView, RevisionView, ThreadView
+from kb.store.select import dict_rows
 
 
 def load(db: sqlite3.Connection, key: str) -> DiscussionView:
@@ -16,7 +16,7 @@ def load(db: sqlite3.Connection, key: str) -> DiscussionView:
     def column(sql: str) -> list[str]:
         return [value for (value,) in db.execute(sql, [key])]
 
-    (fields,) = _rows(
+    (fields,) = dict_rows(
         db,
         """SELECT key, project, kind, number, title, url, author, draft, created_at, updated_at, state,
                   state_reason, decision, base_branch, merge_commit, version, labels, topics, inferred_topics
@@ -67,7 +67,7 @@ def _messages(db: sqlite3.Connection, key: str) -> list[MessageView]:
     diffs, patches = {}, {}
     for message, diff, subject in commits:
         diffs[message], patches[message] = diff, subject
-    rows = _rows(
+    rows = dict_rows(
         db,
         """SELECT ref, parent, author, display_name, role, association, kind, created_at, url, subject, stance, action,
                   revision, hidden, text, coalesce(body, text) AS body, markdown,
@@ -92,13 +92,7 @@ def _threads(db: sqlite3.Connection, key: str, messages: list[MessageView]) -> l
                 members[remark.thread][message.ref] = None
     sql = """SELECT ref, path, line, side, function, hunk, point, outcome, resolved, outdated
              FROM threads WHERE discussion = ?"""
-    rows = {row["ref"]: row for row in _rows(db, sql, key)}
+    rows = {row["ref"]: row for row in dict_rows(db, sql, key)}
     for row in rows.values():
         row.update({name: bool(row[name]) for name in ("resolved", "outdated") if row[name] is not None})
     return [ThreadView(**rows[ref], messages=list(refs)) for ref, refs in members.items()]
-
-
-def _rows(db: sqlite3.Connection, sql: str, key: str) -> list[dict[str, Any]]:
-    cursor = db.execute(sql, [key])
-    names = [column[0] for column in cursor.description]
-    return [dict(zip(names, row, strict=True)) for row in cursor]

@@ -50,9 +50,10 @@ _FILES = f"""
 
 
 class Document(NamedTuple):
-    """Ids are those of `messages` and `discussions`. `heading` is None unless the message is its own head.
+    """What is indexed of one message.
 
-    A message that proposes a change counts as quoting its commits' messages, and their files and functions.
+    Ids are those of `messages` and `discussions`. `heading` is None unless the message is its own head. A message that
+    proposes a change counts as quoting its commits' messages, and their files and functions.
     """
 
     message: int

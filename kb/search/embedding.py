@@ -111,12 +111,12 @@ def _spare_first_search(db: sqlite3.Connection) -> None:
 
 def _wanted(db: sqlite3.Connection) -> tuple[Ints, Ints]:
     """The key of every passage worth embedding, and its discussion's id."""
-    digests = bytearray()
+    hashes = bytearray()
     owners: list[int] = []
     for discussion, blob in db.execute(_WANTED):
-        digests += blob
+        hashes += blob
         owners += [discussion] * (len(blob) // 8)
-    return np.frombuffer(digests, "<i8"), np.array(owners, np.int64)
+    return np.frombuffer(hashes, "<i8"), np.array(owners, np.int64)
 
 
 def _texts(db: sqlite3.Connection, missing: Ints, discussions: set[int]) -> Iterator[tuple[int, str]]:

@@ -10,7 +10,7 @@ from contextlib import closing, contextmanager
 from functools import partial
 from typing import TYPE_CHECKING, Any, get_args
 
-from kb.errors import NotFound, UsageError
+from kb.errors import NotFound, UsageError, check_counts
 from kb.progress import Reporter
 from kb.search.ranking.weights import Weights
 from kb.search.results import Mode, ResultPage, Similar, Sort
@@ -68,7 +68,7 @@ class Searcher:
         """The messages or proposals that match, best first; with no words to look for, newest first."""
         from kb.search.searching import SearchOptions, search
 
-        _check_counts(limit=limit, offset=offset, facet_size=facet_size)
+        check_counts(limit=limit, offset=offset, facet_size=facet_size)
         for name, value, choices in ("mode", mode, get_args(Mode)), ("sort", sort, get_args(Sort)):
             if value not in choices:
                 raise UsageError(f"there is no {name} {value!r}; choose from {', '.join(choices)}")
@@ -81,7 +81,7 @@ class Searcher:
         """Other discussions about the same thing, most alike first."""
         from kb.search.similar import similar
 
-        _check_counts(limit=limit)
+        check_counts(limit=limit)
         with self.reader(db) as reader:
             return similar(reader, key, limit, filters)
 
@@ -108,9 +108,3 @@ class Searcher:
         with self.reader(db) as reader:
             vectors = reader.encode([str(first), str(second)])
         return None if vectors is None else float(vectors[0] @ vectors[1])
-
-
-def _check_counts(**counts: int) -> None:
-    for name, count in counts.items():
-        if not isinstance(count, int) or count < 0:
-            raise UsageError(f"{name} must be a whole number, 0 or more, not {count!r}")

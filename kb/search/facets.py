@@ -17,9 +17,9 @@ class Facets(NamedTuple):
     left_out: dict[str, int]
 
 
-def count(catalog: Catalog, matches: Mask, spots: Mask, most: int, *, by_proposal: bool) -> Facets:
+def count(catalog: Catalog, matches: Mask, threads: Mask, most: int, *, by_proposal: bool) -> Facets:
     """Each count is the number of messages, or of proposals, that choosing the value leaves."""
-    counter = _Counter(catalog, matches, spots, by_proposal)
+    counter = _Counter(catalog, matches, threads, by_proposal)
     facets = Facets({}, {})
     for name in FACETS:
         counts = counter.by_code(FIELDS[name])
@@ -35,11 +35,11 @@ def count(catalog: Catalog, matches: Mask, spots: Mask, most: int, *, by_proposa
 
 
 class _Counter:
-    def __init__(self, catalog: Catalog, matches: Mask, spots: Mask, by_proposal: bool) -> None:
+    def __init__(self, catalog: Catalog, matches: Mask, threads: Mask, by_proposal: bool) -> None:
         self._catalog = catalog
         self._by_proposal = by_proposal
         self._messages = np.flatnonzero(matches)
-        self._spots = np.flatnonzero(spots & matches.take(catalog.spots["message"]))
+        self._threads = np.flatnonzero(threads & matches.take(catalog.threads["message"]))
         discussions = catalog.messages["discussion"].take(self._messages)
         self._per_discussion = np.bincount(discussions, minlength=len(catalog.proposals))
         self._proposals = catalog.proposals.take(discussions)
@@ -49,9 +49,9 @@ class _Counter:
         catalog = self._catalog
         if field.of == "thread":
             # A mail may speak in several threads on one file, and is still one match.
-            messages = catalog.spots["message"][self._spots]
+            messages = catalog.threads["message"][self._threads]
             owners = catalog.proposal_of_messages[messages] if self._by_proposal else messages
-            return _once_each(catalog.spots[field.name][self._spots], owners)
+            return _once_each(catalog.threads[field.name][self._threads], owners)
         if field.of == "message":
             codes = catalog.messages["time" if field.name == "year" else field.name].take(self._messages)
             codes = codes // YEAR if field.name == "year" else codes

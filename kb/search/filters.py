@@ -1,7 +1,5 @@
-"""Which messages a query's filters allow. This is settled before anything is ranked."""
+"""Which messages a query's filters allow. This is known before anything is ranked."""
 
-import difflib
-import fnmatch
 import re
 import sqlite3
 from collections.abc import Iterable, Mapping
@@ -10,7 +8,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from kb.derive import topics
-from kb.errors import KnowledgeBaseError, NotFound, UsageError
+from kb.errors import KnowledgeBaseError, UsageError
 from kb.fields import FIELDS, Field
 from kb.search.arrays import Ints, Mask, gathered
 from kb.search.catalog.tables import Catalog
@@ -24,10 +22,13 @@ YEAR = 10**10
 
 @dataclass(frozen=True)
 class Selection:
-    """`spots` marks the rows of `Catalog.spots` that satisfy every filter on threads at once."""
+    """What the filters allow.
+
+    `threads` marks the rows of `Catalog.threads` that satisfy every filter on threads at once.
+    """
 
     messages: Mask
-    spots: Mask
+    threads: Mask
     # For each filter on threads, the stored values that were asked for.
     of_threads: dict[str, set[str]]
 
@@ -77,7 +78,7 @@ def select(
 ) -> Selection:
     """The messages that satisfy every filter. With `by_proposal`, each version has its proposal's ending."""
     messages = (catalog.messages["used"] if bots or "role" in filters else catalog.humans).copy()
-    spots = np.ones(len(catalog.spots["message"]), bool)
+    threads = np.ones(len(catalog.threads["message"]), bool)
     of_threads = {}
     for name in sorted(filters, key=lambda name: name != "reviewer"):
         field = FIELDS[name]
@@ -87,7 +88,7 @@ def select(
         wanted = {stored for value in filters[name] for stored in _stored(db, catalog, field, value)}
         if field.of == "thread":
             of_threads[name] = wanted
-            spots &= _among(catalog, name, wanted).take(catalog.spots[name])
+            threads &= _among(catalog, name, wanted).take(catalog.threads[name])
         elif name == "reviewer":
             messages = _written_by(catalog, wanted, messages)
         elif field.of == "message":
@@ -96,9 +97,9 @@ def select(
             messages &= gathered(_discussions(db, catalog, field, wanted, by_proposal), catalog.messages["discussion"])
     if of_threads:
         speaking = np.zeros(catalog.size, bool)
-        speaking[catalog.spots["message"][spots]] = True
+        speaking[catalog.threads["message"][threads]] = True
         messages &= speaking
-    return Selection(messages, spots, of_threads)
+    return Selection(messages, threads, of_threads)
 
 
 def values_of(catalog: Catalog, field: Field, by_proposal: bool) -> Ints:
@@ -108,7 +109,7 @@ def values_of(catalog: Catalog, field: Field, by_proposal: bool) -> Ints:
 
 
 def _written_by(catalog: Catalog, people: set[str], allowed: Mask) -> Mask:
-    """To name a bot is to ask for its messages."""
+    """The allowed messages of these people. To name a bot is to ask for its messages."""
     mask = np.zeros(catalog.size, bool)
     for person in people:
         theirs = catalog.messages["reviewer"] == catalog.code("reviewer", person)
@@ -166,23 +167,4 @@ def _stored(db: sqlite3.Connection, catalog: Catalog, field: Field, value: str) 
                 raise UsageError(f"there is no {field.name} {value!r}; choose from {', '.join(field.choices)}")
             return [choice]
         case _:
-            return _matching(catalog, field.name, value)
-
-
-def _matching(catalog: Catalog, name: str, value: str) -> list[str]:
-    """The project, path or function of that name; else those that have it as a part, or fit it as a glob."""
-    if catalog.code(name, value) > 0:
-        return [value]
-    known = catalog.names[name][1:]
-    joint = "::" if name == "function" else "/"
-
-    def framed(text: str) -> str:
-        parts = text.lower().replace("\\", "/").replace("." if name == "function" else joint, joint)
-        return joint + parts.removeprefix("./").strip(joint) + joint
-
-    fits = re.compile(fnmatch.translate(f"*{framed(value)}*")).match
-    found = [each for each in known if fits(framed(each))]
-    if not found and name == "project":
-        near = difflib.get_close_matches(value, known, 1, 0.4)
-        raise NotFound(f"no project {value!r}" + (f"; did you mean {near[0]!r}?" if near else ""))
-    return found
+            return names.matching(field.name, value, catalog.names[field.name][1:])

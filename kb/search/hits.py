@@ -10,7 +10,8 @@ from kb.search import passages
 from kb.search.paging import RankedProposal
 from kb.search.ranking.fusion import Ranking
 from kb.search.results import DiscussionHit, Hit, Similar
-from kb.search.snippets import LENGTH, Marker
+from kb.search.snippets import LENGTH, Highlighter
+from kb.store.select import dict_rows
 from kb.text import quoting
 
 _MESSAGE = """
@@ -44,21 +45,24 @@ _SAME_START = 12
 
 
 @dataclass(frozen=True)
-class Describer:
-    """`of_threads` has, for each filter on threads, the values of which a shown remark must have one."""
+class HitBuilder:
+    """Makes hits of ranked ids.
+
+    `of_threads` has, for each filter on threads, the values of which a shown remark must have one.
+    """
 
     db: sqlite3.Connection
-    marker: Marker
+    highlighter: Highlighter
     of_threads: dict[str, set[str]]
 
     def messages(self, page: Ranking) -> tuple[Hit, ...]:
         return tuple(map(self._hit, page.messages.tolist(), page.scores.tolist(), page.which.tolist()))
 
     def proposal(self, listed: RankedProposal) -> DiscussionHit:
-        (fields,) = _rows(self.db, _PROPOSAL, listed.discussion)
+        (fields,) = dict_rows(self.db, _PROPOSAL, listed.discussion)
         key = fields["key"]
         versions = self.db.execute("SELECT discussion FROM proposals WHERE proposal = ? ORDER BY position", [key])
-        reasons = (Quote(**row | {"text": quoting.plain(row["text"])}) for row in _rows(self.db, _REASON, key))
+        reasons = (Quote(**row | {"text": quoting.plain(row["text"])}) for row in dict_rows(self.db, _REASON, key))
         return DiscussionHit(
             **fields,
             **_topics(self.db, key),
@@ -69,21 +73,21 @@ class Describer:
         )
 
     def _hit(self, id: int, score: float, which: int) -> Hit:
-        db, marker = self.db, self.marker
-        (fields,) = _rows(db, _MESSAGE, id)
+        db, highlighter = self.db, self.highlighter
+        (fields,) = dict_rows(db, _MESSAGE, id)
         text = fields.pop("text")
         remarks = [
             remark
-            for remark in _rows(db, _REMARKS, fields["ref"])
+            for remark in dict_rows(db, _REMARKS, fields["ref"])
             if all(remark[name] in wanted for name, wanted in self.of_threads.items())
         ] or [{"text": text or fields["title"] or ""}]
         has_choice = which >= 0 and (len(remarks) > 1 or len(text) > LENGTH)
         passage = next(iter(passages.split(text)[which:]), None) if has_choice else None
-        excerpts = [marker.excerpt(remark["text"], passage) for remark in remarks]
+        excerpts = [highlighter.excerpt(remark["text"], passage) for remark in remarks]
 
         def worth(at: int) -> float:
             context = " ".join(filter(None, map(remarks[at].get, ("quote", "path", "function"))))
-            return excerpts[at].worth + _QUOTE_WORTH * marker.worth(marker.marks(context))
+            return excerpts[at].worth + _QUOTE_WORTH * highlighter.worth(highlighter.marks(context))
 
         best = max(range(len(remarks)), key=worth) if len(remarks) > 1 else 0
         fields |= {name: remarks[best].get(name) for name in ("quote", "thread", "outcome", "path", "function")}
@@ -101,21 +105,16 @@ class Describer:
 
 
 def similar(db: sqlite3.Connection, id: int, score: float) -> Similar:
-    (fields,) = _rows(db, _SIMILAR, id)
+    (fields,) = dict_rows(db, _SIMILAR, id)
     return Similar(**fields, **_topics(db, fields["discussion"]), score=round(score, 4))
 
 
 def _different(hits: tuple[Hit, ...]) -> tuple[Hit, ...]:
-    """Without those that start as an earlier one does, as a patch's description does in each version."""
+    """The hits without those that start as an earlier one does, as a patch's description does in each version."""
     by_start: dict[str, Hit] = {}
     for hit in hits:
         by_start.setdefault(" ".join(hit.snippet.split()[:_SAME_START]), hit)
     return tuple(by_start.values())
-
-
-def _rows(db: sqlite3.Connection, sql: str, value: str | int) -> list[dict[str, Any]]:
-    cursor = db.execute(sql, [value])
-    return [dict(zip((column[0] for column in cursor.description), row, strict=True)) for row in cursor]
 
 
 def _topics(db: sqlite3.Connection, key: str) -> dict[str, Any]:

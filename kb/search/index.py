@@ -38,7 +38,7 @@ def to_index(db: sqlite3.Connection, keys: Sequence[str]) -> Callable[[], Indexe
 
 def _prepared(found: list[Document], titles: dict[int, str | None]) -> Indexed:
     entries, checksums = full_text_rows(found, titles)
-    rows = [(*each[:4], len(each.text), checksums[each.message], _digests(each)) for each in found]
+    rows = [(*each[:4], len(each.text), checksums[each.message], _hashes(each)) for each in found]
     return Indexed(list(titles), entries, rows)
 
 
@@ -75,7 +75,7 @@ def remove(db: sqlite3.Connection, keys: Sequence[str]) -> None:
 
 
 def finish(db: sqlite3.Connection) -> None:
-    """Tidy up at the end of a run."""
+    """Mend the index where it is out of step, and trim the log of changes."""
     with transaction(db):
         if settings.get(db, _OUT_OF_STEP):
             rebuild(db)
@@ -159,8 +159,8 @@ def full_text_rows(found: list[Document], titles: dict[int, str | None]) -> tupl
     return entries, checksums
 
 
-def _digests(document: Document) -> bytes:
-    return b"".join(map(passages.digest, document.passages()))
+def _hashes(document: Document) -> bytes:
+    return b"".join(map(passages.hash_of, document.passages()))
 
 
 def _stored_checksums(db: sqlite3.Connection, discussions: list[int]) -> dict[int, int]:

@@ -53,7 +53,7 @@ def condensed(passage: str) -> str:
 
 
 def _is_mostly_ascii(passage: str) -> bool:
-    """Other scripts have their own signs within words, or no spaces between them."""
+    """Whether it is in Latin script. Others have their own signs within words, or no spaces between them."""
     return len(passage.encode("ascii", "ignore")) > 0.9 * len(passage)
 
 
@@ -75,14 +75,14 @@ def _cut(prose: str) -> list[str]:
     return [passage for passage in passages if passage]
 
 
-def digest(passage: str) -> bytes:
+def hash_of(passage: str) -> bytes:
     """What a passage's vector is filed under."""
     return blake2b(passage.encode(errors="replace"), digest_size=8).digest()
 
 
 def key(passage: str) -> int:
-    """`digest` as SQLite's integer."""
-    return int.from_bytes(digest(passage), "little", signed=True)
+    """`hash_of` as SQLite's integer."""
+    return int.from_bytes(hash_of(passage), "little", signed=True)
 
 
 def _prose(text: str) -> str:

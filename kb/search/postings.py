@@ -13,7 +13,7 @@ _MOST_KEPT = 25_000_000
 
 
 class Postings:
-    """Of one state of one file. Common words are few, slow to read and often asked for, so they are kept."""
+    """The posting lists of one state of one file. Those of common words are slow to read, so they are kept."""
 
     def __init__(self) -> None:
         self._kept: dict[tuple[str, str], Ints] = {}
@@ -37,7 +37,7 @@ class Postings:
 
 
 def _read(db: sqlite3.Connection, table: str, phrase: str) -> Ints:
-    """One string of numbers is several times cheaper than a Python row for each."""
+    """A phrase's posting list, read as one string, which is several times cheaper than a row for each id."""
     quoted = '"' + spelled(phrase).replace('"', " ") + '"'
     (joined,) = db.execute(f"SELECT group_concat(rowid) FROM {table}(?)", [quoted]).fetchone()
     return np.fromstring(joined or "", np.int32, sep=",")

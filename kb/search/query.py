@@ -36,7 +36,7 @@ _ELSEWHERE = {
 
 @dataclass
 class Query:
-    """`text` is what is looked for: the words and phrases, without the operators."""
+    """A parsed query. `text` is what is looked for: the words and phrases, without the operators."""
 
     text: str = ""
     # One phrase of each group is required.

@@ -1,4 +1,4 @@
-"""A consistent read of one file: its catalog, its filters, and the evidence for a query."""
+"""A consistent read of one file: its catalog, its filters, and the scorers of a query."""
 
 import sqlite3
 from collections.abc import Sequence
@@ -10,16 +10,19 @@ from kb.search.arrays import Floats, Mask
 from kb.search.catalog.tables import Catalog
 from kb.search.model_cache import ModelCache
 from kb.search.models import Encoder
-from kb.search.ranking.dense import Meaning
-from kb.search.ranking.fusion import Evidence
-from kb.search.ranking.keywords import Keywords
+from kb.search.ranking.dense import DenseScorer
+from kb.search.ranking.fusion import Signals
+from kb.search.ranking.keywords import KeywordScorer
 from kb.search.ranking.weights import Weights
 from kb.search.results import Mode
 from kb.store.names import storable
 
 
 class Reader:
-    """Texts are plain, with no operators, and of any length. `notices` gathers what the user should know."""
+    """Filters and scores the messages of one state of a file.
+
+    Texts are plain, with no operators, and of any length. `notices` gathers what the user should know.
+    """
 
     def __init__(self, db: sqlite3.Connection, catalog: Catalog, loaded: ModelCache, weights: Weights) -> None:
         self.db = db
@@ -38,12 +41,12 @@ class Reader:
         """The messages that satisfy these filters."""
         return filters.select(self.db, self.catalog, filters.gather({}, given), bots=bool(bots)).messages
 
-    def evidence(self, text: str, mode: Mode) -> Evidence:
-        """Words stand in for meaning where that cannot be had."""
+    def signals(self, text: str, mode: Mode) -> Signals:
+        """The scorers of a text. Keywords stand in for vectors where those cannot be had."""
         text = _bounded(text)
         encoder = self._encoder() if mode != "keyword" else None
         if encoder is None or self._model is None:
-            return Evidence(self.catalog, self._keywords(text), None, self._weights)
+            return Signals(self.catalog, self._keywords(text), None, self._weights)
         if self.catalog.embedded < 1:
             self.notices.append(
                 f"{int(self.catalog.embedded * 100)}% of the text is embedded; the rest is found"
@@ -53,13 +56,13 @@ class Reader:
         with ThreadPoolExecutor(1) as pool:
             meaning = pool.submit(self._meaning, encoder, self._model, text)
             keywords = self._keywords(text) if mode == "hybrid" else None
-        return Evidence(self.catalog, keywords, meaning.result(), self._weights)
+        return Signals(self.catalog, keywords, meaning.result(), self._weights)
 
-    def _keywords(self, text: str) -> Keywords:
-        return Keywords(self.db, self.catalog, text, self._weights)
+    def _keywords(self, text: str) -> KeywordScorer:
+        return KeywordScorer(self.db, self.catalog, text, self._weights)
 
-    def _meaning(self, encoder: Encoder, model: vectors.StoredModel, text: str) -> Meaning:
-        return Meaning(self.db, self.catalog, model, encoder.encode([text], query=True)[0])
+    def _meaning(self, encoder: Encoder, model: vectors.StoredModel, text: str) -> DenseScorer:
+        return DenseScorer(self.db, self.catalog, model, encoder.encode([text], query=True)[0])
 
     def _encoder(self) -> Encoder | None:
         if self._model is None or not self.catalog.last_vector:

@@ -1,4 +1,4 @@
-"""Hold a typed query and its filters against one file: what is looked for, and among which messages."""
+"""Resolve a typed query and its filters in one file: what is looked for, and among which messages."""
 
 import re
 from collections.abc import Mapping
@@ -19,7 +19,7 @@ from kb.store import names
 # `#12`, a key, a URL, a Message-ID, a commit's id, a Change-Id. A bare number is a word.
 _REFERENCE = re.compile(r"\S*[#!]\d+|\w+://\S+|\S+@\S+|I?[0-9a-f]{7,64}|\S+/c/\d+|(?:\S+/)?D\d{2,}", re.IGNORECASE)
 _MOST_REFERENCES = 4
-_FOLDED = """
+_VERSION_NOTICE = """
     SELECT printf('%s is version %d of %s.', d.key, p.position, p.proposal)
     FROM discussions d JOIN proposals p ON p.discussion = d.key WHERE d.id = ? AND p.proposal != d.key
 """
@@ -29,13 +29,16 @@ _FLAG_SHARE, _FLAG_SAMPLE = 0.2, 60
 
 @dataclass(frozen=True)
 class ResolvedQuery:
-    """`searched` are the messages that satisfy the query's operators; `allowed` those that also pass the filters."""
+    """A query as one file answers it.
+
+    `searched` are the messages that satisfy the query's operators; `allowed` those that also pass the filters.
+    """
 
     text: str
     searched: Mask
     allowed: Mask
     selection: Selection
-    # Whether phrases have settled what matches.
+    # Whether phrases have decided what matches.
     exact: bool
     # The ids of the discussions that the query refers to, and whether it has nothing else.
     named: list[int]
@@ -69,7 +72,7 @@ def interpret(
         reader.notices.append(f"Left out: {', '.join(excluded)}. To look for a -word, put it in quote marks.")
     named, only_named = _named(reader, asked)
     if by_proposal:
-        reader.notices += [line for id in named for (line,) in db.execute(_FOLDED, [id])]
+        reader.notices += [line for id in named for (line,) in db.execute(_VERSION_NOTICE, [id])]
     allowed = searched & selection.messages
     return ResolvedQuery(
         text=asked.text,
@@ -117,7 +120,7 @@ def _searched(reader: Reader, asked: Query, by_proposal: bool) -> Mask:
 
 
 def _required(asked: Query) -> list[list[str]]:
-    """Without phrases such as "->", which hold no word."""
+    """The groups of required phrases, without those such as "->" that hold no word."""
     return [group for group in asked.phrases if all(map(words.terms, group))]
 
 

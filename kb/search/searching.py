@@ -9,12 +9,12 @@ import numpy as np
 from kb.errors import ModelUnavailable
 from kb.search import facets, hits, paging, words
 from kb.search.ranking import discussions, matching, reranking
-from kb.search.ranking.keywords import Keywords
+from kb.search.ranking.keywords import KeywordScorer
 from kb.search.ranking.matching import Matches
 from kb.search.reader import Reader
 from kb.search.request import ResolvedQuery, interpret
 from kb.search.results import DiscussionResults, Mode, ResultPage, Results, Sort
-from kb.search.snippets import Marker
+from kb.search.snippets import Highlighter
 from kb.store import names
 from kb.text.terms import COMMON_WORDS
 
@@ -38,14 +38,14 @@ def search(reader: Reader, text: str, given: Mapping[str, object], options: Sear
     """A page of proposals or of messages."""
     catalog, by_proposal = reader.catalog, options.by_proposal
     request = interpret(reader, text, given, bots=options.bots, by_proposal=by_proposal)
-    matches, marker, mode = _matches(reader, request, options)
+    matches, highlighter, mode = _matches(reader, request, options)
     sort = "newest" if options.sort == "relevance" and not request.text else options.sort
 
     def page(matches: Matches, sort: Sort, offset: int, limit: int) -> tuple[Any, ...]:
-        describer = hits.Describer(reader.db, marker, request.selection.of_threads)
+        builder = hits.HitBuilder(reader.db, highlighter, request.selection.of_threads)
         if by_proposal:
-            return tuple(map(describer.proposal, paging.proposals(catalog, matches, sort, offset, limit)))
-        return describer.messages(paging.messages(catalog, matches, sort, offset, limit))
+            return tuple(map(builder.proposal, paging.proposals(catalog, matches, sort, offset, limit)))
+        return builder.messages(paging.messages(catalog, matches, sort, offset, limit))
 
     total = paging.count(catalog, matches.all, by_proposal)
     unfiltered = None if matches.unfiltered is None else paging.count(catalog, matches.unfiltered, by_proposal)
@@ -57,8 +57,8 @@ def search(reader: Reader, text: str, given: Mapping[str, object], options: Sear
         reader.notices.append("No good match; these are the closest.")
     counted = facets.Facets({}, {})
     if options.facet_size:
-        spots = request.selection.spots
-        counted = facets.count(catalog, matches.all, spots, options.facet_size, by_proposal=by_proposal)
+        threads = request.selection.threads
+        counted = facets.count(catalog, matches.all, threads, options.facet_size, by_proposal=by_proposal)
     return (DiscussionResults if by_proposal else Results)(
         hits=page(matches, sort, options.offset, options.limit),
         total=total,
@@ -77,36 +77,38 @@ def search(reader: Reader, text: str, given: Mapping[str, object], options: Sear
     )
 
 
-def _matches(reader: Reader, request: ResolvedQuery, options: SearchOptions) -> tuple[Matches, Marker, Mode]:
+def _matches(reader: Reader, request: ResolvedQuery, options: SearchOptions) -> tuple[Matches, Highlighter, Mode]:
     if request.only_named:
-        return _of_named(reader, request), Marker({}), options.mode
+        return _of_named(reader, request), Highlighter({}), options.mode
     if not words.terms(request.text):
         if request.text:
             reader.notices.append("The query has no words; punctuation and symbols are not indexed.")
-        return matching.browse(request.allowed & (not request.text)), Marker({}), options.mode
-    evidence = reader.evidence(request.text, options.mode)
-    rank = discussions.Ranker(reader.db, evidence, request.named) if options.by_proposal else evidence.rank
+        return matching.browse(request.allowed & (not request.text)), Highlighter({}), options.mode
+    signals = reader.signals(request.text, options.mode)
+    rank = discussions.Ranker(reader.db, signals, request.named) if options.by_proposal else signals.rank
     pinned = reader.catalog.openings[request.named if options.by_proposal else []]
-    matches = matching.match(evidence, rank, request.searched, request.allowed, exact=request.exact, pinned=pinned)
-    if evidence.keywords and not evidence.keywords.terms and matches.good and matches.all.any():
+    matches = matching.match(signals, rank, request.searched, request.allowed, exact=request.exact, pinned=pinned)
+    if signals.keywords and not signals.keywords.terms and matches.good and matches.all.any():
         reader.notices.append("No message has any of these words; these are the nearest in meaning.")
-    marker = _marker(request.text, evidence.keywords)
+    highlighter = _highlighter(request.text, signals.keywords)
     if options.rerank and options.sort == "relevance":
         try:
-            second = reranking.SecondReading(reader.db, reader.catalog, reader.loaded.reranker(), request.text, marker)
+            second = reranking.Reranking(reader.db, reader.catalog, reader.loaded.reranker(), request.text, highlighter)
             reorder = second.of_discussions if options.by_proposal else second.of_messages
             matches = replace(matches, ranked=reorder(matches.ranked))
         except ModelUnavailable as error:
             reader.notices.append(f"Not reranked: {error}.")
-    return matches, marker, options.mode if evidence.meaning else "keyword"
+    return matches, highlighter, options.mode if signals.meaning else "keyword"
 
 
-def _marker(text: str, keywords: Keywords | None) -> Marker:
+def _highlighter(text: str, keywords: KeywordScorer | None) -> Highlighter:
     """Marks the query's words, but not such as "not" and "use" where it has others."""
-    telling = words.telling(text)
-    telling = [word for word in telling if word.lower() not in COMMON_WORDS] or telling
-    weights = {form: 1.0 for word in telling for form in words.forms(word)}
-    return Marker({term.text: term.weight for term in keywords.terms if term.text in weights} if keywords else weights)
+    content = words.content_words(text)
+    content = [word for word in content if word.lower() not in COMMON_WORDS] or content
+    weights = {form: 1.0 for word in content for form in words.forms(word)}
+    return Highlighter(
+        {term.text: term.weight for term in keywords.terms if term.text in weights} if keywords else weights
+    )
 
 
 def _of_named(reader: Reader, request: ResolvedQuery) -> Matches:

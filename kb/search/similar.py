@@ -19,7 +19,7 @@ def similar(reader: Reader, name: str, limit: int, filters: dict[str, object]) -
     text = "\n".join([opening.heading or "", *passages.split(opening.text)[:1]])
     catalog = reader.catalog
     others = catalog.proposal_of_messages != catalog.proposals[opening.discussion]
-    ids, scores = discussions.by_openings(reader.evidence(text, "hybrid"), others & reader.allowed(**filters))
+    ids, scores = discussions.by_openings(reader.signals(text, "hybrid"), others & reader.allowed(**filters))
     proposals = catalog.proposals[ids]
     best = firsts(proposals)[:limit]
     found = zip(proposals[best].tolist(), scores[best].tolist(), strict=True)

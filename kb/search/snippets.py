@@ -28,8 +28,8 @@ class Excerpt(NamedTuple):
     marks: tuple[tuple[int, int], ...]
 
 
-class Marker:
-    """Knows the query's terms, each with its weight."""
+class Highlighter:
+    """Finds a query's terms in a text, and its best excerpt. `weights` has each term's weight."""
 
     def __init__(self, weights: dict[str, float]) -> None:
         self._weights = weights

@@ -100,8 +100,8 @@ def embedded(db: sqlite3.Connection, model: StoredModel) -> Ints:
 
 def prune(db: sqlite3.Connection, tolerated: float = 0) -> None:
     """Delete the vectors of text that is gone, unless they are under the `tolerated` share of all."""
-    digests = b"".join(blob for (blob,) in db.execute("SELECT passages FROM search_documents"))
-    in_use = distinct(np.frombuffer(digests, "<i8"))
+    hashes = b"".join(blob for (blob,) in db.execute("SELECT passages FROM search_documents"))
+    in_use = distinct(np.frombuffer(hashes, "<i8"))
     for model in models(db):
         stored = embedded(db, model)
         unused = stored[~find(in_use, stored)[1]]

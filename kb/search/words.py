@@ -56,7 +56,7 @@ def pieces(word: str) -> list[str]:
     return spaced(word).split()
 
 
-def telling(text: str) -> list[str]:
+def content_words(text: str) -> list[str]:
     """The words of `text` that say what it is about; all of them if none does."""
     words = WORD.findall(spaced(text))
     return [word for word in words if word.lower() not in STOP_WORDS] or words

@@ -1,19 +1,21 @@
 """From what a user typed to the key or name that the file uses."""
 
 import difflib
+import fnmatch
 import json
 import re
 import sqlite3
 from urllib.parse import unquote
 
 from kb.errors import NotFound
+from kb.model import LANDED
 
 _MOST = 6
 _SHORTEST_SHA = 7
 _SHA = re.compile(f"[0-9a-f]{{{_SHORTEST_SHA},64}}")
 _COMMIT_IN_URL = re.compile(r"(?:/commits?/|/c/|/\+/|[?&;](?:id|h)=)([0-9a-f]{7,64})\b", re.IGNORECASE)
 _NUMBER = re.compile("#?([0-9]{1,12})")
-_COMMITS = """
+_COMMITS = f"""
     SELECT lower(found.sha), d.key FROM (
         SELECT 0 AS rank, merge_commit AS sha, key AS discussion FROM discussions
         UNION ALL SELECT 1, sha, discussion FROM landed_patches
@@ -22,7 +24,7 @@ _COMMITS = """
         UNION ALL SELECT 2, sha, discussion FROM revisions
     ) found CROSS JOIN discussions d ON d.key = found.discussion
     WHERE found.sha >= :start AND found.sha < :start || 'g'
-    ORDER BY d.decision NOT IN ('merged', 'reverted'), found.rank, d.created_at, d.key
+    ORDER BY d.decision NOT IN {LANDED}, found.rank, d.created_at, d.key
 """
 _KEY_LOOKUPS = (
     "SELECT key FROM discussions WHERE key = ?1 COLLATE NOCASE OR url = ?1 OR change_id = ?1",
@@ -183,6 +185,35 @@ def _only(found: list[str], wanted: str) -> str | None:
     if len(found) > 1:
         raise NotFound(f"{wanted!r} could be any of {', '.join(sorted(found)[:5])}: say which")
     return found[0] if found else None
+
+
+def projects(db: sqlite3.Connection, text: str) -> list[str]:
+    """The stored projects that `matching` finds. Raises NotFound if it finds none."""
+    sql = "SELECT DISTINCT project FROM discussions WHERE project NOT NULL ORDER BY 1"
+    return matching("project", storable(text).strip(), [name for (name,) in db.execute(sql)])
+
+
+def matching(kind: str, value: str, known: list[str]) -> list[str]:
+    """The known project, path or function of that name; else those that have it as a part, or fit it as a glob."""
+    if value in known:
+        return [value]
+    joint = "::" if kind == "function" else "/"
+
+    def framed(text: str) -> str:
+        parts = text.lower().replace("\\", "/").replace("." if kind == "function" else joint, joint)
+        return joint + parts.removeprefix("./").strip(joint) + joint
+
+    fits = re.compile(fnmatch.translate(f"*{framed(value)}*")).match
+    found = [each for each in known if fits(framed(each))]
+    if not found and kind == "project":
+        near = difflib.get_close_matches(value, known, 1, 0.4)
+        raise NotFound(f"no project {value!r}" + (f"; did you mean {near[0]!r}?" if near else ""))
+    return found
+
+
+def project(db: sqlite3.Connection, text: str) -> str | None:
+    """The one project that `projects` finds. Raises NotFound if it finds none, or several."""
+    return _only(projects(db, text), text)
 
 
 def storable(text: str) -> str:

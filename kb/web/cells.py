@@ -85,7 +85,7 @@ def _unlinked(urls: Urls, row: Any, column: str, value: str) -> Markup | None:
 
 
 def _value_and_label(cell: object) -> tuple[object, str | None]:
-    """Datasette hands over a foreign key together with the label of the row that it leads to."""
+    """A cell's value, and the label that Datasette gives with a foreign key."""
     if not isinstance(cell, dict):
         return cell, None
     value, label = cell["value"], cell["label"]

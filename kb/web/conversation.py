@@ -12,7 +12,9 @@ _QUOTE_END = 80
 
 
 @dataclass(frozen=True)
-class Turn:
+class PlacedMessage:
+    """A message, with its box and its depth on the page."""
+
     message: MessageView
     # The ref of the first message of its box. An inline thread shares one box.
     box: str
@@ -39,13 +41,13 @@ class QuotedMessages:
 
 
 def _letters(text: str) -> str:
-    """Quoting rewraps lines and puts marks before them."""
+    """The text without the spaces and marks that quoting changes."""
     return "".join(text.replace(">", "").split())
 
 
-def pages(view: DiscussionView) -> list[list[Turn]]:
-    """At least one. A page runs on to the end of its last box, unless that is itself a page long."""
-    found: list[list[Turn]] = [[]]
+def pages(view: DiscussionView) -> list[list[PlacedMessage]]:
+    """The messages of each page, of which there is at least one. A page ends with a box, unless that is a page long."""
+    found: list[list[PlacedMessage]] = [[]]
     for turn in _turns(view):
         if len(found[-1]) >= PAGE_SIZE * (2 if found[-1] and found[-1][-1].box == turn.box else 1):
             found.append([])
@@ -53,8 +55,8 @@ def pages(view: DiscussionView) -> list[list[Turn]]:
     return found
 
 
-def _turns(view: DiscussionView) -> list[Turn]:
-    """In order of time, but with every inline reply and every mail under what it answers."""
+def _turns(view: DiscussionView) -> list[PlacedMessage]:
+    """The messages in order of time, but with every inline reply and every mail under what it answers."""
     threads = {ref: thread for thread in reversed(view.threads) for ref in thread.messages}
     shown = [message for message in view.messages if not _is_blank(message)]
     replies: dict[str | None, list[MessageView]] = defaultdict(list)
@@ -62,8 +64,8 @@ def _turns(view: DiscussionView) -> list[Turn]:
     for message in shown:
         replies[_above(message, threads.get(message.ref), known)].append(message)
 
-    ordered: list[Turn] = []
-    stack: list[tuple[MessageView, Turn | None]] = [(message, None) for message in reversed(replies[None])]
+    ordered: list[PlacedMessage] = []
+    stack: list[tuple[MessageView, PlacedMessage | None]] = [(message, None) for message in reversed(replies[None])]
     while stack:
         message, above = stack.pop()
         turn = _turn(message, above, threads, replies)
@@ -71,11 +73,11 @@ def _turns(view: DiscussionView) -> list[Turn]:
         stack += [(reply, turn) for reply in reversed(replies[message.ref])]
     # Mails that answer each other in a loop hang under nothing.
     reached = {turn.message.ref for turn in ordered}
-    return ordered + [Turn(message, message.ref, 0, None) for message in shown if message.ref not in reached]
+    return ordered + [PlacedMessage(message, message.ref, 0, None) for message in shown if message.ref not in reached]
 
 
 def _is_blank(message: MessageView) -> bool:
-    """A forge wraps each batch of inline comments in a review, which mostly says nothing."""
+    """Whether it is an empty review, such as a forge wraps each batch of inline comments in."""
     return message.kind == "review" and not (message.body.strip() or message.action or message.votes)
 
 
@@ -89,14 +91,14 @@ def _above(message: MessageView, thread: ThreadView | None, known: set[str]) -> 
 
 def _turn(
     message: MessageView,
-    above: Turn | None,
+    above: PlacedMessage | None,
     threads: dict[str, ThreadView],
     replies: dict[str | None, list[MessageView]],
-) -> Turn:
+) -> PlacedMessage:
     if above is None:
-        return Turn(message, message.ref, 0, threads.get(message.ref) if message.kind == "inline" else None)
+        return PlacedMessage(message, message.ref, 0, threads.get(message.ref) if message.kind == "inline" else None)
     if message.kind == "inline":
-        return Turn(message, above.box, above.depth, above.thread)
+        return PlacedMessage(message, above.box, above.depth, above.thread)
     # A plain back and forth stays at one depth, or it would walk off the page.
     deeper = above.depth == 0 or len(replies[above.message.ref]) > 1 or above.message.diff is not None
-    return Turn(message, message.ref, min(above.depth + deeper, DEEPEST), None)
+    return PlacedMessage(message, message.ref, min(above.depth + deeper, DEEPEST), None)

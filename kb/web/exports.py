@@ -53,7 +53,7 @@ def _first(arguments: Arguments, name: str) -> str:
 
 
 def _without_formulas(send: Send) -> Send:
-    """Datasette sends each row as one message."""
+    """`send`, with each cell escaped for spreadsheets. Datasette sends each row as one message."""
     is_csv = False
 
     async def sending(message: dict[str, Any]) -> None:

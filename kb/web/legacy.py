@@ -23,14 +23,14 @@ def describe(datasette: Datasette, database: str, described: dict[str, Any]) -> 
 
 
 def metadata_for(datasette: Datasette, key: str | None) -> dict[str, Any]:
-    """Datasette lays the owner's own metadata over this."""
+    """Our metadata, over which Datasette lays the owner's own."""
     # Every check of a permission asks too, for other keys, and would copy and merge all of it each time.
     wanted = key in (None, "databases", "queries")
     return {"databases": dict(_described.get(datasette, {}))} if wanted else {}
 
 
 async def may_run_query(datasette: Datasette, actor: Any, database: str, name: str) -> bool | None:
-    """Our ready queries would read past a table's permissions, so they are for those who may run any SQL."""
+    """False for one of our ready queries, unless the actor may run any SQL: it reads past tables' permissions."""
     if name not in metadata.packaged()["queries"]:
         return None
     return None if await datasette.permission_allowed(actor, "execute-sql", database, default=True) else False

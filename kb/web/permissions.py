@@ -13,7 +13,7 @@ _SHOWN_TABLES = (
 
 
 async def require(datasette: Datasette, actor: Any, database: str) -> None:
-    """Raises Datasette's Forbidden."""
+    """Raise Datasette's Forbidden unless the actor may see our pages."""
     if legacy.IN_USE:
         await datasette.ensure_permissions(actor, [("view-database", database), "view-instance"])
         for table in _SHOWN_TABLES:

@@ -94,9 +94,9 @@ def extra_template_vars(database: str | None, datasette: Datasette) -> dict[str,
 def asgi_wrapper(datasette: Datasette) -> Callable[[Any], Any]:
     if not knowledge_bases(datasette):
         return lambda app: app
-    from kb.web.requests import Requests
+    from kb.web.requests import Middleware
 
-    return lambda app: Requests(datasette, app)
+    return lambda app: Middleware(datasette, app)
 
 
 @legacy_hookimpl

@@ -13,7 +13,7 @@ from kb.web.databases import knowledge_bases
 from kb.web.served import ServedDatabase, served
 
 
-class Target(NamedTuple):
+class RequestedPage(NamedTuple):
     """What a path asks of a knowledge base. `table` is None for anything but a page of a public table."""
 
     database: ServedDatabase
@@ -21,7 +21,7 @@ class Target(NamedTuple):
     format: str
 
 
-def target(datasette: Datasette, scope: dict[str, Any]) -> Target | None:
+def target(datasette: Datasette, scope: dict[str, Any]) -> RequestedPage | None:
     """Return what the request asks for, reading its path as Datasette's router does; None if it is not ours."""
     path = (scope.get("raw_path") or scope.get("path", "").encode()).decode("latin-1").partition("?")[0]
     path = path.removeprefix(datasette.setting("base_url")).removeprefix("/")
@@ -30,12 +30,12 @@ def target(datasette: Datasette, scope: dict[str, Any]) -> Target | None:
     for name in knowledge_bases(datasette):
         database = served(datasette, name)
         if database.route == route:
-            return Target(database, rest if rest in database.public else None, extension)
+            return RequestedPage(database, rest if rest in database.public else None, extension)
     return None
 
 
-class Requests:
-    """ASGI middleware."""
+class Middleware:
+    """ASGI middleware that rewrites a table's filters, completes exports, and limits visitors' SQL."""
 
     def __init__(self, datasette: Datasette, app: Any) -> None:
         self._datasette, self._app = datasette, app

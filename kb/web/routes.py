@@ -15,7 +15,7 @@ from markupsafe import Markup
 from kb.errors import KnowledgeBaseError, UsageError
 from kb.web import frame, permissions
 from kb.web.databases import is_alone, knowledge_bases
-from kb.web.pages import Answer, Data, Document, Page, Redirect, Visit, status_of
+from kb.web.pages import Answer, Data, Feed, Page, Redirect, Visit, status_of
 from kb.web.requests import target
 from kb.web.served import served
 from kb.web.urls import Urls
@@ -119,7 +119,7 @@ async def _respond(datasette: Datasette, request: Request, database: str, answer
         return Response.redirect(answer.url)
     if isinstance(answer, Data):
         return Response.json(answer.value, status=answer.status, headers=dict(_HEADERS))
-    if isinstance(answer, Document):
+    if isinstance(answer, Feed):
         return Response(answer.text, content_type=answer.media_type, headers=dict(_HEADERS))
     context = {
         "database": database,

@@ -33,7 +33,10 @@ _SORTED_PAGE = re.compile(r"select .+? from (?P<table>\w+) .*order by \S+( desc)
 
 
 class ServedDatabase(Database):  # type: ignore[misc]
-    """It counts as mutable even if it is not, since Datasette offers an immutable file for download."""
+    """A knowledge base that shows Datasette only its public tables.
+
+    It counts as mutable even if it is not, since Datasette offers an immutable file for download.
+    """
 
     # Datasette 1.0 would stop counting at "10,000+ rows".
     count_limit = sys.maxsize - 1
@@ -129,7 +132,10 @@ class ServedDatabase(Database):  # type: ignore[misc]
         return allow_list
 
     async def _without_ties(self, sql: str) -> str:
-        """Datasette breaks ties by the key on every page but the first, and so loses rows between the two."""
+        """The query of a sorted page, ordered by the key as well.
+
+        Datasette breaks ties by the key on every page but the first, and so loses rows between the two.
+        """
         found = _SORTED_PAGE.match(sql)
         if not found or not await self.table_exists(found["table"]):
             return sql
@@ -164,7 +170,10 @@ class ServedDatabase(Database):  # type: ignore[misc]
         return [key for key in keys if key["other_table"] in self.public]
 
     async def table_counts(self, limit: int | None = None) -> dict[str, int | None]:
-        """None stands for many. SQLite counts a table by reading all of it, and cannot be stopped meanwhile."""
+        """Each table's count of rows.
+
+        None stands for many. SQLite counts a table by reading all of it, and cannot be stopped meanwhile.
+        """
         counts = {}
         for table in await self.table_names():
             sql = f"SELECT count(*) FROM (SELECT 1 FROM {escape_sqlite(table)} LIMIT {MANY_ROWS})"

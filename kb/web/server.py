@@ -47,7 +47,7 @@ def site(path: Path, reporter: Reporter | None = None) -> Datasette:
 
 
 def listen(host: str, port: int) -> socket.socket:
-    """Binds before the server starts, so that a taken port is one clear line."""
+    """A listening socket. It is bound before the server starts, so that a taken port is one clear line."""
     try:
         family = socket.AF_INET6 if ":" in host else socket.AF_INET
         listener = socket.create_server((host, port), family=family)

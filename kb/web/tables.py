@@ -41,7 +41,7 @@ def _own_settings(datasette: Datasette, database: str) -> dict[str, Any]:
 
 
 async def _describe(datasette: Datasette, database: str, described: dict[str, Any]) -> None:
-    """Datasette 1.0 keeps descriptions, settings and queries apart. The owner's own always win."""
+    """Give Datasette 1.0 our descriptions, settings and queries. The owner's own always win."""
     if "description" not in await datasette.get_database_metadata(database):
         await datasette.set_database_metadata(database, "description", described["description"])
     settings = datasette.config.setdefault("databases", {}).setdefault(database, {}).setdefault("tables", {})
@@ -59,7 +59,7 @@ async def _describe(datasette: Datasette, database: str, described: dict[str, An
 
 
 def _add_templates(datasette: Datasette, database: str, tables: list[str]) -> None:
-    """Datasette looks for a template named after the database before its default one."""
+    """Add the templates named after the database, which Datasette looks for before its default ones."""
     name = to_css_class(database)
     parents = {f"{kind}-{name}.html": kind for kind in ("database", "query")}
     parents |= {f"{kind}-{name}-{to_css_class(table)}.html": kind for kind in ("table", "row") for table in tables}

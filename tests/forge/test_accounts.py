@@ -9,7 +9,7 @@ def test_bots_by_name(login):
     assert github_person(login).is_bot
 
 
-@pytest.mark.parametrize("login", ["robot-dreams", "jtalbot", "Chabot", "botond", "abbott", "ricci", "borsuk"])
+@pytest.mark.parametrize("login", ["robot-gardener", "jtalbot", "Chabot", "botond", "abbott", "ricci", "borsuk"])
 def test_people_whose_names_sound_like_bots(login):
     assert not github_person(login).is_bot
 

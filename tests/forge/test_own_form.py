@@ -14,7 +14,7 @@ LEAST = {"reviewkb": 1, "key": "gerrit.example.org/c/41"}
 def test_the_example_in_the_manual():
     manual = (Path(__file__).parents[2] / "docs" / "forges.md").read_text(encoding="utf-8")
     found = dumps.record(re.search(r"```json\n(.*?)```", manual, re.DOTALL)[1])
-    assert (found.key, found.state, found.created_at) == (LEAST["key"], "merged", "2024-03-01T08:00:00Z")
+    assert (found.key, found.state, found.created_at) == ("review.example.org/41", "merged", "2024-03-01T08:00:00Z")
     assert [each.kind for each in found.messages] == ["description", "inline", "comment", "review"]
     assert found.messages[2].parent == found.messages[1].ref == f"{found.key}#a"
     assert found.messages[3].action == "approved"

@@ -13,7 +13,7 @@ from kb import KnowledgeBase
 from kb.errors import ModelUnavailable
 from kb.search import models
 from kb.search.models import export, torch_backend
-from kb.search.models.onnx_backend import Graph
+from kb.search.models.onnx_backend import OnnxModel
 from tests.search.archive import SMALL, ids, ingest
 
 TEXTS = ["the lock is slow", "a fast cache " * 40, ""]
@@ -45,7 +45,7 @@ def own_cache(monkeypatch, tmp_path):
 
 def test_an_export_agrees_with_the_original_and_uses_its_prompts(tiny, own_cache):
     ours, theirs = models.load_encoder(str(tiny), print), torch_backend.TorchEncoder(str(tiny), "cpu").model
-    assert isinstance(ours, Graph)
+    assert isinstance(ours, OnnxModel)
     for query, prompt in ((True, "ask "), (False, "doc ")):
         expected = theirs.encode([prompt + text for text in TEXTS], normalize_embeddings=True)
         assert (ours.encode(TEXTS, query=query) * expected).sum(axis=1).min() > 0.99

@@ -14,7 +14,7 @@ def post(site, path, status=200, **form):
 def test_a_pasted_diff_gets_the_warnings_and_precedents_that_python_gives(site, examples, respelling):
     page = post(site, PRECEDENTS, text=DIFF.replace(*respelling))
     (hunk,) = examples.precedents(DIFF).hunks
-    assert "was reverted" in texts(page, ".setback")[0]
+    assert "was reverted" in texts(page, ".failed-change")[0]
     assert texts(page, ".precedent .meta .who") == [precedent.author for precedent in hunk.precedents] != []
     assert page.css_first("textarea").text() == DIFF
     link = page.css_first(".precedent h3 a")

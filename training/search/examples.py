@@ -30,7 +30,7 @@ def measure(db: sqlite3.Connection, community: str, cases: Iterable[Case]) -> It
         catalog = reader.catalog
         for case in cases:
             hidden = np.isin(catalog.messages["discussion"], [*issues, *(ids[key] for key in case.hidden)])
-            found = features.candidates(db, reader.evidence(case.query, "hybrid"), catalog.humans & ~hidden)
+            found = features.candidates(db, reader.signals(case.query, "hybrid"), catalog.humans & ~hidden)
             proposals = catalog.proposals[found.discussions]
             right = np.isin(proposals, catalog.proposals[[ids[key] for key in case.targets]])
             yield Example(community, case, found.features, proposals, right)

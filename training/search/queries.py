@@ -104,8 +104,8 @@ def _pointers(db: sqlite3.Connection) -> Iterator[Case]:
             named = references.find(sentence, key, project) if not _PROCESS.search(sentence) else []
             if len(named) == 1 and db.execute(earlier, [named[0], time]).fetchone():
                 query = " ".join(_REFERENCE.sub("", quoting.plain(sentence)).split())
-                telling = [word for word in words.WORD.findall(query.lower()) if word not in COMMON_WORDS]
-                if _FEWEST_WORDS <= len(telling) <= _MOST_WORDS:
+                content = [word for word in words.WORD.findall(query.lower()) if word not in COMMON_WORDS]
+                if _FEWEST_WORDS <= len(content) <= _MOST_WORDS:
                     yield Case("pointer", query, (named[0],), (key,))
 
 

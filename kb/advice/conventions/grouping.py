@@ -11,7 +11,8 @@ from kb.advice.conventions import requests, wording
 from kb.advice.conventions.requests import StoredRequest
 from kb.advice.results import Convention, ConventionExample, Conventions
 from kb.derive.requests import subjects
-from kb.errors import NotFound, UsageError
+from kb.errors import UsageError
+from kb.store import names
 from kb.text import quoting
 
 # In how many proposals, and of how many authors, something must have been asked.
@@ -54,7 +55,7 @@ def conventions(
         raise UsageError("limit must be 0 or more, and examples 1 or more")
     asked = requests.load(db, path, topic, reviewer, since)
     if project := (project or "").strip():
-        chosen = _projects(db, project)
+        chosen = names.projects(db, project)
         asked = [each for each in asked if each.project in chosen]
     groups = ([each for each in group if each.is_wanted] for group in recurring(asked))
     ranked = sorted((group for group in groups if proposals(group) >= _FEWEST_WANTED), key=weight, reverse=True)
@@ -118,15 +119,6 @@ def describe(
     )
 
 
-def _projects(db: sqlite3.Connection, name: str) -> set[str]:
-    """Return the project of that name, else those that have it as a part."""
-    known = {each for (each,) in db.execute("SELECT DISTINCT project FROM discussions WHERE project IS NOT NULL")}
-    found = known & {name} or {each for each in known if f"/{name}/".lower() in f"/{each}/".lower()}
-    if not found:
-        raise NotFound(f"no project {name!r}")
-    return found
-
-
 def proposals(group: Iterable[StoredRequest]) -> int:
     """Return in how many proposals these requests were made."""
     return len({each.proposal for each in group})
@@ -172,5 +164,5 @@ def _example(request: StoredRequest, outcome: str | None) -> ConventionExample:
     )
 
 
-def _commonest(names: Iterable[str | None]) -> dict[str, int]:
-    return dict(Counter(sorted(filter(None, names))).most_common(_NAMES))
+def _commonest(values: Iterable[str | None]) -> dict[str, int]:
+    return dict(Counter(sorted(filter(None, values))).most_common(_NAMES))

@@ -20,7 +20,7 @@ class NameWeights:
     def __init__(self, reader: Reader, allowed: Mask) -> None:
         self._reader = reader
         self._allowed = allowed
-        threads = int(np.count_nonzero(allowed[reader.catalog.spots["message"]]))
+        threads = int(np.count_nonzero(allowed[reader.catalog.threads["message"]]))
         self._scale = math.log(max(threads, _FEWEST_THREADS))
         self._found: dict[str, tuple[Ints, float]] = {}
 
@@ -43,8 +43,8 @@ class NameWeights:
     def comments_on(self, paths: Iterable[str]) -> int:
         """Return how many messages there are in the threads on these files."""
         catalog = self._reader.catalog
-        on_them = np.isin(catalog.spots["path"], [catalog.code("path", path) for path in paths])
-        return int(np.count_nonzero(self._allowed[catalog.spots["message"][on_them]]))
+        on_them = np.isin(catalog.threads["path"], [catalog.code("path", path) for path in paths])
+        return int(np.count_nonzero(self._allowed[catalog.threads["message"][on_them]]))
 
     def _look_up(self, name: str) -> tuple[Ints, float]:
         if name not in self._found:

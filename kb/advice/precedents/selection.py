@@ -17,7 +17,7 @@ from kb.advice.precedents.scoring import FURTHER, ScoredThread, score_threads
 from kb.advice.precedents.similarity import IndexedHunk
 from kb.advice.precedents.warnings import FailedChanges
 from kb.advice.results import FailedChange, HunkAdvice, Precedents, Provenance
-from kb.errors import UsageError
+from kb.errors import UsageError, check_counts
 from kb.search.reader import Reader
 
 MOST_HUNKS = 500
@@ -42,7 +42,7 @@ def precedents(
     reader: Reader, text: str, limit: int, until: str | None, project: str | None, folder: Path | None
 ) -> Precedents:
     """Return what history has on each hunk of a change. `folder` is in its checkout, if there is one."""
-    change.check_limit(limit)
+    check_counts(limit=limit)
     checkout = Checkout(folder) if folder else None
     asked = change.read(reader.db, text, checkout)
     if asked.kind in ("paths", "description"):

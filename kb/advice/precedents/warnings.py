@@ -150,4 +150,4 @@ def _is_alike(code: IndexedHunk, theirs: dict[str, list[CodeLine]], in_file: boo
 
 
 def _terms(text: str) -> frozenset[str]:
-    return frozenset(singular(word.lower()) for word in words.telling(text))
+    return frozenset(singular(word.lower()) for word in words.content_words(text))

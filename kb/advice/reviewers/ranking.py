@@ -17,6 +17,7 @@ from kb.advice.git.checkout import Checkout
 from kb.advice.results import PastReview, Reviewer, Reviewers
 from kb.advice.reviewers import reading, related
 from kb.advice.reviewers.related import RelatedWork
+from kb.errors import check_counts
 from kb.search.arrays import Mask
 from kb.search.reader import Reader
 from kb.store import names
@@ -90,7 +91,7 @@ def reviewers(
     folder: Path | None,
 ) -> Reviewers:
     """Return who should look at a change. `folder` is in its checkout, if there is one."""
-    change.check_limit(limit)
+    check_counts(limit=limit)
     asked = change.read(reader.db, text, Checkout(folder) if folder else None)
     author = names.person(reader.db, author) if author and author.strip() else asked.author
     project = (project or "").strip() or reading.project_of(reader, asked, until)

@@ -14,7 +14,7 @@ from kb.advice.as_of import AsOf
 from kb.advice.change import Change
 from kb.search.arrays import Mask
 from kb.search.ranking import discussions
-from kb.search.ranking.fusion import Evidence
+from kb.search.ranking.fusion import Signals
 from kb.search.reader import Reader
 
 _MOST_ALIKE = 300
@@ -52,13 +52,13 @@ def by_words(reader: Reader, asked: Change, allowed: Mask, now: str | None) -> R
     # In a long history old work alone could fill the list, though it counts for little.
     recent = allowed & reader.allowed(since=now and f"{int(now[:4]) - 1:04}{now[4:7]}")
     for text in texts:
-        evidence = reader.evidence(text, "hybrid")
-        is_related = is_related or _has_match(evidence, allowed, by_name=not asked.title)
+        signals = reader.signals(text, "hybrid")
+        is_related = is_related or _has_match(signals, allowed, by_name=not asked.title)
         # Only openings are compared: the rest of a discussion may have been written after `until`.
-        weights = replace(evidence.weights, discussion_words=0, long_discussion=0, substance=0)
+        weights = replace(signals.weights, discussion_words=0, long_discussion=0, substance=0)
         scores: dict[int, float] = {}
         for part in (allowed, recent):
-            ids, values = discussions.by_openings(replace(evidence, weights=weights), part)
+            ids, values = discussions.by_openings(replace(signals, weights=weights), part)
             scores.update(zip(ids[:_MOST_ALIKE].tolist(), values.tolist(), strict=False))
         best = max(scores.values(), default=0) or 1
         for id, score in scores.items():
@@ -70,16 +70,16 @@ def by_words(reader: Reader, asked: Change, allowed: Mask, now: str | None) -> R
     return RelatedWork({key: score**_SHARPNESS for key, score in found})
 
 
-def _has_match(evidence: Evidence, allowed: Mask, by_name: bool) -> bool:
+def _has_match(signals: Signals, allowed: Mask, by_name: bool) -> bool:
     """Whether any opening is about the text: a ranking has a best entry for any nonsense.
 
     Names of files and functions are generic, so an opening must have twice as much of them, and meaning is no proof.
     """
-    heads = allowed & (evidence.catalog.messages["head"] == np.arange(evidence.catalog.size))
-    words = evidence.keywords
+    heads = allowed & (signals.catalog.messages["head"] == np.arange(signals.catalog.size))
+    words = signals.keywords
     if words and words.coverage[heads].max(initial=0) * words.known >= _SHARE_OF_WORDS * (2 if by_name else 1):
         return True
-    return bool(not by_name and evidence.meaning and evidence.rank(heads).nearness.max(initial=0) >= _NEAR)
+    return bool(not by_name and signals.meaning and signals.rank(heads).nearness.max(initial=0) >= _NEAR)
 
 
 def may_go_by_names(db: sqlite3.Connection, asked: Change) -> bool:

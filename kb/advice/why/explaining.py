@@ -8,7 +8,7 @@ from itertools import islice
 from pathlib import Path
 
 from ingest import diffs
-from kb.advice import change, threads
+from kb.advice import threads
 from kb.advice.as_of import AsOf
 from kb.advice.git import origins, tracing
 from kb.advice.git.checkout import Checkout, LineAt
@@ -17,7 +17,7 @@ from kb.advice.precedents import lines
 from kb.advice.results import CodeChange, CommitReview, Origin, Precedent, Why
 from kb.advice.why import comments, spans
 from kb.advice.why.comments import AskedCode
-from kb.errors import KnowledgeBaseError, NotFound, UsageError
+from kb.errors import KnowledgeBaseError, NotFound, UsageError, check_counts
 from kb.queries.digest import digest
 
 _WIDEST = 500
@@ -37,7 +37,7 @@ def why(
     limit: int,
 ) -> Why:
     """Return the history of some lines, a function or a commit. `limit` bounds each list."""
-    change.check_limit(limit)
+    check_counts(limit=limit)
     if (line is not None) + bool(function) + bool(commit) != 1 or (end_line is not None and line is None):
         raise UsageError("give one of a line or a range of lines, a function, and a commit")
     try:

@@ -3,7 +3,6 @@
 import sqlite3
 from datetime import UTC, datetime
 
-from kb.errors import NotFound
 from kb.model import MAILED_KINDS, PROPOSING_KINDS, STILL_OPEN, TRIAGE_STATUSES
 from kb.queries.evidence import quote_of
 from kb.queries.proposal import names_a_change
@@ -31,7 +30,7 @@ def triage(
 ) -> Triage:
     """Proposals in the order of `TRIAGE_STATUSES`, and within each the latest first."""
     reviewer, author = (name if name is None else names.person(db, name) for name in (reviewer, author))
-    project = project if project is None else _project(db, project)
+    project = names.project(db, project) if project and project.strip() else None
     as_of = _last_activity(db, project)
     first = dates.period(since, "since").first if since else as_of and dates.period("1y", now=_time(as_of)).first
     values = {"project": project, "author": author}
@@ -77,17 +76,6 @@ def triage(
         follow_ups=tuple(promised),
         older=older,
     )
-
-
-def _project(db: sqlite3.Connection, text: str) -> str:
-    stored = [name for (name,) in db.execute("SELECT DISTINCT project FROM discussions WHERE project NOT NULL")]
-    wanted = text.strip().casefold()
-    found = [name for name in stored if name.casefold() == wanted] or [
-        name for name in stored if wanted in name.casefold()
-    ]
-    if len(found) != 1:
-        raise NotFound(f"{text!r} names no single project: choose from {', '.join((found or stored)[:8]) or 'none'}")
-    return str(found[0])
 
 
 def _last_activity(db: sqlite3.Connection, project: str | None) -> str | None:

@@ -46,7 +46,7 @@ def update(db: sqlite3.Connection, old: Catalog, changed: Sequence[int]) -> Cata
         messages=_by_id(old.messages, dropped, fresh("messages")),
         discussions=_by_id(old.discussions, gone, fresh("discussions")),
         topics=_listed(old.topics, gone[old.topics["discussion"]], fresh("topics")),
-        spots=_listed(old.spots, dropped[old.spots["message"]], fresh("spots")),
+        threads=_listed(old.threads, dropped[old.threads["message"]], fresh("threads")),
         passages=_listed(old.passages, dropped[old.passages["message"]], fresh("passages")),
     )
     return _with_vectors(db, catalog, new_keys)
@@ -67,7 +67,7 @@ def _by_id(old: Table, dropped: Mask, parts: list[Table]) -> Table:
 
 
 def _listed(old: Table, dropped: Mask, parts: list[Table]) -> Table:
-    """A column that the new rows lack is filled with zeros."""
+    """The kept rows, then the new ones. A column that the new rows lack is filled with zeros."""
     sizes = [len(next(iter(part.values()))) for part in parts]
     kept = ~dropped
     table = {}
@@ -78,7 +78,7 @@ def _listed(old: Table, dropped: Mask, parts: list[Table]) -> Table:
 
 
 def _with_vectors(db: sqlite3.Connection, catalog: Catalog, new_keys: Ints) -> Catalog:
-    """Writes into `catalog.passages`, which must not be shared yet."""
+    """The catalog with its new vectors, written into `catalog.passages`, which must not be shared yet."""
     catalog = replace(catalog, mark=changes.latest(db))
     model = vectors.serving(db)
     if model is None:

@@ -17,8 +17,8 @@ from kb.search.catalog.build import build, update
 from kb.search.catalog.tables import Catalog, Table
 
 # A catalog of other fields is of no use.
-_FORMAT = [3, *(f"{field.name} {field.column}" for field in FIELDS.values())]
-_TABLES = ("messages", "discussions", "topics", "spots", "passages")
+_FORMAT = [4, *(f"{field.name} {field.column}" for field in FIELDS.values())]
+_TABLES = ("messages", "discussions", "topics", "threads", "passages")
 # Below this many messages, or this share of them changed, reading the file is as quick as a cache.
 SMALLEST = 3000
 _WORTH_SAVING = 0.005
@@ -49,7 +49,7 @@ def current(db: sqlite3.Connection, held: Catalog | None = None) -> Catalog:
 
 
 def _load(file: Path) -> Catalog | None:
-    """None if it is missing, damaged (the archive has checksums) or of another release."""
+    """The saved catalog; None if it is missing, damaged (the archive has checksums) or of another release."""
     try:
         with file.open("rb") as stream, np.load(stream) as arrays:
             version, mark, names, model, last_vector = json.loads(arrays["header"].tobytes())

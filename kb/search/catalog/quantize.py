@@ -13,20 +13,20 @@ from kb.search.vectors import StoredModel
 
 SAMPLE = 4096
 # With few vectors their mean is mostly themselves, so it is drawn towards zero.
-_DOUBT = 32
+_SHRINKAGE = 32
 _ROWS_AT_ONCE = 8192
 
 
 def columns(dimensions: int) -> list[str]:
     """The columns of `Catalog.passages` that hold the bits, 64 each."""
-    return [f"signs{word}" for word in range(-(-dimensions // 64))]
+    return [f"bits{word}" for word in range(-(-dimensions // 64))]
 
 
 def centre(db: sqlite3.Connection, model: StoredModel) -> Floats:
     """The mean of the first vectors. Signs taken from there split each dimension evenly."""
     sql = "SELECT vector FROM search_vectors WHERE +model = ? ORDER BY id LIMIT ?"
     blobs = [blob for (blob,) in db.execute(sql, [model.id, SAMPLE])]
-    mean: Floats = vectors.unpack(blobs or [bytes(model.dimensions)]).sum(axis=0) / (len(blobs) + _DOUBT)
+    mean: Floats = vectors.unpack(blobs or [bytes(model.dimensions)]).sum(axis=0) / (len(blobs) + _SHRINKAGE)
     return mean
 
 
@@ -47,7 +47,7 @@ def fill(db: sqlite3.Connection, model: StoredModel, mean: Floats, passages: Tab
 
 
 def distances(passages: Table, mean: Floats, query: Floats) -> Ints:
-    """In how many signs each passage differs from the query: all of them, if it has no vector."""
+    """The Hamming distance of each passage from the query: the largest possible, if it has no vector."""
     words = list(zip(columns(len(mean)), _words(query[None], mean)[0], strict=True))
     total = np.zeros(len(passages["vector"]), np.int16)
     for part in blocks(len(total)):

@@ -42,7 +42,7 @@ _TOPICS = f"""
     FROM discussions d CROSS JOIN discussion_topics t ON t.discussion = d.key
     WHERE d.id IN {_WANTED}
 """
-_SPOTS = f"""
+_THREADS = f"""
     SELECT DISTINCT m.id AS message, {_columns_of("thread")}
     FROM discussions d CROSS JOIN threads t ON t.discussion = d.key
         CROSS JOIN remark_rows r ON r.thread = t.ref CROSS JOIN messages m ON m.ref = r.message
@@ -52,7 +52,7 @@ _SPOTS = f"""
 
 
 class RowReader:
-    """Numbers each new name as it comes, after those that it was given."""
+    """Reads the catalog's rows, and numbers each new name after those that it was given."""
 
     def __init__(self, db: sqlite3.Connection, names: dict[str, list[str]]) -> None:
         self._db = db
@@ -68,11 +68,11 @@ class RowReader:
         """The rows of each of the catalog's tables."""
         wanted = json.dumps(list(discussions))
         columns = self._columns(_MESSAGES, wanted)
-        digests = columns.pop("passages")
+        hashes = columns.pop("passages")
         messages = self._table(columns)
-        messages["used"] = np.ones(len(digests), bool)
-        keys = np.frombuffer(b"".join(digests), "<i8")
-        owners = np.repeat(messages["id"], [len(each) // 8 for each in digests])
+        messages["used"] = np.ones(len(hashes), bool)
+        keys = np.frombuffer(b"".join(hashes), "<i8")
+        owners = np.repeat(messages["id"], [len(each) // 8 for each in hashes])
         own = self._columns(_DISCUSSIONS, wanted)
         # Hashes, since an id changes when its discussion is written again, and the other versions would not hear of it.
         own |= {column: list(map(passages.key, own[column])) for column in ("key", "proposal")}
@@ -81,7 +81,7 @@ class RowReader:
             "passages": {"message": owners, "key": keys, "vector": np.zeros(len(keys), np.int32)},
             "discussions": self._table(own),
             "topics": self._table(self._columns(_TOPICS, wanted)),
-            "spots": self._table(self._columns(_SPOTS, wanted)),
+            "threads": self._table(self._columns(_THREADS, wanted)),
         }
 
     def _columns(self, sql: str, wanted: str) -> dict[str, Sequence[Any]]:

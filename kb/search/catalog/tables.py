@@ -18,10 +18,11 @@ _LENGTH_EFFECT, _DISCUSSION_LENGTH_EFFECT = 0.95, 0.75
 
 @dataclass(frozen=True)
 class Catalog:
-    """A column of text holds places in `names[column]`, where place 0 stands for NULL.
+    """One state of a file's messages, as arrays.
 
-    `messages` and `discussions` are indexed by id, and their rows for unused ids are all zero.
-    `topics`, `spots` (the threads that a message speaks in) and `passages` are lists.
+    A column of text holds places in `names[column]`, where place 0 stands for NULL. `messages` and `discussions` are
+    indexed by id, and their rows for unused ids are all zero. `topics`, `threads` (those that a message speaks in) and
+    `passages` are lists.
     """
 
     mark: LogEntry
@@ -29,7 +30,7 @@ class Catalog:
     messages: Table
     discussions: Table
     topics: Table
-    spots: Table
+    threads: Table
     passages: Table
     # The serving model's id or 0, the last vector taken in, and what is subtracted before taking signs.
     model: int
@@ -63,14 +64,14 @@ class Catalog:
         return int(np.count_nonzero(self.messages["used"]))
 
     @cached_property
-    def stretches(self) -> Floats:
+    def length_norms(self) -> Floats:
         """BM25's allowance for each message's length, 1 for the mean."""
-        return _stretches(self.messages["length"], self.count, _LENGTH_EFFECT)
+        return _length_norms(self.messages["length"], self.count, _LENGTH_EFFECT)
 
     @cached_property
-    def discussion_stretches(self) -> Floats:
+    def discussion_length_norms(self) -> Floats:
         lengths = np.bincount(self.messages["discussion"], self.messages["length"], len(self.proposals))
-        return _stretches(lengths, int(np.count_nonzero(lengths)), _DISCUSSION_LENGTH_EFFECT)
+        return _length_norms(lengths, int(np.count_nonzero(lengths)), _DISCUSSION_LENGTH_EFFECT)
 
     @cached_property
     def proposals(self) -> Ints:
@@ -171,7 +172,7 @@ def _rows(first: Ints, count: Ints) -> tuple[Ints, Ints]:
     return first[places] + np.arange(len(places)) - (np.cumsum(count) - count)[places], places
 
 
-def _stretches(lengths: NDArray[Any], count: int, effect: float) -> Floats:
+def _length_norms(lengths: NDArray[Any], count: int, effect: float) -> Floats:
     mean = max(float(lengths.sum()) / max(count, 1), 1)
-    stretches: Floats = 1 - effect + lengths.astype(np.float32) * (effect / mean)
-    return stretches
+    length_norms: Floats = 1 - effect + lengths.astype(np.float32) * (effect / mean)
+    return length_norms

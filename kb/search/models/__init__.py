@@ -63,7 +63,7 @@ def load_accelerated(name: str) -> Encoder | None:
 
 
 def load_reranker(notify: Notify) -> Reranker:
-    """Raises ModelUnavailable."""
+    """The cross-encoder. Raises ModelUnavailable."""
     from kb.search.models import exported
 
     if graph := exported.load(RERANKER, "reranker", notify, None):

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from kb.search.models import Kind
-from kb.search.models.onnx_backend import GRAPH, PROMPTS, TOKENIZER, Graph
+from kb.search.models.onnx_backend import GRAPH, PROMPTS, TOKENIZER, OnnxModel
 from kb.search.models.probes import SENTENCES
 from kb.search.models.torch_backend import TorchEncoder, TorchReranker, quiet
 
@@ -17,7 +17,7 @@ _LONGEST_INPUT = 512
 
 
 def export(name: str, kind: Kind, folder: Path) -> bool:
-    """Fill `folder` with what `Graph` needs. False if the model cannot be exported faithfully."""
+    """Fill `folder` with what `OnnxModel` needs. False if the model cannot be exported faithfully."""
     original = TorchEncoder(name, "cpu") if kind == "encoder" else TorchReranker(name)
     with quiet():
         try:
@@ -25,11 +25,11 @@ def export(name: str, kind: Kind, folder: Path) -> bool:
             exact = folder / "exact.onnx"
             _trace(original, exact)
             _quantize(exact, folder / GRAPH)
-            if _agrees(original, Graph(folder)):
+            if _agrees(original, OnnxModel(folder)):
                 exact.unlink()
                 return True
             exact.replace(folder / GRAPH)
-            return _agrees(original, Graph(folder))
+            return _agrees(original, OnnxModel(folder))
         except OSError:
             raise
         # Tracing runs the model's own code, which may fail in any way.
@@ -107,7 +107,7 @@ def _quantize(exact: Path, small: Path) -> None:
     )
 
 
-def _agrees(original: TorchEncoder | TorchReranker, graph: Graph) -> bool:
+def _agrees(original: TorchEncoder | TorchReranker, graph: OnnxModel) -> bool:
     if isinstance(original, TorchReranker):
         ours, theirs = (model.score("buffer overrun", SENTENCES) for model in (graph, original))
         return bool(np.corrcoef(ours, theirs)[0, 1] >= _LEAST_AGREEMENT)

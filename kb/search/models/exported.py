@@ -7,13 +7,13 @@ from pathlib import Path
 
 from kb.search import cache_paths
 from kb.search.models import Kind, Notify
-from kb.search.models.onnx_backend import Graph
+from kb.search.models.onnx_backend import OnnxModel
 
 _FORMAT = 1
 _UNEXPORTABLE = "runs-through-torch"
 
 
-def load(name: str, kind: Kind, notify: Notify, threads: int | None) -> Graph | None:
+def load(name: str, kind: Kind, notify: Notify, threads: int | None) -> OnnxModel | None:
     """The model's export, made now if need be. None if it will not export, or there is nowhere to."""
     folder = cache_paths.cache_folder() / "models" / cache_paths.name_for(f"{_FORMAT} {kind} {_identity(name)}")
     if folder.is_dir():
@@ -32,7 +32,7 @@ def load(name: str, kind: Kind, notify: Notify, threads: int | None) -> Graph | 
         return _make(name, kind, Path(scratch.name, "export"), folder, threads)
 
 
-def _make(name: str, kind: Kind, draft: Path, folder: Path, threads: int | None) -> Graph | None:
+def _make(name: str, kind: Kind, draft: Path, folder: Path, threads: int | None) -> OnnxModel | None:
     from kb.search.models.export import export
 
     try:
@@ -50,12 +50,12 @@ def _make(name: str, kind: Kind, draft: Path, folder: Path, threads: int | None)
     return graph
 
 
-def _open(folder: Path, threads: int | None) -> Graph | None:
-    return None if (folder / _UNEXPORTABLE).exists() else Graph(folder, threads)
+def _open(folder: Path, threads: int | None) -> OnnxModel | None:
+    return None if (folder / _UNEXPORTABLE).exists() else OnnxModel(folder, threads)
 
 
 def _identity(name: str) -> str:
-    """A folder's model is another once its files have changed."""
+    """The model's name; for a folder, the sizes and times of its files."""
     if not Path(name).is_dir():
         return name
     files = sorted(file for file in Path(name).rglob("*") if file.is_file())

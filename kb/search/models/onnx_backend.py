@@ -15,7 +15,7 @@ from kb.search.arrays import Floats, unit
 GRAPH, TOKENIZER, PROMPTS = "model.onnx", "tokenizer.json", "prompts.json"
 
 
-class Graph:
+class OnnxModel:
     """An encoder or a reranker, whichever the folder holds.
 
     Each text runs alone, on one core. So nothing is padded, cores never wait for each other, and a

@@ -77,7 +77,7 @@ class TorchReranker:
 
 @contextmanager
 def quiet() -> Iterator[None]:
-    """Without the libraries' warnings, which the user can do nothing about."""
+    """Silence the libraries' warnings, which the user can do nothing about."""
     before = logging.root.manager.disable
     logging.disable(logging.ERROR)
     try:
@@ -88,7 +88,7 @@ def quiet() -> Iterator[None]:
 
 
 def _load(kind: str, name: str, device: str) -> Any:
-    """From the local copy if there is one, so that no network is needed."""
+    """Load a model, from the local copy if there is one, so that no network is needed."""
     if Path(name).is_absolute() and not Path(name).is_dir():
         raise ModelUnavailable(f"the model {name} cannot be loaded (no such folder)")
     with quiet():

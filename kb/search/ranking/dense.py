@@ -13,13 +13,13 @@ from kb.search.vectors import StoredModel
 
 _NO_HEADING = passages.key("")
 _SHORTLIST = 800
-# A passage that differs in at most this share of its signs is on the query's subject.
+# A passage that differs in at most this share of its bits is on the query's subject.
 _RADIUS = 0.36
 
 
 @dataclass(frozen=True)
 class Nearness:
-    """For each of some messages. 0 is as near as unrelated text, and 1 is the same text."""
+    """How near each of some messages is to the query: 0 is as near as unrelated text, and 1 is the same text."""
 
     passage: Floats
     # Of all its passages and its heading together.
@@ -36,7 +36,9 @@ class Nearness:
         return np.where(self.waiting, known[len(known) * 3 // 4], scores) if len(known) else scores
 
 
-class Meaning:
+class DenseScorer:
+    """Scores passages, messages and discussions by the nearness of their vectors to a query's."""
+
     def __init__(self, db: sqlite3.Connection, catalog: Catalog, model: StoredModel, query: Floats) -> None:
         self._db = db
         self._catalog = catalog
@@ -53,19 +55,19 @@ class Meaning:
         return owners[self._distances <= int(_RADIUS * self._model.dimensions)]
 
     def shortlist(self, allowed: Mask) -> Ints:
-        """The allowed messages whose passages, and in part whose headings, are nearest by their signs."""
+        """The allowed messages whose passages, and in part whose headings, are nearest by their bits."""
         owners: Ints = self._catalog.passages["message"]
         rows = about_highest(self._closeness, gathered(allowed, owners), _SHORTLIST, self._unusable)
         return owners[rows[self._catalog.top(owners[rows], self._closeness[rows], _SHORTLIST)]]
 
     def of_openings(self) -> Ints:
-        """For each discussion, how near by their signs its title and first passage are together. Higher is nearer."""
+        """For each discussion, how near by their bits its title and first passage are together. Higher is nearer."""
         titles, firsts = self._catalog.opening_passages
         closeness: Ints = -self._distances.take(titles) - self._distances.take(firsts)
         return closeness
 
     def of_discussions(self, discussions: Ints) -> Floats:
-        """How near each one's passages are on average, by their signs. One more unrelated passage is counted in."""
+        """How near each one's passages are on average, by their bits. One more unrelated passage is counted in."""
         rows, places = self._catalog.passages_of(discussions)
         embedded = self._catalog.passages["vector"][rows] > 0
         nearness = (1 - 2 * self._distances[rows] / self._model.dimensions) * embedded

@@ -1,4 +1,4 @@
-"""Choose the discussions that may answer a query, and measure the evidence for each."""
+"""Choose the discussions that may answer a query, and measure the features of each."""
 
 import json
 import sqlite3
@@ -9,7 +9,7 @@ import numpy as np
 
 from kb.search.arrays import Floats, Ints, Mask, about_highest, distinct, find, firsts, runs
 from kb.search.catalog.tables import Catalog
-from kb.search.ranking.fusion import Evidence, Ranking
+from kb.search.ranking.fusion import Ranking, Signals
 
 _BY_MESSAGES, _BY_OPENINGS = 80, 30
 # The score of the message at this place is that of any message with something of the query.
@@ -32,13 +32,13 @@ class DiscussionCandidates(NamedTuple):
 
 
 def candidates(
-    db: sqlite3.Connection, evidence: Evidence, allowed: Mask, named: Sequence[int] = ()
+    db: sqlite3.Connection, signals: Signals, allowed: Mask, named: Sequence[int] = ()
 ) -> DiscussionCandidates:
     """The discussions with the best allowed messages, and those whose openings or whole texts fit best."""
-    catalog = evidence.catalog
+    catalog = signals.catalog
     opened = allowed.take(catalog.openings)
-    likely = np.concatenate([_likely(evidence, opened), np.array([id for id in named if opened[id]], int)])
-    ranking = evidence.rank(allowed, also=catalog.openings[likely])
+    likely = np.concatenate([_likely(signals, opened), np.array([id for id in named if opened[id]], int)])
+    ranking = signals.rank(allowed, also=catalog.openings[likely])
     owners = catalog.messages["discussion"][ranking.messages]
     leading = owners[firsts(owners)[:_BY_MESSAGES]]
     discussions = distinct(np.concatenate([leading, likely]))
@@ -49,26 +49,26 @@ def candidates(
     states = catalog.discussions["state"][catalog.proposals[discussions]]
     features["landed"] = (states == catalog.code("state", "merged")).astype(float)
     openings = catalog.openings[discussions]
-    if keywords := evidence.keywords:
+    if keywords := signals.keywords:
         # An opening counts as quoting its change's commit messages, files and functions.
         features["change_words"] = keywords.term_weights @ keywords.having(openings)
         features["any_words"] = keywords.in_discussions(discussions)
-    if evidence.meaning:
-        near = evidence.meaning.measure(openings, evidence.weights.heading_vector)
+    if signals.meaning:
+        near = signals.meaning.measure(openings, signals.weights.heading_vector)
         features["opening_passage"] = near.passage
-        features["mean_meaning"] = evidence.meaning.of_discussions(discussions)
+        features["mean_meaning"] = signals.meaning.of_discussions(discussions)
         for name in ("opening_passage", "mean_meaning", "nearest_passage"):
             features[name] = near.with_stand_ins(features[name])
     return DiscussionCandidates(discussions, features, ranking)
 
 
-def _likely(evidence: Evidence, allowed: Mask) -> Ints:
-    catalog = evidence.catalog
+def _likely(signals: Signals, allowed: Mask) -> Ints:
+    catalog = signals.catalog
     measures: list[tuple[Floats | Ints, float]] = []
-    if evidence.keywords:
-        measures += [(evidence.keywords.rough.take(catalog.openings), 0), (evidence.keywords.by_discussion, 0)]
-    if evidence.meaning and allowed.any():
-        measures.append((evidence.meaning.of_openings(), -np.inf))
+    if signals.keywords:
+        measures += [(signals.keywords.rough.take(catalog.openings), 0), (signals.keywords.by_discussion, 0)]
+    if signals.meaning and allowed.any():
+        measures.append((signals.meaning.of_openings(), -np.inf))
     lists: list[Ints] = [np.zeros(0, int)]
     for values, above in measures:
         ids = about_highest(values, allowed, _BY_OPENINGS, above)

@@ -7,8 +7,8 @@ import numpy as np
 
 from kb.search.arrays import Floats, Ints, Mask, about_highest, distinct, find
 from kb.search.catalog.tables import Catalog
-from kb.search.ranking.dense import Meaning, Nearness
-from kb.search.ranking.keywords import Keywords
+from kb.search.ranking.dense import DenseScorer, Nearness
+from kb.search.ranking.keywords import KeywordScorer
 from kb.search.ranking.weights import Weights
 
 _BY_WORDS = 400
@@ -37,12 +37,12 @@ class Ranking(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Evidence:
-    """One query, held against every message. Either half may be missing."""
+class Signals:
+    """One query's keyword and dense scorers, and their fusion. Either may be missing."""
 
     catalog: Catalog
-    keywords: Keywords | None
-    meaning: Meaning | None
+    keywords: KeywordScorer | None
+    meaning: DenseScorer | None
     weights: Weights
 
     @property
@@ -97,7 +97,7 @@ class Evidence:
         )
         return prior
 
-    def _by_words(self, keywords: Keywords, messages: Ints) -> Floats:
+    def _by_words(self, keywords: KeywordScorer, messages: Ints) -> Floats:
         own = keywords.scores(messages)
         # Where even the best message has few of the words, differences in words are stretched a little.
         own /= own.max(initial=1e-9) ** _STRETCH

@@ -35,8 +35,11 @@ class Term:
     fields: dict[str, Ints]
 
 
-class Keywords:
-    """`coverage` is each message's share of the query, by weight; `rough` a first score to shortlist by."""
+class KeywordScorer:
+    """Scores messages by a query's words.
+
+    `coverage` is each message's share of the query, by weight; `rough` a first score to shortlist by.
+    """
 
     def __init__(self, db: sqlite3.Connection, catalog: Catalog, text: str, weights: Weights) -> None:
         self._catalog = catalog
@@ -70,7 +73,7 @@ class Keywords:
             headings[term.fields[HEADINGS]] += weight * self._weights.heading / 2
         rough = np.empty(catalog.size, np.float32)
         for part in blocks(catalog.size):
-            own = self.coverage[part] * (_SATURATION + 1) / (1 + _SATURATION * catalog.stretches[part])
+            own = self.coverage[part] * (_SATURATION + 1) / (1 + _SATURATION * catalog.length_norms[part])
             np.add(own, headings.take(catalog.messages["head"][part]), out=rough[part])
         return rough
 
@@ -81,7 +84,7 @@ class Keywords:
         messages = messages.astype(np.int32)
         heads, parents = columns["head"][messages], columns["parent"][messages]
         sources: list[tuple[str, Ints, Floats | float]] = [
-            (TEXT, messages, 1 / self._catalog.stretches[messages]),
+            (TEXT, messages, 1 / self._catalog.length_norms[messages]),
             (HEADINGS, heads, np.where(heads == messages, weights.own_heading, weights.heading)),
             (QUOTES, messages, weights.quotes),
             (CODE, messages, weights.code),
@@ -114,11 +117,11 @@ class Keywords:
     @cached_property
     def by_discussion(self) -> Floats:
         """BM25 of each whole discussion, counting the messages in it that have a term."""
-        discussions, stretches = self._catalog.messages["discussion"], self._catalog.discussion_stretches
-        total = np.zeros(len(stretches), np.float32)
+        discussions, length_norms = self._catalog.messages["discussion"], self._catalog.discussion_length_norms
+        total = np.zeros(len(length_norms), np.float32)
         for term, weight in zip(self.terms, self.term_weights, strict=True):
             counts = np.bincount(discussions.take(term.fields[TEXT]), minlength=len(total)).astype(np.float32)
-            counts /= stretches
+            counts /= length_norms
             counts[discussions[term.fields[HEADINGS]]] += self._weights.own_heading
             total += weight * _saturated(counts, _DISCUSSION_SATURATION)
         return total
@@ -127,7 +130,7 @@ class Keywords:
 def _asked(text: str) -> dict[str, tuple[str, float]]:
     """The query's terms, each with a spelling and its share: a part of an identifier is half a word."""
     asked: dict[str, tuple[str, float]] = {}
-    for word in words.telling(text):
+    for word in words.content_words(text):
         forms = words.forms(word)
         whole = words.terms(word.replace("_", "")) if len(forms) > 1 else forms
         for term, spelling in forms.items():

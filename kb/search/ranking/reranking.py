@@ -10,7 +10,7 @@ from kb.search.arrays import Floats, Ints, firsts
 from kb.search.catalog.tables import Catalog
 from kb.search.models import Reranker
 from kb.search.ranking.fusion import Ranking, ordered
-from kb.search.snippets import Marker
+from kb.search.snippets import Highlighter
 
 DEPTH = 30
 # For a logit, and for being the model's first choice or close to it.
@@ -28,14 +28,14 @@ _MESSAGE = """
 
 
 @dataclass(frozen=True)
-class SecondReading:
-    """The first score is blended in, which does better than either alone."""
+class Reranking:
+    """Reorders by a cross-encoder's scores blended with the first ones, which does better than either alone."""
 
     db: sqlite3.Connection
     catalog: Catalog
     reranker: Reranker
     query: str
-    marker: Marker
+    highlighter: Highlighter
 
     def of_messages(self, ranking: Ranking) -> Ranking:
         rows = np.arange(len(ranking.messages))[:DEPTH]
@@ -44,7 +44,7 @@ class SecondReading:
         return ordered(self.catalog, ranking, scores)
 
     def of_discussions(self, ranking: Ranking) -> Ranking:
-        """Each of the first proposals is read by its best message."""
+        """The ranking with the first proposals scored again, each by its best message."""
         owners = self.catalog.proposal_of_messages[ranking.messages]
         rows = np.argsort(-ranking.discussion_scores, kind="stable")
         rows = rows[firsts(owners[rows])][:DEPTH]
@@ -63,9 +63,9 @@ class SecondReading:
         return gains
 
     def _text(self, message: int, nearest: int) -> str:
-        """The heading, then as many of the most telling passages as fit, in their order."""
+        """The heading, then as many of the best matching passages as fit, in their order."""
         heading, text = self.db.execute(_MESSAGE, [message]).fetchone()
-        pieces, marker = passages.split(text), self.marker
-        worth = [marker.worth(marker.marks(piece)) + 0.5 * (at == nearest) for at, piece in enumerate(pieces)]
+        pieces, highlighter = passages.split(text), self.highlighter
+        worth = [highlighter.worth(highlighter.marks(piece)) + 0.5 * (at == nearest) for at, piece in enumerate(pieces)]
         chosen = np.argsort(-np.array(worth), kind="stable")[:2]
         return f"{heading or ''}: " + " ".join(pieces[at] for at in sorted(chosen))[:_READ]

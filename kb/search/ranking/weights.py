@@ -1,4 +1,4 @@
-"""How much each kind of evidence counts. `benchmarks/search_quality.py --ablate` shows what each is worth."""
+"""How much each signal counts. `benchmarks/search_quality.py --ablate` shows what each is worth."""
 
 from dataclasses import dataclass
 

@@ -1,4 +1,4 @@
-"""Each page is a function from a `Visit` to a `Page`, `Data`, a `Document` or a `Redirect`."""
+"""Each page is a function from a `Visit` to a `Page`, `Data`, a `Feed` or a `Redirect`."""
 
 from dataclasses import dataclass
 
@@ -9,6 +9,8 @@ from kb.web.urls import Urls
 
 @dataclass(frozen=True)
 class Visit:
+    """A request for one of our pages."""
+
     base: KnowledgeBase
     urls: Urls
     # The scheme and the host that the visitor used.
@@ -40,7 +42,7 @@ class Page:
 
 
 @dataclass(frozen=True)
-class Document:
+class Feed:
     text: str
     media_type: str
 
@@ -56,7 +58,7 @@ class Redirect:
     url: str
 
 
-Answer = Page | Data | Document | Redirect
+Answer = Page | Data | Feed | Redirect
 
 
 def status_of(error: KnowledgeBaseError) -> int:

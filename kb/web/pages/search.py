@@ -6,7 +6,7 @@ from typing import Any, NamedTuple, Self, get_args
 from kb.errors import NotFound, UsageError
 from kb.fields import FIELDS
 from kb.search.results import Mode, ResultPage, Sort
-from kb.web.pages import Data, Document, Page, Visit, status_of
+from kb.web.pages import Data, Feed, Page, Visit, status_of
 from kb.web.pages.templates import render
 from kb.web.render import atom
 from kb.web.urls import Urls
@@ -102,14 +102,14 @@ def data(visit: Visit) -> Data:
     return Data(State.of(visit, by="message").run(visit).as_dict())
 
 
-def feed(visit: Visit) -> Document:
+def feed(visit: Visit) -> Feed:
     """Return the newest messages that match."""
     state = replace(State.of(visit, by="message"), by="message", sort="newest", limit=FEED_SIZE, page=1)
     results = state.run(visit)
     filters = (f"{name}:{value}" for name, values in results.filters.items() for value in values)
     title = " ".join([results.query, *filters]).strip() or "All reviews"
     text = atom.feed(title, results.hits, visit.urls, visit.origin, state.url(limit=PAGE_SIZE), state.feed_url())
-    return Document(text, "application/atom+xml; charset=utf-8")
+    return Feed(text, "application/atom+xml; charset=utf-8")
 
 
 def page(visit: Visit) -> Page:
@@ -131,6 +131,6 @@ def page(visit: Visit) -> Page:
 
 
 def _choices(state: State, name: str, numbers: dict[str, int]) -> list[Choice]:
-    """A chosen value's count is not that of the page which its link leads to, so the page shows none."""
+    """A facet's values, each with its count and the link that toggles it."""
     chosen = state.filters.get(name, [])
     return [Choice(value, number, state.toggled(name, value), value in chosen) for value, number in numbers.items()]

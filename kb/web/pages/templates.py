@@ -2,19 +2,11 @@
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
+from kb.text.plurals import counted, plural
 from kb.web.frame import TEMPLATES
 from kb.web.render import code, excerpt, markdown, text
 from kb.web.render.labels import badge, words
 from kb.web.urls import Urls, anchor, original
-
-
-def _plural(noun: str, number: int) -> str:
-    return noun if number == 1 else f"{noun}es" if noun.endswith("ch") else f"{noun}s"
-
-
-def _counted(number: int, noun: str) -> str:
-    return f"{number:,} {_plural(noun, number)}"
-
 
 _ENVIRONMENT = Environment(
     loader=FileSystemLoader(TEMPLATES / "reviewkb"),
@@ -27,13 +19,13 @@ _ENVIRONMENT = Environment(
 _ENVIRONMENT.filters.update(
     anchor=anchor,
     badge=badge,
-    counted=_counted,
+    counted=counted,
     diff=code.diff,
     excerpt=excerpt.render,
     linked=text.linked,
     markdown=markdown.render,
     original=original,
-    plural=_plural,
+    plural=plural,
     split_tail=code.split_tail,
     thousands="{:,}".format,
     ticked=text.ticked,

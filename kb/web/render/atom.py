@@ -35,6 +35,6 @@ def _add(parent: Element, **texts: str) -> None:
 
 
 def _time(stored: str | None = None) -> str:
-    """Atom needs a whole time where the file may have a bare date, or none."""
+    """The whole time that Atom needs, where the file may have a bare date, or none."""
     stored = stored or "1970-01-01"
     return stored if "T" in stored else f"{stored}T00:00:00Z"

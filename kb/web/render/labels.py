@@ -19,5 +19,5 @@ def words(value: str) -> str:
 
 
 def badge(value: str, kind: str = "") -> Markup:
-    """`kind` says what the value is of, where that is not plain from its place."""
+    """The value as a badge. `kind` says what it is of, where that is not plain from its place."""
     return Markup('<span class="badge {}">{}</span>').format(value, f"{kind} {words(value)}".strip())

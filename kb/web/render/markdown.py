@@ -40,7 +40,10 @@ _CLEANER = nh3.Cleaner(
 
 
 def render(text: str, path: str | None = None, numbers: Mapping[str, str] | None = None) -> Markup:
-    """`path`, the file commented on, tells a suggestion's language. `numbers` has the key of each `#12`."""
+    """The comment as safe HTML.
+
+    `path`, the file commented on, tells a suggestion's language. `numbers` has the key of each `#12`.
+    """
     if len(text) <= LONGEST and text.count("<") <= MOST_TAGS:
         tokens = _PARSER.parse(text)
         if _is_tame(tokens):
@@ -50,7 +53,10 @@ def render(text: str, path: str | None = None, numbers: Mapping[str, str] | None
 
 
 def _is_tame(tokens: Sequence[Token]) -> bool:
-    """The parser drops what is nested too deep, and a link defined once may be used thousands of times."""
+    """Whether the tokens render whole, and to a bounded size.
+
+    The parser drops what is nested too deep, and a link defined once may be used thousands of times.
+    """
     inline = (child for token in tokens for child in token.children or ())
     addresses = sum(len(str(value)) for child in inline for value in child.attrs.values())
     return addresses <= LONGEST and all(token.level < _PARSER.options["maxNesting"] - 1 for token in tokens)
