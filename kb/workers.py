@@ -61,7 +61,7 @@ class Workers:
             self._queued.remove(job)
             job.take_back()
         while self._queued and not job.is_done():
-            self._queued.pop().take_back()
+            self._queued.pop(0).take_back()
         return job.result()
 
 

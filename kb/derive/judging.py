@@ -15,20 +15,21 @@ from kb.model import Finding
 from kb.store.connection import open_reader
 
 
-def judge(db: sqlite3.Connection, keys: Iterable[str], overrides: Overrides) -> Rows:
-    """The rows of those of these discussions that are stored, and the steps that they make due."""
-    rows = Rows()
+def judge(db: sqlite3.Connection, keys: Iterable[str], overrides: Overrides) -> dict[str, Rows]:
+    """The rows of each of these discussions that is stored, and the steps that it makes due."""
+    judged = {}
     for key in keys:
         if found := timeline.load(db, key):
+            rows = judged[key] = Rows()
             finding = review.judge(db, rows, found, overrides)
             requests.judge(db, rows, found)
             _judge_links(db, rows, found, finding)
             spellings.judge(rows, found, overrides.topics.get(key))
             rows.enqueue("publish", key)
-    return rows
+    return judged
 
 
-def judge_file(path: str, keys: Iterable[str], overrides: Overrides) -> Rows:
+def judge_file(path: str, keys: Iterable[str], overrides: Overrides) -> dict[str, Rows]:
     """`judge`, for another process."""
     with closing(open_reader(path)) as db:
         return judge(db, keys, overrides)

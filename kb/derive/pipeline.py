@@ -6,31 +6,27 @@ and the later steps work that off. Every transaction both does some work and str
 
 import json
 import sqlite3
-from collections import deque
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import closing
+from collections.abc import Callable, Sequence
+from contextlib import closing, nullcontext
 from itertools import islice
 
-from kb.derive import corrections, judging, proposals, publishing, queue, requests, review
+from kb.derive import proposals, publishing, queue, requests, review
 from kb.derive.git import matching
 from kb.derive.git import naming as commit_names
+from kb.derive.judges import Judges
 from kb.derive.links import resolving
-from kb.derive.rows import Rows
 from kb.derive.topics import inference, naming, spellings
 from kb.progress import DERIVING, SETTLING, Reporter
 from kb.store.connection import transaction
-from kb.workers import Workers
 
-_JUDGED_AT_ONCE = 50
 _BATCHES_A_COMMIT = 16
-_WORTH_SHARING = 500
-_HANDED_AHEAD = 6
 _SETTLED_AT_ONCE = 4_000
 
 
-def refresh(db: sqlite3.Connection, reporter: Reporter) -> None:
+def refresh(db: sqlite3.Connection, reporter: Reporter, judges: Judges | None) -> None:
     """Judge what is stale, then settle what follows from it."""
-    _judge_stale(db, reporter)
+    with nullcontext(judges) if judges else closing(Judges(db)) as working:
+        _judge_stale(db, reporter, working)
     _work_off(db, "links", resolving.resolve, reporter, "Linking")
     _work_off(db, "commit", commit_names.name, reporter, None)
     _work_off(db, "match", matching.matcher(db), reporter, "Matching", "commits")
@@ -75,38 +71,22 @@ def clear(db: sqlite3.Connection, keys: Sequence[str]) -> None:
         db.execute(f"DELETE FROM {table} WHERE {among}", [listed])
 
 
-def _judge_stale(db: sqlite3.Connection, reporter: Reporter) -> None:
+def _judge_stale(db: sqlite3.Connection, reporter: Reporter, judges: Judges) -> None:
     stale = [key for (key,) in db.execute("SELECT discussion FROM stale ORDER BY discussion")]
+    batches = judges.batches(stale)
     done = 0
-    with closing(Workers()) as workers:
-        batches = _judged(db, stale, workers)
-        while done < len(stale):
-            reporter.progress(DERIVING, done, len(stale), "discussions")
-            with transaction(db):
-                for keys, rows in islice(batches, _BATCHES_A_COMMIT):
-                    clear(db, keys)
-                    rows.write(db)
-                    resolving.alert(db, json.dumps(keys))
-                    commit_names.alert(db, json.dumps(keys))
-                    db.executemany("DELETE FROM stale WHERE discussion = ?", [(key,) for key in keys])
-                    done += len(keys)
+    while done < len(stale):
+        reporter.progress(DERIVING, done, len(stale), "discussions")
+        with transaction(db):
+            for keys, rows in islice(batches, _BATCHES_A_COMMIT):
+                clear(db, keys)
+                rows.write(db)
+                resolving.alert(db, json.dumps(keys))
+                commit_names.alert(db, json.dumps(keys))
+                db.executemany("DELETE FROM stale WHERE discussion = ?", [(key,) for key in keys])
+                done += len(keys)
     if stale:
         reporter.progress(DERIVING, done, len(stale), "discussions")
-
-
-def _judged(db: sqlite3.Connection, stale: list[str], workers: Workers) -> Iterator[tuple[list[str], Rows]]:
-    """Each batch with its rows."""
-    overrides = corrections.overrides(db)
-    path = db.execute("PRAGMA database_list").fetchone()[2]
-    batches = [stale[at : at + _JUDGED_AT_ONCE] for at in range(0, len(stale), _JUDGED_AT_ONCE)]
-    if not path or len(stale) < _WORTH_SHARING:
-        yield from ((keys, judging.judge(db, keys, overrides)) for keys in batches)
-        return
-    started = (workers.hand_in(judging.judge_file, path, keys, overrides) for keys in batches)
-    handed = deque(islice(started, _HANDED_AHEAD))
-    for keys in batches:
-        handed.extend(islice(started, 1))
-        yield keys, handed.popleft()()
 
 
 def _work_off(

@@ -3,6 +3,7 @@
 import sqlite3
 
 from kb import derive
+from kb.derive.judges import Judges
 from kb.errors import KnowledgeBaseError
 from kb.pipeline import people
 from kb.progress import Reporter
@@ -11,12 +12,12 @@ from kb.store import settings
 from kb.store.connection import empty_log, transaction
 
 
-def finalize(db: sqlite3.Connection, reporter: Reporter) -> None:
+def finalize(db: sqlite3.Connection, reporter: Reporter, judges: Judges | None = None) -> None:
     """Bring people, derived rows and the index up to date. It also finishes a run that was cut short."""
     if settings.get(db, settings.UNSETTLED):
         with transaction(db):
             people.tidy(db)
-    derive.refresh(db, reporter)
+    derive.refresh(db, reporter, judges)
     if settings.get(db, settings.UNSETTLED):
         with transaction(db):
             index.finish(db)

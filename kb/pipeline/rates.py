@@ -1,8 +1,9 @@
 """What the later steps of a job cost on this machine, timed on a sample of what has just been stored."""
 
 import sqlite3
-from time import perf_counter
+from time import perf_counter, process_time
 
+from kb.derive import corrections, judging
 from kb.errors import ModelUnavailable
 from kb.progress import Reporter
 from kb.search import documents, passages
@@ -14,14 +15,12 @@ _PASSAGES = 128
 
 def deriving(db: sqlite3.Connection) -> float:
     """The seconds that deriving takes for each message."""
-    from kb.derive import corrections, judging
-
     keys, overrides = _sample(db), corrections.overrides(db)
     # The first calls load the classifiers.
     judging.judge(db, keys[1::2], overrides)
-    began = perf_counter()
+    began = process_time()
     judging.judge(db, keys[::2], overrides)
-    return (perf_counter() - began) / processes() / _messages(db, keys[::2])
+    return (process_time() - began) / processes() / _messages(db, keys[::2])
 
 
 def embedding(db: sqlite3.Connection, reporter: Reporter) -> float:

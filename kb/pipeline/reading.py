@@ -11,6 +11,7 @@ from pathlib import PurePath
 from ingest.items import BadInput, Checkpoint, Event, Failure, Ignored, Item, Progress, Request, Withdrawn
 from ingest.sources import is_remote, read
 from kb import derive
+from kb.derive.judges import Judges
 from kb.errors import UsageError
 from kb.pipeline import git, sources
 from kb.pipeline.finalize import finalize
@@ -68,31 +69,44 @@ def all_missing(addresses: Sequence[str]) -> Report | None:
 def _read_all(db: sqlite3.Connection, wanted: Sequence[Source], reporter: Reporter) -> Report:
     report = Report()
     meter = _Meter(wanted, reporter)
-    with closing(Workers()) as workers:
-        intake = Intake(db, workers, report)
-        for source in wanted:
-            try:
-                if git.is_source(source.name):
-                    since = widest(list(source.options.scopes)).since
-                    report.commits += git.read(db, source.name, source.options.project, since, reporter)
-                    intake.checkpoint(source)
-                else:
-                    held = Holdings(db, source.name)
-                    _read(db, source, held, meter.measured(source, _events(source, held, reporter)), intake, report)
-                complete = True
-            except BadInput as error:  # what came before the fault is stored
-                intake.fail(source, source.name, str(error))
-                complete = False
-            intake.end(source, complete)
-        intake.close()
-    finalize(db, reporter)
+    with closing(Judges(db)) as judges:
+        with closing(Workers()) as workers:
+            intake = Intake(db, workers, report)
+            for source in wanted:
+                try:
+                    if git.is_source(source.name):
+                        since = widest(list(source.options.scopes)).since
+                        report.commits += git.read(db, source.name, source.options.project, since, reporter)
+                        intake.checkpoint(source)
+                    else:
+                        held = Holdings(db, source.name)
+                        events = meter.measured(source, _events(source, held, reporter))
+                        _read(source, held, _deriving_meanwhile(db, events, judges), intake, report)
+                    complete = True
+                except BadInput as error:  # what came before the fault is stored
+                    intake.fail(source, source.name, str(error))
+                    complete = False
+                intake.end(source, complete)
+            intake.close()
+        finalize(db, reporter, judges)
     return report
 
 
-def _read(
-    db: sqlite3.Connection, source: Source, held: Holdings, events: Iterable[Event], intake: Intake, report: Report
-) -> None:
+def _deriving_meanwhile(db: sqlite3.Connection, events: Iterable[Event], judges: Judges) -> Iterator[Event]:
+    """These events. After a checkpoint that is not the source's last, what is stored may be derived."""
     derive_at = time.monotonic() + DERIVE_EVERY_SECONDS
+    is_due = False
+    for event in events:
+        if is_due and isinstance(event, Item):
+            began = time.monotonic()
+            derive.refresh(db, Reporter(), judges)
+            is_due, derive_at = False, time.monotonic() + max(DERIVE_EVERY_SECONDS, 10 * (time.monotonic() - began))
+        yield event
+        judges.begin()
+        is_due |= isinstance(event, Checkpoint) and time.monotonic() > derive_at
+
+
+def _read(source: Source, held: Holdings, events: Iterable[Event], intake: Intake, report: Report) -> None:
     items = not_understood = 0
     for event in events:
         match event:
@@ -108,9 +122,6 @@ def _read(
                 report.ignore(event)
             case Checkpoint(cursor):
                 intake.checkpoint(replace(source, cursor=cursor))
-                if (began := time.monotonic()) > derive_at:
-                    derive.refresh(db, Reporter())
-                    derive_at = time.monotonic() + max(DERIVE_EVERY_SECONDS, 10 * (time.monotonic() - began))
     if not_understood and not items and not source.cursor:
         intake.fail(source, source.name, "nothing in it was understood")
 

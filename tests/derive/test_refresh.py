@@ -3,9 +3,11 @@ import random
 import pytest
 
 from kb import KnowledgeBase, derive
-from kb.derive import pipeline, timeline
+from kb.derive import judges, pipeline, timeline
+from kb.pipeline import intake
 from kb.progress import Reporter
 from kb.store.connection import transaction, writing
+from kb.workers import Workers
 from tests.derive.made_up import derived, feed, patch, pull, reply, series
 
 MERGED = {"state": "merged", "closed_by": "ben"}
@@ -51,9 +53,26 @@ def test_rebuilding_gives_the_same_rows(base, expected):
 
 
 def test_sharing_the_work_with_another_process_gives_the_same_rows(base, expected, monkeypatch):
-    monkeypatch.setattr(pipeline, "_JUDGED_AT_ONCE", 1)
-    monkeypatch.setattr(pipeline, "_WORTH_SHARING", 1)
+    monkeypatch.setattr(judges, "_JUDGED_AT_ONCE", 1)
+    monkeypatch.setattr(judges, "_WORTH_SHARING", 1)
     feed(base, *INPUTS)
+    assert derived(base) == expected
+
+
+def test_a_discussion_that_changes_after_a_head_start_is_judged_again(base, expected, monkeypatch):
+    class Prompt(Workers):
+        def hand_in(self, function, *arguments):
+            early.extend(arguments[1])
+            result = function(*arguments)
+            return lambda: result
+
+    early = []
+    monkeypatch.setattr(judges, "Workers", Prompt)
+    monkeypatch.setattr(judges, "_WORTH_SHARING", 1)
+    monkeypatch.setattr(intake, "CHUNK_ITEMS", 1)
+    monkeypatch.setattr(intake, "BATCH_CHUNKS", 1)
+    feed(base, pull(1, title="[Map] Cache the register map"), *INPUTS[1:], INPUTS[0])
+    assert early.count("example/tern#1") == 2 and early.count("example/tern#2") == 1
     assert derived(base) == expected
 
 
@@ -67,7 +86,7 @@ def test_forgetting_a_source_leaves_what_the_rest_gives(base, expected):
 
 
 def test_a_run_that_dies_before_any_commit_is_finished_by_the_next(base, expected, monkeypatch):
-    monkeypatch.setattr(pipeline, "_JUDGED_AT_ONCE", 2)
+    monkeypatch.setattr(judges, "_JUDGED_AT_ONCE", 2)
     monkeypatch.setattr(pipeline, "_BATCHES_A_COMMIT", 1)
     monkeypatch.setattr(pipeline, "_SETTLED_AT_ONCE", 2)
     feed(base, *INPUTS)
