@@ -9,7 +9,8 @@ from ingest.forges.base import Forge, ReviewMention
 from ingest.forges.registry import FORGES
 
 _URL = re.compile(r"https?://[^\s<>\"'`()\[\]{}|]++")
-_HINTED = re.compile(rf"(?:{'|'.join(['://', *(forge.hint for forge in FORGES if forge.hint)])})\S*+", re.ASCII)
+_HINTS = ["://", *(hint for forge in FORGES for hint in forge.hints)]
+_HINTED = re.compile(rf"(?:{'|'.join(dict.fromkeys(_HINTS))})\S*+", re.ASCII)
 # Stack frames, assembly and colours are full of numbers that name nothing.
 _CODE = re.compile(r"^[ \t]*+```(?:.*+\n)+?[ \t]*+```|^[ \t]*+#\d++ ++0x|`[^`\n]*+`", re.MULTILINE)
 _ORDINAL = re.compile(
@@ -77,7 +78,8 @@ def in_trailers(message: str) -> Iterator[ReviewMention]:
 def _targets(text: str, key: str, project: str) -> Iterator[str]:
     own = registry.of_key(key)
     forges = (own,) if own and own.has_only_own_mentions else FORGES
-    prose = _CODE.sub(lambda code: " ".join(["", *_URL.findall(code[0]), ""]), text)
+    has_code = "`" in text or " 0x" in text
+    prose = _CODE.sub(lambda code: " ".join(["", *_URL.findall(code[0]), ""]), text) if has_code else text
     for start, end in _hinted_words(prose):
         for url in _URL.finditer(prose, start, end):
             yield from _short_forms(forges, prose, start, url.start(), key, project)

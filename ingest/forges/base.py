@@ -52,9 +52,10 @@ class Forge:
     parsers: Mapping[str, str] = MappingProxyType({})
     # Whether `NAME:...` is a source, as `github:OWNER/REPO` is.
     has_short_source = False
-    # Finds a short form such as `#7` in one word. It is tried only on words that hold a match of the quick `hint`.
+    # Finds a short form such as `#7` in one word. It is tried only on words that hold a match of the quick `hints`.
     mention: re.Pattern[str] | None = None
-    hint: str | None = None
+    # Each starts with a literal: the engine then skips ahead several times as fast.
+    hints: tuple[str, ...] = ()
     # Whether the short forms of other forges mean nothing in this one's discussions.
     has_only_own_mentions = False
     # In lower case, the labels of the commit trailers whose value is the URL or short form of the commit's review.

@@ -21,11 +21,11 @@ _ADDRESSEE = re.compile(r"@[\w-]++[:,]?")
 def remarks(body: str, code: Code | None = None) -> tuple[Remark, ...]:
     """The points made in `body`, all about `code`. None if it holds only quotes or a blank form."""
     body = body.replace("\r\n", "\n").replace("\r", "\n")
-    if not _MARKUP.search("\n" + body) and not any(mark in body for mark in _MARKS):
+    if not _MARKUP.search("\n" + body) and not any(map(body.__contains__, _MARKS)):
         text = body.strip()
         return (Remark(text=text, code=code),) if text else ()
     lines = classify(notices.without_generated(without_front_matter(body)))
-    if any(mark in body for mark in notices.MARKS):
+    if any(map(body.__contains__, notices.MARKS)):
         lines = notices.hide(lines)
     lines = without_unfilled(_without_mail_trimmings(lines))
     return tuple(Remark(text=text, quote=quote, code=code) for quote, text in _pairs(lines))

@@ -32,6 +32,8 @@ _PLACEHOLDER = re.compile(
     r"|<h\d>\s*+</h\d>|\[!\[[^\]]*+\]\([^)]*+\)\]\([^)]*+\)",
     re.IGNORECASE,
 )
+# Every heading, box and placeholder starts a line so.
+_MAY_BE_A_FORM = re.compile(r"^[^\S\n]*+(?:[#_<\[]|\*\*|[-*+] \[|(?:[-*] )?(?:fix|close|resolve))", re.I | re.M)
 
 
 def without_front_matter(body: str) -> str:
@@ -42,7 +44,8 @@ def without_front_matter(body: str) -> str:
 
 def without_unfilled(lines: list[MarkdownLine]) -> list[MarkdownLine]:
     """`lines` without hidden ones, blank form fields, and the headings that these leave empty."""
-    lines = _hide_empty_sections(_hide_blank_fields(_hide_checklists(lines)))
+    if _MAY_BE_A_FORM.search("\n".join(line.text for line in lines if line.zone == "prose")):
+        lines = _hide_empty_sections(_hide_blank_fields(_hide_checklists(lines)))
     kept: list[MarkdownLine] = []
     for line in lines:
         if line.zone != "hidden" and not (_is_gap(line) and (not kept or _is_gap(kept[-1]))):

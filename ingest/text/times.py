@@ -1,8 +1,10 @@
 """Times in the one form that records hold."""
 
+import re
 from datetime import UTC, datetime
 
 _DATE_LENGTH = len("2020-07-16")
+_AS_STORED = re.compile(r"\d{4}-\d\d-\d\dT(?!24)\d\d:\d\d:\d\dZ")
 
 
 def utc(value: str | datetime | None) -> str | None:
@@ -12,6 +14,8 @@ def utc(value: str | datetime | None) -> str | None:
         # Go programs, such as GitHub's command line, write a missing time as the year 1.
         if moment is None or moment.year == 1:
             return None
+        if moment.tzinfo is UTC and isinstance(value, str) and _AS_STORED.fullmatch(value):
+            return value
         if moment.tzinfo is None:
             return moment.isoformat()[:_DATE_LENGTH]
         return moment.astimezone(UTC).isoformat(timespec="seconds").replace("+00:00", "Z")

@@ -22,18 +22,19 @@ _SIGNED = "-----BEGIN PGP SIGNED MESSAGE-----"
 _ABBREVIATIONS = ("e.g", "E.g", "i.e", "I.e", "eg", "ie", "vs", "cf", "resp", "approx", "incl", "w.r.t", "a.k.a")
 _NOT_ABBREVIATED = "".join(rf"(?<!\b{re.escape(each)}\.)" for each in _ABBREVIATIONS)
 _END = re.compile(
-    rf"""(?=[`(\[.!?\n#。！？])(?:
+    # The engine finds a leading set far faster than a choice, so each branch looks back at its first character.
+    rf"""[`(\[.!?\n#。！？](?:
     # No sentence ends inside inline code, a link's text or a short aside.
-    (?P<inside>``[^\n]{{1,300}}?``|`(?:[^`\n]|(?<=[^\n]{{50}})\n(?!\n)){{1,300}}`|\[[^\[\]\n]{{1,200}}\](?=\()
-        |\([^()`\n]{{1,100}}(?<![.!?:;-])\))
-    |(?<![^\n])\#{{1,6}}[ ][^\n]*
-    |[.!?]{_NOT_ABBREVIATED}(?<!^\d\.)(?<!^\d\d\.)(?<!^[ ]\d\.)(?<!^[ ][ ]\d\.)
+    (?P<inside>(?<=`)(?:`[^\n]{{1,300}}?``|[^`\n]{{1,300}}+`|(?:[^`\n]|(?<=[^\n]{{50}})\n(?!\n)){{1,300}}`)
+        |(?<=\[)[^\[\]\n]{{1,200}}\](?=\()|(?<=\()[^()`\n]{{1,100}}(?<![.!?:;-])\))
+    |(?<=^\#)\#{{0,5}}[ ][^\n]*
+    |(?<=[.!?]){_NOT_ABBREVIATED}(?<!^\d\.)(?<!^\d\d\.)(?<!^[ ]\d\.)(?<!^[ ][ ]\d\.)
         (?!(?:(?<=etc\.)|(?<=\.\.\.))\)?\s+[a-z(])["'”)*_]{{0,3}}(?=\s)
-    |[。！？]
+    |(?<=[。！？])
     # A line break ends a sentence unless the line was only wrapped, which very short and very long ones were not.
-    |\n(?=[ \t]{{0,8}}(?:\n|[-*+\#|][ ]|\d{{1,2}}[.)][ ]|[A-Z][A-Za-z-]{{1,20}}-[Bb]y:|(?:Fixes|Closes|Link|Cc):))
-    |\n(?<![^\n]{{50}}\n)(?![a-z])(?<!,\n)
-    |\n(?<=[^\n]{{100}}\n)(?=[A-Z])(?<!,\n))""",
+    |(?<=\n)(?=[ \t]{{0,8}}(?:\n|[-*+\#|][ ]|\d{{1,2}}[.)][ ]|[A-Z][A-Za-z-]{{1,20}}-[Bb]y:|(?:Fixes|Closes|Link|Cc):))
+    |(?<=\n)(?<![^\n]{{50}}\n)(?![a-z])(?<!,\n)
+    |(?<=\n)(?<=[^\n]{{100}}\n)(?=[A-Z])(?<!,\n))""",
     re.X | re.M,
 )
 

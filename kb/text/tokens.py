@@ -97,6 +97,8 @@ def of(sentence: str) -> list[str]:
 def _words(chunk: str) -> tuple[str, ...]:
     if chunk.isalpha():
         return _word(chunk)
+    if chunk[-1] in ",.:;?!)" and chunk[:-1].isalpha():
+        return (*_words(chunk[:-1]), STOP)
     found: list[str] = []
     for match in _PIECE.finditer(chunk.replace("’", "'")):
         kind, piece = match.lastgroup or "", match[0]
@@ -115,6 +117,8 @@ def _word(piece: str) -> tuple[str, ...]:
         return _NORMAL[word]
     if word == "ack":
         return ("ACK",) if piece.isupper() else ("ack",)
+    if word.isalpha() and piece[1:].islower() and not word.endswith("ack"):
+        return (sys.intern(word),)
     if piece != "tack" and _QUALIFIED_ACK.fullmatch(word):
         return ("UTACK",)
     if _SHA.fullmatch(word):

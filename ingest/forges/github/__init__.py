@@ -40,7 +40,7 @@ class GitHub(Forge):
         r"#(?P<number>[1-9]\d{0,8}+)(?![\w-]|\.\d)",
         re.ASCII,
     )
-    hint = r"#\d"
+    hints = (r"#\d",)
     review_trailers = ("pull request", "pull-request", "pull request resolved", "pr-url")
 
     def parse_key(self, key: str) -> KeyParts | None:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Literal, get_args
 
 from ingest.forges import building
@@ -78,6 +79,8 @@ def state_reason(reason: str | None) -> StateReason | None:
     return _STATE_REASONS.get((reason or "").lower())
 
 
+# Most comments were never edited, and give one time twice.
+@lru_cache(maxsize=16)
 def time(value: str | None) -> str | None:
     """The time in the records' form. GitHub's are all in UTC, though exports of them may drop the zone."""
     if not value:

@@ -23,7 +23,7 @@ class GitLab(Forge):
     parsers = MappingProxyType({"gitlab": "ingest.forges.gitlab.parser"})
     has_short_source = True
     mention = keys.MENTION
-    hint = r"[!#]\d"
+    hints = (r"!\d", r"#\d")
     has_only_own_mentions = True
     # Projects that merge by fast-forward add these.
     review_trailers = ("part-of", "merge-request")

@@ -16,7 +16,7 @@ def revision_key(host: str, number: int) -> str:
 class Phabricator(Forge):
     name = "phabricator"
     mention = re.compile(r"(?<![\w/.#-])D([1-9]\d{3,6}+)(?![\w-])", re.ASCII)
-    hint = r"D\d{4}"
+    hints = (r"D\d{4}",)
     review_trailers = ("differential revision",)
 
     def parse_key(self, key: str) -> KeyParts | None:

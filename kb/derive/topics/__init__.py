@@ -29,7 +29,7 @@ def stated(
     own_names = words.own_names(project)
     found = [spelt(tag, "tag") for tag in tags.of_title(title or "")[0]]
     found += [spelt(name, "label") for label in sorted(labels) for name in tags.of_label(label)]
-    found += [spelt(name, "path") for name in paths.of_files(files, own_names)]
+    found += [spelt(name, "path") for name in paths.of_files(files, own_names)] if files else []
     labelled = {each.slug for each in found if each.basis == "label"}
 
     def rank(each: TopicSpelling) -> tuple[bool, bool]:

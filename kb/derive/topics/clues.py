@@ -97,8 +97,9 @@ def of(found: Timeline, topics: Sequence[TopicSpelling]) -> Clues:
     for word in _title_words(title, written_as_code, is_change):
         if word.slug not in own_names and words.is_topic(word.spelling):
             title_words.setdefault(word.slug, word)
-    places = [words.slugify(name) for name in paths.of_files(files, own_names)]
-    places += [words.slugify(_PART.split(name)[0]) for name in paths.of_files(files, own_names) if "_" in name]
+    folders = paths.of_files(files, own_names)
+    places = list(map(words.slugify, folders))
+    places += [words.slugify(_PART.split(name)[0]) for name in folders if "_" in name]
     return Clues(
         stated=list(dict.fromkeys(each.slug for each in topics)),
         chosen=list(dict.fromkeys(each.slug for each in topics if each.basis != "path")),

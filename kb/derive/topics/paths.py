@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterable
+from functools import lru_cache
 
 from kb.derive.topics import words
 
@@ -44,6 +45,7 @@ def _names(parts: list[str], own_names: frozenset[str]) -> list[str]:
     return folders[:_FOLDERS_NAMED] or [name for name in names[inside:][-1:] if _is_informative(name)]
 
 
+@lru_cache(maxsize=10_000)
 def _is_informative(name: str) -> bool:
     # A folder for each version, such as `patches-5.4`, is no more than `patches`.
     bare = _VERSION.sub("", name)

@@ -83,6 +83,7 @@ def _is_prefix(text: str) -> bool:
     return True
 
 
+@lru_cache(maxsize=10_000)
 def _parts(text: str) -> list[str]:
     parts = (without_file_ending(part.strip(" .-`*")) for part in _SEPARATOR.split(_BRANCH.sub("", text)))
     return [

@@ -77,6 +77,7 @@ def is_workflow(spelling: str) -> bool:
     )
 
 
+@lru_cache(maxsize=50_000)
 def is_topic(spelling: str) -> bool:
     """Whether this can be a topic anywhere: it is no workflow word and no list's name."""
     return (
