@@ -5,14 +5,14 @@ A client provides a `Listing`. The cursor, the watermark, progress and the retry
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Collection, Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime, timedelta
 from functools import partial
 
 import msgspec
 
 from ingest.forges.base import ReadResult
-from ingest.items import Checkpoint, Event, Failure, Progress, Request
+from ingest.items import BadInput, Checkpoint, Event, Failure, Progress, Request, Withdrawn
 from ingest.text import times
 
 # A service's lists lag a little behind its writes.
@@ -105,6 +105,14 @@ def follow(request: Request, changes: Listing | None, issues: Listing | None = N
     if issues and request.issues:
         state.issues = state.issues or SyncState()
         yield from _Follower(issues, state.issues, request.since, checkpoint, partial(request.stored, True)).read()
+
+
+def gone(request: Request, withdrawn: Withdrawn, error: BadInput) -> Iterator[Event]:
+    """Withdraws a source's one discussion, which its forge no longer shows. Raises `error` if it was never read."""
+    if not (request.cursor or request.stored(False) or request.stored(True)):
+        raise error
+    yield replace(withdrawn, is_issue=bool(request.stored(True)))
+    yield Checkpoint({"gone": True})
 
 
 @dataclass

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from datetime import date, timedelta
 from functools import partial
 
@@ -74,7 +75,8 @@ def _read_inbox(request: Request, client: http.Client, url: httpx.URL) -> Iterat
         fetch=partial(_search, client, _root(url), query),
         start_before=(lambda end, counts: periods.BEGINNING) if query else _start_before,
     )
-    reading = periods.Reading(archive, request)
+    # A new reply need not match the query, so its thread is found only through the old mail that does.
+    reading = periods.Reading(archive, replace(request, cursor={}) if query else request)
     try:
         yield from reading.events()
     except _NoSearch:

@@ -1,6 +1,5 @@
 import pytest
 
-from kb.advice.precedents import selection
 from kb.errors import NotFound, UsageError
 from kb.render import advice_markdown
 from tests.advice.history import DAY, GROW, POINT, diff, hunk, inline, merged
@@ -197,11 +196,10 @@ def test_bad_input_is_named(ring, change, options, error, words):
         ring.precedents(change, **options)
 
 
-def test_huge_input_is_bounded(ring, monkeypatch):
-    monkeypatch.setattr(selection, "MOST_HUNKS", 3)
-    found = ring.precedents(diff("+" + "ab(" * 1_000_000) + diff("\n".join([GROW] * 5000)) + diff() * 3)
-    assert (found.examined, len(shown(found))) == (3, 1)
-    assert found.notices == ("Only the first 3 of 5 hunks were looked at.",)
+def test_huge_input_is_read_to_its_end(ring):
+    many = ring.precedents(diff("+" + "ab(" * 1_000_000) + diff("+x;") * 600 + diff())
+    assert (many.examined, len(shown(many)), many.notices) == (602, 1, ())
+    assert ring.precedents(diff("+x;\n" * 2500 + GROW)).hunks[0].precedents[0].match == "code"
 
 
 def test_markdown_links_and_neither_pings_nor_passes_markup_on(base):

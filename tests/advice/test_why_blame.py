@@ -153,3 +153,31 @@ def test_a_short_line_that_goes_in_one_place_and_comes_in_another_did_not_move(w
     repository.ring.write_text(GROWN.replace("\t\treturn 0;\n", "\t\treturn spare;\n"))
     added = repository.commit("Add a stub", "int stub(void)\n{\n\treturn 0;\n}\n", "src/stub.c")
     assert trail(wren.why(repository.root / "src" / "stub.c", 3)) == [added]
+
+
+LOOP = "def wade(pools):\n    for pool in pools:\n        probe(pool)\n        report(pool, pools)\n"
+JOBS = "jobs:\n  test:\n    steps:\n    - run: make\n    timeout: 5\n"
+RULE = "FLAGS = -O2 \\\n\t-Wall\nall:\n\tcc wade.c\n"
+
+
+@pytest.mark.parametrize(
+    ("path", "before", "after", "line", "is_layout"),
+    [
+        ("wade.py", LOOP, LOOP.replace("    report", "report"), 4, False),
+        ("wade.py", LOOP, LOOP.replace("    ", "\t"), 4, True),
+        ("wade.py", LOOP, LOOP.replace("pool, ", "pool,\n               "), 5, True),
+        ("ci.yml", JOBS, JOBS.replace("    timeout", "      timeout"), 5, False),
+        ("ci.yml", JOBS, JOBS.replace("- run", "  - run"), 4, True),
+        ("Makefile", RULE.replace("\tcc", "    cc"), RULE, 4, False),
+        ("Makefile", RULE, RULE.replace("\t-Wall", "  -Wall"), 2, True),
+    ],
+)
+def test_an_indent_is_layout_only_if_the_line_stays_in_its_block(
+    wren, repository, path, before, after, line, is_layout
+):
+    first = repository.commit("Start to wade", before, path)
+    (repository.root / path).write_text(after)
+    if not is_layout:
+        assert wren.why(repository.root / path, line).commit is None
+    second = repository.commit("Mend the white space", after, path)
+    assert trail(wren.why(repository.root / path, line)) == ([second, first] if is_layout else [second])

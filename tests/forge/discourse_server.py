@@ -40,6 +40,7 @@ class Forum:
     def __init__(self):
         self.topics = {}
         self.refusals = {}
+        self.muted = set()
         self.last_page = 2000
         self.fetched = []
         self.server = Server(self._answer)
@@ -50,13 +51,18 @@ class Forum:
     def _answer(self, call):
         if call.path == "/site.json":
             counts = [each["category_id"] for each in self.topics.values()]
-            return Reply(json={"categories": [each | {"topic_count": counts.count(each["id"])} for each in CATEGORIES]})
+            categories = [
+                each
+                | {"topic_count": counts.count(each["id"]), "notification_level": int(each["id"] not in self.muted)}
+                for each in CATEGORIES
+            ]
+            return Reply(json={"categories": categories})
         if asked := re.fullmatch(r"(?:/c/.*?(\d+)(?:/l/latest)?|/tag/(\w+)/l/latest|/latest)\.json", call.path):
             if (page := int(call.get("page", 0))) > self.last_page:
                 return Reply(400, json={"errors": ["Invalid parameters"]})
             # A category may have a sort order of its own.
             order = "created_at" if asked[1] and call.get("order") != "activity" else "bumped_at"
-            return Reply(json={"topic_list": self._list(asked[1], asked[2], page, order)})
+            return Reply(json={"topic_list": self._list(asked[1] or call.get("category"), asked[2], page, order)})
         if asked := re.fullmatch(r"/t/(\d+)(/posts)?\.json", call.path):
             return self._topic(int(asked[1]), call)
         return Reply(body='<meta name="generator" content="Discourse 3.3">', headers={"Content-Type": "text/html"})
@@ -66,6 +72,7 @@ class Forum:
             each["id"]
             for each in CATEGORIES
             if category in (None, str(each["id"]), str(each.get("parent_category_id")))
+            and (each["id"] not in self.muted or category == str(each["id"]))
         ]
         found = [
             each

@@ -144,3 +144,15 @@ def test_the_page_limit_is_reported_once_and_blocks_no_later_sync(forum):
 def test_a_filtered_list_is_refused(forum):
     with pytest.raises(BadInput, match="filtered"):
         Follower(f"{forum.server.url}/c/birds/1?tags=mud").run()
+
+
+@pytest.mark.parametrize(("path", "expected"), [("", [1, 2, 3]), ("/c/birds/1", [1, 2]), ("/tag/mud", [2, 3])])
+def test_a_category_that_is_muted_by_default_is_read_too(forum, path, expected):
+    forum.muted = {2, 3}
+    forum.add(topic(1, category_id=1), topic(2, tags=["mud"]), topic(3, category_id=3, tags=["mud"]))
+    follower = Follower(forum.server.url + path)
+    follower.run()
+    assert forum.fetched == expected
+    forum.add(topic(4, tags=["mud"]))
+    follower.run()
+    assert forum.fetched == [*expected, 4]

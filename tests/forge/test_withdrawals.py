@@ -2,8 +2,10 @@
 
 from kb import KnowledgeBase
 from tests.forge import dumps, gerrit_server, gitlab_server
+from tests.forge.discourse_server import topic
 from tests.forge.gerrit_server import Gerrit, change
 from tests.forge.gitlab_server import GitLab, issue, merge_request
+from tests.servers import Reply
 
 
 def stored(kb):
@@ -44,3 +46,31 @@ def test_a_deleted_issue_goes_but_a_tracker_that_is_turned_off_stays(github, tmp
             del github.issues[number]
             kb.sync(embed=False, full=True)
             assert stored(kb) == [("issue", 3), ("pull_request", 1)]
+
+
+def test_a_source_of_one_discussion_loses_it_too(github, forum, tmp_path, monkeypatch):
+    monkeypatch.setenv("NETRC", str(tmp_path / "netrc"))
+    github.add(dumps.issue(2))
+    forum.add(topic(3))
+    with (
+        GitLab([merge_request(1)], []) as gitlab,
+        Gerrit([change(4)]) as gerrit,
+        KnowledgeBase(tmp_path / "x.db") as kb,
+    ):
+        monkeypatch.setenv("GITLAB_HOST", gitlab.url)
+        monkeypatch.setenv("GITLAB_TOKEN", gitlab_server.TOKEN)
+        sources = [f"gitlab:{gitlab_server.PATH}!1", f"github:{dumps.REPOSITORY}#2", f"{forum.server.url}/t/3"]
+        kb.ingest([*sources, f"{gerrit.url}/c/{gerrit_server.PROJECT}/+/4"], embed=False)
+        assert len(stored(kb)) == 4
+        for held in (gitlab.merge_requests, github.issues, forum.topics, gerrit.changes):
+            held.clear()
+        for _ in range(2):
+            assert (kb.sync(embed=False).failures, stored(kb)) == ([], [])
+
+
+def test_a_site_that_cannot_be_seen_takes_nothing_away(forum, tmp_path):
+    forum.add(topic(3))
+    with KnowledgeBase(tmp_path / "x.db") as kb:
+        kb.ingest(f"{forum.server.url}/t/3", embed=False)
+        forum.server.answer = lambda call: Reply(403)
+        assert len(kb.sync(embed=False).failures) == len(stored(kb)) == 1

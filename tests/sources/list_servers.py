@@ -72,6 +72,7 @@ class PublicInbox:
 
     def __init__(self, mails):
         self.mails = mails
+        self.parents = {}
 
     def __call__(self, call):
         if thread := re.fullmatch(self.path + r"(.+)@example\.org/t\.mbox\.gz", call.path):
@@ -83,6 +84,8 @@ class PublicInbox:
         else:
             assert call.get("x") == "m"
             mails = self._search(call.get("q"))
+            if call.get("t"):
+                mails = mails | {name: self.mails[name] for name, parent in self.parents.items() if parent in mails}
         return Reply(body=gzip.compress(mailbox(mails))) if mails else Reply(404, "No results found")
 
     def _search(self, query):

@@ -59,12 +59,16 @@ def test_a_slash_in_a_message_id_stays_escaped(server):
     assert Read(f"{server.list}a%2Fb@example.org/").names == ["a/b"]
 
 
-def test_a_query_and_its_sync(server):
+def test_a_query_asks_for_whole_threads(server):
     read = Read(f"{server.list}?q=s%3Afix")
     assert (read.names, server.calls[0].get("t"), queries(server)) == (["fix", "fix-re"], "1", ["s:fix"])
-    server.answer.mails["fix-2"] = date(2024, 3, 20)
-    assert Read(f"{server.list}?q=s%3Afix", cursor=read.cursor).names == ["fix-re", "fix-2"]
-    assert queries(server) == ["s:fix rt:2024-02-08.."]
+
+
+def test_a_querys_sync_finds_a_late_reply_that_does_not_match(server):
+    read = Read(f"{server.list}?q=s%3Afix")
+    del server.answer.mails["fix-re"]
+    server.answer.mails["late"], server.answer.parents["late"] = date(2024, 3, 20), "fix"
+    assert Read(f"{server.list}?q=s%3Afix", cursor=read.cursor).names == ["fix", "late"]
 
 
 def test_since_narrows_all_sides_of_an_or(server):

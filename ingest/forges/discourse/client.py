@@ -6,6 +6,7 @@ from collections.abc import Iterator
 import msgspec
 
 from ingest import http
+from ingest.forges import sync
 from ingest.forges.discourse.parser import Tag, tag_names
 from ingest.forges.discourse.site import Hidden, Rejected, Site
 from ingest.forges.shapes import Shape
@@ -64,12 +65,16 @@ class TopicWalk(msgspec.Struct):
 
 
 class ForumState(msgspec.Struct):
-    """The cursor. All activity up to `latest`, in the topics `newest`, is stored, apart from `failed`."""
+    """The cursor. All activity up to `latest`, in the topics `newest`, is stored, apart from `failed`.
+
+    A list leaves out the categories that are `muted` by default, so each of those is walked by itself.
+    """
 
     latest: str = ""
     newest: list[int] = []
     walk: TopicWalk | None = None
     failed: list[int] = []
+    muted: dict[str, "ForumState"] = {}
 
 
 def read(request: Request) -> Iterator[Event]:
@@ -80,24 +85,52 @@ def read(request: Request) -> Iterator[Event]:
     with http.Client(request.notify, {"Accept": "application/json"}) as client:
         site = Site(client, source["root"])
         if source["topic"]:
-            yield site.topic(int(source["topic"]))
-            yield Checkpoint({})
+            yield from _alone(site, int(source["topic"]), request)
         else:
             category = int(source["category"]) if source["category"] else None
             total = None if source["list"] and category is None else site.count(category)
-            yield from _ForumFollower(site, source["list"], request).read(total)
+            yield from _ForumFollower(site, source["list"], category, request).read(total)
+
+
+def _alone(site: Site, number: int, request: Request) -> Iterator[Event]:
+    try:
+        yield site.topic(number)
+    except Hidden as error:
+        # If the list fails too, it is the site that cannot be seen.
+        site.get("/latest.json", _ListAnswer)
+        yield from sync.gone(request, Withdrawn(site.location(number), str(error), number=number), error)
+    else:
+        yield Checkpoint({})
 
 
 class _ForumFollower:
-    def __init__(self, site: Site, section: str | None, request: Request) -> None:
+    def __init__(self, site: Site, section: str | None, category: int | None, request: Request) -> None:
         self._site = site
         # A category's own address shows its default view, which need not be in order of activity.
         self._paths = [f"{section}/l/latest.json", f"{section}.json"] if section else ["/latest.json"]
+        self._category = category
         self._request = request
-        self._state = msgspec.convert(request.cursor, ForumState)
+        self._cursor = msgspec.convert(request.cursor, ForumState)
+        # The list that is being walked: its part of the cursor, and what narrows it.
+        self._state = self._cursor
+        self._filter: dict[str, object] = {}
         self._listed: set[int] = set()
 
     def read(self, total: int | None) -> Iterator[Event]:
+        is_whole_list = not (self._cursor.latest or self._cursor.walk or self._cursor.muted)
+        yield from self._read_list(total)
+        if self._category:
+            self._paths = ["/latest.json"]
+        for category in self._site.muted(self._category):
+            self._state = self._cursor.muted.setdefault(str(category), ForumState())
+            self._filter = {"category": category, "no_subcategories": "true"}
+            yield from self._read_list(None)
+        if is_whole_list and self._listed:
+            # A topic that is deleted, or moved to a private category, only drops out of the list.
+            for number in sorted(set(self._request.stored(False)) - self._listed):
+                yield from self._topic(number)
+
+    def _read_list(self, total: int | None) -> Iterator[Event]:
         state = self._state
         for number in list(state.failed):
             yield from self._topic(number)
@@ -105,13 +138,8 @@ class _ForumFollower:
             # Topics that were deleted since have pulled others up to the page before.
             state.walk.page = max(0, state.walk.page - 1)
             yield from self._walk(state.walk, total)
-        is_whole_list = not (state.latest or state.walk)
         state.walk = TopicWalk()
         yield from self._walk(state.walk, total)
-        if is_whole_list and self._listed:
-            # A topic that is deleted, or moved to a private category, only drops out of the list.
-            for number in sorted(set(self._request.stored(False)) - self._listed):
-                yield from self._topic(number)
 
     def _walk(self, walk: TopicWalk, total: int | None) -> Iterator[Event]:
         state = self._state
@@ -141,16 +169,17 @@ class _ForumFollower:
             state.latest, state.newest = walk.latest, walk.newest
         state.walk = None
         yield Progress(walk.done, walk.done, _UNIT)
-        yield Checkpoint(msgspec.to_builtins(state))
+        yield Checkpoint(msgspec.to_builtins(self._cursor))
 
     def _listing(self, page: int) -> TopicList:
         """A page of topics. Unless it is asked for, a category's own sort order replaces that of activity."""
+        params = {"page": page, "order": "activity", **self._filter}
         if len(self._paths) > 1:
             try:
-                return self._site.get(self._paths[0], _ListAnswer, page=page, order="activity").topic_list
+                return self._site.get(self._paths[0], _ListAnswer, **params).topic_list
             except Hidden:
                 del self._paths[0]
-        return self._site.get(self._paths[0], _ListAnswer, page=page, order="activity").topic_list
+        return self._site.get(self._paths[0], _ListAnswer, **params).topic_list
 
     def _take(self, walk: TopicWalk, entries: list[TopicSummary], floor: str, total: int | None) -> Iterator[Event]:
         self._listed.update(entry.id for entry in entries)
@@ -180,7 +209,7 @@ class _ForumFollower:
             failed.append(number)
             yield Failure(self._site.location(number), str(error))
         self._state.failed = failed
-        yield Checkpoint(msgspec.to_builtins(self._state))
+        yield Checkpoint(msgspec.to_builtins(self._cursor))
 
 
 def _is_old(entry: TopicSummary, floor: str) -> bool:

@@ -20,6 +20,7 @@ T = TypeVar("T")
 # Calls allowed in so many seconds: a little under Discourse's defaults of 50 and 200.
 _LIMITS = ((45, 10.0), (180, 60.0))
 _POSTS_A_CALL = 20
+_MUTED = 0
 _HIDDEN = (403, 404, 410)
 _CREDENTIALS = re.compile(r"(?<=://)[^/@]*+@")
 
@@ -37,6 +38,7 @@ class Category(Shape):
     name: str | None = None
     parent_category_id: int | None = None
     topic_count: int | None = None
+    notification_level: int | None = None
 
 
 class _Categories(Shape):
@@ -92,6 +94,11 @@ class Site:
         """How many topics a category and its children have, or the whole site."""
         inside = [each for each in self._categories.values() if category in (None, each.id, each.parent_category_id)]
         return sum(each.topic_count or 0 for each in inside) or None
+
+    def muted(self, parent: int | None) -> list[int]:
+        """The categories of the site, or the children of one, whose topics a visitor sees only by asking for them."""
+        inside = (each for each in self._categories.values() if parent in (None, each.parent_category_id))
+        return [each.id for each in inside if each.notification_level == _MUTED]
 
     def _add_by_page(self, number: int, posts: dict[int | None, TopicPost]) -> None:
         """A topic of thousands of posts comes without their ids. Past its end the last page repeats."""

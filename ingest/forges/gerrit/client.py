@@ -32,8 +32,7 @@ def read(request: Request) -> Iterator[Event]:
     with http.Client(request.notify, authorization(login)) as client:
         changes = _Changes(Server(client, target.root, login and login[1]), target.project, request)
         if target.number:
-            yield changes.one(target.number)
-            yield Checkpoint({})
+            yield from changes.alone(target.number)
         else:
             yield from sync.follow(request, changes)
 
@@ -99,6 +98,23 @@ class _Changes(sync.Listing):
                 missing = error
         raise _NoSuchChange(str(missing))
 
+    def alone(self, number: int) -> Iterator[Event]:
+        """Reads a source that is only this change."""
+        try:
+            yield self.one(number)
+        except _NoSuchChange as error:
+            # If this fails too, it is the project or the server that cannot be seen.
+            if self._project:
+                self._check_project()
+            else:
+                self._server.get("/config/server/version", str)
+            yield from sync.gone(self._request, self._gone(number), error)
+        else:
+            yield Checkpoint({})
+
+    def _gone(self, number: int) -> Withdrawn:
+        return Withdrawn(self._location(number), "no longer on Gerrit", number=number)
+
     def one(self, number: int) -> ReadResult:
         path, change = self._change(number)
         comments = {} if change.total_comment_count == 0 else self._comments(f"{path}/comments")
@@ -115,7 +131,7 @@ class _Changes(sync.Listing):
         try:
             return self.one(number)
         except _NoSuchChange:
-            return Withdrawn(self._location(number), "no longer on Gerrit", number=number)
+            return self._gone(number)
         except (http.Refused, http.Interrupted) as error:
             # If even this fails, the fault is the server's and ends the run.
             next(self._lists(None))

@@ -28,8 +28,7 @@ def read(request: Request) -> Iterator[Event]:
         api = server.Api(client, target, token)
         merge_requests, issues = _MergeRequests(api, request), _Issues(api, request)
         if target.number:
-            yield from (merge_requests if target.sign == "!" else issues).one(target.number)
-            yield Checkpoint({})
+            yield from (merge_requests if target.sign == "!" else issues).alone(target.number)
             return
         has_issues = target.sign == "#" or (target.sign is None and api.project.issues_enabled is not False)
         has_merge_requests = target.sign == "!" or (not target.sign and api.project.merge_requests_enabled is not False)
@@ -58,6 +57,19 @@ class _Issuables(sync.Listing):
 
     def count(self, since: str) -> int | None:
         return _total(next(self._api.pages(self.section, {"state": "all", "updated_after": since})).headers)
+
+    def alone(self, number: int) -> Iterator[Event]:
+        """Reads a source that is only this one."""
+        try:
+            yield from self.one(number)
+        except http.Refused as error:
+            if error.status != 404 or self._exists(number):
+                raise
+            # If the list fails too, it is the project that cannot be seen.
+            next(self._api.pages(self.section))
+            yield from sync.gone(self._request, self._withdrawn(number, "no longer on GitLab"), error)
+        else:
+            yield Checkpoint({})
 
     def one(self, number: int) -> list[ReadResult]:
         """What became of this one; nothing if it is not wanted."""

@@ -6,7 +6,8 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from ingest import diffs
-from kb.advice.git.checkout import Checkout, CommitMessage, LineAt
+from kb.advice.git import nesting
+from kb.advice.git.checkout import Checkout, CommitMessage, LineAt, split_lines
 
 # As in git, a moved block must have this many letters and digits: `return 0;` is removed and added all the time.
 _MOVED_IN_FILE, _MOVED_ACROSS_FILES = 20, 40
@@ -31,9 +32,12 @@ class _Run(NamedTuple):
     added: list[str]
 
 
-def committed_lines(now: list[str], committed: list[str], lines: range) -> list[int]:
+def committed_lines(path: str, now: list[str], committed: list[str], lines: range) -> list[int]:
     """Return the numbers at HEAD of those of these lines of the working tree that are neither new nor changed."""
-    new, old = (["".join(text.split()) for text in texts] for texts in (now, committed))
+    new, old = (
+        ["\t" * depth + "".join(text.split()) for text, depth in zip(texts, nesting.depths(path, texts), strict=True)]
+        for texts in (now, committed)
+    )
     head = _agreeing(new, old)
     tail = _agreeing(new[head:][::-1], old[head:][::-1])
     blocks = [(0, 0, head), (len(new) - tail, len(old) - tail, tail)]
@@ -58,8 +62,11 @@ def trace(checkout: Checkout, latest: LineAt) -> list[LineAt]:
     while len(trail) <= _MOST_SKIPPED:
         here = trail[-1]
         earlier = _moved_from(checkout, here)
-        if not earlier and (here.sha.startswith(checkout.ignored_revisions) or _only_formats(checkout, here)):
+        is_ignored = here.sha.startswith(checkout.ignored_revisions)
+        if not earlier and (is_ignored or _only_formats(checkout, here)):
             earlier = checkout.blame(here.sha, here.path, [here.line], [here.sha])[here.line]
+            if not is_ignored and _depth(checkout, earlier) != _depth(checkout, here):
+                break
         # Git gives an ignored commit again if the line is new in it.
         if not earlier or earlier.sha == here.sha:
             break
@@ -94,7 +101,18 @@ def _moved_from(checkout: Checkout, here: LineAt) -> LineAt | None:
             below = _agreeing(run.added[at:], other.removed[index:])
             if (size := sum(map(str.isalnum, "".join(run.added[at - above : at + below])))) >= least:
                 sources.append(((size, other is run, -abs(index - at)), other, index))
-    return _before(checkout, here.sha, *max(sources, key=lambda source: source[0])[1:]) if sources else None
+    if not sources:
+        return None
+    _, source, index = max(sources, key=lambda source: source[0])
+    earlier = _before(checkout, here.sha, source, index)
+    # A line that stayed in its place, and went into a block or out of one, has another meaning.
+    return None if source is run and _depth(checkout, earlier) != _depth(checkout, here) else earlier
+
+
+def _depth(checkout: Checkout, at: LineAt) -> int:
+    if not nesting.matters(at.path):
+        return 0
+    return nesting.depths(at.path, split_lines(checkout.text(at.path, at.sha) or ""))[at.line - 1]
 
 
 def _runs(checkout: Checkout, sha: str) -> list[_Run]:

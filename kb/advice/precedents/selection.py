@@ -1,6 +1,7 @@
 """Go through a diff, and choose the few things worth showing."""
 
 from collections import Counter
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -20,8 +21,7 @@ from kb.advice.results import FailedChange, HunkAdvice, Precedents, Provenance
 from kb.errors import UsageError, check_counts
 from kb.search.reader import Reader
 
-MOST_HUNKS = 500
-_MOST_LINES = 2_000
+_LINES_AT_ONCE = 2_000
 _MOST_FUNCTIONS = 20
 _FUNCTION_WITHIN = 200
 _MOST_WARNINGS = 2
@@ -50,13 +50,12 @@ def precedents(
     as_of, allowed = AsOf.of(reader, until, project, asked.key)
     idf = NameWeights(reader, allowed)
     candidates, failed = CandidateThreads(reader.db, idf), FailedChanges(as_of, checkout)
-    hunks = asked.hunks[:MOST_HUNKS]
+    hunks = asked.hunks
     blamed = origins.of_hunks(checkout, hunks, asked.base, asked.old_blobs) if checkout else {}
     reviews = origins.CommitReviews(as_of, checkout) if checkout else None
     examined = []
-    for hunk in hunks:
+    for hunk, rows in _stretches(hunks):
         written_in = reviews.provenance(blamed.get(hunk, [])) if reviews else []
-        rows = hunk.text.split("\n", _MOST_LINES)[:_MOST_LINES]
         functions = _functions(rows, hunk.path)
         place = HunkLocation(
             frozenset(filter(None, (hunk.path, hunk.old_path))),
@@ -70,10 +69,22 @@ def precedents(
             found = list(dict.fromkeys([*found, *threads.on_files(reader.db, versions, paths)]))
         scored = score_threads(as_of, idf, place, code, found, versions)
         warnings = failed.like_hunk(place, code, found)
-        examined.append(_Examined(hunk, next(iter(functions), None), scored, warnings, written_in))
+        if not examined or examined[-1].hunk is not hunk:
+            examined.append(_Examined(hunk, next(iter(functions), None), [], [], written_in))
+        examined[-1].scored += scored
+        examined[-1].warnings += warnings
     if examined:
         examined[0].warnings += failed.like_title(asked.title) + failed.like_subject_of(hunks, idf)
     return Precedents(hunks=_advice(as_of, examined, limit), examined=len(examined), notices=_notices(asked))
+
+
+def _stretches(hunks: Iterable[diffs.Hunk]) -> Iterator[tuple[diffs.Hunk, list[str]]]:
+    """Yield each hunk with its rows; a very long one several times, with a stretch of them."""
+    for hunk in hunks:
+        header, *rows = hunk.text.split("\n")
+        for start in range(0, len(rows) or 1, _LINES_AT_ONCE):
+            # The function that the header names is only that of the start.
+            yield hunk, [header.rpartition("@@")[0] + "@@" if start else header, *rows[start : start + _LINES_AT_ONCE]]
 
 
 def _functions(rows: list[str], path: str | None) -> list[str]:
@@ -139,6 +150,4 @@ def _notices(asked: Change) -> tuple[str, ...]:
         return (f"No code of {asked.key} is stored: give its diff instead.",)
     if not asked.hunks:
         return ("The diff changes no lines of text: it has only binary files, renames or changes of mode.",)
-    if len(asked.hunks) > MOST_HUNKS:
-        return (*asked.notices, f"Only the first {MOST_HUNKS} of {len(asked.hunks):,} hunks were looked at.")
     return asked.notices

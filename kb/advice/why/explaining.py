@@ -69,7 +69,7 @@ class _Explainer:
             code="\n".join(text.rstrip()[:_WIDEST] for text in texts[:_MOST_LINES]),
             commit=None,
         )
-        at_head = tracing.committed_lines(span.texts, span.committed, range(span.first, span.last + 1))
+        at_head = tracing.committed_lines(path, span.texts, span.committed, range(span.first, span.last + 1))
         if not at_head:
             these = "This line is" if len(texts) == 1 else "These lines are"
             return replace(found, notices=(f"{these} not committed yet.",))

@@ -6,11 +6,11 @@ from ingest import http
 from ingest.forges import sync
 from ingest.forges.base import ReadResult
 from ingest.forges.github.client import hosts, rest
-from ingest.forges.github.client.api import Api
+from ingest.forges.github.client.api import Api, Missing
 from ingest.forges.github.client.details import Details
 from ingest.forges.github.client.index import Index
 from ingest.forges.github.client.queries import Queries
-from ingest.items import BadInput, Checkpoint, Event, Request
+from ingest.items import BadInput, Checkpoint, Event, Request, Withdrawn
 
 
 def read(request: Request) -> Iterator[Event]:
@@ -23,8 +23,16 @@ def read(request: Request) -> Iterator[Event]:
         if target.number is None:
             yield from _repository(api, request)
             return
-        yield from _one(api, target.number) if token else [rest.one(api, target.number)]
-        yield Checkpoint({})
+        try:
+            yield from _one(api, target.number) if token else [rest.one(api, target.number)]
+        except Missing as error:
+            # A repository that cannot be seen says nothing of the discussion: the token may have lapsed.
+            if not rest.shows_repository(api):
+                raise
+            withdrawn = Withdrawn(target.location(target.number), "no longer on GitHub", number=target.number)
+            yield from sync.gone(request, withdrawn, error)
+        else:
+            yield Checkpoint({})
 
 
 def _repository(api: Api, request: Request) -> Iterator[Event]:
@@ -37,7 +45,7 @@ def _one(api: Api, number: int) -> list[ReadResult]:
     for query_set in _queries(api):
         if results := Details(api, query_set).one(number):
             return results
-    raise BadInput(f"{api.target.repository} has no pull request or issue {number}")
+    raise Missing(f"{api.target.repository} has no pull request or issue {number}")
 
 
 def _queries(api: Api) -> tuple[Queries, Queries]:

@@ -161,7 +161,7 @@ class Api:
         if response.status_code == 401 or (response.status_code == 404 and not self._token):
             need = "the token is not accepted" if self._token else "if it is private"
             cause += f"; {need}: {hosts.how_to_sign_in(self.target)}"
-        raise (Missing if response.status_code == 404 else Denied)(cause)
+        raise (Missing if response.status_code in (404, 410) else Denied)(cause)
 
     def _fault(self, error: Json) -> Fault:
         path = error.get("path")

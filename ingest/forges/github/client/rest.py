@@ -17,6 +17,14 @@ def one(api: Api, number: int) -> Item:
     return snapshot("github-rest", whole, api.target.location(number))
 
 
+def shows_repository(api: Api) -> bool:
+    try:
+        next(api.pages("issues/comments", per_page="1"), None)
+    except Denied:
+        return False
+    return True
+
+
 def _with_lists(api: Api, number: int, whole: Json) -> Json:
     # These hold whole repositories with their star counts, which would make every snapshot differ.
     for branch in (whole.get("head"), whole.get("base")):
