@@ -2,6 +2,7 @@
 
 import re
 import sqlite3
+from collections.abc import Iterable
 from functools import lru_cache
 from hashlib import blake2b
 from typing import NamedTuple
@@ -17,6 +18,7 @@ _SHORT_SHA = 7
 _WORDS_OF_A_DISTINCT_SUBJECT = 5
 _LEADING_TAGS = re.compile(r"^(?:\s*\[[^\[\]]{0,80}\]){1,8}")
 _PULL_NUMBER = re.compile(r"\(#\d+\)\s*$")
+_AREA = re.compile(r"^[\w./-]{1,40}: ")
 _WORD = re.compile(r"\w+")
 
 
@@ -27,11 +29,11 @@ class Coverage(NamedTuple):
     position: int | None = None
 
 
-def offered(timeline: Timeline) -> dict[str, Coverage]:
-    """The discussion's fingerprints, each with what it covers."""
+def offered(timeline: Timeline, lines: Iterable[str]) -> dict[str, Coverage]:
+    """The discussion's fingerprints, those of its changed `lines` among them, each with what it covers."""
     if timeline.kind in ("thread", "issue"):
         return {}
-    found: dict[str, Coverage] = {}
+    found = dict.fromkeys(lines, Coverage(False))
     for position, commit in enumerate(timeline.commits):
         if commit.subject:
             for name in filter(None, (commit.sha and of_sha(commit.sha), of_subject(commit.subject))):
@@ -67,6 +69,16 @@ def is_month(fingerprint: str) -> bool:
     return fingerprint.startswith(" m")
 
 
+def is_line(fingerprint: str) -> bool:
+    """Whether `of_line` made this fingerprint."""
+    return fingerprint.startswith(" l")
+
+
+def of_line(line: int) -> str:
+    """The fingerprint of a changed line's hash."""
+    return f" l{line:x}"
+
+
 def of_sha(sha: str) -> str:
     """The fingerprint of a commit, however far its id is abbreviated."""
     return f" c{sha[:_SHORT_SHA].lower()}"
@@ -87,6 +99,11 @@ def words(subject: str) -> list[str]:
     """What stays of a subject when it is sent again or committed."""
     bare = _PULL_NUMBER.sub("", _LEADING_TAGS.sub("", subject[:500]))
     return [word.removesuffix("s") for word in _WORD.findall(bare.lower())] or [subject]
+
+
+def without_area(subject: str) -> str:
+    """A subject without the "net: " that opens it."""
+    return _AREA.sub("", subject)
 
 
 def is_distinct(subject: str) -> bool:

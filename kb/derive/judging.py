@@ -7,7 +7,7 @@ from contextlib import closing
 from kb.derive import fingerprints, requests, review, timeline
 from kb.derive.decisions import applied
 from kb.derive.findings import Overrides
-from kb.derive.links import claims
+from kb.derive.links import changed_lines, claims
 from kb.derive.rows import Rows
 from kb.derive.timeline import Timeline
 from kb.derive.topics import spellings
@@ -37,10 +37,11 @@ def judge_file(path: str, keys: Iterable[str], overrides: Overrides) -> dict[str
 
 def _judge_links(db: sqlite3.Connection, rows: Rows, found: Timeline, finding: Finding) -> None:
     key, began = found.key, found.created_at
-    for name, covers in fingerprints.offered(found).items():
+    lines = changed_lines.sample(db, key) if found.kind in ("patch", "rfc") and found.patches else []
+    for name, covers in fingerprints.offered(found, lines).items():
         rows.insert("fingerprints", fingerprint=name, created_at=began or "", discussion=key, **covers._asdict())
     recorded = db.execute("SELECT kind, target FROM platform_links WHERE discussion = ?", [key]).fetchall()
-    for kind, name, message, evidence, until in claims.made(found, finding, recorded):
+    for kind, name, message, evidence, until in claims.made(found, finding, recorded, lines):
         until = (until or began or fingerprints.UNDATED) if fingerprints.is_fingerprint(name) else None
         rows.insert(
             "claims", discussion=key, kind=kind, name=name, created_at=until, message=message, evidence=evidence

@@ -178,9 +178,45 @@ def test_series_that_are_joined_are_each_superseded(base):
     assert links(base, "supersedes") == {("c", "a"), ("c", "b")}
 
 
-def test_a_version_with_a_new_subject_is_known_by_its_lines(base):
-    feed(base, patch("a"), patch("b", "Free what is dead", 2, day=3).replace("+b\n", "+a\n"))
-    assert links(base, "supersedes") == {("b", "a")}
+def changing(name, subject, text="", lines="abcde", path="lib/spill.c", **fields):
+    added = "".join(f"+free_{each}();\n" for each in lines)
+    return mail(name, subject, text, path=path, **fields).replace(f"+{name}\n", added)
+
+
+FIRST = changing("a", "[PATCH] Reuse the slots that are dead")
+SIGNED = "Signed-off-by: Ana Moss <ana@example.org>"
+CY = {"who": "Cy Varga", "day": 3}
+
+
+@pytest.mark.parametrize(
+    ("new", "is_version"),
+    [
+        (changing("b", "[PATCH v2] Free what is unused", day=3), True),
+        (changing("b", "[PATCH] Free what is unused", lines="abcdx", day=3), True),
+        (changing("b", "[PATCH] spill: reuse the slots that are dead", lines="vwxyz", day=3), True),
+        (changing("b", "[PATCH] Free what is unused", SIGNED, **CY), True),
+        (changing("b", "[PATCH v2] Free what is unused", to="a", **CY), True),
+        (changing("b", "[PATCH] Free what is unused", **CY), False),
+        (changing("b", "[PATCH] Free what is unused", SIGNED, lines="avwxy", **CY), False),
+        (changing("b", "[PATCH] Reuse the slots that are idle", path="lib/fill.c", day=3), False),
+        (changing("b", "[PATCH] 2.4: Reuse the slots that are dead", day=3), False),
+        (changing("b", "[PATCH 2.3/2.4] Free what is unused", day=3), False),
+        (changing("b", "[PATCH] Free what is unused", day=200), False),
+    ],
+    ids=[
+        "a new subject", "and no number", "an area put before the subject", "taken over with its sign-off",
+        "taken over in reply", "the same fix by a stranger", "other work with its author's sign-off",
+        "the same lines in another file", "a release before the subject", "for two releases", "much later",
+    ],
+)  # fmt: skip
+def test_a_patch_that_is_sent_again_is_known_by_its_lines(base, arrive, new, is_version):
+    arrive(FIRST, new)
+    assert links(base, "supersedes") == ({("b", "a")} if is_version else set())
+
+
+def test_the_same_lines_replace_only_the_latest_version(base, arrive):
+    arrive(FIRST, changing("b", "[PATCH] Free what is unused", day=1), changing("c", "[PATCH] Spill less", day=2))
+    assert links(base, "supersedes") == {("b", "a"), ("c", "b")}
 
 
 @pytest.mark.parametrize(
@@ -188,7 +224,7 @@ def test_a_version_with_a_new_subject_is_known_by_its_lines(base):
     [
         (pull(1, **CLOSED), pull(2), "superseded"),
         (pull(1, ("ben", "NACK, it goes stale."), **CLOSED), pull(2), "rejected"),
-        (pull(1, ("ana", "I have no time for this."), state="closed", closed_by="ana"), pull(25), "withdrawn"),
+        (pull(1, ("ana", "I have no time for this."), state="closed", closed_by="ana"), pull(2), "withdrawn"),
     ],
 )
 def test_a_change_that_is_opened_again_is_linked_and_keeps_a_reason_of_its_own(base, arrive, old, new, expected):

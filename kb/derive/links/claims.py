@@ -59,8 +59,13 @@ class Claim(NamedTuple):
     until: str | None = None
 
 
-def made(timeline: Timeline, finding: Finding, recorded: Sequence[tuple[str, str]]) -> list[Claim]:
-    """The discussion's claims, with the kinds and targets that its platform `recorded`. Of two alike, the first."""
+def made(
+    timeline: Timeline, finding: Finding, recorded: Sequence[tuple[str, str]], lines: Sequence[str]
+) -> list[Claim]:
+    """The discussion's claims; of two alike, the first.
+
+    `recorded` are the kinds and targets of its platform's links, and `lines` the fingerprints of lines that it changes.
+    """
     found = list(_mentions(timeline))
     if timeline.kind == "issue":
         found += (Claim(*each) for each in issues.resolutions(timeline))
@@ -69,7 +74,7 @@ def made(timeline: Timeline, finding: Finding, recorded: Sequence[tuple[str, str
             *_predecessors(timeline),
             *_successors(timeline, finding),
             *(Claim(*each) for each in reverts.claimed(timeline)),
-            *_versions(timeline),
+            *_versions(timeline, lines),
             *_next_attempts(timeline, finding),
             *_landings(timeline),
         ]
@@ -123,12 +128,14 @@ def _successors(timeline: Timeline, finding: Finding) -> Iterator[Claim]:
         yield Claim(kind, found.name, found.message.ref, found.sentence)
 
 
-def _versions(timeline: Timeline) -> Iterator[Claim]:
+def _versions(timeline: Timeline, lines: Sequence[str]) -> Iterator[Claim]:
     """Where to look for an earlier version of a mailed patch; `versions.earlier` chooses."""
     if timeline.kind not in ("patch", "rfc") or not timeline.messages:
         return
     first = timeline.opening or timeline.messages[0]
-    names = [fingerprints.of_subject(each) for each in (timeline.title, *(c.subject for c in timeline.patches)) if each]
+    title = timeline.title or ""
+    subjects = [title, fingerprints.without_area(title), *(commit.subject for commit in timeline.patches)]
+    names = [*(fingerprints.of_subject(each) for each in subjects if each), *lines]
     if first.parent:
         names.append(first.parent)
     if (timeline.version or 1) > 1:

@@ -127,18 +127,18 @@ def _holder(db: sqlite3.Connection, key: str, kind: str, fingerprint: str, time:
 def _earlier_versions(db: sqlite3.Connection, key: str, names: Iterable[tuple[str, str | None]]) -> dict[str, str]:
     """The postings that this one replaces, each under one of the names that lead to it."""
     leads: dict[str, list[str]] = {}
-    ties: dict[str, int] = {}
+    ties: dict[str, versions.Tie] = {}
     for name, time in names:
         others: list[str | None]
         if time:
             others = [other for other, _ in fingerprints.holders(db, name, time)]
-            tie = versions.NEARBY if fingerprints.is_month(name) else versions.ALIKE
+            tie = versions.tie_of(name)
         else:
-            others, tie = [stored_key(db, name)], versions.CITED
+            others, tie = [stored_key(db, name)], versions.Tie.CITED
         for other in others:
             if other and other != key:
                 leads.setdefault(other, []).append(name)
-                ties[other] = max(tie, ties.get(other, tie))
+                ties[other] = tie | ties.get(other, tie)
     found: dict[str, str] = {}
     for other in versions.earlier(db, key, ties) if ties else ():
         if free := next((name for name in leads[other] if name not in found), None):

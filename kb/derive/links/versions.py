@@ -3,25 +3,36 @@
 import json
 import re
 import sqlite3
-from collections.abc import Mapping
-from functools import lru_cache
+from collections.abc import Callable, Mapping
+from enum import Flag, auto
+from functools import cache, lru_cache, partial
 from typing import NamedTuple
 
 from ingest.mail import subjects
 from kb.derive import fingerprints
+from kb.derive.links import changed_lines
 from kb.model import LANDED
 
 _PULL = re.compile(r"\[(?:git )?pull\b", re.I)
 # What is left of "[RFC PATCH net-next v2 1/3]" without these names the repository or the branch.
 _NO_TREE = re.compile(r"(?:rf[ct]|patch(?:es|set)?|resend|resent|repost|wip|draft|of)?(?:[v_-]*\d+)?|\d+/\d+|v\d\.\d")
-_RELEASE = re.compile(r"(?:[a-z]+-)?v?\d+\.\d+(?:\.[yx\d]+)?")
+_RELEASE = re.compile(r"(?:[a-z]+-)?v?\d+\.\d+(?:\.[yx\d]+)?(?:/[\d.y]+)*")
 _STABLE_TREE = re.compile(r"autosel|stable.*|backport|.*\d\.[yx]")
 _BACKPORT = re.compile(r"^\W*(?:commit \w{7,40} upstream|upstream commit \w{7,40}|cherry picked from)", re.I | re.M)
-_CHANGED_LINE = re.compile(r"^[-+](?![-+]{2} ).*\w.*", re.M)
 _DAYS_BETWEEN_UNNUMBERED = 120
+# A line or two are also changed alike by unrelated patches to one file.
+_TELLING_LINES = 3
+_NEARLY_ALL = 0.8
+_LIKE_TITLE = 0.4
 
-# How a candidate was found: its author sent it lately; it shares a subject; this one cites or answers it.
-NEARBY, ALIKE, CITED = range(3)
+
+class Tie(Flag):
+    """How a candidate was found: its author sent it lately, it shares a subject or a changed line, or it is cited."""
+
+    NEARBY = auto()
+    SUBJECT = auto()
+    LINE = auto()
+    CITED = auto()
 
 
 class Posting(NamedTuple):
@@ -46,37 +57,48 @@ class Contents(NamedTuple):
     is_backport: bool
 
 
-def earlier(db: sqlite3.Connection, key: str, candidates: Mapping[str, int]) -> list[str]:
-    """The postings that this one replaces, among candidates that are each `NEARBY`, `ALIKE` or `CITED`."""
+def tie_of(fingerprint: str) -> Tie:
+    """What it means that two postings share this fingerprint."""
+    if fingerprints.is_month(fingerprint):
+        return Tie.NEARBY
+    return Tie.LINE if fingerprints.is_line(fingerprint) else Tie.SUBJECT
+
+
+def earlier(db: sqlite3.Connection, key: str, candidates: Mapping[str, Tie]) -> list[str]:
+    """The postings that this one replaces, among candidates that each come with how they were found."""
     new = next(iter(_load(db, [key])), None)
     if new is None:
         return []
-    possible = [
-        old
-        for old in _load(db, list(candidates))
-        if _may_precede(old, new) and (candidates[old.key] != NEARBY or _is_one_before(old, new))
-    ]
+    possible = [old for old in _load(db, list(candidates)) if _is_worth_comparing(old, new, candidates[old.key])]
     if not possible:
         return []
     has = _contents(db, new)
-    fitting = []
+    fitting, renamed = [], []
     for old in possible:
-        had = _contents(db, old)
-        if _is_for_same_tree(old, new, had, has) and (
-            fit := _fit(db, old, new, had, has, candidates[old.key] == CITED)
-        ):
+        had, tie = _contents(db, old), candidates[old.key]
+        if not _is_for_same_tree(old, new, had, has):
+            continue
+        if fit := (old.version < new.version or old.author == new.author) and _fit(old, new, had, has, tie):
             same_tree = _trees(old.subject) == _trees(new.subject) or not had.files.isdisjoint(has.files)
             fitting.append((fit, same_tree, old.created_at or "", old.version, old.key, old, had))
-    chosen: list[str] = []
+        elif tie & (Tie.LINE | Tie.CITED) and old.decision not in LANDED:
+            renamed.append((old, had))
+    chosen: list[Posting] = []
     replaced: set[str] = set()
     # Series that were joined into this one are each replaced, but of one series only the latest version is.
     for *_, old, had in sorted(fitting, reverse=True):
         added = (had.patches & has.patches) - replaced
         may_be_sent_again = old.decision not in LANDED or _is_titled_alike(old, new)
         if not chosen or (may_be_sent_again and 2 * len(added) > len(had.patches)):
-            chosen.append(old.key)
+            chosen.append(old)
             replaced |= had.patches
-    return chosen
+    lines = cache(partial(changed_lines.of, db))
+    for old, had in sorted(renamed, key=lambda each: (each[0].day or 0, each[0].key), reverse=True):
+        if _has_its_lines(db, old, new, had, has, lines, Tie.CITED in candidates[old.key]):
+            since = [lines(each.key) for each in chosen if (each.day or 0) >= (old.day or 0)]
+            if not any(2 * len(later & lines(old.key)) > len(lines(old.key)) for later in since):
+                chosen.append(old)
+    return [each.key for each in chosen]
 
 
 def _load(db: sqlite3.Connection, keys: list[str]) -> list[Posting]:
@@ -126,6 +148,12 @@ def _is_for_same_tree(old: Posting, new: Posting, had: Contents, has: Contents) 
     return not elsewhere and not (had.files and has.files and had.files.isdisjoint(has.files))
 
 
+def _is_worth_comparing(old: Posting, new: Posting, tie: Tie) -> bool:
+    if old.author != new.author and old.version >= new.version and not tie & (Tie.LINE | Tie.CITED):
+        return False
+    return _may_precede(old, new) and (tie != Tie.NEARBY or _is_one_before(old, new))
+
+
 def _may_precede(old: Posting, new: Posting) -> bool:
     if old.day is None or new.day is None:
         return old.version < new.version
@@ -134,7 +162,7 @@ def _may_precede(old: Posting, new: Posting) -> bool:
     if old.version < new.version:
         return True
     # With no higher number, it is a new change under an old name if the old one has landed.
-    if old.decision in LANDED or old.author != new.author or _PULL.search(new.subject):
+    if old.decision in LANDED or _PULL.search(new.subject):
         return False
     if subjects.parse(new.subject).is_forward:
         return False
@@ -151,10 +179,10 @@ def _is_titled_alike(old: Posting, new: Posting) -> bool:
     return fingerprints.words(old.title) == fingerprints.words(new.title)
 
 
-def _fit(db: sqlite3.Connection, old: Posting, new: Posting, had: Contents, has: Contents, cited: bool) -> int:
-    """2 if they are plainly the same work, 1 if probably, else 0."""
+def _fit(old: Posting, new: Posting, had: Contents, has: Contents, tie: Tie) -> int:
+    """2 if their subjects plainly show the same work, 1 if probably, else 0."""
     shared = len(had.patches & has.patches)
-    numbered = old.version < new.version
+    numbered, cited = old.version < new.version, Tie.CITED in tie
     # One patch sent again, as "[PATCH v2 2/3]" or split off, leaves the rest of its series standing.
     if len(has.patches) == 1 < len(had.patches):
         is_one_of_many = (subjects.parse(new.subject).parts or 1) > 1
@@ -167,18 +195,51 @@ def _fit(db: sqlite3.Connection, old: Posting, new: Posting, had: Contents, has:
     # "Misc fixes" is the title of many a series.
     if _is_titled_alike(old, new) and (numbered or shared or not had.patches or not has.patches):
         return 2
-    if not numbered:
-        return 0
     titles, files = fingerprints.similarity(old.title, new.title), fingerprints.jaccard(had.files, has.files)
+    if not numbered:
+        # A newcomer is told to open the subject with the area that it changes.
+        bare = fingerprints.without_area(new.title)
+        gained_area = fingerprints.is_distinct(bare) and fingerprints.words(bare) == fingerprints.words(old.title)
+        return 2 if gained_area and _releases(old) == _releases(new) and files >= 0.5 else 0
     if cited:
         return 2 if shared or titles >= 0.25 or files >= 0.5 else 0
-    probable = shared > 0 or titles >= 0.6 or (titles >= 0.3 and files >= 0.5)
-    if not _is_one_before(old, new):
-        return 0
-    # With a new title and new subjects, the lines that it changes are what is left to know it by.
-    return int(probable or (files >= 0.5 and fingerprints.jaccard(_lines(db, old.key), _lines(db, new.key)) >= 0.5))
+    return int(_is_one_before(old, new) and (shared > 0 or titles >= 0.6 or (titles >= 0.3 and files >= 0.5)))
 
 
-def _lines(db: sqlite3.Connection, key: str) -> frozenset[str]:
-    diffs = db.execute("SELECT diff FROM commits WHERE discussion = ? AND subject NOT NULL AND diff NOT NULL", [key])
-    return frozenset(line for (diff,) in diffs for line in _CHANGED_LINE.findall(diff))
+def _has_its_lines(
+    db: sqlite3.Connection,
+    old: Posting,
+    new: Posting,
+    had: Contents,
+    has: Contents,
+    lines: Callable[[str], frozenset[int]],
+    cited: bool,
+) -> bool:
+    """Whether the new posting is the old one under another subject or sender: it changes most of the same lines."""
+    if (new.day or 0) - (old.day or 0) > _DAYS_BETWEEN_UNNUMBERED or _releases(old) != _releases(new):
+        return False
+    if len(has.patches) < len(had.patches) and (subjects.parse(new.subject).parts or 1) > len(has.patches):
+        return False
+    before, now = lines(old.key), lines(new.key)
+    shared, numbered = len(before & now), old.version < new.version
+    # With fewer patches, it may be only the largest of a series, split off.
+    needed = _NEARLY_ALL if len(has.patches) < len(had.patches) and not numbered else 0.5
+    if shared + numbered <= needed * len(before):
+        return False
+    if old.author != new.author:
+        # Two people also mend the same fault in the same way, and neither replaces the other.
+        return shared >= _TELLING_LINES - 1 and (cited or _is_signed_off_by(db, new, old.author))
+    is_alike = _is_one_before(old, new) or fingerprints.similarity(old.title, new.title) >= _LIKE_TITLE
+    return (is_alike and (numbered or shared >= _TELLING_LINES)) or (
+        shared > _TELLING_LINES and (2 * shared > len(before | now) or shared > _NEARLY_ALL * len(before))
+    )
+
+
+def _releases(posting: Posting) -> set[str]:
+    """The releases that a posting's tags name, or that its title opens with."""
+    return set(filter(_RELEASE.fullmatch, (*_trees(posting.subject), posting.title.partition(":")[0])))
+
+
+def _is_signed_off_by(db: sqlite3.Connection, posting: Posting, person: str | None) -> bool:
+    query = "SELECT 1 FROM commits WHERE discussion = ? AND instr(text, 'Signed-off-by: ' || ? || ' ')"
+    return db.execute(query, [posting.key, person]).fetchone() is not None

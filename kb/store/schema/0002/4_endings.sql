@@ -90,7 +90,7 @@ CREATE TABLE applied_patches (
 DROP TABLE handles;
 DROP TABLE claims;
 
--- A name by which others can point at a discussion without its key: a commit's id, a subject, an author's month.
+-- A name by which others can point at a discussion without its key: a commit, a subject, a line, an author's month.
 -- `whole` is whether it stands for all of the change, and `position` is that of the commit that it is of.
 -- `created_at` is the discussion's, or '', so that the latest few with a name are found without reading the rest.
 CREATE TABLE fingerprints (
