@@ -1,8 +1,10 @@
 """A proposal from first to last: what led to it, each version, what landed, and what became of that."""
 
 import json
+import re
 import sqlite3
 from collections.abc import Iterator
+from typing import NamedTuple
 
 from kb.derive import fingerprints
 from kb.model import LANDED, MAILED_KINDS, Quote
@@ -14,6 +16,20 @@ from kb.text import quoting, terms
 # The role of the source of each kind of link whose target is in the history.
 _SEQUELS = {"relands": "reland", "reverts": "revert", "cherry_picks": "cherry_pick"}
 _LIKE_TITLE = 0.2
+_REWORDED = 0.5
+# Messages by reviewers.
+_SHORT_REVIEW = 3
+_FEW_REQUESTS = 4
+_SHARED_TERMS = 2
+_GOES_ON = re.compile(r"(?:@\S+ )?(?:also|and|same|ditto|yes|yeah)\b", re.I)
+
+
+class _Request(NamedTuple):
+    """A request `is_firm` if its message asks for changes, and its writer did not sign off."""
+
+    ref: str
+    text: str
+    is_firm: bool
 
 
 def history(db: sqlite3.Connection, key: str) -> History:
@@ -101,7 +117,7 @@ def _step(db: sqlite3.Connection, key: str, role: str, beside: str) -> HistorySt
     return HistoryStep(
         key=key,
         role=kind if role == "version" and kind in ("issue", "thread") else role,
-        label=versions.label(key, kind, version, beside),
+        label="resent" if previous and kind == "patch" and not version else versions.label(key, kind, version, beside),
         title=title,
         url=url,
         project=project,
@@ -110,8 +126,8 @@ def _step(db: sqlite3.Connection, key: str, role: str, beside: str) -> HistorySt
         decision=decision,
         objection=_objection(db, key) if fell and decision.decision != "rejected" else None,
         changes=_changes(db, key, kind, version) if role == "version" else (),
-        added=tuple(subject for name, subject in patches.items() if comparable and name not in before),
-        dropped=tuple(subject for name, subject in before.items() if comparable and name not in patches),
+        added=_only_in(patches, before) if comparable else (),
+        dropped=_only_in(before, patches) if comparable else (),
         patches=len(patches),
         landed=_landed(db, key),
     )
@@ -120,6 +136,16 @@ def _step(db: sqlite3.Connection, key: str, role: str, beside: str) -> HistorySt
 def _patches(db: sqlite3.Connection, key: str) -> dict[str, str]:
     rows = db.execute("SELECT subject FROM commits WHERE discussion = ? AND subject NOT NULL ORDER BY position", [key])
     return {fingerprints.of_subject(subject): subject for (subject,) in rows}
+
+
+def _only_in(patches: dict[str, str], others: dict[str, str]) -> tuple[str, ...]:
+    """The subjects that the other version lacks, even in other words."""
+    unmatched = [subject for name, subject in others.items() if name not in patches]
+    return tuple(
+        subject
+        for name, subject in patches.items()
+        if name not in others and all(fingerprints.similarity(subject, each) < _REWORDED for each in unmatched)
+    )
 
 
 def _previous(db: sqlite3.Connection, key: str) -> str | None:
@@ -133,20 +159,42 @@ def _previous(db: sqlite3.Connection, key: str) -> str | None:
 
 
 def _objection(db: sqlite3.Connection, key: str) -> Quote | None:
-    """Opposition to the whole, else the request that the next changelog answers or that was argued over longest."""
+    """Opposition to the whole, else the request that stands out in a short review. In a long one none does."""
+    query = """SELECT evidence_ref, evidence FROM reviews
+               WHERE discussion = ? AND stance = 'reject' AND evidence NOT NULL ORDER BY created_at, reviewer"""
+    for ref, text in db.execute(query, [key]).fetchall():
+        if _stands_alone(text):
+            return quote_of(db, ref, text)
+    query = """SELECT count(*) FROM messages
+               WHERE discussion = ? AND role = 'reviewer' AND text != '' AND stance NOT IN ('approve', 'concept')"""
+    if db.execute(query, [key]).fetchone()[0] > _SHORT_REVIEW:
+        return None
+    requests = _requests(db, key)
+    main = requests[0] if len(requests) == 1 else _answered(db, key, requests)
+    return quote_of(db, main.ref, main.text) if main and main.is_firm and _stands_alone(main.text) else None
+
+
+def _requests(db: sqlite3.Connection, key: str) -> list[_Request]:
+    """What reviewers asked for, on the code or of the whole change, but for nits."""
     rows = db.execute(
-        """SELECT evidence_ref, evidence, stance = 'reject', 0, created_at FROM reviews
-           WHERE discussion = ?1 AND stance IN ('reject', 'changes', 'addressed') AND evidence NOT NULL
-           UNION ALL
-           SELECT t.message, point_text, 0, (SELECT count(*) FROM remarks WHERE thread = t.ref), m.created_at
+        """SELECT m.ref, point_text, m.stance IN ('changes', 'reject') AND r.stance IS NOT 'approve', m.position
            FROM threads t CROSS JOIN messages m ON m.ref = t.message
+           LEFT JOIN reviews r ON r.discussion = t.discussion AND r.reviewer = m.author
            WHERE t.discussion = ?1 AND point = 'request' AND point_text NOT NULL AND m.role = 'reviewer'
-           ORDER BY created_at, 1, 2""",
+           UNION ALL
+           SELECT m.ref, evidence, m.stance IN ('changes', 'reject'), m.position
+           FROM reviews r CROSS JOIN messages m ON m.ref = evidence_ref
+           WHERE r.discussion = ?1 AND r.stance IN ('changes', 'addressed') AND evidence NOT NULL
+             AND NOT EXISTS (SELECT 1 FROM threads WHERE message = m.ref AND point = 'request')
+           ORDER BY 4, 2""",
         [key],
     )
-    # "Same here." says nothing away from its code.
-    telling = [row for row in rows if len(row[1].split()) >= quoting.REASON and not row[1].endswith((";", "{", "}"))]
-    if not telling:
+    return [_Request._make(row[:-1]) for row in rows]
+
+
+def _answered(db: sqlite3.Connection, key: str, requests: list[_Request]) -> _Request | None:
+    """Of a few requests, the one that the next version's changelog has most words of."""
+    if len(requests) > _FEW_REQUESTS:
         return None
     following = db.execute(
         """SELECT key, d.kind, version FROM links CROSS JOIN discussions d ON key = source
@@ -154,8 +202,14 @@ def _objection(db: sqlite3.Connection, key: str) -> Quote | None:
         [key],
     )
     changed = _terms(" ".join(each.text or "" for row in following.fetchall() for each in _changes(db, *row)))
-    ref, text, *_ = max(telling, key=lambda row: (row[2], len(_terms(row[1]) & changed) + row[3] / 2))
-    return quote_of(db, ref, text)
+    best = max(requests, key=lambda each: len(_terms(each.text) & changed), default=None)
+    return best if best and len(_terms(best.text) & changed) >= _SHARED_TERMS else None
+
+
+def _stands_alone(text: str) -> bool:
+    """False for code, for words that go on from others, and for "Needs a rebase", which objects to nothing."""
+    is_prose = len(text.split()) >= quoting.REASON and not text.endswith((";", "{", "}")) and text[0] != '"'
+    return is_prose and not _GOES_ON.match(text) and "rebase" not in text.lower()
 
 
 def _terms(text: str) -> set[str]:
@@ -174,12 +228,16 @@ def _changes(db: sqlite3.Connection, key: str, kind: str, version: int | None) -
         said = next(filter(None, logs), []) if (version or 1) > 1 else []
     else:
         rows = db.execute(
-            """SELECT message, evidence, text FROM claims c CROSS JOIN messages ON ref = message
+            """SELECT message, evidence, text, c.kind FROM claims c CROSS JOIN messages ON ref = message
                WHERE c.discussion = ? AND c.kind IN ('supersedes', 'rivals') AND other NOT NULL AND evidence NOT NULL
                ORDER BY name LIMIT 1""",
             [key],
         )
-        said = [(ref, quoting.with_reason(sentence, text, 2 * quoting.REASON)) for ref, sentence, text in rows]
+        quoted = [(ref, quoting.with_reason(named, text, 2 * quoting.REASON), how) for ref, named, text, how in rows]
+        # "An alternative to #12." does not say how it differs.
+        said = [
+            (ref, words) for ref, words, how in quoted if how != "rivals" or len(words.split()) > 2 * quoting.REASON
+        ]
     return tuple(filter(None, (quote_of(db, ref, quoting.cut(words)) for ref, words in said)))
 
 

@@ -29,6 +29,32 @@ def test_each_version_has_its_objection_its_changes_and_its_ending(versions):
     assert [each.subject for each in last.landed] == ["spill: reuse slots"]
 
 
+@pytest.mark.parametrize(
+    "says",
+    [
+        [REQUEST, "Please split this in two, so that the test comes first."],
+        [REQUEST, "Which targets spill so much?", "The old allocator had a pool.", "It went in the last release."],
+        ["Please rebase this on the current tree and send it again."],
+    ],
+    ids=["two requests", "a long review", "a rebase"],
+)
+def test_no_objection_is_shown_where_none_stands_out(base, says):
+    replies = [reply("a", text, who=f"Cy{at} Varga", minute=60 + at) for at, text in enumerate(says)]
+    feed(base, patch("a"), *replies, patch("b", day=9))
+    assert [(step.label, step.objection) for step in base.history("a@example.org").steps] == [
+        ("v1", None),
+        ("resent", None),
+    ]
+
+
+def test_a_changelog_with_no_bullets_has_an_entry_a_line_but_for_wrapped_ones():
+    long = "Free the slots when the function returns, and when it is left by an"
+    assert changelog.entries(f"v2: :\nRename the pool\n{long}\nexception", 2) == [
+        "Rename the pool",
+        f"{long} exception",
+    ]
+
+
 def test_the_command_takes_a_query(versions):
     def run(*words):
         return CliRunner().invoke(cli, ["history", "--db", str(versions.path), *words]).stdout
