@@ -37,14 +37,23 @@ def main() -> None:
         print(f"{name:10} {count.total():7,} {unresolved:10,} {shown:6,} {shares}")
 
 
-def _threads(folder: Path, with_unresolved: bool) -> list[dict]:
-    with tempfile.TemporaryDirectory() as scratch, KnowledgeBase(Path(scratch, "reviews.db")) as base:
-        saved = Path(scratch, "changes.jsonl")
-        with saved.open("w") as file:
-            for path in sorted(folder.glob("*.jsonl")):
-                for change in notedb.changes(path, with_unresolved=with_unresolved):
-                    print(json.dumps(change | {"site": "https://gerrit.example.org"}), file=file)
+def ingest_changes(folder: Path, scratch: Path, with_unresolved: bool = True) -> Path:
+    """A new knowledge base under `scratch`, of the flattened NoteDb files in `folder`."""
+    saved = scratch / "changes.jsonl"
+    with saved.open("w") as file:
+        for path in sorted(folder.glob("*.jsonl")):
+            for change in notedb.changes(path, with_unresolved=with_unresolved):
+                print(json.dumps(change | {"site": "https://gerrit.example.org"}), file=file)
+    with KnowledgeBase(scratch / "reviews.db") as base:
         base.ingest(saved, embed=False)
+    return scratch / "reviews.db"
+
+
+def _threads(folder: Path, with_unresolved: bool) -> list[dict]:
+    with (
+        tempfile.TemporaryDirectory() as scratch,
+        KnowledgeBase(ingest_changes(folder, Path(scratch), with_unresolved)) as base,
+    ):
         return base.sql(THREADS)
 
 

@@ -170,6 +170,9 @@ def _ended_for(subject: Subject, own: Finding, claim: _Claim) -> bool:
         return own.decision != "rejected" or own.evidence_ref == claim.finding.evidence_ref
     if claim.kind not in ("supersedes", "rivals", "retried_as") or own.decision == "rejected":
         return False
+    # A like title is a guess at the reason, so it counts only where nobody gave one.
+    if claim.kind == "retried_as":
+        return not own.evidence
     if not (own.evidence and subject.closed_at and claim.created_at):
         return True
     waited = date.fromisoformat(claim.created_at[:10]) - date.fromisoformat(subject.closed_at[:10])

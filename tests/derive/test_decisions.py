@@ -83,6 +83,21 @@ PULLS = {
     "a closer's argument in no set phrase": (
         closed("ben", ("ben", "The map comes from the target description at build time.")), "rejected", "target",
     ),
+    "a closer who turns to other work": (
+        closed("ben", ("ben", "The loader in #900 has full control over the map.")), "closed", "loader",
+    ),
+    "a closer who speaks to a bystander": (
+        closed("ben", ("ben", "@cy The nightly job was restarted an hour ago.")), "closed", "nightly",
+    ),
+    "a closer who has it already": (
+        closed("ben", ("ben", "I merged a similar fix from the release branch.")), "closed", "similar",
+    ),
+    "squashed into a Gerrit change": (
+        closed("ben", ("ben", f"Squashed into I{'1a2b' * 10}"), state="abandoned"), "superseded", "Squashed",
+    ),
+    "a bystander's work in another repository": (
+        closed("ben", ("cy", "I created a PR there: example/egret#12")), "closed", None,
+    ),
     "a closer who wants it in another shape": (
         closed("ben", ("ben", "Please open a new pull request against main.")), "closed", "against main",
     ),
@@ -125,6 +140,24 @@ MAILS = {
     "applied by its author": ([patch("p"), reply("p", "Applied, thanks!", "Ana Moss")], "merged", "Applied"),
     "pushed": ([patch("p"), reply("p", "Patch pushed.")], "merged", "pushed"),
     "both merged": ([*series("p", TWO), reply("p2", "I've merged both patches.", "Ana Moss")], "merged", "both"),
+    "checked in": ([patch("p"), reply("p", "I've checked this in, with a comment added.")], "merged", "checked"),
+    "applied by a third": ([patch("p"), reply("p", "Cy already applied it to the tree.")], "merged", "already"),
+    "staged": ([patch("p"), reply("p", "I added it to my staging tree.")], "merged", "staging"),
+    "staged, then refused": (
+        [patch("p"), reply("p", "I added it to my staging tree."), reply("p", "NAK, it hangs.", "Cy Varga", 90)],
+        "rejected", "hangs",
+    ),
+    "applied by a tester": (
+        [patch("p"), reply("p", "I've applied your patch and tested it.\n\nTested-by: Ben Okoro <ben@example.org>")],
+        "undecided", None,
+    ),
+    "applied once it was mended in its thread": (
+        [
+            patch("p"), mail("q", "Re: [PATCH] spill: free slots", "Mended.", minute=5, to="p", path="lib/spill.c"),
+            reply("q", "Applied, thanks!"),
+        ],
+        "merged", "Applied",
+    ),
     "pushed for others to try": (
         [patch("p"), reply("p", "I pushed it to my GitHub fork.", "Ana Moss")], "undecided", None,
     ),

@@ -18,9 +18,10 @@ _LISTED = re.compile(
     re.M,
 )
 _HINT = re.compile(
-    r"[Pp]ushed|pplied|erged|ommitted|anded|nstalled|hecked i|ueued|took|taken|accepted|picked| is now in"
+    r"[Pp]ushed|pplied|erged|ommitted|anded|nstalled|hecked (?:\w+ )?in|ueued|took|taken|accepted|picked| is now in"
+    r"|(?:to|in) my (?:staging|tree|queue)|for (?:merg|apply|push|committ)ing"
 )
-_BEFORE_A_REPORT = vocabulary(", and so")
+_BEFORE_A_REPORT = vocabulary(", and so fyi btw")
 _AFTER_A_REPORT = vocabulary(", pr now already to into as in on upstream with after and thanks for today then too")
 _NUMBER = r"#?\d{1,2}(?:/\d{1,2})?"
 _RANGE = re.compile(rf"({_NUMBER})(?: ?(?:-|\.{{2,3}}|to|through) ?({_NUMBER}))?")
@@ -48,6 +49,11 @@ def report_in(timeline: Timeline, message: TimelineMessage) -> Report | None:
     """The words in which a message says that the change, or part of it, was applied."""
     if message.kind in ("inline", "description") or timeline.proposes(message):
         return None
+    # Whoever offers a Tested-by has applied it to test it.
+    if "Tested-by:" in message.text and _is_trial(timeline, message):
+        return None
+    if _was_opposed_in_staging(timeline, message):
+        return None
     if message.verdict.label == "applied" and message.verdict.strength > WEAK:
         return Report(message, message.verdict.evidence or "")
     if message.kind != "mail" or message.role == "bot" or not _HINT.search(message.text):
@@ -71,7 +77,24 @@ def reports(timeline: Timeline) -> dict[int, Report]:
     return found
 
 
+def is_series(timeline: Timeline) -> bool:
+    """Whether the patches are numbered. Unnumbered ones in one thread are attempts at one change."""
+    return any((subjects.parse(each.subject or "").parts or 1) > 1 for each in timeline.messages)
+
+
+def _was_opposed_in_staging(timeline: Timeline, message: TimelineMessage) -> bool:
+    """Whether a message tells of its writer's staging tree, where a patch waits for objections, and one came."""
+    later = timeline.messages[message.position + 1 :] if "my staging" in message.text else ()
+    return any(each.verdict.label == "reject" for each in later)
+
+
+def _is_trial(timeline: Timeline, message: TimelineMessage) -> bool:
+    return any(each.has("trial") and "applied" in each.parsed.words for each in wording.read(timeline, message.text))
+
+
 def _tells_of_a_push(sentence: wording.Sentence) -> bool:
+    if (cue := sentence.cue("has-landed")) and sentence.is_real(cue):
+        return True
     words = sentence.parsed.words
     cues = (cue for cue in sentence.parsed.cues if cue.name == "pushed" and sentence.is_real(cue))
     return any(words[cue.start - 1] in _BEFORE_A_REPORT and words[cue.end] in _AFTER_A_REPORT for cue in cues)

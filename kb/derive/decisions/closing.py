@@ -81,7 +81,7 @@ def _closed_by_author(timeline: Timeline, parting: list[TimelineMessage]) -> Fin
         return objection
     point = opposition.last_point(timeline, RECENT if concedes else AT_ONCE)
     gave_way = point and not has_own_cause and (concedes or _objects([point]))
-    if point and gave_way and _is_argument(timeline, [point]):
+    if point and gave_way and _is_argument(timeline, [point]) and point.kind != "inline":
         return reasons.given(timeline, [point], "rejected")
     left = _authors_leave(timeline)
     if own or (left and not parting):
@@ -105,7 +105,7 @@ def _closed_by_other(timeline: Timeline, parting: list[TimelineMessage]) -> Find
     if has_lapsed or (remark and reasons.touches(timeline, parting, "not-for-good")):
         return remark if has_lapsed else opposition.in_last_exchange(timeline, plain=True) or remark
     # Someone who closes a change with a reason, and asks for no new attempt, is turning it down.
-    if remark and last_words.closer(timeline) and _is_argument(timeline, parting):
+    if remark and last_words.closer(timeline) and _is_argument(timeline, parting) and not _leads_on(timeline, parting):
         return remark._replace(decision="rejected")
     if objection := opposition.in_last_exchange(timeline) or opposition.by_majority(timeline):
         return objection
@@ -131,6 +131,18 @@ def _is_argument(timeline: Timeline, messages: list[TimelineMessage]) -> bool:
     said = (each for message in messages for each in wording.read(timeline, message.text) if not each.parsed.asks)
     states = any(not each.references or len(each.text.split()) >= quoting.REASON for each in said)
     return states and all(each.role == "reviewer" and each.verdict.label not in opposition.SUPPORT for each in messages)
+
+
+def _leads_on(timeline: Timeline, messages: list[TimelineMessage]) -> bool:
+    """Whether these words, which do not oppose the change, turn to other work or to a bystander."""
+    if any(message.verdict.label == "reject" for message in messages):
+        return False
+    return any(
+        timeline.names_in(each.text)
+        or last_words.is_aside(timeline, each)
+        or wording.find(timeline, each.text, "done-elsewhere")
+        for each in messages
+    )
 
 
 def _objects(messages: list[TimelineMessage]) -> bool:

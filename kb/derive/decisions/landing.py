@@ -97,9 +97,10 @@ def _applied(timeline: Timeline) -> Finding | None:
     reports = list(applied.reports(timeline).values())
     if not timeline.patches:
         reports = list(filter(None, (applied.report_in(timeline, message) for message in timeline.messages)))
-    if not applied.is_most(len(reports), len(timeline.patches)):
+    needed = len(timeline.patches) if reports and applied.is_series(timeline) else 1
+    if not applied.is_most(len(reports), needed):
         return None
-    message, sentence, _ = sorted(reports, key=lambda report: report.message.position)[len(timeline.patches) // 2]
+    message, sentence, _ = sorted(reports, key=lambda report: report.message.position)[needed // 2]
     return shown_by("merged", message, sentence and quoting.cut(sentence))
 
 

@@ -1,5 +1,6 @@
 """What was said around the closing of a discussion."""
 
+import re
 from datetime import datetime, timedelta
 
 from kb.derive.decisions import wording
@@ -10,6 +11,7 @@ AT_ONCE = timedelta(days=1)
 RECENT = timedelta(days=14)
 
 _LAST_WORDS = 3
+_ADDRESSEE = re.compile(r"@([\w-]+)")
 _WITH_THE_CLICK = timedelta(minutes=2)
 _SAME_BREATH = timedelta(minutes=30)
 
@@ -58,6 +60,12 @@ def parting(timeline: Timeline) -> list[TimelineMessage]:
         if distance <= _SAME_BREATH
         or (distance <= AT_ONCE and (own[at] in last or wording.find(timeline, own[at].text, "closing")))
     ]
+
+
+def is_aside(timeline: Timeline, message: TimelineMessage) -> bool:
+    """Whether a reviewer's message opens with the name of someone other than the author."""
+    named = _ADDRESSEE.match(message.text)
+    return bool(named and message.role == "reviewer" and named[1].lower() != (timeline.author or "").lower())
 
 
 def may_have_merged(timeline: Timeline) -> bool:

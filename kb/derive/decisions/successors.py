@@ -11,6 +11,7 @@ from kb.derive.verdicts import FIRM
 _REACH = {"plainly-replaced": 14, "obsolete": 14, "replaced": 8}
 _LONGEST_POINTER = 40
 _LAST_DAYS = timedelta(days=3)
+_DAYS_AFTER = timedelta(days=2)
 _LINKS_TO_A_COMMENT = ("#issuecomment", "#discussion_r", "#pullrequestreview", "#note_")
 
 
@@ -40,8 +41,9 @@ def named(timeline: Timeline) -> Successor | None:
             found = _named_in(timeline, sentence, message)
             if found and found.certain and (age <= last_words.RECENT or not _went_on_since(timeline, message)):
                 return found
-            # A pointer counts from the closer, or as one of the last things that anyone said before the closing.
-            if found and (message in parting or timedelta() <= age <= _LAST_DAYS):
+            # A pointer counts from the closer, or as one of the last things that anyone told the author.
+            is_timely = -_DAYS_AFTER <= age <= _LAST_DAYS and not last_words.is_aside(timeline, message)
+            if found and (message in parting or is_timely):
                 hints.append(found._replace(certain=False))
     return hints[0] if hints else None
 
@@ -53,6 +55,11 @@ def _went_on_since(timeline: Timeline, message: TimelineMessage) -> bool:
 
 def _may_name_an_issue(sentence: wording.Sentence) -> bool:
     return sentence.has("talk") or "/issues/" in sentence.text
+
+
+def _is_elsewhere(timeline: Timeline, name: str) -> bool:
+    """Whether a key is of another repository's pull request."""
+    return "#" in name and name.partition("#")[0] != timeline.key.partition("#")[0]
 
 
 def _named_in(timeline: Timeline, sentence: wording.Sentence, message: TimelineMessage) -> Successor | None:
@@ -71,7 +78,8 @@ def _named_in(timeline: Timeline, sentence: wording.Sentence, message: TimelineM
                 return None
             if after:
                 is_real = sentence.is_real(cue) or (is_plain and timeline.state is not None and cue.mood in ("", "?"))
-                return Successor(after[0], message, sentence.text, is_real and not _may_name_an_issue(sentence))
+                is_sure = is_real and (is_plain or not _is_elsewhere(timeline, after[0]))
+                return Successor(after[0], message, sentence.text, is_sure and not _may_name_an_issue(sentence))
     if timeline.state is None:
         return None
     for cue in sentence.parsed.cues:

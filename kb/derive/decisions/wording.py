@@ -10,8 +10,10 @@ from kb.text import phrases, quoting
 from kb.text.phrases import Cue
 
 _FILES = ("endings.txt",)
-# The ways to name a commit that are no bare id: its URL, its id as code, and Subversion's and Phabricator's names.
-_COMMIT = re.compile(r"https?://\S*/commit/[0-9a-f]{7,64}\S*|`[0-9a-f]{7,64}`|\br(?:\d{4,}|[GL][0-9a-f]{4,})\b")
+# The ways to name a commit that are no bare id: its URL, its id as code, and Subversion's, Phabricator's and Gerrit's.
+_COMMIT = re.compile(
+    r"https?://\S*/commit/[0-9a-f]{7,64}\S*|`[0-9a-f]{7,64}`|\b(?:r\d{4,}|r[GL][0-9a-f]{4,}|I[0-9a-f]{8,40})\b"
+)
 _LINK_TEXT = re.compile(r"\[[^\[\]]{0,200}\]\((\S+?)\)")
 _NUMBER_SIGN = re.compile(r"#(?=\d)")
 
