@@ -18,6 +18,11 @@ def origin(address: str) -> tuple[str, str]:
     return (parts[1] or ("http" if is_loopback(host) else "https")).lower(), host
 
 
+def without_login(url: str) -> str:
+    """The URL without its user name and password."""
+    return re.sub(r"(?<=://)[^/]*@", "", url, count=1)
+
+
 def is_loopback(host: str) -> bool:
     return _LOOPBACK.fullmatch(host) is not None
 

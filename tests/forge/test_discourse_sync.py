@@ -23,6 +23,13 @@ def test_a_topic_too_long_to_list_its_posts_is_paged_until_a_page_repeats(forum)
     assert len(record.messages) == 45
 
 
+def test_no_part_of_a_password_is_kept(forum):
+    forum.add(topic(7))
+    (item,) = only(Item, Follower(forum.server.url.replace("://", "://odalys:mud@flats@") + "/t/7").run())
+    assert item.location == f"{forum.server.url}/t/7"
+    assert b"flats" not in item.data
+
+
 def test_more_views_make_no_new_snapshot(forum):
     forum.add(topic(7))
     first, second = (only(Item, Follower(f"{forum.server.url}/t/7").run())[0] for _ in range(2))

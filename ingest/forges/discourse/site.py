@@ -1,6 +1,5 @@
 """Calls to one Discourse site, at a pace that its default limits allow."""
 
-import re
 import time
 from collections import deque
 from contextlib import suppress
@@ -10,6 +9,7 @@ from typing import TypeVar
 from msgspec.structs import replace
 
 from ingest import http
+from ingest.forges import tokens
 from ingest.forges.discourse.parser import ForumTopic, PostStream, TopicPost
 from ingest.forges.shapes import Shape, decode, present
 from ingest.forges.snapshots import snapshot
@@ -22,7 +22,6 @@ _LIMITS = ((45, 10.0), (180, 60.0))
 _POSTS_A_CALL = 20
 _MUTED = 0
 _HIDDEN = (403, 404, 410)
-_CREDENTIALS = re.compile(r"(?<=://)[^/@]*+@")
 
 
 class Hidden(BadInput):
@@ -50,7 +49,7 @@ class Site:
     def __init__(self, client: http.Client, root: str) -> None:
         self._client = client
         self._root = root
-        self.url = _CREDENTIALS.sub("", root)
+        self.url = tokens.without_login(root)
         self._calls: deque[float] = deque(maxlen=max(count for count, _ in _LIMITS))
 
     def get(self, path: str, shape: type[T], **params: object) -> T:

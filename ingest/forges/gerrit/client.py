@@ -9,7 +9,7 @@ import httpx
 from msgspec.structs import replace
 
 from ingest import http
-from ingest.forges import paging, sync
+from ingest.forges import paging, sync, tokens
 from ingest.forges.base import ReadResult
 from ingest.forges.gerrit import keys, parser
 from ingest.forges.gerrit.detection import is_private
@@ -39,7 +39,7 @@ def read(request: Request) -> Iterator[Event]:
 
 def _target(request: Request) -> keys.Target:
     # The server's URL goes into every link, so it must not hold a password.
-    source = re.sub(r"(?<=://)[^/]*@", "", request.source, count=1)
+    source = tokens.without_login(request.source)
     target = keys.target(source) or _short_target(httpx.URL(source), request)
     if target.query is None:
         return target
