@@ -12,6 +12,8 @@ _HOST_LABELS = frozenset({"lists", "list", "mail", "mailman", "www"})
 _ATTACHMENT_URL = re.compile(r"\nU(?:RL|rl) ?:\s<?https?://[^\s/]++/(?:[\w-]++/){1,2}?([\w.+-]++)/attachments/")
 # Mailman's default subject prefix: the list's name with a capital.
 _DEFAULT_PREFIX = re.compile(r"\[([A-Z][a-z]++(?:-[A-Za-z][a-z]++)++)\]")
+_ADDRESS = re.compile(r"(?<![\w.+-])([\w.+-]++)@([\w.-]++)")
+_LIST_ADDRESS = re.compile(rf"(?:^|-)(?:{_COMMON_NAME.pattern}|patches|list)@|@(?:lists?|vger|mailman|googlegroups)\.")
 _FIRST_TAG = re.compile(r"(?:re: )?\[([\w.+-]{1,60})\]")
 
 
@@ -29,10 +31,14 @@ def name(mail: Mail) -> str | None:
 
 
 def _addressed(mail: Mail) -> str | None:
-    """The subject's first tag, if the mail was sent to a mailbox of that name."""
+    """The subject's first tag, if the mail was sent to a list of that name."""
     tag = _FIRST_TAG.match(mail.subject.lower())
-    recipients = f"{mail.headers.get('To')} {mail.headers.get('Cc')}".lower() if tag else ""
-    return tag[1] if tag and re.search(rf"(?<![\w.+-]){re.escape(tag[1])}@", recipients) else None
+    if not tag:
+        return None
+    to, cc = (_ADDRESS.findall(mail.headers.get(field).lower()) for field in ("To", "Cc"))
+    # A tag may be a topic, with the team or person of that name among the recipients.
+    lists = [(box, host) for box, host in to + cc if _LIST_ADDRESS.search(f"{box}@{host}")] or to
+    return next((qualified(box, host) for box, host in lists if box == tag[1]), None)
 
 
 def qualified(name: str, host: str) -> str:

@@ -10,7 +10,7 @@ from msgspec import Struct
 
 from ingest import limits
 from ingest.items import BadInput
-from ingest.mail import addresses, attachments
+from ingest.mail import addresses, attachments, colours
 from ingest.mail.headers import Headers
 from ingest.records import Person
 from ingest.text.decoding import decode
@@ -104,11 +104,21 @@ def _collect(part: PyLazyMimePart, headers: Headers, contents: _Contents, depth:
             if not (has_text and child.content_type == "text/html"):
                 rest = _Contents([], contents.patches, contents.enclosed) if has_text else contents
                 _collect(child, Headers(child.headers), rest, depth + 1)
+        if len(contents.texts) == start + 1 and colours.may_be_used(contents.texts[-1]) and (page := _page(part)):
+            contents.texts[-1] = colours.marked(contents.texts[-1], page)
     elif kind.startswith("multipart/"):
         for child in part.children:
             _collect(child, Headers(child.headers), contents, depth + 1)
     elif kind.startswith(("text/", "application/")) or "/" not in kind:
-        _collect_leaf(part, headers, contents)
+        _collect_leaf(part, headers, contents, depth)
+
+
+def _page(part: PyLazyMimePart) -> str | None:
+    """The HTML of a set of alternatives, which may stand with its images in a part of their own."""
+    for each in (*part.children, *(inner for child in part.children for inner in child.children)):
+        if each.content_type == "text/html" and _is_decodable(each):
+            return decode(each.content or b"", Headers(each.headers).parameter("charset"))
+    return None
 
 
 def _collect_mail(data: bytes, contents: _Contents, depth: int) -> None:
@@ -126,7 +136,7 @@ def _collect_mail(data: bytes, contents: _Contents, depth: int) -> None:
         contents.enclosed.append(mail)
 
 
-def _collect_leaf(part: PyLazyMimePart, headers: Headers, contents: _Contents) -> None:
+def _collect_leaf(part: PyLazyMimePart, headers: Headers, contents: _Contents, depth: int) -> None:
     kind, charset = part.content_type, headers.parameter("charset")
     attached = part.disposition == "attachment" or part.filename or kind.startswith("application/")
     try:
@@ -136,14 +146,19 @@ def _collect_leaf(part: PyLazyMimePart, headers: Headers, contents: _Contents) -
         if attached and contents.texts:
             return
         raise
-    if (attached or kind.endswith(("patch", "diff"))) and (found := attachments.patches(data)):
-        contents.patches += (decode(patch, charset) for patch in found)
+    if (attached or kind.endswith(("patch", "diff"))) and (found := attachments.files(data)):
+        for file in found:
+            mails = attachments.mails(file)
+            for mail in mails:
+                _collect_mail(mail, contents, depth)
+            if not mails:
+                contents.patches.append(decode(file, charset))
         return
     if part.disposition == "attachment" or ("/" in kind and kind not in ("text/plain", "text/html", "text/enriched")):
         return
     text = decode(data, charset)
     if kind == "text/html":
-        text = to_plain_text(text)
+        text = colours.marked(to_plain_text(text), text)
     elif kind == "text/enriched":
         text = to_plain_text(f"<pre>{text.replace('<<', '&lt;')}</pre>")
     elif headers.parameter("format") == "flowed":

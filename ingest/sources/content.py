@@ -6,8 +6,8 @@ from dataclasses import dataclass, replace
 
 from ingest import limits
 from ingest.items import BadInput, Event, Failure, Ignored, Item
-from ingest.sources import detect, mbox, saved
-from ingest.streams import archives, chunks
+from ingest.sources import detect, saved
+from ingest.streams import archives, chunks, mbox
 from ingest.streams.chunks import Chunks
 
 DATABASE = "a SQLite database, not review data"

@@ -5,8 +5,8 @@ from collections.abc import Callable
 
 from ingest.mail.saved import EMLX_LENGTH, is_text_export
 from ingest.pages.detect import is_page
-from ingest.sources import mbox, saved
-from ingest.streams import archives
+from ingest.sources import saved
+from ingest.streams import archives, mbox
 from ingest.text import decoding
 
 _JSON = re.compile(rb"""(?:\)\]\}'\s*+)?(?:\[\s*+)*+(?:\{\s*+(?:["}]|\Z)|(?<=[\[\s])(?:\]\s*+(?:[\[\],]|\Z)|\Z))""")

@@ -16,8 +16,7 @@ from typing import IO
 
 from ingest import limits
 from ingest.items import BadInput, Event, Failure, Ignored, Progress
-from ingest.sources import mbox
-from ingest.streams import chunks
+from ingest.streams import chunks, mbox
 
 _EPOCH = re.compile(r"(\d+)\.git")
 _V1_FOLDER = re.compile(rb"[0-9a-f]{2}")

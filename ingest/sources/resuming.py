@@ -6,8 +6,7 @@ from dataclasses import replace
 from typing import IO
 
 from ingest.items import Cursor, Event, Failure, Ignored, Item
-from ingest.sources import mbox
-from ingest.streams import chunks
+from ingest.streams import chunks, mbox
 
 # A smaller file is not worth an entry in the cursor.
 SMALLEST = 256 << 10

@@ -1,11 +1,13 @@
 """Taking what was forgotten out of records that still have it."""
 
+import hashlib
 import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import partial
 
 from msgspec.structs import replace
 
+from ingest.mail import subjects
 from ingest.records import Discussion, Message
 from kb.merge import keys
 from kb.merge.mails import identifier
@@ -38,11 +40,40 @@ class Redactor:
         if not self._tombstones:
             return list(inputs)
         theirs: list[Message] = []
-        left = [[kept for record in records if (kept := self._redacted(record, theirs))] for records in inputs]
+        titles = {title for records in inputs for record in records if (title := self._bury_title(record))}
+        left = [
+            [self._untitled(kept, titles) for record in records if (kept := self._redacted(record, theirs))]
+            for records in inputs
+        ]
         forgotten = _letters(theirs)
         messages = (message for records in left for record in records for message in record.messages)
         remaining = _letters(messages) if theirs or lines else b""
         return [[self._unquoted(record, forgotten, lines or {}, remaining) for record in records] for records in left]
+
+    def _bury_title(self, record: Discussion) -> str | None:
+        """Remember the record's title if a forgotten person wrote it, and return it."""
+        if not (self._tombstones.covers_person(record.author) and (title := _bare_title(record))):
+            return None
+        own = record.key or (record.envelope and identifier(record, record.envelope))
+        self._tombstones.bury_title(title, [own] if own else [])
+        return title
+
+    def _untitled(self, record: Discussion, titles: set[str]) -> Discussion:
+        """The record without a forgotten title, be it one of `titles`, which its neighbours had, or an older one."""
+        title, envelope = _bare_title(record), record.envelope
+        names = [record.key] if record.key else envelope.references if envelope else ()
+        # Whoever posts anew under the same title has written it themselves.
+        if record.author or not title or not (title in titles or self._tombstones.covers_title(title, names)):
+            return record
+        if envelope and not record.key:
+            self._tombstones.bury_title(title, [identifier(record, envelope)])  # for the replies to this reply
+        # A mail that is quoted without marks shows its subject.
+        shown = re.compile(rf"^[> *]*+\w++ ?:[^\n]*?{re.escape(title)}[ \t]*+$\n?", re.MULTILINE)
+        messages = tuple(replace(m, subject=None, body=shown.sub("", m.body)) for m in record.messages)
+        # Replies without references are still tied to each other by this.
+        stand_in = hashlib.sha256(title.encode(errors="replace")).hexdigest()[:16]
+        envelope = envelope and replace(envelope, bare_subject=stand_in, tags=())
+        return replace(record, title=None, envelope=envelope, messages=messages)
 
     def _redacted(self, record: Discussion, theirs: list[Message]) -> Discussion | None:
         """The record without forgotten people's messages, which are added to `theirs`; None if nothing is left."""
@@ -102,6 +133,10 @@ class Redactor:
 
         messages = tuple(_without_quotes(m, partial(is_theirs, m.created_at or "~")) for m in record.messages)
         return replace(record, messages=messages)
+
+
+def _bare_title(record: Discussion) -> str:
+    return subjects.parse(record.title or "").bare
 
 
 def distinctive_lines(text: str) -> set[bytes]:

@@ -11,7 +11,7 @@ from kb.store.insert import insert
 
 
 class Tombstones:
-    """Forgotten places, discussions, mails and people."""
+    """Forgotten places, discussions, mails, titles and people."""
 
     def __init__(self, db: sqlite3.Connection) -> None:
         self._db = db
@@ -27,6 +27,10 @@ class Tombstones:
     def bury_mails(self, message_ids: Iterable[str]) -> None:
         """Remember a forgotten person's mails, so that a later reply's quotes of them are known."""
         self._bury(f"mail {name}" for name in message_ids)
+
+    def bury_title(self, title: str, names: Iterable[str]) -> None:
+        """Remember the title that a forgotten person gave the discussion or mail of these names."""
+        self._bury(f"title {name} {title}" for name in names)
 
     def bury_person(self, own: Iterable[Person], others: Iterable[Person]) -> None:
         """Remember someone by every mark of their identities that none of the `others` bears."""
@@ -45,6 +49,9 @@ class Tombstones:
 
     def covers_mail(self, message_id: str) -> bool:
         return self._has(f"mail {message_id}")
+
+    def covers_title(self, title: str, names: Iterable[str]) -> bool:
+        return any(self._has(f"title {name} {title}") for name in names)
 
     def covers_person(self, person: Person | None) -> bool:
         return bool(self) and person is not None and not self._digests.isdisjoint(_mark_digests(person))

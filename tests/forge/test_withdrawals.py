@@ -54,7 +54,7 @@ def test_a_source_of_one_discussion_loses_it_too(github, forum, tmp_path, monkey
     forum.add(topic(3))
     with (
         GitLab([merge_request(1)], []) as gitlab,
-        Gerrit([change(4)]) as gerrit,
+        Gerrit([change(4), change(5)]) as gerrit,
         KnowledgeBase(tmp_path / "x.db") as kb,
     ):
         monkeypatch.setenv("GITLAB_HOST", gitlab.url)
@@ -62,8 +62,9 @@ def test_a_source_of_one_discussion_loses_it_too(github, forum, tmp_path, monkey
         sources = [f"gitlab:{gitlab_server.PATH}!1", f"github:{dumps.REPOSITORY}#2", f"{forum.server.url}/t/3"]
         kb.ingest([*sources, f"{gerrit.url}/c/{gerrit_server.PROJECT}/+/4"], embed=False)
         assert len(stored(kb)) == 4
-        for held in (gitlab.merge_requests, github.issues, forum.topics, gerrit.changes):
+        for held in (gitlab.merge_requests, github.issues, forum.topics):
             held.clear()
+        del gerrit.changes[4]
         for _ in range(2):
             assert (kb.sync(embed=False).failures, stored(kb)) == ([], [])
 

@@ -126,3 +126,14 @@ def test_a_patchs_own_header_is_not_text():
     header = "From: Bo <bo@example.org>\nTo: Ada <ada@example.org>\nSubject: [PATCH] ring: wrap\nMIME-Version: 1.0\n"
     found = message(mail(f"{header}Content-Type: text/plain; charset=UTF-8\n\nIt overflowed.\n---\n{DIFF}"))
     assert (found.text, found.commit.diff) == ("It overflowed.", DIFF)
+
+
+@pytest.mark.parametrize("pack", [bytes, gzip.compress])
+@pytest.mark.parametrize("first", ["Shall it wrap?", f"Shall it wrap?\n---\n{DIFF}"])
+def test_an_attached_mbox_is_its_writers_mails(pack, first):
+    mails = [mail(first, From="Cy Marsh <cy@example.org>", Message_ID="<cy@example.org>").decode(), BO]
+    box = "".join(f"From x@example.org Mon Jun  1 12:00:00 2020\n{each}\n\n" for each in mails)
+    encoded = base64.encodebytes(pack(box.replace("Ring buffers", "Re: Rings").encode())).decode()
+    data = multipart("\nThe thread.", f"Content-Type: application/mbox\nContent-Transfer-Encoding: base64\n\n{encoded}")
+    assert words_by_writer(data) == [("Ada Quill", "The thread."), ("Cy Marsh", "Shall it wrap?"), ("Bo Reed", NAK)]
+    assert parser.parse(data)[0].messages[0].commit is None

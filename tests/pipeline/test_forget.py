@@ -147,11 +147,32 @@ def test_quotes_of_a_forgotten_person_go_too_and_no_others(base):
     assert column(base, "SELECT text FROM messages ORDER BY created_at")[1:] == ["Agreed.", "Agreed.", "So it is."]
 
 
-def test_a_title_goes_unless_others_took_part(base):
-    feed(base, pull(title=SECRET), pull([comment(1, "cmarsh", "LGTM", number=8)], number=8))
+def test_a_title_goes_with_its_writer(base):
+    answered = pull([comment(1, "cmarsh", "LGTM", number=8)], number=8, title=SECRET)
+    feed(base, pull(title=SECRET), answered)
     base.forget(person="aquill")
+    feed(base, answered)
     assert not traces(base)
-    assert column(base, "SELECT number FROM discussions") == [8]
+    assert base.sql("SELECT number, title FROM discussions") == [{"number": 8, "title": None}]
+
+
+def test_a_subject_leaves_the_replies_that_repeat_it(base):
+    subject = f"Re: On {SECRET}"
+    unmarked = f"So it is.\n\n-----Original Message-----\nFrom: Ben\nSent: Monday\nSubject: On {SECRET}\n\nIt stalls."
+    feed(
+        base,
+        mail("a", f"On {SECRET}", "It stalls.", BEN),
+        mail("b", subject, unmarked, CY, 1, ["a"]),
+        mail("c", subject, "No references.", minute=2),
+        mail("d", "Tides (was: rings)", "A new matter.", CY, 3, ["a"]),
+    )
+    base.forget(person="Ben Okoro")
+    feed(base, mail("e", subject, "Later.", CY, 4, ["a", "b"]), mail("f", subject, "Last.", CY, 5, ["e"]))
+    base.rebuild()
+    assert not traces(base)
+    assert column(base, "SELECT count(*) FROM messages") == [5]
+    assert column(base, "SELECT count(DISTINCT discussion) FROM messages WHERE ref != 'd@x'") == [1]
+    assert column(base, "SELECT subject FROM messages WHERE subject NOT NULL") == ["Tides (was: rings)"]
 
 
 def test_a_comment_that_its_forge_deleted_leaves_the_file(base):

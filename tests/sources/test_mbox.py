@@ -8,8 +8,8 @@ from hypothesis import strategies as st
 from ingest import limits
 from ingest.items import Item
 from ingest.sources import content
-from ingest.sources import mbox as splitter
 from ingest.streams import chunks
+from ingest.streams import mbox as splitter
 from tests.sources.samples import mail, mbox, read_bytes
 
 PATCH = (
