@@ -93,7 +93,7 @@ def _best(catalog: Catalog, ranking: Ranking) -> Ranking:
     # The description is where an author says why, so the replies do not crowd it out.
     ids = ranking.messages[close]
     opening = close[catalog.openings[catalog.messages["discussion"][ids]] == ids][:1]
-    return ranking.take(np.sort(np.concatenate([opening, np.setdiff1d(close, opening)])[:_REMARKS]))
+    return ranking.take(np.sort(np.concatenate([opening, close[~np.isin(close, opening)]])[:_REMARKS]))
 
 
 def _unranked_messages(catalog: Catalog, matches: Matches, wanted: list[int]) -> dict[int, Ranking]:

@@ -1,11 +1,13 @@
 """Export a model to ONNX with 8-bit weights, and keep the result only if it agrees with the original."""
 
 import json
+import tempfile
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
 import numpy as np
+import onnxruntime
 
 from kb.search.models import Kind
 from kb.search.models.onnx_backend import GRAPH, PROMPTS, TOKENIZER, OnnxModel
@@ -22,14 +24,15 @@ def export(name: str, kind: Kind, folder: Path) -> bool:
     with quiet():
         try:
             _save_text_handling(original, folder)
-            exact = folder / "exact.onnx"
-            _trace(original, exact)
-            _quantize(exact, folder / GRAPH)
-            if _agrees(original, OnnxModel(folder)):
-                exact.unlink()
-                return True
-            exact.replace(folder / GRAPH)
-            return _agrees(original, OnnxModel(folder))
+            with tempfile.TemporaryDirectory(dir=folder) as scratch:
+                exact, small = Path(scratch, "exact.onnx"), Path(scratch, "small.onnx")
+                _trace(original, exact)
+                _quantize(exact, small)
+                for graph in (small, exact):
+                    _optimize(graph, folder)
+                    if _agrees(original, OnnxModel(folder)):
+                        return True
+            return False
         except OSError:
             raise
         # Tracing runs the model's own code, which may fail in any way.
@@ -105,6 +108,17 @@ def _quantize(exact: Path, small: Path) -> None:
         per_channel=True,
         reduce_range=True,
     )
+
+
+def _optimize(graph: Path, folder: Path) -> None:
+    """With its weights in a file of their own, which is mapped and not parsed, a model loads several times as fast."""
+    options = onnxruntime.SessionOptions()
+    options.log_severity_level = 4
+    # The level above this one would tie the file to one kind of processor.
+    options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_ENABLE_EXTENDED
+    options.optimized_model_filepath = str(folder / GRAPH)
+    options.add_session_config_entry("session.optimized_model_external_initializers_file_name", "weights.bin")
+    onnxruntime.InferenceSession(graph, options, ["CPUExecutionProvider"])
 
 
 def _agrees(original: TorchEncoder | TorchReranker, graph: OnnxModel) -> bool:

@@ -9,7 +9,7 @@ from kb.search import cache_paths
 from kb.search.models import Kind, Notify
 from kb.search.models.onnx_backend import OnnxModel
 
-_FORMAT = 1
+_FORMAT = 2
 _UNEXPORTABLE = "runs-through-torch"
 
 
@@ -43,11 +43,10 @@ def _make(name: str, kind: Kind, draft: Path, folder: Path, threads: int | None)
             (draft / _UNEXPORTABLE).touch()
     except OSError:
         return None
-    graph = _open(draft, threads)
     # This fails if another process was first, whose export is as good.
     with suppress(OSError):
-        draft.rename(folder)
-    return graph
+        draft = draft.rename(folder)
+    return _open(draft, threads)
 
 
 def _open(folder: Path, threads: int | None) -> OnnxModel | None:
