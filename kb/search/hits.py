@@ -4,9 +4,13 @@ import sqlite3
 from dataclasses import dataclass
 from typing import Any
 
+import numpy as np
+
 from kb.fields import FIELDS
 from kb.model import Quote
-from kb.search import passages
+from kb.search import passages, reasons
+from kb.search.arrays import distinct
+from kb.search.catalog.tables import Catalog
 from kb.search.paging import RankedProposal
 from kb.search.ranking.fusion import Ranking
 from kb.search.results import DiscussionHit, Hit, Similar
@@ -42,6 +46,11 @@ _TOPICS = """
 """
 _QUOTE_WORTH = 0.3
 _SAME_START = 12
+_SHOWN = 3
+# A further remark is shown only if it scores this share of the proposal's best. A reason need not repeat the query.
+_SHARE_OF_BEST, _SHARE_IF_WHY = 0.65, 0.5
+_READ_FOR_REASONS = 10
+_REASON_GAIN, _DESCRIPTION_GAIN, _INLINE_LOSS = 0.25, 0.1, 0.15
 
 
 @dataclass(frozen=True)
@@ -52,6 +61,7 @@ class HitBuilder:
     """
 
     db: sqlite3.Connection
+    catalog: Catalog
     highlighter: Highlighter
     of_threads: dict[str, set[str]]
 
@@ -62,15 +72,27 @@ class HitBuilder:
         (fields,) = dict_rows(self.db, _PROPOSAL, listed.discussion)
         key = fields["key"]
         versions = self.db.execute("SELECT discussion FROM proposals WHERE proposal = ? ORDER BY position", [key])
-        reasons = (Quote(**row | {"text": quoting.plain(row["text"])}) for row in dict_rows(self.db, _REASON, key))
+        endings = (Quote(**row | {"text": quoting.plain(row["text"])}) for row in dict_rows(self.db, _REASON, key))
         return DiscussionHit(
             **fields,
             **_topics(self.db, key),
             versions=tuple(version for (version,) in versions) or (key,),
-            reason=next(reasons, None),
-            hits=_different(self.messages(listed.messages)),
+            reason=next(endings, None),
+            hits=self._remarks(listed.messages),
             score=round(listed.score, 4),
         )
+
+    def _remarks(self, ranking: Ranking) -> tuple[Hit, ...]:
+        """The best few of a proposal's messages. Replies do not crowd out its description, where an author says why."""
+        asks_why = self.highlighter.asks_why
+        share = _SHARE_IF_WHY if asks_why else _SHARE_OF_BEST
+        close = np.flatnonzero(ranking.scores >= min(share * ranking.scores[0], ranking.scores[0]))
+        description = close[self.catalog.is_opening(ranking.messages[close])][:1]
+        rows = distinct(np.concatenate([description, close[: _READ_FOR_REASONS if asks_why else _SHOWN]]))
+        hits = _different(dict(zip(rows.tolist(), self.messages(ranking.take(rows)), strict=True)))
+        order = sorted(hits, key=lambda row: -_as_reason(hits[row], row in description)) if asks_why else list(hits)
+        shown = sorted(order, key=lambda row: row != 0 and row not in description)[:_SHOWN]
+        return tuple(hits[row] for row in order if row in shown)
 
     def _hit(self, id: int, score: float, which: int) -> Hit:
         db, highlighter = self.db, self.highlighter
@@ -83,7 +105,8 @@ class HitBuilder:
         ] or [{"text": text or fields["title"] or ""}]
         has_choice = which >= 0 and (len(remarks) > 1 or len(text) > LENGTH)
         passage = next(iter(passages.split(text)[which:]), None) if has_choice else None
-        excerpts = [highlighter.excerpt(remark["text"], passage) for remark in remarks]
+        titled = bool(self.catalog.messages["head"][id] == id)
+        excerpts = [highlighter.excerpt(remark["text"], passage, titled=titled) for remark in remarks]
 
         def worth(at: int) -> float:
             context = " ".join(filter(None, map(remarks[at].get, ("quote", "path", "function"))))
@@ -109,12 +132,18 @@ def similar(db: sqlite3.Connection, id: int, score: float) -> Similar:
     return Similar(**fields, **_topics(db, fields["discussion"]), score=round(score, 4))
 
 
-def _different(hits: tuple[Hit, ...]) -> tuple[Hit, ...]:
-    """The hits without those that start as an earlier one does, as a patch's description does in each version."""
-    by_start: dict[str, Hit] = {}
-    for hit in hits:
-        by_start.setdefault(" ".join(hit.snippet.split()[:_SAME_START]), hit)
-    return tuple(by_start.values())
+def _as_reason(hit: Hit, is_description: bool) -> float:
+    """Its score as an answer to "why". A comment on a line of code is mostly about that line."""
+    reason = reasons.strength(reasons.cues(hit.snippet))
+    return hit.score + _REASON_GAIN * reason + _DESCRIPTION_GAIN * is_description - _INLINE_LOSS * bool(hit.path)
+
+
+def _different(hits: dict[int, Hit]) -> dict[int, Hit]:
+    """Without those that start as an earlier one does, as a patch's description does in each version."""
+    by_start: dict[str, int] = {}
+    for row, hit in hits.items():
+        by_start.setdefault(" ".join(hit.snippet.split()[:_SAME_START]), row)
+    return {row: hits[row] for row in by_start.values()}
 
 
 def _topics(db: sqlite3.Connection, key: str) -> dict[str, Any]:

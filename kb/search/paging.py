@@ -10,9 +10,6 @@ from kb.search.ranking.fusion import Ranking, unscored
 from kb.search.ranking.matching import Matches
 from kb.search.results import Sort
 
-_REMARKS = 3
-# A further remark is shown only if it scores this share of the proposal's best.
-_SHARE_OF_BEST = 0.65
 _UNDATED = -(10**15)
 
 
@@ -66,7 +63,7 @@ def proposals(catalog: Catalog, matches: Matches, sort: Sort, offset: int, limit
     page = order[offset : offset + limit]
     others = _unranked_messages(catalog, matches, [id for id in page if id not in scores])
     return [
-        RankedProposal(id, scores[id], _best(catalog, ranked.take(owners == id)))
+        RankedProposal(id, scores[id], _without_repeats(catalog, ranked.take(owners == id)))
         if id in scores
         else RankedProposal(id, 0, others[id])
         for id in page
@@ -84,16 +81,11 @@ def _by_date(times: Ints, sort: Sort) -> Ints:
     return np.where(times > 0, -times, _UNDATED) if sort == "oldest" else times
 
 
-def _best(catalog: Catalog, ranking: Ranking) -> Ranking:
-    """The first few of one proposal's messages. Of a heading that each version repeats, only the best opening."""
+def _without_repeats(catalog: Catalog, ranking: Ranking) -> Ranking:
+    """One proposal's messages, best first. Of a heading that each version repeats, only the best opening."""
     ids = ranking.messages
     headings = catalog.passages["key"][catalog.heading_passage(ids)]
-    ranking = ranking.take(firsts(np.where(catalog.messages["head"][ids] == ids, headings, ids)))
-    close = np.flatnonzero(ranking.scores >= min(_SHARE_OF_BEST * ranking.scores[0], ranking.scores[0]))
-    # The description is where an author says why, so the replies do not crowd it out.
-    ids = ranking.messages[close]
-    opening = close[catalog.openings[catalog.messages["discussion"][ids]] == ids][:1]
-    return ranking.take(np.sort(np.concatenate([opening, close[~np.isin(close, opening)]])[:_REMARKS]))
+    return ranking.take(firsts(np.where(catalog.messages["head"][ids] == ids, headings, ids)))
 
 
 def _unranked_messages(catalog: Catalog, matches: Matches, wanted: list[int]) -> dict[int, Ranking]:

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from kb.errors import ModelUnavailable
-from kb.search import facets, hits, paging, words
+from kb.search import facets, hits, paging, reasons, words
 from kb.search.ranking import discussions, matching, reranking
 from kb.search.ranking.keywords import KeywordScorer
 from kb.search.ranking.matching import Matches
@@ -42,7 +42,7 @@ def search(reader: Reader, text: str, given: Mapping[str, object], options: Sear
     sort = "newest" if options.sort == "relevance" and not request.text else options.sort
 
     def page(matches: Matches, sort: Sort, offset: int, limit: int) -> tuple[Any, ...]:
-        builder = hits.HitBuilder(reader.db, highlighter, request.selection.of_threads)
+        builder = hits.HitBuilder(reader.db, catalog, highlighter, request.selection.of_threads)
         if by_proposal:
             return tuple(map(builder.proposal, paging.proposals(catalog, matches, sort, offset, limit)))
         return builder.messages(paging.messages(catalog, matches, sort, offset, limit))
@@ -106,9 +106,9 @@ def _highlighter(text: str, keywords: KeywordScorer | None) -> Highlighter:
     content = words.content_words(text)
     content = [word for word in content if word.lower() not in COMMON_WORDS] or content
     weights = {form: 1.0 for word in content for form in words.forms(word)}
-    return Highlighter(
-        {term.text: term.weight for term in keywords.terms if term.text in weights} if keywords else weights
-    )
+    if keywords:
+        weights = {term.text: term.weight for term in keywords.terms if term.text in weights}
+    return Highlighter(weights, asks_why=reasons.asked_for(text))
 
 
 def _of_named(reader: Reader, request: ResolvedQuery) -> Matches:

@@ -6,11 +6,12 @@ from functools import cache
 from typing import NamedTuple
 
 from ingest.text import fences, trailers
-from kb.search import words
+from kb.search import reasons, words
 
 LENGTH = 320
 _LEAD = 60
 _SHORTEST = 120
+_REASON_WORTH = 0.6
 _MOST_MARKS = 300
 _UNSPACED_RUN = 40
 _BLANK_LINES, _DEEP_INDENT = re.compile(r"\n\s*\n"), re.compile(" {13,}")
@@ -29,9 +30,13 @@ class Excerpt(NamedTuple):
 
 
 class Highlighter:
-    """Finds a query's terms in a text, and its best excerpt. `weights` has each term's weight."""
+    """Finds a query's terms in a text, and its best excerpt. `weights` has each term's weight.
 
-    def __init__(self, weights: dict[str, float]) -> None:
+    If the query `asks_why`, an excerpt that gives a reason is worth more than one that only repeats the query.
+    """
+
+    def __init__(self, weights: dict[str, float], *, asks_why: bool = False) -> None:
+        self.asks_why = asks_why
         self._weights = weights
         self._total = sum(weights.values()) or 1
         # Stemming is slow, so only words with the start of a term in them are stemmed.
@@ -62,8 +67,11 @@ class Highlighter:
         terms = {term for mark in marks for term in mark.terms}
         return sum(self._weights[term] for term in sorted(terms)) / self._total
 
-    def excerpt(self, text: str, passage: str | None) -> Excerpt:
-        """The best stretch of `text`, with its line breaks. `passage` is nearest in meaning, and may be elsewhere."""
+    def excerpt(self, text: str, passage: str | None, *, titled: bool = False) -> Excerpt:
+        """The best stretch of `text`, with its line breaks. `passage` is nearest in meaning, and may be elsewhere.
+
+        Under a title that says what is done, a text tends to start with why, and in other words than the query's.
+        """
         prose = trailers.without(text).strip()
         # Trailers are shown only where they are all that is said, or all that was found.
         if len(prose) < len(text.strip()) and prose and (self.marks(prose) or not self.marks(text)):
@@ -72,14 +80,20 @@ class Highlighter:
         text = written.replace("\n", " ").replace("\t", " ")
         marks = self.marks(text)
         places = [mark.start for mark in marks]
+        cues = reasons.cues(text) if self.asks_why else []
         nearest = _locate(text, passage) if passage else range(0)
 
         def worth(start: int) -> float:
             within = marks[bisect_left(places, start) : bisect_left(places, start + LENGTH)]
-            return self.worth(within) + 0.3 * (start + _LEAD in nearest or start in nearest)
+            reason = reasons.strength(cue for cue in cues if start <= cue.start < start + LENGTH - _LEAD)
+            match = self.worth(within) + 0.3 * (start + _LEAD in nearest or start in nearest)
+            if self.asks_why and titled:
+                match = (match + (start == 0)) / 3
+            return match + _REASON_WORTH * reason
 
-        starts = {0, nearest.start, *(_opening(text, place) for place in places)} if len(text) > LENGTH else {0}
-        start = max(sorted(starts), key=worth)
+        starts = {0, nearest.start, *(_opening(text, place) for place in places)}
+        starts |= {_opening(text, cue.start, LENGTH // 2) for cue in cues}
+        start = max(sorted(starts), key=worth) if len(text) > LENGTH else 0
         if start and len(text) - start < _SHORTEST:
             start = _opening(text, len(text) - _SHORTEST)
         end = len(text) if len(text) <= start + LENGTH else _closing(text, start + LENGTH)
@@ -105,9 +119,9 @@ def _locate(text: str, passage: str) -> range:
     return range(0)
 
 
-def _opening(text: str, place: int) -> int:
+def _opening(text: str, place: int, lead: int = _LEAD) -> int:
     """The start of the sentence at `place` if that is near, else of a word a little before."""
-    earliest = max(place - _LEAD, 0)
+    earliest = max(place - lead, 0)
     if (stop := max(text.rfind(mark, earliest, place) for mark in (". ", "? ", "! "))) >= 0:
         return stop + 2
     return text.find(" ", earliest, place) + 1 or earliest if earliest else 0

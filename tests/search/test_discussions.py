@@ -132,3 +132,33 @@ def test_a_discussion_that_waits_for_its_vectors_is_not_passed_over(small):
     ingest(small, *(discussion(n, "Comet anvil", f"About a comet and an anvil, part {n}00.") for n in (5, 6, 7)))
     ingest(small, discussion(4, "Comet anvil kitten", "A comet, an anvil, a kitten."), embed=False)
     assert keys(small.search_discussions("comet anvil kitten"))[0] == "4"
+
+
+@pytest.fixture
+def heron(small):
+    steps = "The heron cache is gone from the reader, the writer and the manual. " * 6
+    ingest(
+        small,
+        discussion(
+            6,
+            "Remove the heron cache",
+            f"{steps}Nobody measured a gain from it, and it is a burden because each format needs its own.",
+            said("first", "Remove the heron cache here too."),
+            said("second", "The heron cache is removed, good.", "pia"),
+            said("asks", "Is the heron cache removed because of some risk?", "ivar"),
+            said("tells", "Fine by me: the heron cache is unsafe, because two writers can fill it at once.", "uma"),
+        ),
+    )
+    return small
+
+
+def test_a_question_that_asks_why_is_shown_the_reasons(heron):
+    (found, *_) = heron.search_discussions("why was the heron cache removed?", mode="keyword")
+    shown = dict(zip(ids(found.hits), found.hits, strict=True))
+    assert "each format needs its own" in shown["6"].snippet
+    assert set(list(shown)[:2]) == {"6", "tells"}
+
+
+def test_another_query_is_shown_its_words(heron):
+    (found, *_) = heron.search_discussions("heron cache removed", mode="keyword")
+    assert found.hits[ids(found.hits).index("6")].snippet.startswith("The heron cache is gone")

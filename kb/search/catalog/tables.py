@@ -97,6 +97,10 @@ class Catalog:
         openings[discussions] = heads[first]
         return openings
 
+    def is_opening(self, messages: Ints) -> Mask:
+        mask: Mask = self.openings[self.messages["discussion"][messages]] == messages
+        return mask
+
     @cached_property
     def under_heading(self) -> Ints:
         """For each head, how many messages share its heading."""
