@@ -70,7 +70,7 @@ def test_a_login_learnt_later_renames_the_person_everywhere(base):
 
 
 def test_an_account_that_only_posts_templates_is_a_bot_and_a_terse_person_is_not(base):
-    report = "The following sections might be updated with further notes for those who review change {}. See the log."
+    report = "Automatic checks have been started, and their results will be added here for change {}. See the log."
 
     def comments(n):
         return [comment(2 * n, "watcher", report.format(n), number=n), comment(2 * n + 1, "cy", "LGTM", number=n)]

@@ -53,7 +53,7 @@ def precedents(
     hunks = asked.hunks
     blamed = origins.of_hunks(checkout, hunks, asked.base, asked.old_blobs) if checkout else {}
     reviews = origins.CommitReviews(as_of, checkout) if checkout else None
-    examined = []
+    examined: list[_Examined] = []
     for hunk, rows in _stretches(hunks):
         written_in = reviews.provenance(blamed.get(hunk, [])) if reviews else []
         functions = _functions(rows, hunk.path)
