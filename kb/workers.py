@@ -111,7 +111,8 @@ class _Worker:
 
     def hand_in(self, call: Callable[[], T], number: int) -> _Job[T]:
         path = Path(self._folder.name, str(number))
-        path.write_bytes(pickle.dumps(call))
+        with path.open("wb") as file:
+            pickle.dump(call, file)
         assert self._process.stdin
         self._process.stdin.write(f"{number}\n".encode())
         return _Job(call, path, partial(self._wait, number))

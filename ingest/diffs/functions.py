@@ -14,6 +14,10 @@ from ingest.diffs.unified import HUNK_HEADER
 _WIDEST = 200
 _LONGEST_SIGNATURE = 12
 _MEMBER_INDENT = 4
+# A line's start without its mark, unless the line is of the other side.
+_OLD_SIDE, _NEW_SIDE = (
+    re.compile(rf"\n(?![{other}\\])[-+ ]?+((?<=\n).{{0,{_WIDEST}}}|.{{0,{_WIDEST - 1}}})") for other in "+-"
+)
 # These belong with an earlier line of the same indent: a brace alone, or the end of a signature or a block.
 _CONTINUES = re.compile(r"[{})\]>]|end(?:function|macro)?\b")
 # A closed block holds nothing below it. Its last line is part of it only if that is the line commented on.
@@ -52,12 +56,11 @@ def function_at_end(hunk: str, path: str | None = None) -> str | None:
 
 def _one_side(hunk: str) -> tuple[str, list[str]]:
     """Git's heading, and the code as it stands on the side of the last line."""
-    lines = hunk.replace("\r", "").rstrip("\n").split("\n")
-    start = next((index for index in range(len(lines) - 1, -1, -1) if lines[index].startswith("@@ ")), -1)
-    header = HUNK_HEADER.match(lines[start]) if start >= 0 else None
-    other_side = ("+" if lines[-1].startswith("-") else "-", "\\")
-    side = (line for line in lines[start + 1 :] if not line.startswith(other_side))
-    code = [line[line[:1] in "+- " : _WIDEST] for line in side]
+    text = "\n" + hunk.replace("\r", "").rstrip("\n")
+    start = text.rfind("\n@@ ")
+    header = HUNK_HEADER.match(text, start + 1) if start >= 0 else None
+    is_removed = text.startswith("-", text.rfind("\n") + 1)
+    code = (_OLD_SIDE if is_removed else _NEW_SIDE).findall(text, start + 1)
     return header[5][:_WIDEST].strip() if header else "", code
 
 

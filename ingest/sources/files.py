@@ -106,7 +106,8 @@ def _read_file(file: _FoundFile, counter: _ByteCounter, bookmarks: Bookmarks, na
 
 def _is_open_database(path: Path) -> bool:
     """Whether this is the database in use, told without opening it, since closing a file drops its locks."""
-    return path.name.endswith(_JOURNALS) or os.path.exists(f"{os.path.realpath(path)}-wal")
+    real = os.path.realpath(path) if os.path.islink(path) else path
+    return path.name.endswith(_JOURNALS) or os.path.exists(f"{real}-wal")
 
 
 def _walk(root: Path) -> Iterator[_FoundFile | git_inbox.Inbox | Failure | Ignored]:

@@ -30,6 +30,8 @@ class ThreadBuilder:
         self._prose: list[MergedRemark] = []
         self._squeezed: dict[str, bytes] = {}
         self._places: dict[Hashable, str] = {}
+        # Only a comment whose parent is not known is placed by its code.
+        self._has_relayed = not all(entry.threaded for entry in discussion.entries)
 
     def run(self) -> None:
         for entry in self._discussion.entries:
@@ -63,7 +65,7 @@ class ThreadBuilder:
     def _thread_inline(self, entry: MergedMessage, points: list[MergedRemark]) -> None:
         parent = self._entries.get(entry.parent or "")
         code = points[0].code or Code()
-        places = _places(code)
+        places = _places(code) if self._has_relayed else []
         thread = None
         if parent and _is_in_platform_thread(parent) and parent.ref in self._points:
             thread = self._points[parent.ref][0].thread
@@ -75,7 +77,8 @@ class ThreadBuilder:
         for point in points:
             point.thread = thread or entry.ref
         # A reply by mail may not know the path that its thread has from the platform.
-        self._places.update(dict.fromkeys(places + _places(replace(code, path=None)), thread or entry.ref))
+        if self._has_relayed:
+            self._places.update(dict.fromkeys(places + _places(replace(code, path=None)), thread or entry.ref))
 
     def _thread_prose(self, entry: MergedMessage, point: MergedRemark) -> None:
         if self._is_proposal(entry) or _is_bot(entry) or _only_signs(point.text):

@@ -64,7 +64,7 @@ class Writer:
         for cluster, discussions in clusters.items():
             stored = dict(self._db.execute("SELECT key, digest FROM discussions WHERE cluster = ?", [cluster]))
             for found in discussions:
-                digest = hashlib.sha256(msgspec.msgpack.encode(found)).digest()[:16]
+                digest = _digest(found)
                 if not force and stored.get(found.key) == digest:
                     del stored[found.key]
                 else:
@@ -93,6 +93,12 @@ class Writer:
             aliases.drop(self._db, "discussion", key)
         in_use = [(found.key,) for found in discussions]
         self._db.executemany("DELETE FROM aliases WHERE alias = ? AND kind = 'discussion'", in_use)
+
+
+def _digest(found: Assembled) -> bytes:
+    # A remark's words and code are in its message too, and would double the bytes.
+    places = [(point.ref, point.thread) for point in found.points]
+    return hashlib.sha256(msgspec.msgpack.encode((msgspec.structs.replace(found, points=[]), places))).digest()[:16]
 
 
 def _people_in(discussions: list[Assembled]) -> Iterator[Person | None]:

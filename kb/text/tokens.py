@@ -7,8 +7,6 @@ stand for a kind of thing (`CODE`, `URL`, `SHA`, `REF`, `WHO`, `NUM`) or for a f
 import re
 import sys
 from functools import lru_cache
-from itertools import chain, groupby
-from operator import itemgetter
 
 STOP = ","
 
@@ -89,8 +87,12 @@ def of(sentence: str) -> list[str]:
         sentence = _CODE.sub(" a_b ", sentence)
     if '"' in sentence or "“" in sentence:
         sentence = _MENTION.sub(" a_b ", sentence)
-    found = chain(STOP, chain.from_iterable(map(_words, sentence.split())), STOP)
-    return list(map(itemgetter(0), groupby(found)))
+    found, last = [STOP], STOP
+    for words in map(_words, sentence.split()):
+        for word in words:
+            if word != last:
+                found.append(last := word)
+    return found if last == STOP else [*found, STOP]
 
 
 @lru_cache(maxsize=50_000)
