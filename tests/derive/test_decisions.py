@@ -148,7 +148,7 @@ MAILS = {
         "rejected", "hangs",
     ),
     "applied by a tester": (
-        [patch("p"), reply("p", "I've applied your patch and tested it.\n\nTested-by: Ben Okoro <ben@example.org>")],
+        [patch("p"), reply("p", "I've applied your patch and booted it on two boards.")],
         "undecided", None,
     ),
     "applied once it was mended in its thread": (

@@ -125,8 +125,9 @@ def test_a_missing_version_is_bridged_until_it_arrives(base):
         (series("a", TWO), series("b", TWO, 2, cover="Quite another name", day=9)),
         ([patch("a")], [patch("b", "spill: reuse the dead slots", 2, day=9)]),
         ([patch("a")], [mail("b", "[PATCH RESEND] spill: reuse slots", day=200, path="lib/spill.c")]),
+        (series("a", [*TWO, "spill: test"]), series("b", TWO[:1], 2, day=9)),
     ],
-    ids=["new cover letter", "new title", "resend"],
+    ids=["new cover letter", "new title", "resend", "one patch left under the cover letter"],
 )
 def test_a_version_is_known_under_another_title_or_with_no_number(base, old, new):
     feed(base, *old, *new)

@@ -164,7 +164,7 @@ def test_a_reply_to_a_robot_has_the_comment_that_it_answers():
     [
         ("+2", "Uploaded patch set 2: Patch Set 1 was rebased.", 2, ["approve"], "approved"),
         ("+2", "Uploaded patch set 2.", 0, ["stale"], "undecided"),
-        ("-2", "Uploaded patch set 2.", -2, ["reject"], "undecided"),
+        ("-2", "Uploaded patch set 2.", -2, ["reject"], "changes_requested"),
         ("-2", "Removed Code-Review-2 by <GERRIT_ACCOUNT_2>", 0, ["none"], "undecided"),
     ],
 )

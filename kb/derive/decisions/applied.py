@@ -21,6 +21,8 @@ _HINT = re.compile(
     r"[Pp]ushed|pplied|erged|ommitted|anded|nstalled|hecked (?:\w+ )?in|ueued|took|taken|accepted|picked| is now in"
     r"|(?:to|in) my (?:staging|tree|queue)|for (?:merg|apply|push|committ)ing"
 )
+# A tester applies a patch too.
+_TRIED_OUT = re.compile(r"\bapplied\b.{0,200}?(?:,|\band) (?:built|compiled|flashed|booted|tested|ran)\b", re.I)
 _BEFORE_A_REPORT = vocabulary(", and so fyi btw")
 _AFTER_A_REPORT = vocabulary(", pr now already to into as in on upstream with after and thanks for today then too")
 _NUMBER = r"#?\d{1,2}(?:/\d{1,2})?"
@@ -49,13 +51,11 @@ def report_in(timeline: Timeline, message: TimelineMessage) -> Report | None:
     """The words in which a message says that the change, or part of it, was applied."""
     if message.kind in ("inline", "description") or timeline.proposes(message):
         return None
-    # Whoever offers a Tested-by has applied it to test it.
-    if "Tested-by:" in message.text and _is_trial(timeline, message):
-        return None
     if _was_opposed_in_staging(timeline, message):
         return None
     if message.verdict.label == "applied" and message.verdict.strength > WEAK:
-        return Report(message, message.verdict.evidence or "")
+        said = message.verdict.evidence or ""
+        return None if _TRIED_OUT.search(said) else Report(message, said)
     if message.kind != "mail" or message.role == "bot" or not _HINT.search(message.text):
         return None
     for sentence in wording.read(timeline, message.text):
@@ -86,10 +86,6 @@ def _was_opposed_in_staging(timeline: Timeline, message: TimelineMessage) -> boo
     """Whether a message tells of its writer's staging tree, where a patch waits for objections, and one came."""
     later = timeline.messages[message.position + 1 :] if "my staging" in message.text else ()
     return any(each.verdict.label == "reject" for each in later)
-
-
-def _is_trial(timeline: Timeline, message: TimelineMessage) -> bool:
-    return any(each.has("trial") and "applied" in each.parsed.words for each in wording.read(timeline, message.text))
 
 
 def _tells_of_a_push(sentence: wording.Sentence) -> bool:

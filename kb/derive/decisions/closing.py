@@ -134,10 +134,10 @@ def _is_argument(timeline: Timeline, messages: list[TimelineMessage]) -> bool:
 
 
 def _leads_on(timeline: Timeline, messages: list[TimelineMessage]) -> bool:
-    """Whether these words, which do not oppose the change, turn to other work or to a bystander."""
+    """Whether these words, which do not oppose the change, follow a sign-off, or turn to other work or a bystander."""
     if any(message.verdict.label == "reject" for message in messages):
         return False
-    return any(
+    return opposition.was_last_backed(timeline) or any(
         timeline.names_in(each.text)
         or last_words.is_aside(timeline, each)
         or wording.find(timeline, each.text, "done-elsewhere")

@@ -12,6 +12,7 @@ from kb.model import Finding
 SUPPORT = ("approve", "concept", "applied")
 _JUST_AFTER = -timedelta(hours=6)
 _LAST_EXCHANGE = 5
+_LONG_AGO = timedelta(days=90)
 
 
 def objection(timeline: Timeline, message: TimelineMessage, signs_needed: int = 1) -> Finding | None:
@@ -38,7 +39,7 @@ def in_last_exchange(timeline: Timeline, *, plain: bool = False) -> Finding | No
         is_old = age > last_words.RECENT
         # "This is not needed" under a line of code is about that line.
         is_of_a_line = message.kind == "inline" and age > last_words.AT_ONCE
-        if not (is_of_a_line or (is_old and (plain or timeline.pushed_since(message)))):
+        if not (is_of_a_line or (is_old and plain) or _was_outlived(timeline, message)):
             doubtful = (
                 plain or is_old or message.kind == "inline" or reasons.touches(timeline, [message], "not-for-good")
             )
@@ -51,6 +52,8 @@ def by_majority(timeline: Timeline) -> Finding | None:
     """`rejected`, if more reviewers stood against it than for it."""
     held = standings.last_verdicts(timeline.messages)
     objecting = [each for each in held if each.verdict.label == "reject" and each.kind != "inline"]
+    if len(objecting) == 1 and _was_outlived(timeline, objecting[0]):
+        return None
     against = [each for each in objecting if objection(timeline, each, 2 if len(objecting) == 1 else 1)]
     if len(against) <= sum(each.verdict.label == "approve" for each in held):
         return None
@@ -68,6 +71,21 @@ def last_point(timeline: Timeline, within: timedelta = last_words.AT_ONCE) -> Ti
             if reasons.given(timeline, [message], "closed"):
                 return message
     return None
+
+
+def was_last_backed(timeline: Timeline) -> bool:
+    """Whether the last verdict on a change was a recent sign-off."""
+    verdicts = (each for each in _last_exchange(timeline) if each.verdict.label in ("approve", "changes", "reject"))
+    last = next(verdicts, None)
+    return bool(last and last.verdict.label == "approve" and last_words.age(timeline, last) <= last_words.RECENT)
+
+
+def _was_outlived(timeline: Timeline, message: TimelineMessage) -> bool:
+    """Whether the author went on after an objection, and the change ended only much later."""
+    age = last_words.age(timeline, message)
+    if age > last_words.RECENT and timeline.pushed_since(message):
+        return True
+    return age > _LONG_AGO and bool(timeline.authors_replies(message)[1:])
 
 
 def _last_exchange(timeline: Timeline) -> list[TimelineMessage]:

@@ -10,7 +10,7 @@ from kb.derive import fingerprints
 _CHANGED_LINE = re.compile(rb"^[-+](?![-+]{2} )[^\w\n]*+\w.*", re.M)
 _NEXT_FILE = b"\n+++ "
 _PATCHES_SAMPLED = 6
-_LINES_SAMPLED = 4
+_LINES_OF_A_PATCH = 4
 # Characters of a diff. What is longer is generated, and its start tells it as well.
 _LONGEST_SAMPLED = 20_000
 _DIFFS = """SELECT substr(diff, 1, ?) FROM commits WHERE discussion = ? AND subject NOT NULL AND diff NOT NULL
@@ -26,7 +26,7 @@ def of(db: sqlite3.Connection, key: str) -> frozenset[int]:
 def sample(db: sqlite3.Connection, key: str) -> list[str]:
     """The fingerprints of a few of those lines. They have the lowest hashes, so like patches pick the same ones."""
     diffs = db.execute(_DIFFS, [_LONGEST_SAMPLED, key, _PATCHES_SAMPLED]).fetchall()
-    each = max(1, _LINES_SAMPLED // max(1, len(diffs)))
+    each = _LINES_OF_A_PATCH if len(diffs) == 1 else _LINES_OF_A_PATCH // 2
     return [fingerprints.of_line(line) for (diff,) in diffs for line in nsmallest(each, _hashes(diff))]
 
 

@@ -184,7 +184,8 @@ def _fit(old: Posting, new: Posting, had: Contents, has: Contents, tie: Tie) -> 
     shared = len(had.patches & has.patches)
     numbered, cited = old.version < new.version, Tie.CITED in tie
     # One patch sent again, as "[PATCH v2 2/3]" or split off, leaves the rest of its series standing.
-    if len(has.patches) == 1 < len(had.patches):
+    has_same_cover = subjects.parse(new.subject).part == 0 and _is_titled_alike(old, new)
+    if len(has.patches) == 1 < len(had.patches) and not has_same_cover:
         is_one_of_many = (subjects.parse(new.subject).parts or 1) > 1
         if is_one_of_many or (shared and len(had.patches) > 2):
             return 0
@@ -222,14 +223,16 @@ def _has_its_lines(
         return False
     before, now = lines(old.key), lines(new.key)
     shared, numbered = len(before & now), old.version < new.version
-    # With fewer patches, it may be only the largest of a series, split off.
-    needed = _NEARLY_ALL if len(has.patches) < len(had.patches) and not numbered else 0.5
+    has_like_title = fingerprints.similarity(old.title, new.title) >= _LIKE_TITLE
+    # With fewer patches or another title, it may be only the larger part of a series, split off.
+    may_be_a_part = len(has.patches) < len(had.patches) or (len(had.patches) > 1 and not has_like_title)
+    needed = _NEARLY_ALL if may_be_a_part and not numbered else 0.5
     if shared + numbered <= needed * len(before):
         return False
     if old.author != new.author:
         # Two people also mend the same fault in the same way, and neither replaces the other.
         return shared >= _TELLING_LINES - 1 and (cited or _is_signed_off_by(db, new, old.author))
-    is_alike = _is_one_before(old, new) or fingerprints.similarity(old.title, new.title) >= _LIKE_TITLE
+    is_alike = _is_one_before(old, new) or has_like_title
     return (is_alike and (numbered or shared >= _TELLING_LINES)) or (
         shared > _TELLING_LINES and (2 * shared > len(before | now) or shared > _NEARLY_ALL * len(before))
     )

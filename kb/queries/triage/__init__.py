@@ -7,7 +7,7 @@ from kb.model import MAILED_KINDS, PROPOSING_KINDS, STILL_OPEN, TRIAGE_STATUSES
 from kb.queries.evidence import quote_of
 from kb.queries.proposal import names_a_change
 from kb.queries.results import OpenProposal, Triage
-from kb.queries.triage import activity, follow_ups, resent, turns
+from kb.queries.triage import activity, follow_ups, turns
 from kb.store import names
 from kb.text import dates
 
@@ -34,8 +34,8 @@ def triage(
     as_of = _last_activity(db, project)
     first = dates.period(since, "since").first if since else as_of and dates.period("1y", now=_time(as_of)).first
     values = {"project": project, "author": author}
-    proposals, older, sent_again, has_unknown_state = [], 0, 0, False
-    trusted, postings = activity.trusted(db), resent.MailedProposals(db)
+    proposals, older, has_unknown_state = [], 0, False
+    trusted = activity.trusted(db)
     for key, its_project, title, url, its_author, kind, state, active_at in db.execute(_OPEN, values).fetchall():
         if state is None and kind == "patch" and _only_shows_a_diff(db, key, title):
             continue
@@ -44,9 +44,6 @@ def triage(
             continue
         seen = activity.load(db, key, trusted)
         if reviewer and (reviewer == its_author or not turns.concerns(seen, reviewer)):
-            continue
-        if state is None and kind in MAILED_KINDS and postings.was_sent_again(key):
-            sent_again += 1
             continue
         turn = turns.whose(seen)
         silence = _days(seen.last_at, as_of) or 0
@@ -65,11 +62,8 @@ def triage(
     proposals.sort(key=lambda each: (TRIAGE_STATUSES.index(each.status), each.days is None, each.days, each.key))
     promised = follow_ups.find(db, first, project=project, author=author, reviewer=reviewer)
     needs_checkout = has_unknown_state and not db.execute("SELECT 1 FROM git_commits").fetchone()
-    notices = [_NO_CHECKOUT] if needs_checkout else []
-    if sent_again:
-        notices.append(f"Left out: {sent_again:,} that a later posting seems to take up.")
     return Triage(
-        notices=tuple(notices),
+        notices=(_NO_CHECKOUT,) if needs_checkout else (),
         as_of=as_of,
         since=first,
         proposals=tuple(proposals),
