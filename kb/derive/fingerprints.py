@@ -111,9 +111,14 @@ def is_distinct(subject: str) -> bool:
     return len(words(subject)) >= _WORDS_OF_A_DISTINCT_SUBJECT
 
 
+@lru_cache(maxsize=10_000)
+def _word_set(subject: str) -> frozenset[str]:
+    return frozenset(words(subject))
+
+
 def similarity(subject: str, other: str) -> float:
     """The share of two subjects' words that both have."""
-    return jaccard(frozenset(words(subject)), frozenset(words(other)))
+    return jaccard(_word_set(subject), _word_set(other))
 
 
 def jaccard(one: frozenset[str], other: frozenset[str]) -> float:

@@ -11,7 +11,7 @@ from kb.model import LANDED, MAILED_KINDS, Quote
 from kb.queries import changelog, versions
 from kb.queries.evidence import quote_of, ruling_of
 from kb.queries.results import History, HistoryStep, LandedCommit
-from kb.text import quoting, terms
+from kb.text import phrases, quoting, terms
 
 # The role of the source of each kind of link whose target is in the history.
 _SEQUELS = {"relands": "reland", "reverts": "revert", "cherry_picks": "cherry_pick"}
@@ -207,9 +207,10 @@ def _answered(db: sqlite3.Connection, key: str, requests: list[_Request]) -> _Re
 
 
 def _stands_alone(text: str) -> bool:
-    """False for code, for words that go on from others, and for "Needs a rebase", which objects to nothing."""
+    """False for code, for words that go on from others, and for praise or "Needs a rebase"."""
     is_prose = len(text.split()) >= quoting.REASON and not text.endswith((";", "{", "}")) and text[0] != '"'
-    return is_prose and not _GOES_ON.match(text) and "rebase" not in text.lower()
+    objects = "rebase" not in text.lower() and "looks-good" not in phrases.affirmed(text)
+    return is_prose and objects and not _GOES_ON.match(text)
 
 
 def _terms(text: str) -> set[str]:

@@ -32,7 +32,8 @@ def following(db: sqlite3.Connection, key: str, names: Sequence[tuple[str, str]]
             return {leads[other]: other}
         is_distinct = any(map(fingerprints.is_distinct, shared))
         # A change that is stacked on this one, or opened by mistake from the same fork, also has its commits.
-        takes_its_place = is_merged or fingerprints.similarity(title or "", own_title or "") >= _LIKE_TITLE
+        is_alike = fingerprints.similarity(title or "", own_title or "") >= _LIKE_TITLE
+        takes_its_place = is_merged or (is_alike and (same_author or fingerprints.is_distinct(title or "")))
         if is_distinct and takes_its_place and 2 * len(shared) > len(had):
             return {leads[other]: other}
     return {}

@@ -12,7 +12,7 @@ _NEXT_FILE = b"\n+++ "
 _PATCHES_SAMPLED = 6
 _LINES_OF_A_PATCH = 4
 # Characters of a diff. What is longer is generated, and its start tells it as well.
-_LONGEST_SAMPLED = 20_000
+_LONGEST_SAMPLED = 10_000
 _DIFFS = """SELECT substr(diff, 1, ?) FROM commits WHERE discussion = ? AND subject NOT NULL AND diff NOT NULL
             ORDER BY position LIMIT ?"""
 _LONGEST_COMPARED = 500_000

@@ -151,7 +151,9 @@ def _is_for_same_tree(old: Posting, new: Posting, had: Contents, has: Contents) 
 def _is_worth_comparing(old: Posting, new: Posting, tie: Tie) -> bool:
     if old.author != new.author and old.version >= new.version and not tie & (Tie.LINE | Tie.CITED):
         return False
-    return _may_precede(old, new) and (tie != Tie.NEARBY or _is_one_before(old, new))
+    if tie == Tie.NEARBY and not (_is_one_before(old, new) and fingerprints.similarity(old.title, new.title) >= 0.3):
+        return False
+    return _may_precede(old, new)
 
 
 def _may_precede(old: Posting, new: Posting) -> bool:
