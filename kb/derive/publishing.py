@@ -25,9 +25,11 @@ def publish(db: sqlite3.Connection, key: str) -> None:
     review_ending.apply(db, key, finding.decision)
     values = {"key": key, "decision": finding.decision, **naming.publish(db, key)}
     for table, column in (("discussions", "key"), ("reviews", "discussion")):
+        # Apart, since every index on a column that is set is written again, though the value be the same.
+        db.execute(f"UPDATE {table} SET decision = :decision WHERE {column} = :key AND decision != :decision", values)
         db.execute(
-            f"""UPDATE {table} SET decision = :decision, topic = :topic, topics = :topics, inferred_topics = :inferred
-                WHERE {column} = :key AND (decision, topics, inferred_topics) IS NOT (:decision, :topics, :inferred)""",
+            f"""UPDATE {table} SET topic = :topic, topics = :topics, inferred_topics = :inferred
+                WHERE {column} = :key AND (topics, inferred_topics) IS NOT (:topics, :inferred)""",
             values,
         )
     queue.add(db, "group", [key])
