@@ -90,7 +90,7 @@ PULLS = {
         closed("ben", ("ben", "@cy The nightly job was restarted an hour ago.")), "closed", "nightly",
     ),
     "a closer's remark after a sign-off": (
-        closed("ben", ("cy", "LGTM"), ("ben", "The rest of the points are for the next round.")), "closed", "next round",
+        closed("ben", ("cy", "LGTM"), ("ben", "The other points are for the next round.")), "closed", "next round",
     ),
     "a closer who has it already": (
         closed("ben", ("ben", "I merged a similar fix from the release branch.")), "closed", "similar",
