@@ -8,7 +8,7 @@ from ingest.streams import archives, chunks, mbox
 
 _DIFF = re.compile(rb"\n(?:diff --git |@@ -\d|\*{15}\r?\n\*\*\* \d)")
 _REPLY = re.compile(rb"\nSubject: (?:\[[^\]\n]*+\] )?Re:", re.IGNORECASE)
-_MEMBER_NAME = re.compile(r"\.(?:patch|diff|mbox|mbx)$", re.IGNORECASE)
+_MEMBER_NAME = re.compile(r"\.(?:patch|diff|mbox|mbx)(?:\.txt)?$", re.IGNORECASE)
 
 
 def holds_diff(data: bytes) -> bool:

@@ -15,9 +15,12 @@ _LIST_FIELDS = ("list-id", "list-post", "x-mailing-list", "x-beenthere")
 _DIGEST_SUBJECT = re.compile(r"\bDigest\b(?:,? (?:Vol|V\d|Number|of)\b|.{0,40}\d)", re.IGNORECASE)
 # RFC 1153 parts the mails of a plain digest by 30 hyphens, and sets them off from the contents by 70.
 _DIGEST_RULE = re.compile(
-    r"\n\n(?:-{30}|-{70})\n\n(?=(?:[\w-]++: [^\n]*+\n(?:[ \t][^\n]*+\n)*+){3}|Subject: Digest Footer|End of )"
+    r"\n\n(?:-{30}|-{70})\n\n(?=(?:[\w-]++: [^\n]*+\n(?:[ \t][^\n]*+\n)*+){3}"
+    # The footer and the last line, which are translated.
+    r"|Subject: [^\n]*+\n\n|End of |[^\n]*\d\n\**+\s*+\Z)"
 )
 _ENCODING_FIELD = re.compile(r"^Content-[\w-]++:[^\n]*+\n(?:[ \t][^\n]*+\n)*+", re.IGNORECASE | re.MULTILINE)
+_MOST_FORWARDS = 10
 _MARK = re.compile(r"\n> ?")
 _QUOTE = re.compile(r"(?:\n>[^\n]*+)++")
 
@@ -33,20 +36,30 @@ def unwrap(mail: Mail) -> Iterator[Mail]:
     subject = subjects.parse(mail.subject)
     inner = mail.enclosed
     is_digest = mail.headers.get("Content-Type").lower().startswith("multipart/digest") or (
-        _DIGEST_SUBJECT.search(mail.subject) and not subject.is_reply and not subject.is_forward
+        (_DIGEST_SUBJECT.search(mail.subject) or _is_from_mailman(mail))
+        and not (subject.is_reply or subject.is_forward)
     )
     if is_digest and not inner:
         inner = tuple(_of_plain_digest(mail.text))
     if not (is_digest and inner):
         yield mail
-        if forwarded := _inline_forward(mail, subject):
-            yield forwarded
+        yield from _inline_forwards(mail, subject)
     for each in inner:
         yield from unwrap(replace(each, headers=_on_the_list_of(mail, each.headers)))
 
 
 def _may_show_mail(mail: Mail) -> bool:
-    return "igest" in mail.subject or "orwarded" in mail.text or subjects.parse(mail.subject).is_forward
+    return (
+        "igest" in mail.subject
+        or "orwarded" in mail.text
+        or _is_from_mailman(mail)
+        or subjects.parse(mail.subject).is_forward
+    )
+
+
+def _is_from_mailman(mail: Mail) -> bool:
+    """Whether it comes from the address that sends a list's digests, whose subjects are in the list's language."""
+    return "-request@" in mail.headers.get("From")
 
 
 def _is_wrapper(outer: Mail, inner: Mail) -> bool:
@@ -92,6 +105,17 @@ def _of_plain_digest(text: str) -> Iterator[Mail]:
             continue
         if mail.headers.get("From"):
             yield mail
+
+
+def _inline_forwards(mail: Mail, subject: subjects.Subject) -> Iterator[Mail]:
+    """The mail that is pasted into this one, and those that it forwards in turn under a banner."""
+    forwarded = _inline_forward(mail, subject)
+    for _ in range(_MOST_FORWARDS):
+        if not forwarded:
+            return
+        yield forwarded
+        # Without a banner, a header block in there starts only a quote.
+        forwarded = _inline_forward(replace(forwarded, headers=mail.headers), subjects.parse("Re:"))
 
 
 def _inline_forward(mail: Mail, subject: subjects.Subject) -> Mail | None:

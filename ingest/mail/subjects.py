@@ -5,11 +5,11 @@ from dataclasses import dataclass
 from functools import lru_cache
 
 _LONGEST = 2000
-_FORWARD = "fwd?|wg|tr|rv|enc|vb|vl|pd|doorst|weitergeleitet|ilt|πρθ|转发|轉寄|転送|전달"
+_FORWARD = "fwd?|wg|tr|rv|enc|vb|vl|pd|doorst|weitergeleitet|ilt|πρθ|пересл|továbbítás|转寄|轉發|转发|轉寄|転送|전달"
 _PREFIX = re.compile(
     r" ?(?:\(subset\)|\[(?P<tag>[^\[\]]*+)\](?: ?:)?"
     r"|(?:(?P<reply>re|aw|sv|vs|antw|antwort|antwoord|odp|res|ref|rif|r|réf\.?|rép|vá|ynt|atb|απ|σχετ|отв|ответ|на"
-    r"|השב|回复|回覆|答复|答覆|回复邮件|返信|회신|답장)"
+    r"|відповідь|відп|bls|trả lời|رد|ตอบกลับ|השב|回复|回覆|答复|答覆|回复邮件|返信|회신|답장)"
     rf"|(?P<forward>{_FORWARD}))"
     r" ?(?:\[\d++\]|\(\d++\)|\^\d++)? ?[:：])",
     re.IGNORECASE,

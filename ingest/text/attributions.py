@@ -27,7 +27,10 @@ _NAMES_ITS_QUOTE = re.compile(r"(?:Quoting|Zitat von|Citando|Excerpts from) .*[:
 # Each starts with a literal, which the engine finds much faster than a set.
 _UNMARKED = r" *+(?=\n)(?!\s*+(?:[>|:]|[A-Z]\w{0,15}>|[\[<(]?(?i:snip|\.\.\.|…)))"
 _OPENS_UNMARKED = [re.compile(end + _UNMARKED) for end in (":", "：", "wrote ?-{3,}+")]
-_CLOCK = re.compile(r"\b\d\d?:\d\d\b")
+# Chinese sets no space around a time, and Indonesian and Finnish write it with a full stop.
+_CLOCK = re.compile(r"(?<![\d:])\d\d?:\d\d(?!\d)|\b(?:pukul|klo|kl\.?) \d\d?\.\d\d\b")
+# Tuta's has no verb.
+_BY_ADDRESS = re.compile(r"\d:\d\d (?:by|von|de|par|da) \S+@\S+:$")
 _MAILBOX = re.compile(r"<[^<>]*+>|\[mailto:[^\]]*+\]")
 _WHEN = re.compile(
     rf"(?:\b(?:On|on|[Aa]m|Le|El|Il|Op|Em|Den|At) \D{{0,25}}|(?:{dates.MONTH})[a-z]*+ |(?<!\S)\(?)\d"
@@ -112,7 +115,7 @@ def find_unmarked(text: str) -> tuple[int, int] | None:
             continue
         lines = text[max(0, colon.start() - _LONGEST_LINE) : colon.end()].split("\n")[1:][-3:]
         # Gmail has no verb in Japanese, nor had it in English in 2014.
-        if not (_VERB.search(" ".join(lines[-2:])) or line.endswith(">:")):
+        if not (_VERB.search(" ".join(lines[-2:])) or line.endswith(">:") or _BY_ADDRESS.search(line[-120:])):
             continue
         own = lines[len(without_attribution(lines)) :]
         line = " ".join(own).strip(" -")

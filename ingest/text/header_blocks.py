@@ -7,27 +7,28 @@ Field = Literal["From", "Date", "To", "Cc", "Subject", "Other"]
 
 _NAMES: dict[Field, str] = {
     "From": "From|Von|De|Da|Van|Från|Fra|Od|От|От кого|Від|Lähettäjä|Feladó|Kimden|De la|Dari|Từ|Από|מאת"
-    "|Nadawca|Expéditeur|Mittente|发件人|寄件者|寄件人|差出人|送信元|보낸 사람|보낸사람",
+    "|من|จาก|Nuo|Saatja|Šalje|Nadawca|Expéditeur|Mittente|发件人|寄件者|寄件人|差出人|送信元|보낸 사람|보낸사람",
     "Date": "Date|Sent|Datum|Gesendet|Envoyé|Enviado|Enviada|Enviado el|Enviada em|Fecha|Data|Inviato|Verzonden"
     "|Skickat|Sendt|Dato|Wysłano|Odesláno|Lähetetty|Päiväys|Elküldve|Küldve|Dátum|Gönderildi|Gönderilme|Tarih|Trimis"
-    "|Отправлено|Дата|Надіслано|Στάλθηκε|נשלח"
+    "|Отправлено|Дата|Надіслано|Στάλθηκε|נשלח|Poslano|Dikirim|Đã gửi|تم الإرسال|ส่ง"
     "|发送时间|发送日期|日期|时间|寄件日期|傳送時間|送信日時|日付|보낸 날짜|날짜",
     "To": "To|An|À|A|Pour|Para|Aan|Till|Til|Do|Komu|Кому|Vastaanottaja|Címzett|Kime|Către|Kepada|Đến|Προς|אל"
-    "|Adresat|收件人|收件者|宛先|받는 사람|받는사람",
+    "|إلى|ถึง|Kam|Prima|Adresat|收件人|收件者|宛先|받는 사람|받는사람",
     "Cc": "Cc|CC|Kopie|Kopia|Kopi|Kopio|DW|Копия|抄送|抄送人|副本|참조",
     "Subject": "Subject|Betreff|Objet|Sujet|Asunto|Assunto|Oggetto|Onderwerp|Ämne|Emne|Temat|Předmět|Aihe|Tárgy|Konu"
-    "|Subiect|Subjek|Chủ đề|Тема|Θέμα|נושא|主题|主旨|件名|제목",
+    "|Subiect|Subjek|Chủ đề|Тема|Θέμα|נושא|主题|主旨|件名|제목|الموضوع|ชื่อเรื่อง|Tema|Teema|Predmet",
     "Other": "Reply-To|Importance|Attachments|Message-ID|Message-Id|Content-Type|Anlagen|Wichtigkeit|Bcc|BCC",
 }
 _FIELDS = {name: field for field, names in _NAMES.items() for name in names.split("|")}
 _REACH = 300
-_LINE = re.compile(r"[ \t]{0,8}+\*?([^\W\d][\w -]{0,14}?)\*? ?(?::\*?(?:\s++|$)|：\s*+)")
+# Thai's vowel signs are no letters to `\w`.
+_LINE = re.compile(r"[ \t]{0,8}+\*?([^\W\d][\w\u0e31-\u0e4e -]{0,14}?)\*? ?(?::\*?(?:\s++|$)|：\s*+)")
 _START = r"\n(?![>\n])[ \t]{0,8}+\*?+(?:%s)\*? ?[:：]"
 _FROM_FIELD = re.compile(_START % _NAMES["From"])
 # A patch pasted into a reply has From, Date and Subject too, but was sent to nobody.
 _DELIVERY_FIELD = re.compile(_START % f"{_NAMES['To']}|{_NAMES['Date'].removeprefix('Date|')}")
 _KNOWN_FIELD = _START % "|".join(_FIELDS)
-_ANY_FIELD = _START % r"[^\W\d][\w -]{0,16}"
+_ANY_FIELD = _START % r"[^\W\d][\w\u0e31-\u0e4e -]{0,16}"
 # A long field is wrapped, and text made from HTML has an empty line after each.
 _BLOCK = re.compile(
     rf"(?:{_ANY_FIELD}[^\n]*+(?:(?:\n[^\n>][^\n]*+){{1,6}}?(?={_ANY_FIELD})|\n(?={_KNOWN_FIELD}))?){{2,12}}+"
@@ -65,6 +66,10 @@ _NOTES = re.compile(
 )
 # NetEase lays the block out as a table.
 _TABLE_ROW = re.compile(rf"\n\| ({'|'.join(_FIELDS)}) \| ([^\n]*?) ?\|(?=\n)")
+# Without its rules, such a table has no colons.
+_BARE_TABLE = re.compile(
+    r"\nFrom ([^\n]*@[^\n]*+)\n++Date ([^\n]*\d:\d\d[^\n]*+)\n++(?:(?:To|Cc) [^\n]*+\n++)*+Subject "
+)
 _GROUPWISE = re.compile(r"\n>>> ([^\n<>]{0,80}<[^\n<>]++>) ([^\n>]*\d:\d\d[^\n>]*+)>>>(?=\n)")
 
 
@@ -106,6 +111,8 @@ def normalized(text: str) -> str:
         text = _RUN_IN_ATTRIBUTION.sub(r"\1\n", text)
     if "\nSubject\n" in text or "\nSubject \n" in text:
         text = _NOTES.sub(r"\nFrom: \1\nSent: \2\n", text)
+    if "\nDate " in text:
+        text = _BARE_TABLE.sub(r"\nFrom: \1\nSent: \2\nSubject: ", text)
     if " |\n| " in text:
         text = _TABLE_ROW.sub(lambda row: f"\n{row[1]}: {row[2]}" + "\n" * (_FIELDS[row[1]] == "Subject"), text)
     return _GROUPWISE.sub(r"\nFrom: \1\nSent: \2\n", text) if " >>>\n" in text else text

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 _ROLES = r"(?:review(?:ed)?|n?acked|naked|tested|approved|reported|suggested)"
 _TRAILER = re.compile(
-    r"^[ \t]{0,8}+(?:(?P<dashed>[a-z][a-z&/+-]{1,50}?)[-_]by ?:"
+    r"^[ \t]{0,8}+(?:(?P<dashed>[a-z][a-z&/+-]{1,50}?)[-_‐‑–]by ?[:：]"
     # Without its hyphen or its colon it could be prose, so it must go on to an address.
     rf"|(?P<spaced>{_ROLES}(?:[ -](?:and|&)[ -]{_ROLES})?|signed[ -]off)[ -]by\b ?:?(?=[^\n<]{{0,60}}+<[^\n>]*@)"
     r"|(?P<short>[rat])-b:)[ \t]*+(?P<value>[^\n]*+)",

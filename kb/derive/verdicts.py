@@ -17,6 +17,7 @@ class StanceInput(Struct, frozen=True, kw_only=True):
     """What a message's stance is judged from: columns of `messages`, and its place in the conversation."""
 
     text: str
+    author: str | None = None
     role: str = "reviewer"
     kind: str = "comment"
     action: str | None = None

@@ -132,7 +132,7 @@ def _person(db: sqlite3.Connection, assembler: Assembler, name: str) -> list[str
     )
     written = db.execute("SELECT text, created_at FROM messages WHERE author = ? ORDER BY created_at DESC", [name])
     lines = {line: time or "" for text, time in written for line in distinctive_lines(text)}
-    _redact(db, assembler, {*(cluster for (cluster,) in rows), *_quoting(db, lines)}, lines)
+    _redact(db, assembler, {*(cluster for (cluster,) in rows), *_quoting(db, lines), *_naming(db, own)}, lines)
     return list(dict.fromkeys([name, *sorted(filter(None, (each for person in own for each in _spellings(person))))]))
 
 
@@ -140,6 +140,17 @@ def _quoting(db: sqlite3.Connection, lines: Mapping[bytes, str]) -> Iterator[int
     """The clusters in which a message has one of these lines beside its own words."""
     sql = "SELECT cluster, body FROM messages CROSS JOIN discussions ON key = discussion WHERE instr(body, '>')"
     return (cluster for cluster, body in db.execute(sql) if not lines.keys().isdisjoint(distinctive_lines(body)))
+
+
+def _naming(db: sqlite3.Connection, own: list[Person]) -> Iterator[int]:
+    """The clusters in which a mail has one of these names or addresses, as above a quote."""
+    marks = {mark for person in own for mark in (person.name, person.address) if mark}
+    rows = db.execute(
+        """SELECT cluster FROM messages m CROSS JOIN discussions ON key = discussion
+           WHERE m.kind IN ('mail', 'recovered') AND EXISTS (SELECT 1 FROM json_each(?) WHERE instr(body, value))""",
+        [json.dumps(list(marks))],
+    )
+    return (cluster for (cluster,) in rows)
 
 
 def _spellings(person: Person) -> tuple[str | None, ...]:

@@ -13,6 +13,7 @@ from kb.merge import keys
 from kb.merge.mails import identifier
 from kb.merge.normalize import squeezed
 from kb.merge.threading import is_submission
+from kb.pipeline import attributed
 from kb.pipeline.tombstones import Tombstones
 from kb.store.repositories import Repositories
 
@@ -20,7 +21,6 @@ from kb.store.repositories import Repositories
 _SHORTEST_UNMARKED = 8
 # Outside the discussion where it was written, a quoted line is known for someone's only from this many letters on.
 _SHORTEST_ELSEWHERE = 30
-_QUOTE_MARKS = re.compile(r"(?:[ \t]{0,4}>)*+")
 
 
 class Redactor:
@@ -116,6 +116,10 @@ class Redactor:
         """The record without its quotes of forgotten words; where those are gone, without those of a forgotten mail."""
         above = record.envelope.references[::-1] if record.envelope and not record.key and not forgotten else ()
         depths = {depth for depth, name in enumerate(above, 1) if self._tombstones.covers_mail(name)}
+        # What they wrote need not be stored, or in this discussion, for a mail to say that it quotes them.
+        bodies = (message.body for message in record.messages if record.envelope)
+        said = [line for body in bodies for line in attributed.lines_of(body, self._tombstones.covers_person)]
+        forgotten += _letters_of(" ".join(said))
         if not (forgotten or lines or depths):
             return record
         # Some mailers mark no quote, and put the whole of the mail that they answer below the reply.
@@ -157,15 +161,10 @@ def _without(messages: tuple[Message, ...], gone: set[int]) -> tuple[Message, ..
 def _without_quotes(message: Message, is_theirs: Callable[[str, int], bool]) -> Message:
     def kept(text: str, depth: int) -> str:
         lines = text.split("\n")
-        return "\n".join(line for line in lines if not is_theirs(line, depth + _depth(line)))
+        return "\n".join(line for line in lines if not is_theirs(line, depth + attributed.depth_of(line)))
 
     remarks = tuple(replace(each, quote=each.quote and (kept(each.quote, 1) or None)) for each in message.remarks)
     return replace(message, body=kept(message.body, 0), remarks=remarks)
-
-
-def _depth(line: str) -> int:
-    marks = _QUOTE_MARKS.match(line)
-    return marks[0].count(">") if marks else 0
 
 
 def _letters(messages: Iterable[Message]) -> bytes:

@@ -147,6 +147,9 @@ def test_trailers_count_in_their_variants(base, line):
         (f"Patches 1 and 3 look fine.\n\n{SIGN_OFF}", ["p2"]),
         (f"{SIGN_OFF} # 2, 3", ["p1"]),
         (f"For the first two patches:\n{SIGN_OFF}", ["p3"]),
+        (f"The first two are\n{SIGN_OFF}", ["p3"]),
+        (f"All but the last one:\n{SIGN_OFF}", ["p3"]),
+        (f"1/3 and 2/3 are\n{SIGN_OFF}", ["p3"]),
         (f"For the series, except patch 2:\n\n{SIGN_OFF}", ["p2"]),
     ],
 )
@@ -163,3 +166,11 @@ def test_co_authors_are_no_reviewers(base):
     second = mail("p2", f"[PATCH 2/2] {THREE[1]}", credit, who="Cy Lund", minute=2, to="p", path="lib/2.c")
     feed(base, cover, first, second, reply("p", "Looks good to me.", "Di Park"))
     assert base.sql("SELECT * FROM reviews") == []
+
+
+@pytest.mark.parametrize(
+    "words", ["Reviewed-by: Di Park <di@example.org>", f"I withdraw my\n{SIGN_OFF}\nas it crashes."]
+)
+def test_a_trailer_that_is_passed_on_or_taken_back_signs_nothing_off(base, words):
+    feed(base, patch("p"), reply("p", words))
+    assert decision(base, "p")["decision"] != "approved"

@@ -1,10 +1,15 @@
 """A discussion that is deleted or hidden on its forge after it was stored."""
 
+import json
+
+import pytest
+
 from kb import KnowledgeBase
 from tests.forge import dumps, gerrit_server, gitlab_server
 from tests.forge.discourse_server import topic
 from tests.forge.gerrit_server import Gerrit, change
 from tests.forge.gitlab_server import GitLab, issue, merge_request
+from tests.made_up import feed
 from tests.servers import Reply
 
 
@@ -75,3 +80,22 @@ def test_a_site_that_cannot_be_seen_takes_nothing_away(forum, tmp_path):
         kb.ingest(f"{forum.server.url}/t/3", embed=False)
         forum.server.answer = lambda call: Reply(403)
         assert len(kb.sync(embed=False).failures) == len(stored(kb)) == 1
+
+
+@pytest.mark.parametrize(
+    "lacking",
+    [
+        {"comments": {}},
+        {"comments": {}, "total_comment_count": None},
+        {"messages": []},
+        {"messages": None, "comments": None, "revisions": None, "owner": {"_account_id": 1}},
+    ],
+)
+def test_a_partial_dump_of_a_change_takes_nothing_away(base, lacking):
+    comments = {"src/wade.c": [gerrit_server.comment("c", 10, 2, "This can overflow.", line=3)]}
+    whole = change(1, [gerrit_server.said(10, 2, "Why?")], comments, total_comment_count=1, site="https://example.org")
+    feed(base, json.dumps(whole))
+    rows = "SELECT d.author, m.author AS writer, text FROM messages m JOIN discussions d ON key = discussion"
+    before = base.sql(rows)
+    feed(base, json.dumps(whole | lacking | {"updated": gerrit_server.at(3000)}))
+    assert base.sql(rows) == before and len(before) == 3

@@ -137,3 +137,20 @@ def test_an_attached_mbox_is_its_writers_mails(pack, first):
     data = multipart("\nThe thread.", f"Content-Type: application/mbox\nContent-Transfer-Encoding: base64\n\n{encoded}")
     assert words_by_writer(data) == [("Ada Quill", "The thread."), ("Cy Marsh", "Shall it wrap?"), ("Bo Reed", NAK)]
     assert parser.parse(data)[0].messages[0].commit is None
+
+
+def test_a_forward_of_a_forward_has_each_writers_words():
+    def pasted(name, words):
+        return f"\n\n---------- Forwarded message ---------\nFrom: {name} <x@example.org>\nTo: tern\n\n{words}"
+
+    data = mail("See this." + pasted("Cy Marsh", "Passing on.") + pasted("Bo Reed", NAK), Subject="Fwd: Rings")
+    assert words_by_writer(data) == [("Ada Quill", "See this."), ("Cy Marsh", "Passing on."), ("Bo Reed", NAK)]
+
+
+def test_a_digest_in_another_language():
+    fields = {"From": "tern-request@example.org", "Subject": "Resumen de tern, Vol 3, Envío 4"}
+    rule = f"\n\n{'-' * 30}\n\n"
+    end = f"{rule}Subject: Pie de página\n\nLa lista tern{rule}Fin de {fields['Subject']}\n*****\n"
+    plain = mail(f"Asuntos del día:\n\n{'-' * 70}\n\n{BO}{end}", **fields)
+    for data in (plain, multipart("\nAsuntos del día:", ENCLOSED, **fields)):
+        assert words_by_writer(data) == [("Bo Reed", NAK)]

@@ -208,3 +208,17 @@ def test_a_trailer_below_the_signature_counts():
 def test_a_reply_on_the_line_of_its_attribution_is_kept():
     attribution = "On Monday, June 1, 2020, 02:00:00 PM GMT+2, Bo Reed <bo@example.org> wrote:  "
     assert words(f"{OWN}    {attribution}\n \n LGTM. {OLD}\n") == OWN
+
+
+@pytest.mark.parametrize(
+    "opening",
+    [
+        "Pada tanggal Sen, 1 Jun 2020 pukul 14.00 Bo Reed <bo@example.org> menulis:",
+        "Bo Reed <bo@example.org> 於 2020年6月1日 週一 下午2:00寫道：",
+        "Jun 1, 2020, 14:00 by bo@example.org:",
+        "จาก: Bo Reed\nส่ง: 1 มิถุนายน 2563 14:00\nถึง: tern\nชื่อเรื่อง: Rings",
+        "From Bo Reed<bo@example.org>\n\nDate 06/01/2020 14:00\n\nTo tern\n\nSubject Rings",
+    ],
+)
+def test_more_mailers_that_mark_no_quote(opening):
+    assert words(f"{OWN}\n\n{opening}\n\n{OLD}") == OWN

@@ -147,6 +147,22 @@ def test_quotes_of_a_forgotten_person_go_too_and_no_others(base):
     assert column(base, "SELECT text FROM messages ORDER BY created_at")[1:] == ["Agreed.", "Agreed.", "So it is."]
 
 
+@pytest.mark.parametrize(
+    "quote",
+    [
+        f"On Mon, Mar 4, 2024 at 10:00 AM {BEN} wrote:\n> Di Park wrote:\n> > Why so?\n> It is {SECRET}.",
+        f"On Mon, Mar 4, 2024 at 10:00 AM {BEN}\nwrote:\n\nIt is {SECRET}.\n\nOn Sunday, Di Park wrote:\nWhy so?",
+        f"From: {BEN}\nSent: Monday\n\nIt is {SECRET}.\n\nFrom: Di Park\nSent: Sunday\n\nWhy so?",
+    ],
+)
+def test_a_quote_that_names_them_goes_though_its_mail_is_not_stored(base, quote):
+    feed(base, mail("a", "Tides", sender=BEN), mail("b", "Re: Off the list", f"I see it now.\n\n{quote}", CY, 1))
+    base.forget(person="Ben Okoro")
+    feed(base, mail("c", "Re: Elsewhere", f"I see it now.\n\n{quote}", CY, 2))
+    assert column(base, "SELECT text FROM messages WHERE body LIKE '%Why so?%'") == ["I see it now."] * 2
+    assert not traces(base)
+
+
 def test_a_title_goes_with_its_writer(base):
     answered = pull([comment(1, "cmarsh", "LGTM", number=8)], number=8, title=SECRET)
     feed(base, pull(title=SECRET), answered)

@@ -123,6 +123,8 @@ class _Changes(sync.Listing):
             for file, found in self._robot_comments(f"{path}/robotcomments").items():
                 comments.setdefault(file, []).extend(found)
         whole = replace(change, site=self._server.root, comments=comments, messages=change.messages or [])
+        if whole.total_comment_count is None:
+            whole.total_comment_count = sum(map(len, comments.values()))
         item = snapshot("gerrit", whole, self._location(number))
         is_hidden = is_private(item.data) and not self._request.internal
         return Withdrawn(item.location, keys.PRIVATE, number=number) if is_hidden else item

@@ -48,6 +48,13 @@ def files(change: Change) -> tuple[str, ...]:
     return building.names(path for path in change.current.files or () if not path.startswith("/"))
 
 
+def _lists_all(change: Change) -> bool:
+    """Whether it has its messages, of which the upload is always one, and as many comments as it counts."""
+    if not change.messages or change.comments is None or change.total_comment_count is None:
+        return False
+    return sum(map(len, change.comments.values())) >= change.total_comment_count
+
+
 class _ChangeBuilder:
     def __init__(self, change: Change) -> None:
         self._change = change
@@ -74,7 +81,6 @@ class _ChangeBuilder:
         kept = [each for each in [*said, *self._current_votes()] if each.action != "pushed" or each.kind != "event"]
         revisions = self._revisions(said)
         kept = self._with_copied_votes(kept, revisions[-1].number) if revisions else kept
-        whole: tuple[MessageKind, ...] = ("comment", "review", "inline", "event")
         return Discussion(
             kind="change",
             key=self._key,
@@ -95,7 +101,7 @@ class _ChangeBuilder:
             files=files(change),
             commits=(commit,) if commit.subject else (),
             messages=building.in_order([*self._description(), *kept, *self._comments()]),
-            complete=whole if change.messages is not None and change.comments is not None else (),
+            complete=("comment", "review", "inline", "event") if _lists_all(change) else (),
             change_id=one_line(change.change_id),
             revisions=revisions,
             links=self._links(),
@@ -103,7 +109,8 @@ class _ChangeBuilder:
 
     def _description(self) -> Iterator[Message]:
         change = self._change
-        if change.subject is not None:
+        # An answer that was saved without its commit says nothing of the description.
+        if self._commit_message:
             body = self._commit_message.strip().partition("\n\n")[2]
             words = _FOOTER.sub("", body).strip()
             yield Message(

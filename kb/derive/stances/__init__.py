@@ -29,6 +29,7 @@ def judge(message: StanceInput, model: Model | None = None) -> Verdict:
         return _NONE
     if message.role == "author" or (message.role == "bot" and not recorded):
         return _landing(message)
+    message = forms.without_trailers_not_given(message)
     text = phrases.read(message.text)
     form = _strongest(list(forms.verdicts(message, text)))
     if recorded:

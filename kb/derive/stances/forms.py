@@ -3,10 +3,14 @@
 The table of phrases finds a form; the rules here tell whether the writer means it or only speaks of it.
 """
 
+import re
 from collections.abc import Callable, Iterator, Sequence
+
+from msgspec.structs import replace
 
 from ingest.text import trailers
 from kb.derive.verdicts import FIRM, PLAIN, WEAK, Basis, StanceInput, Verdict
+from kb.merge.identities import full_name
 from kb.text import sentences
 from kb.text.phrases import Cue, Sentence
 from kb.text.tokens import STOP, vocabulary
@@ -21,6 +25,7 @@ _TRAILERS = {
     "tested": ("approve", WEAK),
     "nacked": ("reject", FIRM),
 }
+_TAKES_BACK = re.compile(r"\b(?:retract|withdraw|revok|rescind|drop|remov|tak\w+ back)\w* my(?: \w+)?:?\s*\Z", re.I)
 # Before a form, these show that it is asked for, promised, denied or someone else's.
 _MODALS = vocabulary("will would can could might may should")
 _OWNERS = vocabulary("your his her their the previous earlier prior old other others people any some many more")
@@ -52,6 +57,25 @@ _FINAL_VERBS = vocabulary("merged landed committed integrated")
 # What an author applies, or a reviewer pushes, is often no more than a fix to the change.
 _NOT_THE_CHANGE = vocabulary("""suggestion suggestions feedback comments nit review fixup fixups locally rebase
     rebased conflict conflicts tested test testing""")
+
+
+def without_trailers_not_given(message: StanceInput) -> StanceInput:
+    """The message without the trailers that its writer passes on for someone else, or takes back."""
+    text = message.text
+    for trailer in reversed(trailers.find(text)):
+        is_taken_back = _TAKES_BACK.search(text, max(0, trailer.start - 60), trailer.start)
+        if trailer.roles[:1] != ("signed-off",) and (is_taken_back or _names_another(trailer.value, message.author)):
+            text = text[: trailer.start] + text[trailer.end :]
+    return message if text is message.text else replace(message, text=text)
+
+
+def _names_another(value: str, writer: str | None) -> bool:
+    """Whether both have full names in Latin letters, and no part of the writer's is in the trailer."""
+    name, bracket, _ = value.partition("<")
+    own, named = full_name(writer), full_name(name)
+    if not (bracket and own and named and own.isascii() and named.isascii()):
+        return False
+    return not any(word in f"{named} {value.casefold()}" for word in own.split() if len(word) > 1)
 
 
 def verdicts(message: StanceInput, text: Sequence[Sentence]) -> Iterator[Verdict]:

@@ -16,7 +16,7 @@ from kb.model import Finding
 from kb.text import phrases, quoting
 
 _RETRACTION = re.compile(
-    r"\b(?:retract|withdraw|revok|rescind|tak|remov)\w* (?:back )?my (?:\w+ )?"
+    r"\b(?:retract|withdraw|revok|rescind|tak|remov)\w* (?:back )?my:?\s+(?:\w+ )?"
     r"(?:\w*ack|nak|lgtm|approval|objection|veto|reviewed-by|acked-by|[+-][12])\b",
     re.I,
 )
@@ -145,7 +145,7 @@ def _dismiss(held: dict[str, ReviewerStanding]) -> None:
 
 
 def _retracts(message: TimelineMessage) -> bool:
-    return " my " in message.text and quoting.find(_RETRACTION, message.text) is not None
+    return " my" in message.text and quoting.find(_RETRACTION, message.text) is not None
 
 
 def _replaces(later: ReviewerStanding, earlier: ReviewerStanding) -> bool:

@@ -16,8 +16,9 @@ _NUMBER = r"#?\d{1,3}(?:/\d{1,3})?(?![\w/]|\.\d)"
 _NUMBERS = rf"{_NUMBER}(?:(?: ?(?:[-–,&+]|\.\.) ?|,? (?:and|to|through) )(?:patch )?{_NUMBER})*"
 _NAMED = re.compile(
     r"(?P<excepted>\b(?:except|but|apart from|other than|besides|not) (?:for )?(?:the )?)?"
-    rf"(?:(?:\bpatch(?:es)? |> *[#(\[] ?(?:for )?|^for (?={_NUMBERS} ?[:,\n]))(?P<numbers>{_NUMBERS})"
-    r"|\b(?P<end>first|last) (?:(?P<count>\d{1,2}|two|three|four|five|six) (?:patches|ones)|patch\b))",
+    rf"(?:(?:\bpatch(?:es)? |> *[#(\[] ?(?:for )?|^for (?={_NUMBERS} ?[:,\n])|^(?=\d++/\d))(?P<numbers>{_NUMBERS})"
+    r"|\b(?P<end>first|last) (?:(?P<count>\d{1,2}|two|three|four|five|six)"
+    r"(?: patches| ones|(?= (?:are|look)\b|:))|(?:patch|one)\b))",
     re.I | re.M,
 )
 _RANGE = re.compile(r"(\d+)(?:/\d+)?(?: ?(?:[-–]|\.\.|to|through) ?#?(\d+)(?:/\d+)?)?")

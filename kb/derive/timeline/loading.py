@@ -95,7 +95,7 @@ def _messages(db: sqlite3.Connection, key: str, on_change: bool, co_authors: Col
         role = "author" if role == "reviewer" and author in co_authors else role
         given = StanceInput(
             text=text, role=role, kind=kind, action=action, association=association, vote=votes.get(ref), quote=quote,
-            on_change=on_change, follows=labels.get(parent, last), in_exchange=parent in replies,
+            on_change=on_change, follows=labels.get(parent, last), in_exchange=parent in replies, author=author,
         )  # fmt: skip
         verdict = stances.judge(given)
         labels[ref] = verdict.label
