@@ -117,9 +117,11 @@ def by_ref(newest_first: list[MessageCopy]) -> list[MessageCopy]:
     return [group[0] for group in groups.values()]
 
 
-def _authority(copy: MessageCopy) -> tuple[bool, bool, str]:
+def _authority(copy: MessageCopy) -> tuple[bool, bool, bool, str]:
     message = copy.entry.message
-    return copy.entry.threaded, message.hidden != ERASED, message.updated_at or ""
+    # An empty message has locations only in a partial dump, which may never have asked for the description.
+    is_unasked = message.kind == "description" and not message.body and bool(copy.locations)
+    return copy.entry.threaded, message.hidden != ERASED, not is_unasked, message.updated_at or ""
 
 
 def absorb(best: MessageCopy, other: MessageCopy) -> None:

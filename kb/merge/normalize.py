@@ -74,6 +74,9 @@ def fingerprint(message: Message) -> tuple[object, ...]:
 
 def merged_person(best: Person | None, other: Person | None) -> Person | None:
     """Two copies of one message's writer: `best`, with its gaps filled from `other`."""
+    if best and other and (best.login or "").isdecimal() and not (best.name or best.address):
+        # Gerrit gives only an account's number, unless it is asked for more.
+        best, other = (other, best) if other.name or other.address else (best, other)
     if not best or not other or best == other or logins_differ(best, other):
         return best or other
     return replace(

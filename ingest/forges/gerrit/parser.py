@@ -109,8 +109,7 @@ class _ChangeBuilder:
 
     def _description(self) -> Iterator[Message]:
         change = self._change
-        # An answer that was saved without its commit says nothing of the description.
-        if self._commit_message:
+        if change.subject is not None:
             body = self._commit_message.strip().partition("\n\n")[2]
             words = _FOOTER.sub("", body).strip()
             yield Message(
