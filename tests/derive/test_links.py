@@ -215,6 +215,12 @@ def test_a_patch_that_is_sent_again_is_known_by_its_lines(base, arrive, new, is_
     assert links(base, "supersedes") == ({("b", "a")} if is_version else set())
 
 
+def test_a_version_in_between_with_a_longer_title_is_replaced_too(base, arrive):
+    title = "spill: reuse the slots that are dead"
+    arrive(patch("a", title), patch("b", f"{title}, corrected", day=1), patch("c", title, 2, day=2))
+    assert links(base, "supersedes") == {("c", "a"), ("c", "b")}
+
+
 def test_the_same_lines_replace_only_the_latest_version(base, arrive):
     arrive(FIRST, changing("b", "[PATCH] Free what is unused", day=1), changing("c", "[PATCH] Spill less", day=2))
     assert links(base, "supersedes") == {("b", "a"), ("c", "b")}

@@ -112,8 +112,8 @@ def test_on_a_list_ready_needs_a_sign_off_by_someone_who_applies_patches(base):
 def test_on_a_list_neither_what_was_taken_over_nor_a_call_for_help_is_open(base):
     feed(
         base,
-        patch("first", "Reuse dead slots"),
-        patch("taken", "spill: reuse dead slots", who="Cho Park", day=3),
+        patch("first", "spill: reuse dead slots"),
+        patch("taken", "spill: reuse dead slots", 2, who="Cho Park", day=3, to="first"),
         patch("other", "spill: count dead slots", day=4),
         mail("help", "Why is my frame broken?", "I tried this.", path="lib/frame.c"),
     )

@@ -140,7 +140,8 @@ def _earlier_versions(db: sqlite3.Connection, key: str, names: Iterable[tuple[st
                 leads.setdefault(other, []).append(name)
                 ties[other] = tie | ties.get(other, tie)
     found: dict[str, str] = {}
-    for other in versions.earlier(db, key, ties) if ties else ():
+    # A name holds one posting, so those with the fewest names choose first.
+    for other in sorted(versions.earlier(db, key, ties) if ties else (), key=lambda other: len(leads[other])):
         if free := next((name for name in leads[other] if name not in found), None):
             found[free] = other
     return found

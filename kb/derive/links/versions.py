@@ -92,9 +92,16 @@ def earlier(db: sqlite3.Connection, key: str, candidates: Mapping[str, Tie]) -> 
         if not chosen or (may_be_sent_again and 2 * len(added) > len(had.patches)):
             chosen.append(old)
             replaced |= had.patches
+    # One that came in between, under nearly the same title, is a version too.
+    for _, same_tree, *_, old, _ in fitting:
+        is_between = (old.day or 0) > (chosen[0].day or 0) and old not in chosen and old.decision not in LANDED
+        if is_between and same_tree and fingerprints.similarity(old.title, new.title) >= _NEARLY_ALL:
+            chosen.append(old)
     lines = cache(partial(changed_lines.of, db))
     for old, had in sorted(renamed, key=lambda each: (each[0].day or 0, each[0].key), reverse=True):
-        if _has_its_lines(db, old, new, had, has, lines, Tie.CITED in candidates[old.key]):
+        # A higher number tells of one earlier version, and so of no other once that is found.
+        numbered = old.version < new.version and not chosen
+        if _has_its_lines(db, old, new, had, has, lines, cited=Tie.CITED in candidates[old.key], numbered=numbered):
             since = [lines(each.key) for each in chosen if (each.day or 0) >= (old.day or 0)]
             if not any(2 * len(later & lines(old.key)) > len(lines(old.key)) for later in since):
                 chosen.append(old)
@@ -216,7 +223,9 @@ def _has_its_lines(
     had: Contents,
     has: Contents,
     lines: Callable[[str], frozenset[int]],
+    *,
     cited: bool,
+    numbered: bool,
 ) -> bool:
     """Whether the new posting is the old one under another subject or sender: it changes most of the same lines."""
     if (new.day or 0) - (old.day or 0) > _DAYS_BETWEEN_UNNUMBERED or _releases(old) != _releases(new):
@@ -224,7 +233,7 @@ def _has_its_lines(
     if len(has.patches) < len(had.patches) and (subjects.parse(new.subject).parts or 1) > len(has.patches):
         return False
     before, now = lines(old.key), lines(new.key)
-    shared, numbered = len(before & now), old.version < new.version
+    shared = len(before & now)
     has_like_title = fingerprints.similarity(old.title, new.title) >= _LIKE_TITLE
     # With fewer patches or another title, it may be only the larger part of a series, split off.
     may_be_a_part = len(has.patches) < len(had.patches) or (len(had.patches) > 1 and not has_like_title)
@@ -234,7 +243,7 @@ def _has_its_lines(
     if old.author != new.author:
         # Two people also mend the same fault in the same way, and neither replaces the other.
         return shared >= _TELLING_LINES - 1 and (cited or _is_signed_off_by(db, new, old.author))
-    is_alike = _is_one_before(old, new) or has_like_title
+    is_alike = (numbered and _is_one_before(old, new)) or has_like_title
     return (is_alike and (numbered or shared >= _TELLING_LINES)) or (
         shared > _TELLING_LINES and (2 * shared > len(before | now) or shared > _NEARLY_ALL * len(before))
     )
