@@ -10,7 +10,7 @@ from collections.abc import Callable, Sequence
 from contextlib import closing, nullcontext
 from itertools import islice
 
-from kb.derive import proposals, publishing, queue, requests, review
+from kb.derive import proposals, publishing, queue, requests, resends, review
 from kb.derive.git import matching
 from kb.derive.git import naming as commit_names
 from kb.derive.judges import Judges
@@ -53,6 +53,7 @@ def clear(db: sqlite3.Connection, keys: Sequence[str]) -> None:
     among = "discussion IN (SELECT value FROM json_each(?1))"
     resolving.alert(db, listed)
     commit_names.alert(db, listed)
+    resends.alert(db, listed)
     proposals.retract(db, listed)
     db.execute(
         f"""DELETE FROM decisions WHERE thread IS NULL AND (discussion, evidence_ref) IN
@@ -73,6 +74,9 @@ def clear(db: sqlite3.Connection, keys: Sequence[str]) -> None:
 
 def _judge_stale(db: sqlite3.Connection, reporter: Reporter, judges: Judges) -> None:
     stale = [key for (key,) in db.execute("SELECT discussion FROM stale ORDER BY discussion")]
+    if stale:
+        with transaction(db):
+            resends.alert(db, json.dumps(stale))
     batches = judges.batches(stale)
     done = 0
     while done < len(stale):

@@ -5,14 +5,15 @@ always made anew from the provisional ones, and so do not depend on the order in
 """
 
 import sqlite3
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import cache, partial
 
-from kb.derive import queue
+from kb.derive import queue, resends
 from kb.model import LANDED, Finding
 
 _OVERTAKEN = (*LANDED, "superseded")
 _GIVEN_UP = ("rejected", "withdrawn")
+_ENDED = (*_OVERTAKEN, *_GIVEN_UP, "closed")
 # A reviewer writes under the lines in question, and quotes more above them for context.
 _LINES_MEANT = 6
 _SHORTEST_LINE = 6
@@ -20,11 +21,12 @@ _SHORTEST_LINE = 6
 
 def apply(db: sqlite3.Connection, key: str, decision: str) -> None:
     """Update a discussion's outcomes and standings for its final decision, and for its next version if it has one."""
-    _update_outcomes(db, key, decision)
-    _update_standings(db, key, decision)
+    may_be_resent = cache(lambda: decision not in _ENDED and resends.is_suspected(db, key))
+    _update_outcomes(db, key, decision, may_be_resent)
+    _update_standings(db, key, decision, may_be_resent)
 
 
-def _update_outcomes(db: sqlite3.Connection, key: str, decision: str) -> None:
+def _update_outcomes(db: sqlite3.Connection, key: str, decision: str, may_be_resent: Callable[[], bool]) -> None:
     rows = db.execute(
         """SELECT thread, t.outcome, t.waits_on, t.point, t.path, t.hunk, p.waits_on,
                   decision, decided_by, decided_at, basis, evidence_ref, evidence
@@ -39,7 +41,7 @@ def _update_outcomes(db: sqlite3.Connection, key: str, decision: str) -> None:
         if successor and asked_of_code and _was_rewritten(hunk, path, changed_lines(key), changed_lines(successor)):
             # Against a refusal in words, changed lines only cast doubt.
             found = Finding("unknown") if found.decision == "declined" else Finding("accepted", basis="code")
-        elif found.decision == "open" and decision in (*_OVERTAKEN, *_GIVEN_UP):
+        elif found.decision == "open" and (decision in (*_OVERTAKEN, *_GIVEN_UP) or may_be_resent()):
             found = Finding("unknown")
         if found.decision != "open" or decision == "closed":
             waits_on = None
@@ -54,7 +56,7 @@ def _update_outcomes(db: sqlite3.Connection, key: str, decision: str) -> None:
             )
 
 
-def _update_standings(db: sqlite3.Connection, key: str, decision: str) -> None:
+def _update_standings(db: sqlite3.Connection, key: str, decision: str, may_be_resent: Callable[[], bool]) -> None:
     rows = db.execute(
         """SELECT reviewer, r.stance, r.waits_on, p.stance, p.waits_on, is_veto, stated_at > d.closed_at
            FROM provisional_standings p JOIN reviews r USING (discussion, reviewer)
@@ -62,8 +64,10 @@ def _update_standings(db: sqlite3.Connection, key: str, decision: str) -> None:
         [key],
     )
     for reviewer, stored, stored_wait, stance, waits_on, is_veto, came_late in rows.fetchall():
-        if decision in (*_OVERTAKEN, *_GIVEN_UP, "closed"):
+        if decision in _ENDED or may_be_resent():
             waits_on = None
+        if stance == "changes" and may_be_resent():
+            stance = "none"
         if decision in _OVERTAKEN and not is_veto:
             # Words after the end ask nothing of this change, and a successor need not answer an opponent.
             stance = "none" if came_late or (stance, decision) == ("reject", "superseded") else "addressed"

@@ -2,7 +2,7 @@ import pytest
 
 from kb.derive import points
 from kb.derive.verdicts import Turn
-from tests.derive.made_up import at, feed, mail, pull, reply
+from tests.derive.made_up import at, feed, mail, patch, pull, reply
 
 INLINE = {"path": "lib/map.c", "line": 3}
 REQUEST = "This should check for an empty map first, otherwise it crashes."
@@ -87,6 +87,30 @@ def test_on_a_list_the_next_version_shows_whether_the_lines_changed(base, line, 
     assert outcome(base) == expected
 
 
+@pytest.mark.parametrize("order", [1, -1], ids=["in order", "the later first"])
+@pytest.mark.parametrize(
+    ("later", "stands"),
+    [
+        ({"day": 3}, False),
+        ({"day": 3, "path": "lib/other.c"}, True),
+        ({"day": 3, "who": "Cy Dunn"}, True),
+        ({"day": 60}, True),
+    ],
+)
+def test_nothing_is_said_to_wait_if_the_patch_may_have_been_sent_again(base, order, later, stands):
+    review = reply("p", "> +++ b/lib/spill.c\n> @@ -1 +1 @@\n> +p\n\nPlease add a test, since this crashes on a loop.")
+    for inputs in [(patch("p"), review), (patch("q", "regalloc: free dead entries", **later),)][::order]:
+        feed(base, *inputs)
+    assert (outcome(base)[0] == "open") is stands
+    assert bool(base.sql("SELECT 1 FROM open_objections")) is stands
+    assert base.sql("SELECT stance FROM reviews") == [{"stance": "changes" if stands else "none"}]
+
+
+def test_a_pasted_log_is_not_the_point():
+    report = "[ 4.120033] init: mount failed, should retry\n\nThis breaks the boot on my board."
+    assert points.judge(Turn(text=report)).evidence == "This breaks the boot on my board."
+
+
 def follow_ups(base):
     return [
         tuple(row.values()) for row in base.sql("SELECT raised_by, point_text, promised_by, promise FROM follow_ups")
@@ -98,8 +122,15 @@ def test_a_follow_up_says_what_was_put_off_and_by_whom(base):
     assert follow_ups(base) == [("ben", REQUEST, "ana", "I'll do that in a follow-up.")]
 
 
-def test_a_promise_can_say_itself_what_is_put_off(base):
-    promise = "I'll convert the remaining callers to the iterator in a separate PR."
+@pytest.mark.parametrize(
+    "promise",
+    [
+        "I'll convert the remaining callers to the iterator in a separate PR.",
+        "As a follow-up, it may help to convert the callers to the iterator.",
+        "We should convert the callers to the iterator, but that can be done in a separate PR.",
+    ],
+)
+def test_a_promise_can_say_itself_what_is_put_off(base, promise):
     feed(base, pull(1, ("ana", promise)))
     assert follow_ups(base) == [(None, promise, "ana", promise)]
 
@@ -110,6 +141,8 @@ def test_a_promise_can_say_itself_what_is_put_off(base):
         "I'll do that in a follow-up.",
         "I'll convert the remaining callers in a separate commit.",
         "I won't convert the remaining callers in a separate PR.",
+        "We can convert the callers to the iterator here or in a follow-up.",
+        "The remaining feedback can be addressed in a follow-up.",
         "Will you convert the remaining callers in a separate PR?",
     ],
 )

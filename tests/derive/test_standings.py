@@ -30,6 +30,12 @@ PULLS = {
     "a request, then a push": ([("ben", REQUEST)], PUSHED, ("addressed",), "undecided"),
     "a request after the push": ([("ben", REQUEST, LATER)], PUSHED, ("changes", "author"), "changes_requested"),
     "a request that was met": ([("ben", REQUEST), ("ana", "Done.")], {}, ("addressed",), "undecided"),
+    "a request that was only promised": (
+        [("ben", REQUEST), ("ana", "I'll add one.")], UNCHANGED, ("changes", "author"), "changes_requested",
+    ),
+    "a request that was answered": (
+        [("ben", REQUEST), ("ana", "The map is never empty.")], UNCHANGED, ("none",), "undecided",
+    ),
     "a request that a merge overtook": ([("ben", REQUEST, BLOCKED)], {"state": "merged"}, ("addressed",), "merged"),
     "a block that the author disputes": (
         [("ben", REQUEST, BLOCKED), ("ana", "The map is never empty.")], UNCHANGED,

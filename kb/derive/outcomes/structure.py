@@ -6,7 +6,7 @@ from msgspec.structs import replace
 
 from kb.derive import outcomes, points
 from kb.derive.outcomes import deferrals, features, waiting
-from kb.derive.outcomes.waiting import MOST_TURNS
+from kb.derive.outcomes.waiting import MOST_TURNS, PRESSES
 from kb.derive.timeline import Timeline, TimelineThread
 from kb.derive.verdicts import Verdict
 from kb.model import Finding
@@ -20,7 +20,7 @@ _SURELY_DECLINED = 0.6
 _DEFERRED = 0.6
 _RELENTS = ("withdraws", "never-mind", "understands", "agrees", "slip", "sensible", "thanks")
 _REFUSES = ("keeps", "rebuts")
-_WAVERS = ("done", "will-do")
+_WAVERS = ("done", "will-do", "slip")
 
 
 class JudgedThread(NamedTuple):
@@ -41,6 +41,9 @@ def judge(timeline: Timeline, thread: TimelineThread) -> JudgedThread:
     asks = point.label in points.ASKING and turns[0].role != "author"
     if verdict.label == "deferred":
         verdict = _deferral(timeline, thread, point, verdict)
+        if verdict.basis == "inferred" and not thread.on_code:
+            # In general talk, the model takes any mention of another change for a deferral.
+            return JudgedThread(thread, point, _UNKNOWN)
     elif verdict.label == "declined" and turns[1:] and (not asks or _only_inquires(turns[0].text)):
         verdict = replace(verdict, label="answered", basis="inferred")
     if verdict.label == "declined" and not (asks and _is_refusal(thread, verdict)):
@@ -72,26 +75,27 @@ def _is_refusal(thread: TimelineThread, verdict: Verdict) -> bool:
     if not (lines_stayed or is_plain) and (verdict.probability < _DECLINED or turns[MOST_TURNS:]):
         return False
     last = phrases.affirmed(turns[-1].text)
+    is_likely = is_plain and verdict.probability >= _DECLINED
     if who[-1] == features.RAISER:
-        return not last.isdisjoint(_RELENTS)
+        drops_it = is_likely and verdict.probability >= _SURELY_DECLINED and last.isdisjoint(PRESSES)
+        return drops_it or not last.isdisjoint(_RELENTS)
     if features.AUTHOR not in who or not last.isdisjoint(_WAVERS) or turns[-1].text.rstrip().endswith("?"):
         return False
     refuses = who[-1] == features.AUTHOR and not last.isdisjoint(_REFUSES)
-    return lines_stayed or refuses or verdict.probability >= _SURELY_DECLINED
+    return lines_stayed or refuses or (is_likely and not thread.outdated) or verdict.probability >= _SURELY_DECLINED
 
 
 def _deferral(timeline: Timeline, thread: TimelineThread, point: Verdict, verdict: Verdict) -> Verdict:
     """The verdict with the first sentence that plainly puts the point off. Without one, it is only `inferred`."""
     replies = thread.exchange.turns[1 : MOST_TURNS if thread.on_code else 3]
-    if point.evidence and thread.messages[0].stance_input.on_change:
-        is_request = points.asks_for_change(point.evidence) or point.evidence.startswith("`")
+    is_asked = point.label in points.ASKING and thread.messages[0].stance_input.on_change
+    if is_asked and deferrals.is_work(point.evidence or ""):
         for index, turn in enumerate(replies, 1):
             for sentence in quoting.read(turn.text):
                 # The model found a deferral, so "shall we leave this for a follow-up?" was agreed to.
                 is_sure = verdict.probability >= _DEFERRED and sentence == verdict.evidence
-                said = sentence.rstrip("?") if index == 1 and is_request else sentence
-                puts_off = deferrals.puts_off(said, timeline) or (is_sure and is_request and deferrals.hints(sentence))
-                if puts_off and (is_request or deferrals.names_the_work(sentence)):
+                said = sentence.rstrip("?") if index == 1 and turn.role == "author" else sentence
+                if deferrals.puts_off(said, timeline) or (is_sure and deferrals.hints(sentence)):
                     return replace(verdict, basis="prose", evidence=sentence, turn=index)
     return replace(verdict, basis="inferred")
 

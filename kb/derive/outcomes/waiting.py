@@ -8,10 +8,9 @@ from kb.text import phrases
 # A longer thread has mostly left its first point behind.
 MOST_TURNS = 5
 _OPEN = 0.5
-_SURELY_SUBSTANTIVE = 0.85
 # Words. A shorter point, such as "Why?" or "Same here", cannot be understood by itself.
 _SHORTEST_POINT = 5
-_PRESSES = ("insists", "asks-change", "suggests", "opposes")
+PRESSES = ("insists", "asks-change", "suggests", "opposes")
 _BACKS = ("sides-with", "agrees")
 
 
@@ -29,7 +28,8 @@ def _is_substantive(timeline: Timeline, thread: TimelineThread, point: Verdict) 
         and point.evidence is not None
         and len(text.split()) >= _SHORTEST_POINT
         and points.matters(point.evidence, text)
-        and ((first.kind == "inline" and point.probability >= _SURELY_SUBSTANTIVE) or points.is_explicit(text))
+        and (points.is_explicit(point.evidence) or points.asks_for_change(point.evidence))
+        and not (first.kind == "mail" and points.is_all_nits(first.text))
         and first.role == "reviewer"
         and thread.is_review
         and timeline.is_to_author(first)
@@ -46,7 +46,7 @@ def _is_left_hanging(thread: TimelineThread) -> bool:
     if last.role == "author":
         return asks or "unsure" in said
     if last.speaker == first.speaker:
-        return asks or not said.isdisjoint(_PRESSES)
+        return asks or not said.isdisjoint(PRESSES)
     return all(turn.role != "author" for turn in replies) and not said.isdisjoint(_BACKS)
 
 

@@ -14,6 +14,9 @@ ASKING = ("request", "nit")
 _CALLED_A_NIT = re.compile(
     r"\W*(?:\w+[ -]){0,2}[µu]?nit(?:s|pick)?\b|\W*(?:optional|non-?blocking|minor|typo)\s*[:,.)*]", re.I
 )
+_ANNOUNCES_NITS = re.compile(
+    r"\b(?:nit(?:pick)?s|(?:minor|small|nitpick|cosmetic\w*) (?:\S+ )?(?:comments|things))\b", re.I
+)
 # The cues that ask for a change, the plainest first.
 _DIRECT_CUES = ("asks-change", "rebase", "imperative")
 _ASKING_CUES = (*_DIRECT_CUES, "suggests", "broken")
@@ -30,6 +33,11 @@ _REASONED = 12
 # The words of a line that only says which commit is meant.
 _LOCATOR = vocabulary(", in commit SHA URL CODE")
 _MUST = vocabulary("must should need needs")
+# Lines of a log or of code, or a commit's subject, pasted as if they were prose.
+_PASTED = re.compile(
+    r"\[ *\d+\.\d+\]|\S+:\d+:|[^`]*\); *[}\w]"
+    r'|(?i:in )?(?:commit )?(?:[0-9a-f]{7,40}\W{1,3}"[^"]+"|"[^"]+" \([0-9a-f]{7,40}\))\W*$'
+)
 _SUGGESTION = re.compile(r"```suggestion\s+([^`\n]{1,200})")
 
 
@@ -38,7 +46,7 @@ def judge(turn: Turn, model: Model | None = None) -> Verdict:
     if not turn.text.strip():
         return Verdict("remark")
     model = model or classifier.load(__name__)
-    text = [each for each in phrases.read(turn.text) if not _LOCATOR.issuperset(each.words)] or phrases.read(turn.text)
+    text = [each for each in phrases.read(turn.text) if _is_prose(each)] or phrases.read(turn.text)
     chances = model.chances(features(turn))
     label = max(chances, key=chances.__getitem__)
     if label == "nit" and chances[label] < _SURE_NIT:
@@ -77,18 +85,32 @@ def plain_request(message: str, *, direct: bool) -> str | None:
 def matters(sentence: str, remark: str) -> bool:
     """Whether a request is about more than looks, and is firm or comes with its reasons."""
     text = phrases.read(sentence)
+    if _PASTED.match(sentence):
+        return False
     if any(each.has("broken") or each.has("rebase") for each in text):
         return True
-    if any(each.has("cosmetic") for each in text):
+    whole = phrases.read(remark)
+    if any(each.has("cosmetic") for each in (whole if len(whole) <= _ONE_POINT else text)):
         return False
     is_firm = any(_rank(each) < len(_DIRECT_CUES) or not _MUST.isdisjoint(each.words) for each in text)
-    return is_firm or sum(len(each.words) - 2 for each in phrases.read(remark)) >= _REASONED
+    return is_firm or sum(len(each.words) - 2 for each in whole) >= _REASONED
 
 
 def asks_for_change(remark: str) -> bool:
     """Whether a remark proposes a change in so many words, or in code."""
     text = phrases.read(remark)
     return "```" in remark or bool(_asking(text)) or any(each.has("proposes") for each in text)
+
+
+def is_proposal(sentence: str) -> bool:
+    """Whether a sentence says what to change, and not only that something is amiss or does not matter."""
+    text = phrases.read(sentence)
+    if any(each.has("opposes") or each.has("withdraws") for each in text):
+        return False
+    return any(
+        _rank(each) <= len(_DIRECT_CUES) or each.opens_with("proposes") or (each.asks and each.has("proposes"))
+        for each in text
+    )
 
 
 def is_explicit(remark: str) -> bool:
@@ -108,6 +130,15 @@ def features(turn: Turn) -> set[str]:
     if text:
         found.update(ngrams.marked(ngrams.cues(text[0]) + text[0].pairs[:1], "opens"))
     return found
+
+
+def is_all_nits(review: str) -> bool:
+    """Whether a review says at the start that its remarks are slight."""
+    return any(_ANNOUNCES_NITS.search(each.text) for each in phrases.read(review)[:_ONE_POINT])
+
+
+def _is_prose(sentence: Sentence) -> bool:
+    return not _LOCATOR.issuperset(sentence.words) and not _PASTED.match(sentence.text)
 
 
 def _asking(text: Sequence[Sentence]) -> list[int]:

@@ -38,7 +38,10 @@ def state(timeline: Timeline, message: TimelineMessage, threads: Sequence[Judged
     replies = timeline.others_replies(message)
     if any(_reports_it_done(reply.text) for reply in replies):
         return None
-    direct = message.verdict.probability < _SURE_SUGGESTION or bool(replies)
+    # Whoever likes the change, or has been answered, must ask in so many words.
+    direct = (
+        message.verdict.probability < _SURE_SUGGESTION or bool(replies) or "likes" in phrases.affirmed(message.text)
+    )
     sentence = points.plain_request(message.text, direct=direct)
     return _request(timeline, message, sentence) if sentence and not timeline.has_moved_on(message) else None
 
@@ -100,6 +103,13 @@ def _request(timeline: Timeline, message: TimelineMessage, sentence: str | None)
     if not timeline.authors_replies(message):
         return ObjectionState("changes", "author", sentence)
     # After any other answer, only a recorded verdict shows that the reviewer still wants it.
-    if message.verdict.strength != FIRM:
+    if message.verdict.strength != FIRM and not _outlasts_answer(timeline, message, answers):
         return None
     return ObjectionState("changes", "author" if "will-do" in answers else "reviewer", sentence)
+
+
+def _outlasts_answer(timeline: Timeline, message: TimelineMessage, answers: set[str]) -> bool:
+    """Whether a sure request was never met: nothing was pushed, and the author promised it or the change was closed."""
+    if message.verdict.probability < _SURE_SUGGESTION or timeline.pushed_since(message) is None:
+        return False
+    return "will-do" in answers or timeline.state == "closed"
