@@ -124,9 +124,7 @@ class Timeline:
 
     def pushed_since(self, message: TimelineMessage) -> bool | None:
         """Whether the code changed after a message was written; None if the input does not show that."""
-        # A platform may make one more revision itself, by rebasing as it merges.
-        end = self.closed_at if self.state == "merged" else None
-        pushes = [each for each in self.revisions if not (end and each.created_at and each.created_at >= end)]
+        pushes = self._pushes
         if not pushes:
             return False if self.is_mailed else None
         last = pushes[-1]
@@ -137,6 +135,12 @@ class Timeline:
         if len(pushes) == 1:
             return False
         return message.created_at < last.created_at if message.created_at and last.created_at else None
+
+    @cached_property
+    def _pushes(self) -> list[TimelineRevision]:
+        # A platform may make one more revision itself, by rebasing as it merges.
+        end = self.closed_at if self.state == "merged" else None
+        return [each for each in self.revisions if not (end and each.created_at and each.created_at >= end)]
 
     def authors_replies(self, message: TimelineMessage) -> list[TimelineMessage]:
         """What the author wrote after a message."""
