@@ -68,10 +68,12 @@ def report_in(timeline: Timeline, message: TimelineMessage) -> Report | None:
 def reports(timeline: Timeline) -> dict[int, Report]:
     """The first report of each patch, by its position in `commits`."""
     found: dict[int, Report] = {}
+    parts: dict[int, int] = {}
     for message in timeline.messages if timeline.is_mailed and timeline.patches else ():
         if report := report_in(timeline, message):
-            listed = dict(_listed(timeline, message))
-            for position in listed or _meant(timeline, report):
+            parts = parts or _parts(timeline)
+            listed = dict(_listed(timeline, message, parts))
+            for position in listed or _meant(timeline, report, parts):
                 if position not in found or listed.get(position):
                     found[position] = report._replace(sha=listed.get(position))
     return found
@@ -106,9 +108,10 @@ def _parts(timeline: Timeline) -> dict[int, int]:
     }
 
 
-def _listed(timeline: Timeline, message: TimelineMessage) -> Iterator[tuple[int, str | None]]:
+def _listed(timeline: Timeline, message: TimelineMessage, parts: dict[int, int]) -> Iterator[tuple[int, str | None]]:
     lines = list(_LISTED.finditer(message.text))
-    parts = _parts(timeline) if lines else {}
+    if not lines:
+        return
     names = {position: fingerprints.of_subject(timeline.commits[position].subject or "") for position in parts}
     for line in lines:
         name = fingerprints.of_subject(line["subject"])
@@ -117,9 +120,8 @@ def _listed(timeline: Timeline, message: TimelineMessage) -> Iterator[tuple[int,
             yield position, line["sha"]
 
 
-def _meant(timeline: Timeline, report: Report) -> list[int]:
+def _meant(timeline: Timeline, report: Report, parts: dict[int, int]) -> list[int]:
     """The patches that a report in words is of: those that it numbers, else the one that it answers, else all."""
-    parts = _parts(timeline)
     message, sentence, _ = report
     if len(parts) <= 1:
         return list(parts)
