@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterator
+from itertools import islice
 
 import turbohtml
 
@@ -17,6 +18,8 @@ _NOT_LETTERS = re.compile(r"[\W_]++")
 _LINK = re.compile(r"<(?:https?|mailto):[^<>\s]*+>")
 # How far ahead in the page a line is looked for, in letters.
 _AHEAD = 2000
+# Of the elements around a text, only so many of the nearest are asked for its colour.
+_DEEPEST = 20
 
 
 def may_be_used(text: str) -> bool:
@@ -62,7 +65,7 @@ def _colours_of(lines: list[str], page: str) -> Iterator[list[str]]:
 
 def _colour(text: turbohtml.Text) -> str | None:
     """Return the colour, which is empty for black, and None for what is not shown."""
-    for element in text.ancestors:
+    for element in islice(text.ancestors, _DEEPEST):
         if not isinstance(element, turbohtml.Element):
             break
         if element.tag in ("style", "script", "head"):
@@ -99,9 +102,12 @@ def _marked(line: str, colours: list[str], answer: str) -> str:
     if colours[0] == answer:
         return line.lstrip("> ")
     # An answer may be typed on after the end of an old sentence.
+    old_letters = max(index for index, colour in enumerate(colours, 1) if colour != answer)
+    seen = position = 0
     for stop in re.finditer(r"[.?!:] ++", quoted):
-        if set(colours[len(_letters(quoted[: stop.end()])) :]) == {answer}:
-            return f"{quoted[: stop.start() + 1]}\n\n{quoted[stop.end() :]}"
+        seen, position = seen + len(_letters(quoted[position : stop.end()])), stop.end()
+        if old_letters <= seen < len(colours):
+            return f"{quoted[: stop.start() + 1]}\n\n{quoted[position:]}"
     return quoted
 
 

@@ -16,7 +16,7 @@ def depth_of(line: str) -> int:
 
 
 def lines_of(body: str, is_meant: Callable[[Person | None], bool]) -> Iterator[str]:
-    """Yield the lines under each attribution or header block that names this person, less what those quote in turn."""
+    """Yield the lines under each attribution or header block that names this person, less its quotes and diff."""
     rows = [(depth_of(line), line.lstrip("> \t").rstrip()) for line in body.split("\n")]
     rows = [row for row in rows if row[1]]
     theirs: set[int] = set()
@@ -30,7 +30,10 @@ def lines_of(body: str, is_meant: Callable[[Person | None], bool]) -> Iterator[s
             writer = quoted_headers.of_attribution(attribution).writer
             depths = {depth + 1} if rows[index + 1 : index + 2] and rows[index + 1][0] > depth else {depth, depth + 1}
         else:
-            if depth in theirs and not (field and field[0] != "Subject"):
+            if line.startswith(("diff --git ", "@@ -")):
+                # The code that others comment on stays with their comments.
+                theirs.discard(depth)
+            elif depth in theirs and not (field and field[0] != "Subject"):
                 yield line
             continue
         theirs = {each for each in theirs if each < min(depths)} | (depths if is_meant(writer) else set())

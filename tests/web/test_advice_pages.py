@@ -54,3 +54,8 @@ def test_the_project_field_offers_the_projects_and_reaches_the_advice(site, path
 
 def test_a_form_past_the_limit_is_refused(site):
     assert "over 4 MB" in post(site, PRECEDENTS, 400, text="x" * LONGEST_POST).text()
+
+
+def test_a_diff_of_very_many_hunks_is_left_to_the_command(site):
+    page = post(site, PRECEDENTS, 400, text=DIFF + "\n@@ -1 +1 @@\n-a\n+b" * 501)
+    assert "reviewkb precedents" in texts(page, "[role=alert]")[0]
