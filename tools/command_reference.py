@@ -70,7 +70,7 @@ def _section(context: click.Context, shared: list[tuple[str, str]]) -> str:
     if own := [option for option in options if option not in shared]:
         parts.append(_list(own))
     if FIELDS.keys() <= {parameter.name for parameter in command.params}:
-        parts.append("Each [filter](search.md#filters) is an option too.\n")
+        parts.append(f"[Filters](search.md#filters): {', '.join(f'`--{name}`' for name in FIELDS)}.\n")
     return "\n".join(parts)
 
 
