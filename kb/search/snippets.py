@@ -85,11 +85,11 @@ class Highlighter:
 
         def worth(start: int) -> float:
             within = marks[bisect_left(places, start) : bisect_left(places, start + LENGTH)]
-            reason = reasons.strength(cue for cue in cues if start <= cue.start < start + LENGTH - _LEAD)
             match = self.worth(within) + 0.3 * (start + _LEAD in nearest or start in nearest)
-            if self.asks_why and titled:
-                match = (match + (start == 0)) / 3
-            return match + _REASON_WORTH * reason
+            if not self.asks_why:
+                return match
+            reason = reasons.strength(cue for cue in cues if start <= cue.start < start + LENGTH - _LEAD)
+            return ((match + (start == 0)) / 3 if titled else match) + _REASON_WORTH * reason
 
         starts = {0, nearest.start, *(_opening(text, place) for place in places)}
         starts |= {_opening(text, cue.start, LENGTH // 2) for cue in cues}

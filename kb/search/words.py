@@ -29,20 +29,26 @@ def terms(text: str) -> dict[str, str]:
 
     SQLite itself makes them, so they are exactly those that it indexed.
     """
+    return dict(zip(stems(text), _tokens("plain", text), strict=True))
+
+
+@lru_cache(maxsize=256)
+def stems(text: str) -> tuple[str, ...]:
+    """The terms of `text` in order, with their repeats."""
+    return _tokens("stemmed", text)
+
+
+def _tokens(table: str, text: str) -> tuple[str, ...]:
     with _scratch_lock:
         db = _scratch()
         db.execute("BEGIN")
         try:
-            return dict(zip(_tokens(db, "stemmed", text), _tokens(db, "plain", text), strict=True))
+            db.execute(f"INSERT INTO {table} VALUES (?)", [spelled(text)])
+            rows = db.execute(f"SELECT CAST(term AS BLOB) FROM {table}_tokens ORDER BY offset").fetchall()
         finally:
             db.execute("ROLLBACK")
-
-
-def _tokens(db: sqlite3.Connection, table: str, text: str) -> list[str]:
-    db.execute(f"INSERT INTO {table} VALUES (?)", [spelled(text)])
     # The stemmer works on bytes, and may cut a character in two.
-    rows = db.execute(f"SELECT CAST(term AS BLOB) FROM {table}_tokens ORDER BY offset")
-    return [token.decode(errors="replace") for (token,) in rows]
+    return tuple(token.decode(errors="backslashreplace") for (token,) in rows)
 
 
 @lru_cache(maxsize=1 << 14)

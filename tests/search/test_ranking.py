@@ -5,8 +5,9 @@ import numpy
 import pytest
 
 from kb import KnowledgeBase
-from kb.search import models, passages
+from kb.search import models, passages, postings
 from kb.search.engine import Searcher
+from kb.search.index import TEXT
 from kb.search.ranking import fusion
 from kb.search.ranking.weights import Weights
 from kb.store.connection import open_reader, writing
@@ -140,3 +141,12 @@ def test_a_snippet_keeps_its_lines_and_its_fence_and_drops_trailers(small):
     assert hit.snippet.startswith("```c\n… ") and hit.snippet.endswith("  step();\nzebra();\n```")
     assert [hit.snippet[start:end] for start, end in hit.marks] == ["zebra"]
     assert "Una Quokka" in small.search("quokka", mode="keyword")[0].snippet
+
+
+def test_forms_of_a_word_share_a_kept_list_and_phrases_do_not(small, monkeypatch):
+    monkeypatch.setattr(postings, "_WORTH_KEEPING", 0)
+    kept = postings.Postings()
+    with closing(open_reader(small.path)) as db:
+        having = {text: kept.having(db, TEXT, text) for text in ("register", "registers", "register register")}
+    assert having["registers"] is having["register"]
+    assert (len(having["register"]), len(having["register register"])) == (3, 0)

@@ -15,7 +15,7 @@ from kb.search.arrays import Floats, Ints, blocks, find, runs
 from kb.search.catalog.tables import Catalog
 from kb.search.index import CODE, HEADINGS, QUOTES, TEXT
 from kb.search.ranking.weights import Weights
-from kb.text.terms import idf
+from kb.text.terms import STOP_WORDS, idf
 
 MOST_TERMS = 24
 # Low, so that having many of the query's words counts far more than having one in a short message.
@@ -134,6 +134,9 @@ def _asked(text: str) -> dict[str, tuple[str, float]]:
         forms = words.forms(word)
         whole = words.terms(word.replace("_", "")) if len(forms) > 1 else forms
         for term, spelling in forms.items():
+            # The "is" of `IsMine` says nothing, and has one of the longest lists to read.
+            if term not in whole and spelling in STOP_WORDS:
+                continue
             if term in asked or len(asked) < MOST_TERMS:
                 asked[term] = spelling, max(asked.get(term, ("", 0))[1], 1 if term in whole else 0.5)
     return asked
