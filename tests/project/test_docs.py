@@ -79,7 +79,8 @@ def test_every_public_method_is_described_with_its_arguments():
         if not name.startswith("_"):
             described = re.search(rf"`{name}\((.*?)\)`", page)
             assert described, name
-            assert re.findall(r"(?:^|, )\**(\w+)", described[1]) == list(inspect.signature(method).parameters)[1:]
+            arguments = [argument for argument in inspect.signature(method).parameters if argument != "self"]
+            assert re.findall(r"(?:^|, )\**(\w+)", described[1]) == arguments
 
 
 def test_every_promised_column_exists(examples):
