@@ -7,7 +7,6 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from ingest.mail import subjects
 from kb.model import DISOWNED
 from kb.search import passages
 
@@ -73,6 +72,9 @@ class Document(NamedTuple):
 
 def load(db: sqlite3.Connection, keys: Sequence[str]) -> Iterator[Document]:
     """The documents of these discussions. A message with no words is one only if it is a head."""
+    # A search imports this module and never comes here, so it is spared compiling these patterns.
+    from ingest.mail import subjects
+
     wanted = [json.dumps(list(keys))]
     quotes, code = _context(db.execute(_CONTEXT, wanted))
     rows = db.execute(_MESSAGES, wanted).fetchall()

@@ -7,7 +7,6 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from kb.derive import topics
 from kb.errors import KnowledgeBaseError, UsageError
 from kb.fields import FIELDS, Field
 from kb.search.arrays import Ints, Mask, gathered
@@ -160,6 +159,9 @@ def _stored(db: sqlite3.Connection, catalog: Catalog, field: Field, value: str) 
         case "key":
             return [names.discussion(db, value)]
         case "topic":
+            # Slow to import, and few searches need it.
+            from kb.derive import topics
+
             return [value if catalog.code("topic", value) > 0 else topics.resolve(db, value)]
         case "choice":
             choice = re.sub("[ -]", "_", value.lower())
