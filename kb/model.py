@@ -24,7 +24,8 @@ CORRECTION_KINDS = ("decision", "outcome", "topic", "same_topic", "same_person")
 
 # Kinds of discussion: those that put code up for review, and those that live on a list or a forum.
 CHANGE_KINDS = ("pull_request", "merge_request", "change", "revision", "patch")
-MAILED_KINDS = ("patch", "rfc", "thread")
+POSTING_KINDS = ("patch", "rfc")
+MAILED_KINDS = (*POSTING_KINDS, "thread")
 # Those that propose something to be accepted, and those that only talk.
 PROPOSING_KINDS = (*CHANGE_KINDS, "rfc")
 CONVERSATION_KINDS = ("issue", "thread")

@@ -9,16 +9,15 @@ import re
 import shutil
 import subprocess
 from collections.abc import Sequence
-from datetime import UTC, datetime
 from pathlib import Path
 from typing import NamedTuple
 
 from ingest.diffs import unified
 from ingest.items import BadInput
 from ingest.records import Person
+from ingest.text import times
 
 _SECONDS = 300
-_LAST_SECOND = 253_402_300_799
 _OPTIONS = ("--no-pager", "--literal-pathspecs", "-c", "core.fsmonitor=false", "-c", "core.quotePath=false")
 _ENVIRONMENT = {"GIT_NO_LAZY_FETCH": "1", "GIT_ALLOW_PROTOCOL": "", "GIT_OPTIONAL_LOCKS": "0", "LC_ALL": "C"}
 # A hook inherits these, and they would lead to its repository whatever the folder's.
@@ -47,18 +46,27 @@ class GitCommit(NamedTuple):
     paths: list[str]
 
 
-def run(folder: Path, *arguments: str, or_else: str | None = None, stdin: str = "") -> str:
-    """The output of a git command. If it fails, `or_else`, and without that a GitError."""
+def command(*arguments: str) -> list[str]:
+    """The command line that runs git with these arguments. Raises GitError if git is not installed."""
     program = shutil.which("git")
     if program is None:
-        raise GitError("reading a checkout needs the git command, which is not installed")
-    inherited = {name: value for name, value in os.environ.items() if name not in _NOT_INHERITED}
+        raise GitError("reading a git repository needs the git command, which is not installed")
+    return [program, *_OPTIONS, *arguments]
+
+
+def environment() -> dict[str, str]:
+    """The environment in which git reads only the repository that it is given, and fetches nothing."""
+    return {name: value for name, value in os.environ.items() if name not in _NOT_INHERITED} | _ENVIRONMENT
+
+
+def run(folder: Path, *arguments: str, or_else: str | None = None, stdin: str = "") -> str:
+    """The output of a git command. If it fails, `or_else`, and without that a GitError."""
     try:
         done = subprocess.run(
-            [program, "-C", str(folder), *_OPTIONS, *arguments],
+            command("-C", str(folder), *arguments),
             input=stdin.encode(),
             capture_output=True,
-            env=inherited | _ENVIRONMENT,
+            env=environment(),
             timeout=_SECONDS,
         )
     except subprocess.TimeoutExpired:
@@ -97,7 +105,7 @@ def ancestry(folder: Path, ref: str, since: str | None) -> dict[str, int]:
     """The commits that lead to a ref, newest first, each with the number of its parents that the clone has."""
     if not run(folder, "rev-parse", "--quiet", "--verify", f"{ref}^{{commit}}", or_else=""):
         return {}
-    limit = [f"--max-age={max(int(_moment(since).timestamp()), 0)}"] if since else []
+    limit = [f"--max-age={max(int(times.parse(since).timestamp()), 0)}"] if since else []
     rows = map(str.split, run(folder, "rev-list", "--parents", *limit, ref, "--").splitlines())
     return {row[0]: len(row) - 1 for row in rows}
 
@@ -118,9 +126,9 @@ def commits(folder: Path, shas: Sequence[str]) -> list[GitCommit]:
             GitCommit(
                 sha=sha,
                 author=Person(name=author or None, address=address.lower() or None),
-                authored_at=_time(authored),
+                authored_at=times.of_seconds(authored),
                 committer=Person(name=committer or None, address=by_address.lower() or None),
-                committed_at=_time(committed),
+                committed_at=times.of_seconds(committed),
                 subject=" ".join(subject.split()),
                 text=text,
                 patch_id=unified.patch_id(diff),
@@ -136,11 +144,3 @@ def _diffs(folder: Path, shas: str) -> dict[str, str]:
     output = run(folder, "-c", "core.bigFileThreshold=1m", "diff-tree", *options, stdin=shas, or_else="")
     parts = _DIFF_START.split(output)
     return dict(zip(parts[1::2], parts[2::2], strict=True))
-
-
-def _moment(time: str) -> datetime:
-    return datetime.fromisoformat(time.removesuffix("Z")).replace(tzinfo=UTC)
-
-
-def _time(seconds: str) -> str:
-    return f"{datetime.fromtimestamp(min(int(seconds or 0), _LAST_SECOND), UTC):%Y-%m-%dT%H:%M:%SZ}"

@@ -6,7 +6,6 @@ takes one back by holding it as `d`, and a long history is cut into `git/0.git`,
 
 import os
 import re
-import shutil
 import subprocess
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -16,6 +15,7 @@ from typing import IO
 
 from ingest import limits
 from ingest.items import BadInput, Event, Failure, Ignored, Progress
+from ingest.sources import git
 from ingest.streams import chunks, mbox
 
 _EPOCH = re.compile(r"(\d+)\.git")
@@ -123,17 +123,15 @@ def _mail(ask: IO[bytes], answer: IO[bytes], blob: bytes, location: str) -> Even
 @contextmanager
 def _git(repository: Path, *arguments: str, check: bool = True) -> Iterator[tuple[IO[bytes], IO[bytes]]]:
     """The input and output of a plumbing command. These run no hooks, and fetching is forbidden."""
-    program = shutil.which("git")
-    if program is None:
-        raise BadInput("reading a git repository needs the git command")
-    command = [program, f"--git-dir={repository}", "-c", "core.fsmonitor=false", *arguments]
-    environment = os.environ | {"GIT_NO_LAZY_FETCH": "1", "GIT_ALLOW_PROTOCOL": ""}
+    command = git.command(f"--git-dir={repository}", *arguments)
     pipe = subprocess.PIPE
     try:
-        with subprocess.Popen(command, stdin=pipe, stdout=pipe, stderr=subprocess.DEVNULL, env=environment) as git:
-            assert git.stdin and git.stdout
-            yield git.stdin, git.stdout
+        with subprocess.Popen(
+            command, stdin=pipe, stdout=pipe, stderr=subprocess.DEVNULL, env=git.environment()
+        ) as process:
+            assert process.stdin and process.stdout
+            yield process.stdin, process.stdout
     except BrokenPipeError as error:
         raise BadInput("damaged git repository") from error
-    if check and git.returncode:
+    if check and process.returncode:
         raise BadInput(f"damaged git repository: git {arguments[0]} failed")

@@ -4,6 +4,8 @@ import re
 from datetime import UTC, datetime
 
 _DATE_LENGTH = len("2020-07-16")
+# The end of the year 9999.
+_LAST_SECOND = 253_402_300_799
 _AS_STORED = re.compile(r"\d{4}-\d\d-\d\dT(?!24)\d\d:\d\d:\d\dZ")
 
 
@@ -21,3 +23,13 @@ def utc(value: str | datetime | None) -> str | None:
         return moment.astimezone(UTC).isoformat(timespec="seconds").replace("+00:00", "Z")
     except (ValueError, OverflowError):
         return None
+
+
+def parse(time: str) -> datetime:
+    """The instant of a time in the records' form. A bare date counts as its midnight in UTC."""
+    return datetime.fromisoformat(time).replace(tzinfo=UTC)
+
+
+def of_seconds(seconds: str) -> str:
+    """A Unix time as git prints it, in the records' form."""
+    return f"{datetime.fromtimestamp(min(int(seconds or 0), _LAST_SECOND), UTC):%Y-%m-%dT%H:%M:%SZ}"

@@ -1,4 +1,4 @@
-"""A discussion's decision once git and the other discussions have had their say."""
+"""A discussion's final decision: its own, revised by git and by what other discussions claim."""
 
 import sqlite3
 from datetime import date
@@ -15,7 +15,7 @@ from kb.text import quoting
 _DAYS_TO_REPLACE = 14
 
 
-class Subject(NamedTuple):
+class DiscussionRow(NamedTuple):
     """The columns of `discussions` that the decision depends on."""
 
     key: str
@@ -27,7 +27,7 @@ class Subject(NamedTuple):
     closed_at: str | None
 
 
-class _Claim(NamedTuple):
+class _IncomingClaim(NamedTuple):
     """A claim that bears on a discussion, with the other party's decision and the message that makes it."""
 
     kind: str
@@ -39,36 +39,36 @@ class _Claim(NamedTuple):
     finding: Finding
 
 
-def decide(db: sqlite3.Connection, subject: Subject, own: Finding) -> tuple[Finding, list[LandedPatch]]:
+def decide(db: sqlite3.Connection, discussion: DiscussionRow, own: Finding) -> tuple[Finding, list[LandedPatch]]:
     """The decision of a discussion that shows `own` by itself, and its patches that are known to have landed."""
-    if subject.kind == "issue":
+    if discussion.kind == "issue":
         return own, []
-    commits = evidence.commits(db, subject.key)
-    if own.decision == "superseded" and own.basis == "prose" and _names_an_issue(db, subject.key):
-        own = own._replace(decision="withdrawn" if own.decided_by == subject.author else "closed")
-    if subject.state == "open":
+    commits = evidence.commits(db, discussion.key)
+    if own.decision == "superseded" and own.basis == "prose" and _names_an_issue(db, discussion.key):
+        own = own._replace(decision="withdrawn" if own.decided_by == discussion.author else "closed")
+    if discussion.state == "open":
         # Only a commit that is newer than our copy of an open change outranks it.
-        commits = [commit for commit in commits if commit.committed_at >= (subject.updated_at or "")]
-    claims = [] if subject.state == "open" else _claims_on(db, subject.key)
+        commits = [commit for commit in commits if commit.committed_at >= (discussion.updated_at or "")]
+    claims = [] if discussion.state == "open" else _claims_on(db, discussion.key)
     is_recorded = own.decision in LANDED and own.basis == "platform"
-    subjects = landed.subjects(db, subject.key) if commits or not is_recorded else {}
-    patches = [] if is_recorded or not subjects else landed.patches(db, subject.key, subjects, commits)
+    subjects = landed.subjects(db, discussion.key) if commits or not is_recorded else {}
+    patches = [] if is_recorded or not subjects else landed.patches(db, discussion.key, subjects, commits)
     if own.basis == "corrected":
         return own, patches
     # A patch that is sent again within its thread is one patch.
     total = len(set(subjects.values()))
     most_landed = is_most(len({patch.subject for patch in patches}), total)
-    landing = None if is_recorded else _landing(subject, own, commits, most_landed, claims)
+    landing = None if is_recorded else _landing(discussion, own, commits, most_landed, claims)
     found = own if own.decision == "reverted" else landing or own
     # What a revert takes out had landed, though no input may have said so.
-    if found.decision in (*LANDED, "closed") or subject.state is None:
-        reverts = [_revert(db, subject, claims), own if own.decision == "reverted" else None]
+    if found.decision in (*LANDED, "closed") or discussion.state is None:
+        reverts = [_revert(db, discussion, claims), own if own.decision == "reverted" else None]
         reverts.append(evidence.reversal(db, commits, total) if found.decision in LANDED else None)
         if standing := [revert for revert in reverts if revert]:
             return max(standing, key=lambda revert: bool(revert.evidence)), patches
     if is_recorded or landing or (own.decision in LANDED and most_landed):
         return found, patches
-    return _succession(subject, own, claims) or own, patches
+    return _succession(discussion, own, claims) or own, patches
 
 
 def _names_an_issue(db: sqlite3.Connection, key: str) -> bool:
@@ -77,7 +77,7 @@ def _names_an_issue(db: sqlite3.Connection, key: str) -> bool:
     return db.execute(query, [key]).fetchone() is not None
 
 
-def _claims_on(db: sqlite3.Connection, key: str) -> list[_Claim]:
+def _claims_on(db: sqlite3.Connection, key: str) -> list[_IncomingClaim]:
     """Others' claims on a discussion and its own pointers elsewhere, oldest first."""
     rows = db.execute(
         """SELECT c.kind, c.name, d.key, d.decision, d.created_at, d.closed_at,
@@ -90,16 +90,20 @@ def _claims_on(db: sqlite3.Connection, key: str) -> list[_Claim]:
            ORDER BY d.created_at, d.key, c.kind, c.name""",
         {"key": key},
     )
-    return [_Claim._make((*row[:6], Finding("", row[6], row[7], "prose", row[8], row[9]))) for row in rows]
+    return [_IncomingClaim._make((*row[:6], Finding("", row[6], row[7], "prose", row[8], row[9]))) for row in rows]
 
 
 def _landing(
-    subject: Subject, own: Finding, commits: list[MatchedCommit], most_landed: bool, claims: list[_Claim]
+    discussion: DiscussionRow,
+    own: Finding,
+    commits: list[MatchedCommit],
+    most_landed: bool,
+    claims: list[_IncomingClaim],
 ) -> Finding | None:
     """`merged`, if git has the change as a whole, or most of its patches were seen to land."""
     whole = [commit for commit in commits if commit.position is None]
     # The commits of a closed pull request also land when another one takes them over.
-    if not whole and (not most_landed or (subject.state and own.decision == "superseded")):
+    if not whole and (not most_landed or (discussion.state and own.decision == "superseded")):
         return None
     if commits:
         found = (whole or commits)[-1].finding("merged")
@@ -111,40 +115,40 @@ def _landing(
     return seen._replace(decision="merged", decided_by=None, decided_at=None, basis="inferred")
 
 
-def _revert(db: sqlite3.Connection, subject: Subject, claims: list[_Claim]) -> Finding | None:
-    """A revert counts once it has landed, and only if it takes out all of the change."""
-    began = subject.created_at or subject.closed_at or ""
+def _revert(db: sqlite3.Connection, discussion: DiscussionRow, claims: list[_IncomingClaim]) -> Finding | None:
+    """`reverted`, if a later change that has landed takes out all of this one."""
+    began = discussion.created_at or discussion.closed_at or ""
     for claim in claims:
         # Only a later change can undo this one, so two cannot undo each other.
-        later = (claim.created_at or claim.closed_at or "", claim.other) > (began, subject.key)
-        if claim.kind == "reverts" and claim.decision in LANDED and later and _names_all(db, subject, claim.name):
+        later = (claim.created_at or claim.closed_at or "", claim.other) > (began, discussion.key)
+        if claim.kind == "reverts" and claim.decision in LANDED and later and _names_all(db, discussion, claim.name):
             found = claim.finding._replace(decision="reverted", decided_at=claim.closed_at or claim.created_at)
             if found.evidence and not quoting.is_revert_form(found.evidence):
                 return found
-            ref, complaint = _complaint(db, subject) or (found.evidence_ref, found.evidence)
+            ref, complaint = _complaint(db, discussion) or (found.evidence_ref, found.evidence)
             return found._replace(evidence_ref=ref, evidence=complaint)
     return None
 
 
-def _names_all(db: sqlite3.Connection, subject: Subject, name: str) -> bool:
+def _names_all(db: sqlite3.Connection, discussion: DiscussionRow, name: str) -> bool:
     """Whether a name stands for all of the change, and not for one of its commits."""
     query = "SELECT 1 FROM fingerprints WHERE discussion = ? AND fingerprint = ? AND whole"
-    return not fingerprints.is_fingerprint(name) or bool(db.execute(query, [subject.key, name]).fetchone())
+    return not fingerprints.is_fingerprint(name) or bool(db.execute(query, [discussion.key, name]).fetchone())
 
 
-def _complaint(db: sqlite3.Connection, subject: Subject) -> tuple[str, str] | None:
-    """A revert made with one click gives no reason; the first report of harm after the merge does."""
+def _complaint(db: sqlite3.Connection, discussion: DiscussionRow) -> tuple[str, str] | None:
+    """The ref and words of the first report of harm after the merge, for a revert that gives no reason."""
     row = db.execute(
         """SELECT m.ref, m.text FROM messages m
            WHERE m.discussion = ? AND +m.created_at > ? AND m.stance IN ('changes', 'reject') AND m.text != ''
            ORDER BY m.position""",
-        [subject.key, subject.closed_at],
+        [discussion.key, discussion.closed_at],
     ).fetchone()
     reason = row and quoting.opening(row[1])
     return (row[0], reason) if reason else None
 
 
-def _succession(subject: Subject, own: Finding, claims: list[_Claim]) -> Finding | None:
+def _succession(discussion: DiscussionRow, own: Finding, claims: list[_IncomingClaim]) -> Finding | None:
     if own.decision == "superseded":
         return None
     # The closing words say more than a successor's description, and that more than a like title.
@@ -154,9 +158,9 @@ def _succession(subject: Subject, own: Finding, claims: list[_Claim]) -> Finding
         sent_later = own.decision not in LANDED or (claim.created_at or "") > (own.decided_at or "")
         if claim.kind == "follows" and sent_later:
             return found._replace(basis="inferred")
-        if own.decision not in LANDED and _ended_for(subject, own, claim):
+        if own.decision not in LANDED and _ended_for(discussion, own, claim):
             basis = "inferred" if claim.kind == "retried_as" else found.basis
-            found = found._replace(decided_at=subject.closed_at or claim.created_at, basis=basis)
+            found = found._replace(decided_at=discussion.closed_at or claim.created_at, basis=basis)
             if claim.kind != "points_to" and own.decision == "withdrawn":
                 # The author's closing words say why, which the successor's do not.
                 found = found._replace(evidence_ref=own.evidence_ref, evidence=own.evidence)
@@ -164,7 +168,7 @@ def _succession(subject: Subject, own: Finding, claims: list[_Claim]) -> Finding
     return None
 
 
-def _ended_for(subject: Subject, own: Finding, claim: _Claim) -> bool:
+def _ended_for(discussion: DiscussionRow, own: Finding, claim: _IncomingClaim) -> bool:
     """Whether a successor is why the change ended. Trying again undoes no rejection, nor an earlier reason."""
     if claim.kind == "points_to":
         return own.decision != "rejected" or own.evidence_ref == claim.finding.evidence_ref
@@ -173,7 +177,7 @@ def _ended_for(subject: Subject, own: Finding, claim: _Claim) -> bool:
     # A like title is a guess at the reason, so it counts only where nobody gave one.
     if claim.kind == "retried_as":
         return not own.evidence
-    if not (own.evidence and subject.closed_at and claim.created_at):
+    if not (own.evidence and discussion.closed_at and claim.created_at):
         return True
-    waited = date.fromisoformat(claim.created_at[:10]) - date.fromisoformat(subject.closed_at[:10])
+    waited = date.fromisoformat(claim.created_at[:10]) - date.fromisoformat(discussion.closed_at[:10])
     return waited.days <= _DAYS_TO_REPLACE

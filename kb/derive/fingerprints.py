@@ -8,6 +8,7 @@ from hashlib import blake2b
 from typing import NamedTuple
 
 from kb.derive.timeline import Timeline
+from kb.model import CONVERSATION_KINDS
 
 # Only so many of the discussions that share a fingerprint are looked at, so that a common one costs no more.
 WINDOW = 30
@@ -31,7 +32,7 @@ class Coverage(NamedTuple):
 
 def offered(timeline: Timeline, lines: Iterable[str]) -> dict[str, Coverage]:
     """The discussion's fingerprints, those of its changed `lines` among them, each with what it covers."""
-    if timeline.kind in ("thread", "issue"):
+    if timeline.kind in CONVERSATION_KINDS:
         return {}
     found = dict.fromkeys(lines, Coverage(False))
     for position, commit in enumerate(timeline.commits):
@@ -57,6 +58,12 @@ def holders(db: sqlite3.Connection, fingerprint: str, until: str) -> list[tuple[
            ORDER BY created_at DESC, discussion DESC LIMIT ?""",
         [fingerprint, until, WINDOW],
     ).fetchall()
+
+
+def patch_subjects(db: sqlite3.Connection, key: str) -> dict[str, str]:
+    """The subjects of a discussion's patches in order, each under its fingerprint."""
+    rows = db.execute("SELECT subject FROM commits WHERE discussion = ? AND subject NOT NULL ORDER BY position", [key])
+    return {of_subject(subject): subject for (subject,) in rows}
 
 
 def is_fingerprint(name: str) -> bool:

@@ -1,4 +1,4 @@
-"""Writes a discussion's decision and topics as they stand once other discussions have had their say."""
+"""Writes a discussion's final decision and topics."""
 
 import sqlite3
 
@@ -18,7 +18,7 @@ def publish(db: sqlite3.Connection, key: str) -> None:
     ).fetchone()
     if row is None:
         return
-    finding, patches = final_decision.decide(db, final_decision.Subject(*row[:7]), Finding(*row[8:]))
+    finding, patches = final_decision.decide(db, final_decision.DiscussionRow(*row[:7]), Finding(*row[8:]))
     landed.write(db, key, patches)
     db.execute("DELETE FROM decisions WHERE discussion = ? AND thread IS NULL", [key])
     insert(db, "decisions", [{"discussion": key, **finding._asdict()}])

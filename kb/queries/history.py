@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from kb.derive import fingerprints
-from kb.model import LANDED, MAILED_KINDS, Quote
+from kb.model import CONVERSATION_KINDS, LANDED, MAILED_KINDS, Quote
 from kb.queries import changelog, versions
 from kb.queries.evidence import quote_of, ruling_of
 from kb.queries.results import History, HistoryStep, LandedCommit
@@ -24,8 +24,8 @@ _SHARED_TERMS = 2
 _GOES_ON = re.compile(r"(?:@\S+ )?(?:also|and|same|ditto|yes|yeah)\b", re.I)
 
 
-class _Request(NamedTuple):
-    """A request `is_firm` if its message asks for changes, and its writer did not sign off."""
+class _ObjectionCandidate(NamedTuple):
+    """A request that may be the objection. It `is_firm` if it asks for changes, and its writer did not sign off."""
 
     ref: str
     text: str
@@ -108,15 +108,15 @@ def _step(db: sqlite3.Connection, key: str, role: str, beside: str) -> HistorySt
         "SELECT kind, version, title, url, project, author, created_at FROM discussions WHERE key = ?", [key]
     ).fetchone()
     decision = ruling_of(db, key)
-    patches = _patches(db, key)
+    patches = fingerprints.patch_subjects(db, key)
     previous = _previous(db, key) if role == "version" else None
-    before = _patches(db, previous) if previous else {}
+    before = fingerprints.patch_subjects(db, previous) if previous else {}
     # Where no patch keeps its subject, there is no telling what was added from what was reworded.
     comparable = not before.keys().isdisjoint(patches)
-    fell = role == "version" and kind not in ("issue", "thread") and decision.decision not in LANDED
+    fell = role == "version" and kind not in CONVERSATION_KINDS and decision.decision not in LANDED
     return HistoryStep(
         key=key,
-        role=kind if role == "version" and kind in ("issue", "thread") else role,
+        role=kind if role == "version" and kind in CONVERSATION_KINDS else role,
         label="resent" if previous and kind == "patch" and not version else versions.label(key, kind, version, beside),
         title=title,
         url=url,
@@ -131,11 +131,6 @@ def _step(db: sqlite3.Connection, key: str, role: str, beside: str) -> HistorySt
         patches=len(patches),
         landed=_landed(db, key),
     )
-
-
-def _patches(db: sqlite3.Connection, key: str) -> dict[str, str]:
-    rows = db.execute("SELECT subject FROM commits WHERE discussion = ? AND subject NOT NULL ORDER BY position", [key])
-    return {fingerprints.of_subject(subject): subject for (subject,) in rows}
 
 
 def _only_in(patches: dict[str, str], others: dict[str, str]) -> tuple[str, ...]:
@@ -174,7 +169,7 @@ def _objection(db: sqlite3.Connection, key: str) -> Quote | None:
     return quote_of(db, main.ref, main.text) if main and main.is_firm and _stands_alone(main.text) else None
 
 
-def _requests(db: sqlite3.Connection, key: str) -> list[_Request]:
+def _requests(db: sqlite3.Connection, key: str) -> list[_ObjectionCandidate]:
     """What reviewers asked for, on the code or of the whole change, but for nits."""
     rows = db.execute(
         """SELECT m.ref, point_text, m.stance IN ('changes', 'reject') AND r.stance IS NOT 'approve', m.position
@@ -189,10 +184,10 @@ def _requests(db: sqlite3.Connection, key: str) -> list[_Request]:
            ORDER BY 4, 2""",
         [key],
     )
-    return [_Request._make(row[:-1]) for row in rows]
+    return [_ObjectionCandidate._make(row[:-1]) for row in rows]
 
 
-def _answered(db: sqlite3.Connection, key: str, requests: list[_Request]) -> _Request | None:
+def _answered(db: sqlite3.Connection, key: str, requests: list[_ObjectionCandidate]) -> _ObjectionCandidate | None:
     """Of a few requests, the one that the next version's changelog has most words of."""
     if len(requests) > _FEW_REQUESTS:
         return None
@@ -248,8 +243,8 @@ def _landed(db: sqlite3.Connection, key: str) -> tuple[LandedCommit, ...]:
         "SELECT subject, sha FROM landed_patches WHERE discussion = ? ORDER BY position",
         """SELECT DISTINCT subject, sha FROM git_matches CROSS JOIN git_commits ON id = git_commit
            WHERE discussion = ? AND position IS NULL ORDER BY committed_at, sha""",
-        """SELECT NULL, merge_commit FROM discussions
-           WHERE key = ? AND merge_commit NOT NULL AND decision IN ('merged', 'reverted')""",
+        f"""SELECT NULL, merge_commit FROM discussions
+           WHERE key = ? AND merge_commit NOT NULL AND decision IN {LANDED}""",
     )
     rows = next(filter(None, (db.execute(query, [key]).fetchall() for query in queries)), [])
     return tuple(LandedCommit(subject=subject, sha=sha) for subject, sha in rows)

@@ -68,4 +68,4 @@ def test_an_oversized_mail_alone_is_refused(tmp_path, monkeypatch):
 def test_without_git_the_failure_says_so(tmp_path, monkeypatch):
     path = repository(tmp_path / "0.git", {"m": mail("a")})
     monkeypatch.setenv("PATH", "")
-    assert Read(path).causes == ["reading a git repository needs the git command"]
+    assert Read(path).causes == ["reading a git repository needs the git command, which is not installed"]

@@ -2,18 +2,16 @@
 
 import re
 from collections.abc import Iterable, Sequence
-from datetime import UTC, datetime
 from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
 
 from ingest.diffs.unified import file_name
 from ingest.sources import git
-from ingest.text.times import utc
+from ingest.text import times
 from kb.errors import KnowledgeBaseError, NotFound, UsageError
 
 _MOST_FILES = 500
-_LAST_SECOND = 253_402_300_799
 _PATCH = ("-p", "-M", "--no-ext-diff", "--no-textconv")
 _LOG = ("log", "--no-show-signature", "--no-ext-diff", "--no-textconv", "--no-color")
 _RANGE = re.compile(r"\.{2,3}")
@@ -140,7 +138,7 @@ class Checkout:
             fields = "--format=%x00%P%x00%an%x00%ae%x00%at%x00%B"
             output = self._run("rev-list", "--no-walk", "--encoding=UTF-8", fields, sha, "--")
             _, parents, author, address, seconds, message = output.split("\0", 5)
-            time = utc(datetime.fromtimestamp(min(int(seconds or 0), _LAST_SECOND), UTC)) or ""
+            time = times.of_seconds(seconds)
             self._commits[sha] = CommitMessage(sha, tuple(parents.split()), author, address, time, message.strip())
         return self._commits[sha]
 

@@ -34,7 +34,7 @@ _ALL = re.compile(r"\b(?:series|patch ?set|set|all|both|these|them|patches|rest|
 _EXCEPT = re.compile(r"\b(?:except(?: for)?|all but|apart from|other than|dropp(?:ed|ing)|skipp(?:ed|ing))\b", re.I)
 
 
-class Report(NamedTuple):
+class AppliedReport(NamedTuple):
     """The message that reports a patch as applied, its sentence, and the commit if it gives one."""
 
     message: TimelineMessage
@@ -47,7 +47,7 @@ def is_most(landed: int, patches: int) -> bool:
     return 2 * landed > patches
 
 
-def report_in(timeline: Timeline, message: TimelineMessage) -> Report | None:
+def report_in(timeline: Timeline, message: TimelineMessage) -> AppliedReport | None:
     """The words in which a message says that the change, or part of it, was applied."""
     if message.kind in ("inline", "description") or timeline.proposes(message):
         return None
@@ -55,19 +55,19 @@ def report_in(timeline: Timeline, message: TimelineMessage) -> Report | None:
         return None
     if message.verdict.label == "applied" and message.verdict.strength > WEAK:
         said = message.verdict.evidence or ""
-        return None if _TRIED_OUT.search(said) else Report(message, said)
+        return None if _TRIED_OUT.search(said) else AppliedReport(message, said)
     if message.kind != "mail" or message.role == "bot" or not _HINT.search(message.text):
         return None
     for sentence in wording.read(timeline, message.text):
         is_own_tree = message.role == "author" and sentence.has("private-tree")
         if _tells_of_a_push(sentence) and not (sentence.has("trial") or sentence.references or is_own_tree):
-            return Report(message, sentence.text)
+            return AppliedReport(message, sentence.text)
     return None
 
 
-def reports(timeline: Timeline) -> dict[int, Report]:
+def reports(timeline: Timeline) -> dict[int, AppliedReport]:
     """The first report of each patch, by its position in `commits`."""
-    found: dict[int, Report] = {}
+    found: dict[int, AppliedReport] = {}
     parts: dict[int, int] = {}
     for message in timeline.messages if timeline.is_mailed and timeline.patches else ():
         if report := report_in(timeline, message):
@@ -90,7 +90,7 @@ def _was_opposed_in_staging(timeline: Timeline, message: TimelineMessage) -> boo
     return any(each.verdict.label == "reject" for each in later)
 
 
-def _tells_of_a_push(sentence: wording.Sentence) -> bool:
+def _tells_of_a_push(sentence: wording.CitingSentence) -> bool:
     if (cue := sentence.cue("has-landed")) and sentence.is_real(cue):
         return True
     words = sentence.parsed.words
@@ -120,7 +120,7 @@ def _listed(timeline: Timeline, message: TimelineMessage, parts: dict[int, int])
             yield position, line["sha"]
 
 
-def _meant(timeline: Timeline, report: Report, parts: dict[int, int]) -> list[int]:
+def _meant(timeline: Timeline, report: AppliedReport, parts: dict[int, int]) -> list[int]:
     """The patches that a report in words is of: those that it numbers, else the one that it answers, else all."""
     message, sentence, _ = report
     if len(parts) <= 1:

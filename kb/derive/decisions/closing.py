@@ -118,9 +118,9 @@ def _closed_by_other(timeline: Timeline, parting: list[TimelineMessage]) -> Find
 def _last_word(timeline: Timeline) -> Finding | None:
     """Where it was closed in silence: the last talk of closing it or of its standing still, or a request left unmet."""
     last = [] if last_words.may_have_merged(timeline) else last_words.of(timeline)[::-1][:2]
-    telling = [each for each in last if reasons.touches(timeline, [each], "closing", "gives-up", "inactive")]
+    explaining = [each for each in last if reasons.touches(timeline, [each], "closing", "gives-up", "inactive")]
     unmet = [each for each in last[:1] if _objects([each]) and not timeline.pushed_since(each)]
-    return reasons.given(timeline, telling + unmet, "closed")
+    return reasons.given(timeline, explaining + unmet, "closed")
 
 
 def _is_argument(timeline: Timeline, messages: list[TimelineMessage]) -> bool:
@@ -162,7 +162,7 @@ def _authors_last(timeline: Timeline) -> list[TimelineMessage]:
 
 
 def _authors_leave(timeline: Timeline) -> Finding | None:
-    """The author gave it up, whoever then pressed the button."""
+    """`withdrawn`, if the author gave it up, whoever then closed it."""
     for message in _authors_last(timeline)[:2]:
         sentence = wording.find(timeline, message.text, "gives-up")
         if sentence and _CONDITIONS.isdisjoint(sentence.parsed.words):

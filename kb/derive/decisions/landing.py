@@ -63,7 +63,7 @@ def _recorded(timeline: Timeline) -> Finding | None:
 
 
 def _by_robot(timeline: Timeline) -> Finding | None:
-    """Merge queues close a pull request and say so in a comment; trackers do the same on lists."""
+    """`merged`, if a merge queue says so in a comment, or a tracker on a list."""
     for message in timeline.messages:
         notice = message.text[:_NOTICE] if message.role == "bot" else ""
         if any(hint in notice for hint in ("erged", "applied", "ushed as")):
@@ -118,7 +118,7 @@ def _undone(timeline: Timeline, merged: Finding) -> Finding | None:
 
 
 def _dropped(timeline: Timeline, message: TimelineMessage, merged: Finding) -> str | None:
-    """A maintainer who has applied a mailed patch takes it out again by dropping it."""
+    """The sentence in which the maintainer who applied a mailed patch drops it again."""
     if timeline.is_mailed and message.author == merged.decided_by and len(timeline.patches) <= 1:
         sentence = wording.find(timeline, message.text, "dropped")
         return sentence.text if sentence and not sentence.has("unreal") else None

@@ -1,8 +1,9 @@
 """What was said around the closing of a discussion."""
 
 import re
-from datetime import datetime, timedelta
+from datetime import timedelta
 
+from ingest.text import times
 from kb.derive.decisions import wording
 from kb.derive.timeline import Timeline, TimelineMessage
 
@@ -27,10 +28,7 @@ def age(timeline: Timeline, message: TimelineMessage) -> timedelta:
     """How long before the closing a message was written: negative if after it, and zero if that is unknown."""
     if not (timeline.closed_at and message.created_at):
         return timedelta()
-    closed, written = (
-        datetime.fromisoformat(time.removesuffix("Z")) for time in (timeline.closed_at, message.created_at)
-    )
-    return closed - written
+    return times.parse(timeline.closed_at) - times.parse(message.created_at)
 
 
 def closer(timeline: Timeline) -> str | None:

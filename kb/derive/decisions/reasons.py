@@ -31,15 +31,15 @@ def touches(timeline: Timeline, messages: Iterable[TimelineMessage], *cues: str)
 def given(timeline: Timeline, messages: Iterable[TimelineMessage], decision: str) -> Finding | None:
     """The decision, with the likeliest reason in the first of these messages that has one. "Ok, closing." has none."""
     for message in messages:
-        if telling := list(filter(_gives_reason, wording.read(timeline, message.text))):
+        if explaining := list(filter(_gives_reason, wording.read(timeline, message.text))):
             best = max(
-                telling, key=lambda each: (each.has("inactive", "turns-down"), each.has("own-reason", "closing"))
+                explaining, key=lambda each: (each.has("inactive", "turns-down"), each.has("own-reason", "closing"))
             )
             return shown_by(decision, message, quoting.with_reason(best.text, message.text))
     return None
 
 
-def _gives_reason(sentence: wording.Sentence) -> bool:
+def _gives_reason(sentence: wording.CitingSentence) -> bool:
     if sentence.has("turns-down", "inactive", "own-reason") or sentence.references:
         return True
     phrased = {at for cue in sentence.parsed.cues if cue.name in _SET_PHRASES for at in range(cue.start, cue.end)}

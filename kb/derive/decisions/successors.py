@@ -53,7 +53,7 @@ def _went_on_since(timeline: Timeline, message: TimelineMessage) -> bool:
     return bool(timeline.pushed_since(message) or timeline.authors_replies(message))
 
 
-def _may_name_an_issue(sentence: wording.Sentence) -> bool:
+def _may_name_an_issue(sentence: wording.CitingSentence) -> bool:
     return sentence.has("talk") or "/issues/" in sentence.text
 
 
@@ -62,7 +62,7 @@ def _is_elsewhere(timeline: Timeline, name: str) -> bool:
     return "#" in name and name.partition("#")[0] != timeline.key.partition("#")[0]
 
 
-def _named_in(timeline: Timeline, sentence: wording.Sentence, message: TimelineMessage) -> Successor | None:
+def _named_in(timeline: Timeline, sentence: wording.CitingSentence, message: TimelineMessage) -> Successor | None:
     names = sentence.names()
     # An objection cites other work as its reason, and thanks after a merge cite the fix for its fallout.
     doubtful = last_words.may_have_merged(timeline) or (

@@ -19,7 +19,7 @@ _NUMBER_SIGN = re.compile(r"#(?=\d)")
 
 
 @dataclass(frozen=True, slots=True)
-class Sentence:
+class CitingSentence:
     """A sentence as written, as words with cues, and the discussions that each of its REFs stands for."""
 
     text: str
@@ -48,23 +48,23 @@ class Sentence:
         return []
 
 
-def read(timeline: Timeline, text: str) -> tuple[Sentence, ...]:
+def read(timeline: Timeline, text: str) -> tuple[CitingSentence, ...]:
     """The sentences of a text of this discussion."""
     return _read(text, timeline.key, timeline.project)
 
 
-def find(timeline: Timeline, text: str, *cues: str) -> Sentence | None:
+def find(timeline: Timeline, text: str, *cues: str) -> CitingSentence | None:
     """The first sentence that affirms one of these cues."""
     return next((each for each in read(timeline, text) if each.cue(*cues)), None)
 
 
 # The closing words are read by several rules for the decision, and again for links.
 @lru_cache(maxsize=256)
-def _read(text: str, key: str, project: str | None) -> tuple[Sentence, ...]:
+def _read(text: str, key: str, project: str | None) -> tuple[CitingSentence, ...]:
     return tuple(filter(None, (_sentence(each, key, project) for each in quoting.read(text))))
 
 
-def _sentence(text: str, key: str, project: str | None) -> Sentence | None:
+def _sentence(text: str, key: str, project: str | None) -> CitingSentence | None:
     # "#1, #2 and #3" becomes one REF. Other numbers with a sign, such as its own, name nothing.
     bare = _COMMIT.sub("1a2b3c4", _LINK_TEXT.sub(r"\1", text)).replace('"', "")
     named = references.find(text, key, project)
@@ -83,4 +83,4 @@ def _sentence(text: str, key: str, project: str | None) -> Sentence | None:
         lists[-1] += names
         words[list_start:] = ["#1" + word[len(word.rstrip(",;:.!?)")) :]]
     parsed = phrases.sentence(" ".join(words), _FILES)
-    return Sentence(text, parsed, lists) if parsed else None
+    return CitingSentence(text, parsed, lists) if parsed else None

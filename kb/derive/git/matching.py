@@ -4,16 +4,16 @@ import json
 import sqlite3
 from collections import defaultdict
 from collections.abc import Callable, Iterator
-from datetime import datetime
 from functools import partial
 from typing import NamedTuple
 
+from ingest.text import times
 from kb.derive import fingerprints, queue
 from kb.derive.git.naming import POSTED_LATE
-from kb.model import MAILED_KINDS
+from kb.model import CONVERSATION_KINDS, MAILED_KINDS
 from kb.store.names import stored_key
 
-# What each sign counts for. `git am` keeps a mail's date as the commit's, which tells one version from the next.
+# What each signal counts for. `git am` keeps a mail's date as the commit's, which tells one version from the next.
 # A `Link:` may also cite an earlier version, so the other three together outweigh it.
 _WEIGHTS = {"trailer": 32, "number": 32, "sha": 16, "change_id": 8, "link": 4, "date": 3, "patch_id": 2, "subject": 1}
 _LIKE_SUBJECT = 0.3
@@ -25,7 +25,9 @@ _DAYS_AROUND_CLOSING = 2
 _Place = tuple[str, int | None]
 
 
-class _Commit(NamedTuple):
+class _StoredCommit(NamedTuple):
+    """A row of `git_commits`, and the latest time at which its patch can have been posted."""
+
     sha: str
     subject: str
     author: str | None
@@ -72,7 +74,7 @@ def _match(projects: str, db: sqlite3.Connection, subject: str) -> None:
 
 
 def _origin(db: sqlite3.Connection, number: int, projects: str) -> tuple[str, int | None, str] | None:
-    """The best supported discussion and position, with the strongest sign. Of equals, one merged, else the latest."""
+    """The best supported discussion and position, with the strongest signal. Of equals, one merged, else the latest."""
     row = db.execute(
         f"""SELECT sha, subject, author, author_address, committed_at, project, repository, parents, paths,
                    coalesce(strftime('%Y-%m-%dT%H:%M:%SZ', committed_at, '+{POSTED_LATE}'), committed_at)
@@ -81,13 +83,13 @@ def _origin(db: sqlite3.Connection, number: int, projects: str) -> tuple[str, in
     ).fetchone()
     if row is None:
         return None
-    commit = _Commit._make(row)
-    signs: dict[_Place, set[str]] = defaultdict(set)
+    commit = _StoredCommit._make(row)
+    signals: dict[_Place, set[str]] = defaultdict(set)
     for kind, name in db.execute("SELECT kind, name FROM git_names WHERE git_commit = ?", [number]).fetchall():
         for place in _places(db, commit, kind, name, projects):
-            signs[place].add(kind)
+            signals[place].add(kind)
     ranked = []
-    for place, kinds in signs.items():
+    for place, kinds in signals.items():
         candidate = _load(db, commit, place)
         if candidate and commit.sha[:12] not in candidate.shas:
             kinds.discard("sha")
@@ -99,7 +101,7 @@ def _origin(db: sqlite3.Connection, number: int, projects: str) -> tuple[str, in
     return max(ranked, key=lambda each: each[0])[1] if ranked else None
 
 
-def _places(db: sqlite3.Connection, commit: _Commit, kind: str, name: str, projects: str) -> Iterator[_Place]:
+def _places(db: sqlite3.Connection, commit: _StoredCommit, kind: str, name: str, projects: str) -> Iterator[_Place]:
     """Where the discussions have one of a commit's names."""
     if kind in ("sha", "subject"):
         yield from fingerprints.holders(db, name, fingerprints.UNDATED if kind == "sha" else commit.latest_posting)
@@ -126,9 +128,9 @@ def _places(db: sqlite3.Connection, commit: _Commit, kind: str, name: str, proje
         )
 
 
-def _load(db: sqlite3.Connection, commit: _Commit, place: _Place) -> _Candidate | None:
+def _load(db: sqlite3.Connection, commit: _StoredCommit, place: _Place) -> _Candidate | None:
     row = db.execute(
-        """SELECT d.kind, d.project, d.state, d.created_at, d.closed_at, coalesce(c.subject, d.title, ''),
+        f"""SELECT d.kind, d.project, d.state, d.created_at, d.closed_at, coalesce(c.subject, d.title, ''),
                   EXISTS (SELECT 1 FROM commits WHERE discussion = d.key AND subject NOT NULL),
                   coalesce(c.sha, '') || ' ' || coalesce(d.merge_commit, ''),
                   coalesce(i.address = :address OR i.name = :author, 0),
@@ -138,7 +140,7 @@ def _load(db: sqlite3.Connection, commit: _Commit, place: _Place) -> _Candidate 
            FROM discussions d LEFT JOIN commits c ON c.discussion = d.key AND c.position = :position
            LEFT JOIN identities i
                ON i.id = coalesce((SELECT identity FROM messages WHERE ref = c.message), d.author_identity)
-           WHERE d.key = :key AND d.kind NOT IN ('issue', 'thread')""",
+           WHERE d.key = :key AND d.kind NOT IN {CONVERSATION_KINDS}""",
         {
             "key": place[0], "position": place[1],
             "author": commit.author, "address": commit.author_address, "paths": commit.paths,
@@ -152,10 +154,10 @@ def is_project(named: str, project: str | None) -> bool:
     return f"/{project}".casefold().endswith(f"/{named.casefold()}")
 
 
-def _is_in_scope(commit: _Commit, candidate: _Candidate, signs: set[str]) -> bool:
+def _is_in_scope(commit: _StoredCommit, candidate: _Candidate, signals: set[str]) -> bool:
     if commit.project:
         return is_project(commit.project, candidate.project)
-    if candidate.kind in MAILED_KINDS or not signs.isdisjoint(("trailer", "sha", "change_id")):
+    if candidate.kind in MAILED_KINDS or not signals.isdisjoint(("trailer", "sha", "change_id")):
         return True
     # A fork has another owner, and the same name.
     if commit.repository:
@@ -163,47 +165,48 @@ def _is_in_scope(commit: _Commit, candidate: _Candidate, signs: set[str]) -> boo
     return fingerprints.similarity(commit.subject, candidate.subject) >= _LIKE_SUBJECT
 
 
-def _is_credible(commit: _Commit, candidate: _Candidate, signs: set[str]) -> bool:
-    """Whether these signs are enough to say that the commit came from there."""
+def _is_credible(commit: _StoredCommit, candidate: _Candidate, signals: set[str]) -> bool:
+    """Whether these signals are enough to say that the commit came from there."""
     if candidate.kind in MAILED_KINDS:
-        return _is_mailed_patch(commit, candidate, signs)
-    if "trailer" in signs or "change_id" in signs:
+        return _is_mailed_patch(commit, candidate, signals)
+    if "trailer" in signals or "change_id" in signals:
         return True
     at_closing = abs(_days(candidate.closed_at, commit.committed_at)) <= _DAYS_AROUND_CLOSING
     at_closing = at_closing and candidate.closed_at is not None
     alike = fingerprints.similarity(commit.subject, candidate.subject) >= _LIKE_SUBJECT
-    if "number" in signs:
+    if "number" in signals:
         # A history that began in another repository has that one's numbers.
         began = _days(candidate.created_at, commit.committed_at) >= -_DAYS_OF_CLOCK_SKEW
-        return began and (at_closing or alike or "sha" in signs or (commit.parents > 1 and not candidate.closed_at))
+        return began and (at_closing or alike or "sha" in signals or (commit.parents > 1 and not candidate.closed_at))
     # An open change is in the history if it is stacked on others that landed, or checked out.
     if candidate.state == "open":
         return False
-    if "sha" in signs or "patch_id" in signs:
+    if "sha" in signals or "patch_id" in signals:
         return True
-    return "subject" in signs and at_closing and candidate.shares_files and _is_distinct(commit, candidate)
+    return "subject" in signals and at_closing and candidate.shares_files and _is_distinct(commit, candidate)
 
 
-def _is_mailed_patch(commit: _Commit, candidate: _Candidate, signs: set[str]) -> bool:
+def _is_mailed_patch(commit: _StoredCommit, candidate: _Candidate, signals: set[str]) -> bool:
     # Without its patches, all that is known of a posting is the subject of the replies to it.
     if commit.parents > 1 or (candidate.position is None and candidate.has_patches):
         return False
     waited = _days(candidate.created_at, commit.committed_at)
-    if "trailer" in signs or ("patch_id" in signs and (candidate.created_at or "") <= commit.latest_posting):
+    if "trailer" in signals or ("patch_id" in signals and (candidate.created_at or "") <= commit.latest_posting):
         return True
-    if "link" in signs or "date" in signs:
+    if "link" in signals or "date" in signals:
         alike = fingerprints.similarity(commit.subject, candidate.subject) >= _LIKE_SUBJECT
-        return alike or ("date" in signs and ("link" in signs or (candidate.same_sender and candidate.shares_files)))
+        return alike or (
+            "date" in signals and ("link" in signals or (candidate.same_sender and candidate.shares_files))
+        )
     in_time = -_DAYS_OF_CLOCK_SKEW <= waited <= _DAYS_TO_LAND
-    return "subject" in signs and in_time and candidate.shares_files and _is_distinct(commit, candidate)
+    return "subject" in signals and in_time and candidate.shares_files and _is_distinct(commit, candidate)
 
 
-def _is_distinct(commit: _Commit, candidate: _Candidate) -> bool:
+def _is_distinct(commit: _StoredCommit, candidate: _Candidate) -> bool:
     """Whether a shared subject is no accident."""
     return candidate.same_sender or fingerprints.is_distinct(commit.subject)
 
 
 def _days(start: str | None, end: str) -> float:
     """The days from one time to another, and 0 if the first is unknown."""
-    first, last = (datetime.fromisoformat(time.removesuffix("Z")) for time in (start or end, end))
-    return (last - first).total_seconds() / 86_400
+    return (times.parse(end) - times.parse(start or end)).total_seconds() / 86_400

@@ -26,7 +26,7 @@ def following(db: sqlite3.Connection, key: str, names: Sequence[tuple[str, str]]
         [json.dumps(list(leads)), key],
     )
     for other, same_author, title, own_title, is_merged in rows.fetchall():
-        had, has = _subjects(db, key), _subjects(db, other)
+        had, has = fingerprints.patch_subjects(db, key), fingerprints.patch_subjects(db, other)
         shared = [subject for name, subject in had.items() if name in has]
         if same_author and fingerprints.of_subject(title or "") == fingerprints.of_subject(own_title or ""):
             return {leads[other]: other}
@@ -37,8 +37,3 @@ def following(db: sqlite3.Connection, key: str, names: Sequence[tuple[str, str]]
         if is_distinct and takes_its_place and 2 * len(shared) > len(had):
             return {leads[other]: other}
     return {}
-
-
-def _subjects(db: sqlite3.Connection, key: str) -> dict[str, str]:
-    rows = db.execute("SELECT subject FROM commits WHERE discussion = ? AND subject NOT NULL", [key])
-    return {fingerprints.of_subject(subject): subject for (subject,) in rows}

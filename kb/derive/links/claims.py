@@ -2,16 +2,16 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from datetime import UTC, datetime, timedelta
+from datetime import timedelta
 from itertools import takewhile
 from typing import NamedTuple
 
-from ingest.text.times import utc
+from ingest.text import times
 from kb.derive import fingerprints
 from kb.derive.decisions import issues, landing, successors, wording
 from kb.derive.links import reverts
 from kb.derive.timeline import Timeline, TimelineMessage
-from kb.model import LANDED, Finding
+from kb.model import LANDED, POSTING_KINDS, Finding
 from kb.text import quoting
 from kb.text.tokens import vocabulary
 
@@ -49,7 +49,10 @@ _SHORTLOG_AUTHOR = re.compile(r"\S.{0,80} \(\d+\):")
 
 
 class Claim(NamedTuple):
-    """`name` is the key, Message-ID or fingerprint by which the other discussion is named."""
+    """What one discussion says of another.
+
+    `name` is the key, Message-ID or fingerprint by which the other discussion is named.
+    """
 
     kind: str
     name: str
@@ -113,7 +116,7 @@ def _predecessors(timeline: Timeline) -> Iterator[Claim]:
 def _next_attempts(timeline: Timeline, finding: Finding) -> Iterator[Claim]:
     """Where to look for the change that a closed one was opened again as; `attempts.following` chooses."""
     if timeline.state in ("closed", "abandoned") and timeline.closed_at and finding.decision not in LANDED:
-        until = utc(datetime.fromisoformat(timeline.closed_at[:10]).replace(tzinfo=UTC) + timedelta(_DAYS_TO_TRY_AGAIN))
+        until = times.utc(times.parse(timeline.closed_at[:10]) + timedelta(_DAYS_TO_TRY_AGAIN))
         subjects = [timeline.title, *(commit.subject for commit in timeline.patches[:_SUBJECTS_TRIED])]
         yield from (Claim("retried_as", fingerprints.of_subject(each), until=until) for each in subjects if each)
 
@@ -130,7 +133,7 @@ def _successors(timeline: Timeline, finding: Finding) -> Iterator[Claim]:
 
 def _versions(timeline: Timeline, lines: Sequence[str]) -> Iterator[Claim]:
     """Where to look for an earlier version of a mailed patch; `versions.earlier` chooses."""
-    if timeline.kind not in ("patch", "rfc") or not timeline.messages:
+    if timeline.kind not in POSTING_KINDS or not timeline.messages:
         return
     first = timeline.opening or timeline.messages[0]
     title = timeline.title or ""

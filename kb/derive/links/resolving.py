@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from kb.derive import fingerprints, queue
 from kb.derive.links import attempts, versions
 from kb.derive.links.claims import LINKS
-from kb.model import LANDED
+from kb.model import LANDED, POSTING_KINDS
 from kb.store.names import stored_key
 
 _ENDED_UNMERGED = ("closed", "withdrawn", "superseded", "rejected")
@@ -113,12 +113,12 @@ def _holder(db: sqlite3.Connection, key: str, kind: str, fingerprint: str, time:
     if not keys:
         return None
     row = db.execute(
-        """SELECT o.key FROM json_each(:keys) j
+        f"""SELECT o.key FROM json_each(:keys) j
            CROSS JOIN discussions o ON o.key = j.value CROSS JOIN findings f ON f.discussion = o.key
            CROSS JOIN discussions d ON d.key = :key
            WHERE (o.project IS d.project OR o.state IS NULL OR d.state IS NULL)
-             AND (:kind != 'lands' OR o.kind IN ('patch', 'rfc'))
-           ORDER BY f.basis = 'platform' AND f.decision IN ('merged', 'reverted') DESC, j.key LIMIT 1""",
+             AND (:kind != 'lands' OR o.kind IN {POSTING_KINDS})
+           ORDER BY f.basis = 'platform' AND f.decision IN {LANDED} DESC, j.key LIMIT 1""",
         {"key": key, "kind": kind, "keys": json.dumps(keys)},
     ).fetchone()
     return str(row[0]) if row else None

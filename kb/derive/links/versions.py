@@ -11,7 +11,7 @@ from typing import NamedTuple
 from ingest.mail import subjects
 from kb.derive import fingerprints
 from kb.derive.links import changed_lines
-from kb.model import LANDED
+from kb.model import LANDED, POSTING_KINDS
 
 _PULL = re.compile(r"\[(?:git )?pull\b", re.I)
 # What is left of "[RFC PATCH net-next v2 1/3]" without these names the repository or the branch.
@@ -49,7 +49,7 @@ class Posting(NamedTuple):
     subject: str
 
 
-class Contents(NamedTuple):
+class PatchContents(NamedTuple):
     """The fingerprints of a posting's patches, the files that they change, and whether they are backports."""
 
     patches: frozenset[str]
@@ -110,18 +110,18 @@ def earlier(db: sqlite3.Connection, key: str, candidates: Mapping[str, Tie]) -> 
 
 def _load(db: sqlite3.Connection, keys: list[str]) -> list[Posting]:
     rows = db.execute(
-        """SELECT d.key, d.author, d.created_at, julianday(d.created_at), coalesce(d.version, 1), d.kind,
+        f"""SELECT d.key, d.author, d.created_at, julianday(d.created_at), coalesce(d.version, 1), d.kind,
                   coalesce(d.title, ''), f.decision,
                   coalesce((SELECT subject FROM messages WHERE discussion = d.key ORDER BY position LIMIT 1), '')
            FROM json_each(?) j CROSS JOIN discussions d ON d.key = j.value
            CROSS JOIN findings f ON f.discussion = d.key
-           WHERE d.kind IN ('patch', 'rfc')""",
+           WHERE d.kind IN {POSTING_KINDS}""",
         [json.dumps(keys)],
     )
     return list(map(Posting._make, rows))
 
 
-def _contents(db: sqlite3.Connection, posting: Posting) -> Contents:
+def _contents(db: sqlite3.Connection, posting: Posting) -> PatchContents:
     query = "SELECT subject, coalesce(text, '') FROM commits WHERE discussion = ? AND subject NOT NULL"
     patches = db.execute(query, [posting.key]).fetchall()
     paths = db.execute("SELECT path FROM discussion_files WHERE discussion = ?", [posting.key])
@@ -129,7 +129,7 @@ def _contents(db: sqlite3.Connection, posting: Posting) -> Contents:
         bool(patches) and all(_BACKPORT.search(text) for _, text in patches)
     )
     names = frozenset(fingerprints.of_subject(subject) for subject, _ in patches)
-    return Contents(names, frozenset(path for (path,) in paths), is_backport)
+    return PatchContents(names, frozenset(path for (path,) in paths), is_backport)
 
 
 @lru_cache(maxsize=1024)
@@ -140,8 +140,8 @@ def _trees(subject: str) -> frozenset[str]:
     return frozenset(word for word in words if not _NO_TREE.fullmatch(word))
 
 
-def _is_for_same_tree(old: Posting, new: Posting, had: Contents, has: Contents) -> bool:
-    """False for a backport, and for the same change to another repository, release or file."""
+def _is_for_same_tree(old: Posting, new: Posting, had: PatchContents, has: PatchContents) -> bool:
+    """Whether both are for one tree: not a backport, nor one change to another repository, release or file."""
     before, now = _trees(old.subject), _trees(new.subject)
     releases = [set(filter(_RELEASE.fullmatch, trees)) for trees in (before, now)]
     if had.is_backport != has.is_backport or (has.is_backport and before != now):
@@ -188,7 +188,7 @@ def _is_titled_alike(old: Posting, new: Posting) -> bool:
     return fingerprints.words(old.title) == fingerprints.words(new.title)
 
 
-def _fit(old: Posting, new: Posting, had: Contents, has: Contents, tie: Tie) -> int:
+def _fit(old: Posting, new: Posting, had: PatchContents, has: PatchContents, tie: Tie) -> int:
     """2 if their subjects plainly show the same work, 1 if probably, else 0."""
     shared = len(had.patches & has.patches)
     numbered, cited = old.version < new.version, Tie.CITED in tie
@@ -220,8 +220,8 @@ def _has_its_lines(
     db: sqlite3.Connection,
     old: Posting,
     new: Posting,
-    had: Contents,
-    has: Contents,
+    had: PatchContents,
+    has: PatchContents,
     lines: Callable[[str], frozenset[int]],
     *,
     cited: bool,

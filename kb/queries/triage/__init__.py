@@ -1,8 +1,8 @@
 """The open proposals by whose turn it is, and the follow-ups that were promised."""
 
 import sqlite3
-from datetime import UTC, datetime
 
+from ingest.text import times
 from kb.model import MAILED_KINDS, PROPOSING_KINDS, STILL_OPEN, TRIAGE_STATUSES
 from kb.queries.evidence import quote_of
 from kb.queries.proposal import names_a_change
@@ -32,7 +32,7 @@ def triage(
     reviewer, author = (name if name is None else names.person(db, name) for name in (reviewer, author))
     project = names.project(db, project) if project and project.strip() else None
     as_of = _last_activity(db, project)
-    first = dates.period(since, "since").first if since else as_of and dates.period("1y", now=_time(as_of)).first
+    first = dates.period(since, "since").first if since else as_of and dates.period("1y", now=times.parse(as_of)).first
     values = {"project": project, "author": author}
     proposals, older, has_unknown_state = [], 0, False
     trusted = activity.trusted(db)
@@ -93,8 +93,4 @@ def _has_reviewed(db: sqlite3.Connection, key: str, reviewer: str) -> bool:
 
 
 def _days(start: str | None, end: str | None) -> int | None:
-    return max((_time(end) - _time(start)).days, 0) if start and end else None
-
-
-def _time(stored: str) -> datetime:
-    return datetime.fromisoformat(stored).replace(tzinfo=UTC)
+    return max((times.parse(end) - times.parse(start)).days, 0) if start and end else None

@@ -54,7 +54,7 @@ _TERSE, _RAMBLING = 8, 45
 _CONCEDED = re.compile(r"\b(?:it|this|that|patch) (?:will |still )?(?:has|have|needs?) to be \w+ed\b", re.I)
 
 
-class Turn(NamedTuple):
+class WhoseTurn(NamedTuple):
     """A status other than `quiet`, since when it holds, and the act, message and words that show it."""
 
     status: str
@@ -65,7 +65,7 @@ class Turn(NamedTuple):
     words: str | None = None
 
 
-def whose(activity: Activity) -> Turn:
+def whose(activity: Activity) -> WhoseTurn:
     """The turn by what people did, unless a label or a draft mark says otherwise."""
     turn = _by_activity(activity)
     turn = _opposed(activity, turn) or turn
@@ -74,10 +74,12 @@ def whose(activity: Activity) -> Turn:
             if pattern.search(" ".join(re.findall(r"\w+", label.lower().replace("_", " ")))):
                 status = "ready" if waits_on == "maintainer" else waits_on
                 return (
-                    turn if turn.waits_on == waits_on else Turn(status, waits_on, activity.last_at, f"labelled {label}")
+                    turn
+                    if turn.waits_on == waits_on
+                    else WhoseTurn(status, waits_on, activity.last_at, f"labelled {label}")
                 )
     if turn.waits_on != "author" and (activity.is_draft or _UNFINISHED.search(activity.title)):
-        return Turn("author", "author", activity.last_at, "still a draft")
+        return WhoseTurn("author", "author", activity.last_at, "still a draft")
     return turn
 
 
@@ -88,7 +90,7 @@ def concerns(activity: Activity, reviewer: str) -> bool:
     return any(reviewer.lower() in asks.mentioned(each.text) for each in activity.messages if each.role == "author")
 
 
-def _opposed(activity: Activity, turn: Turn) -> Turn | None:
+def _opposed(activity: Activity, turn: WhoseTurn) -> WhoseTurn | None:
     """An objection to the whole change. It is disputed if the author has answered, or a reviewer is for the change."""
     for name in activity.holding("reject"):
         review = activity.standings[name]
@@ -98,11 +100,11 @@ def _opposed(activity: Activity, turn: Turn) -> Turn | None:
         since = next(
             (each.created_at for each in activity.messages if each.ref == review.evidence_ref), activity.last_at
         )
-        return Turn(status, waits_on, since, "opposed", review.evidence_ref, review.evidence)
+        return WhoseTurn(status, waits_on, since, "opposed", review.evidence_ref, review.evidence)
     return None
 
 
-def _by_activity(activity: Activity) -> Turn:
+def _by_activity(activity: Activity) -> WhoseTurn:
     pushed_at = activity.push[1] if activity.push else ""
     recent = [each for each in activity.messages if not pushed_at or (each.created_at or "") > pushed_at]
     last_own = max((at for at, each in enumerate(recent) if each.role == "author"), default=-1)
@@ -111,14 +113,14 @@ def _by_activity(activity: Activity) -> Turn:
     signed, promised = _sign_off(activity), _promised(replies, activity)
     for last in unanswered[-1:]:
         if (words := quoting.find(_DONE_ELSEWHERE, last.text)) and _strength(last, activity) < asks.PLAIN:
-            return Turn("reviewer", "reviewer", last.created_at, "said to be done elsewhere", last.ref, words)
+            return WhoseTurn("reviewer", "reviewer", last.created_at, "said to be done elsewhere", last.ref, words)
     if asked := [each for each in unanswered if _calls_for_an_answer(each, activity)]:
         turn = _asked(asked, activity)
         return promised if promised and max(_strength(each, activity) for each in asked) < asks.PLAIN else turn
     is_finished = not activity.holding("changes") and (signed in unanswered or not promised)
     if signed and is_finished and not _is_reopened(signed, activity):
         words = activity.standings[signed.author or ""].evidence
-        return Turn("ready", "maintainer", signed.created_at, "signed off", signed.ref, words)
+        return WhoseTurn("ready", "maintainer", signed.created_at, "signed off", signed.ref, words)
     return promised or _reviewers_turn(replies, activity)
 
 
@@ -131,24 +133,26 @@ def _is_reopened(sign_off: ActivityMessage, activity: Activity) -> bool:
     return any(_question(each) if each.role == "author" else _WILL_REVIEW.search(each.text) for each in later[-1:])
 
 
-def _reviewers_turn(replies: list[ActivityMessage], activity: Activity) -> Turn:
+def _reviewers_turn(replies: list[ActivityMessage], activity: Activity) -> WhoseTurn:
     pushed = activity.push and f"revision {activity.push[0]} was pushed"
     since = activity.push[1] if activity.push else activity.created_at
     if (stale := activity.holding("stale")) and not activity.holding("approve"):
         review = activity.standings[stale[0]]
         reason = f"{pushed or 'it has changed'}; the sign-off is of other code"
-        return Turn("changed", "reviewer", since, reason, review.evidence_ref, review.evidence)
+        return WhoseTurn("changed", "reviewer", since, reason, review.evidence_ref, review.evidence)
     if replies:
         last = next((each for each in reversed(replies) if _key_words(each)), replies[-1])
         words = _key_words(last) or quoting.opening(last.text)
         reason = "the author wrote last" if activity.messages[-1].role == "author" else "nothing was asked since"
-        return Turn("reviewer", "reviewer", replies[-1].created_at, reason, last.ref, words)
+        return WhoseTurn("reviewer", "reviewer", replies[-1].created_at, reason, last.ref, words)
     if pushed or not activity.standings:
-        return Turn("reviewer", "reviewer", since, pushed or "no review yet")
+        return WhoseTurn("reviewer", "reviewer", since, pushed or "no review yet")
     if (signed := activity.holding("approve")) and not _sign_off(activity):
         review = activity.standings[signed[0]]
-        return Turn("reviewer", "reviewer", since, "no maintainer has signed off", review.evidence_ref, review.evidence)
-    return Turn("reviewer", "reviewer", since, "nothing was asked")
+        return WhoseTurn(
+            "reviewer", "reviewer", since, "no maintainer has signed off", review.evidence_ref, review.evidence
+        )
+    return WhoseTurn("reviewer", "reviewer", since, "nothing was asked")
 
 
 def _key_words(message: ActivityMessage) -> str | None:
@@ -212,7 +216,7 @@ def _strength(message: ActivityMessage, activity: Activity) -> int:
     return ask.strength if ask else 0
 
 
-def _asked(messages: list[ActivityMessage], activity: Activity) -> Turn:
+def _asked(messages: list[ActivityMessage], activity: Activity) -> WhoseTurn:
     """The author's turn, shown by the plainest of the requests that they have not answered."""
 
     def plainness(message: ActivityMessage) -> tuple[object, ...]:
@@ -224,7 +228,7 @@ def _asked(messages: list[ActivityMessage], activity: Activity) -> Turn:
     ask = asks.plainest(shown.text, activity.author)
     words = quoting.with_reason(ask.sentence, shown.text) if ask else shown.point_text or quoting.opening(shown.text)
     reason = "changes were requested" if shown.action == "changes_requested" else "not answered"
-    return Turn("author", "author", shown.created_at, reason, shown.ref, words)
+    return WhoseTurn("author", "author", shown.created_at, reason, shown.ref, words)
 
 
 def _sign_off(activity: Activity) -> ActivityMessage | None:
@@ -245,7 +249,7 @@ def _has_standing(message: ActivityMessage, activity: Activity) -> bool:
     return not activity.trusted and message.association not in OUTSIDERS
 
 
-def _promised(replies: list[ActivityMessage], activity: Activity) -> Turn | None:
+def _promised(replies: list[ActivityMessage], activity: Activity) -> WhoseTurn | None:
     """The author's turn, if since their last push they have said that they will do more."""
     for message in reversed(replies):
         if _HANDED_BACK.search(message.text):
@@ -259,7 +263,7 @@ def _promised(replies: list[ActivityMessage], activity: Activity) -> Turn | None
             is_cued = any((cue.start == 1 and is_terse) or cue.end > cue.start + 1 for cue in cues)
             if is_cued or _WILL_WORK.search(sentence.text) or _CONCEDED.search(sentence.text):
                 words = quoting.with_reason(sentence.text, message.text)
-                return Turn("author", "author", message.created_at, "the author promised more", message.ref, words)
+                return WhoseTurn("author", "author", message.created_at, "the author promised more", message.ref, words)
     if activity.is_mailed:
         # A mailed patch cannot change, so a request that was accepted means another version.
         for message in reversed(activity.messages):
