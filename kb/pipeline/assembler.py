@@ -55,7 +55,9 @@ class Assembler:
             ties = replace(ties, anchors=(*ties.anchors, *anchors.anchors(moved)))
         self._joined(*clusters.join(self._db, number, ties, cluster))
         self._fresh[number] = records
-        self._remember(number, parsed.records)
+        # Later batches seldom add to a whole snapshot.
+        if number in self._cache or not any(record.complete for record in records):
+            self._remember(number, parsed.records)
 
     def place_again(self, kept: Input, parsed: Parsed | None = None) -> None:
         """Place a kept input anew, as after it was given another project and so perhaps another key."""
