@@ -74,14 +74,13 @@ def clear(db: sqlite3.Connection, keys: Sequence[str]) -> None:
 
 def _judge_stale(db: sqlite3.Connection, reporter: Reporter, judges: Judges) -> None:
     stale = [key for (key,) in db.execute("SELECT discussion FROM stale ORDER BY discussion")]
-    if stale:
-        with transaction(db):
-            resends.alert(db, json.dumps(stale))
     batches = judges.batches(stale)
     done = 0
     while done < len(stale):
         reporter.progress(DERIVING, done, len(stale), "discussions")
         with transaction(db):
+            if not done:
+                resends.alert(db, json.dumps(stale))
             for keys, rows in islice(batches, _BATCHES_A_COMMIT):
                 clear(db, keys)
                 rows.write(db)

@@ -95,6 +95,7 @@ def test_a_run_that_dies_before_any_commit_is_finished_by_the_next(base, expecte
         make_stale(db)
         while db.execute("SELECT 1 FROM stale UNION ALL SELECT 1 FROM pending").fetchone():
             deaths += run_for_one_commit(db)
+            assert deaths < 500, "a commit did no work"
     assert deaths > 10
     assert derived(base) == expected
 
