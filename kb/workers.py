@@ -1,6 +1,7 @@
 """Calling functions in other processes, while this one writes.
 
 Not `multiprocessing`: that would run the caller's main module again, and leave orphans after a kill.
+Nor loky, whose calls the writer cannot take back: on two cores ingest took a tenth more CPU and a third more memory.
 """
 
 import gc

@@ -1,7 +1,11 @@
-"""What the later steps of a job cost on this machine, timed on a sample of what has just been stored."""
+"""What the later steps of a job cost on this machine, timed on a sample of what has just been stored.
 
+The times are CPU time, since other processes of the job are at work meanwhile.
+"""
+
+import os
 import sqlite3
-from time import perf_counter, process_time
+from time import process_time
 
 from kb.derive import corrections, judging
 from kb.errors import ModelUnavailable
@@ -42,9 +46,9 @@ def embedding(db: sqlite3.Connection, reporter: Reporter) -> float:
     except ModelUnavailable:
         return 0
     timed = list(map(passages.condensed, texts[:: 1 + len(texts) // _PASSAGES]))
-    began = perf_counter()
+    began = process_time()
     encoder.encode(timed)
-    return (perf_counter() - began) * len(texts) / len(timed) / _messages(db, keys)
+    return (process_time() - began) / (os.cpu_count() or 1) * len(texts) / len(timed) / _messages(db, keys)
 
 
 def _sample(db: sqlite3.Connection) -> list[str]:
