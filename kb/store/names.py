@@ -62,7 +62,9 @@ def discussions(db: sqlite3.Connection, text: str) -> list[str]:
     for spelling in spellings:
         if key := stored_key(db, spelling):
             return [key]
-    for lookup in (_of_commit, _in_any_case, _of_number):
+    # The other lookups read every discussion, and pasted text is full of commit ids. `D123456` may be a number.
+    is_commit = _SHA.fullmatch(wanted.lower()) and not wanted[1:].isdigit()
+    for lookup in (_of_commit,) if is_commit else (_of_commit, _in_any_case, _of_number):
         for spelling in spellings:
             if keys := lookup(db, spelling):
                 return keys[:_MOST]
