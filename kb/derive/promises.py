@@ -25,7 +25,7 @@ _COMMITMENT = re.compile(
 # It is only a case in point, is yet to be decided, or splits the change.
 _CONDITION = re.compile(
     r"\b(?:if|unless|whether|first|feel free|cherry.pick|any|considered|assumed|seemed"
-    r"|which (?:can|could|might)|commit should|having this)\b",
+    r"|which (?:can|could|might)|commits? should|having this)\b",
     re.I,
 )
 _HEDGE = re.compile(r"\b(?:if|unless|not|never|maybe|perhaps)\b|n['’]t\b", re.I)
@@ -96,4 +96,11 @@ def _request_before(message: TimelineMessage, sentence: str) -> str | None:
     """What "I'll do that later" refers to: the sentence before it, or the end of what the message quotes."""
     said = quoting.read(message.text)
     before = (said[: said.index(sentence)] or quoting.read(message.stance_input.quote or ""))[-1:]
-    return next((each for each in before if deferrals.is_work(each)), None)
+    return next(
+        (
+            each
+            for each in before
+            if deferrals.is_work(each) and not _CONDITION.search(each) and not quoting.leans(each)
+        ),
+        None,
+    )

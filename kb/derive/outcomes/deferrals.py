@@ -10,7 +10,7 @@ _OTHER = r"(?:separate|later|future|subsequent|another|different|dedicated|follo
 _BEYOND = (
     r"\b(?:in|as|for|with|to|into|open|send|do|submit|be|make|create) (?:an? |the |some )?(?:\w+ )?follow[- ]?ups?\b"
     r"(?! (?:commit|comment|e?mail|question|reply|bug|v\d))(?! with (?:an? |the )?(?:v\d|fixup))"
-    rf"|\b(?:{_OTHER}|next|its own) (?:\w+ )?"
+    rf"|\b(?:(?:{_OTHER}|its own) (?:\w+ )?|(?<!after the )next )"
     r"(?:pr|mr|cl|pull(?! request for)|merge request|issue|clean-?up|refactor(?:ing)?)s?\b"
     rf"|(?<!any )\b{_OTHER} (?:patch ?set|series|change|work|effort|improvement)s?\b"
     r"|\b(?:future|follow[- ]?(?:up|on)) patch(?:es)?\b"
@@ -25,7 +25,7 @@ _BEYOND = (
     r"|\b(?:be (?:done|addressed|cleaned up|improved|added|fixed)|do (?:it|this|that)|revisit(?:ed)?)\b.{0,20}"
     r"\b(?:separately|in the future|later(?! (?:today|tonight|this|in|on in|patch|commit)))\b"
     r"|\b(?:add(?:ed)?|left|leave|put) an? (?:todo|fixme)\b|\b(?:my|our|the) to-?do list\b"
-    r"|\b(?:open(?:ed)?|filed?|created?) (?:an? (?:\w+ )?(?:issue|ticket|bug)\b|#\d+)|\btracked (?:in|by|at)\b"
+    r"|\b(?:open(?:ed)?|filed?|created?) (?:an? (?:\w+ )?(?:issue|ticket|bug)\b|#\d+ to track)|\btracked (?:in|by|at)\b"
 )
 _ON_A_FORGE = re.compile(
     rf"{_BEYOND}|\b{_OTHER} patch\b|\bnot (?:in|for|part of) this (?:pr|mr|cl|change|patch)\b", re.I
@@ -38,13 +38,13 @@ _NOT_MEANT = re.compile(
     r"|(?:\bnot|n['’]t|\bno)\b(?: \w+){0,3} (?:an? )?(?:follow|separate|another)"
     r"|n['’]t think it['’]s worth\b|\bthere is another\b"
     r"|\b(?:go|goes|going|went|falls?) out of scope|\bscope of (?:this|the) project|n['’]t think\b.{0,30}\bscope\b"
-    r"|\b(?:later|future) changes? (?:which|that)|\bis an? separate (?:pr|pull)\b"
+    r"|\b(?:later|future) changes? (?:which|that)|\bis an? separate (?:pr|pull)\b|\bwas (?:going to|out of)\b"
     r"|\blater (?:today|tonight|this)\b|\b(?:every|any|all) other\b"
     r"|\bas (?:a )?follow[- ]?up (?:on|to) (?:our|my|your)\b|\bthanks for\b.{0,12}follow"
     r"|\bthis follow|\b(?:raised|opened|created|made) another\b|\bmerge this (?:after|once)\b"
     r"|\bin (?:my|the future) (?:follow|pr\b)|\b(?:that|since|why) i (?:opened|created|made)\b"
     # It may yet be done in this change, or never.
-    r"|\b(?:here|this pr|now),? or\b|\bor (?:here|in this|never|not)\b|\band/or\b|\bbut\b.{0,40}\bhere\b|\?\)"
+    r"|\b(?:here|this pr|now),? or\b|\bor (?:here|in|never|not)\b|\band/or\b|\bbut\b.{0,40}\bhere\b|\?\)"
     r"|\bbefore or after\b|\balong with this\b|\bif (?:at all|considered|you (?:think|want|insist|prefer))\b"
     r"|\b(?:instead of|rather than) (?:\w+ ){0,3}(?:follow|separate)",
     re.I,

@@ -94,7 +94,11 @@ def _deferral(timeline: Timeline, thread: TimelineThread, point: Verdict, verdic
             for sentence in quoting.read(turn.text):
                 # The model found a deferral, so "shall we leave this for a follow-up?" was agreed to.
                 is_sure = verdict.probability >= _DEFERRED and sentence == verdict.evidence
-                said = sentence.rstrip("?") if index == 1 and turn.role == "author" else sentence
+                said = (
+                    sentence.rstrip("?")
+                    if index == 1 and turn.role == "author" and " you " not in sentence
+                    else sentence
+                )
                 if deferrals.puts_off(said, timeline) or (is_sure and deferrals.hints(sentence)):
                     return replace(verdict, basis="prose", evidence=sentence, turn=index)
     return replace(verdict, basis="inferred")

@@ -46,7 +46,9 @@ def _is_left_hanging(thread: TimelineThread) -> bool:
     if last.role == "author":
         return asks or "unsure" in said
     if last.speaker == first.speaker:
-        return asks or not said.isdisjoint(PRESSES)
+        answers = [turn.text for turn in replies if turn.role == "author"]
+        gave_way = any("withdraws" in phrases.affirmed(text) for text in answers)
+        return len(answers) <= 1 and not gave_way and (asks or not said.isdisjoint(PRESSES))
     return all(turn.role != "author" for turn in replies) and not said.isdisjoint(_BACKS)
 
 

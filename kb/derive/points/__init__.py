@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 
 from kb.derive.verdicts import Turn, Verdict
-from kb.text import classifier, ngrams, phrases
+from kb.text import classifier, ngrams, phrases, quoting
 from kb.text.classifier import Model
 from kb.text.phrases import Sentence
 from kb.text.tokens import vocabulary
@@ -56,6 +56,9 @@ def judge(turn: Turn, model: Model | None = None) -> Verdict:
     if label in ASKING:
         # A point is quoted by what it asks for, and not by its apology or its "this can wait".
         asking = [text[index] for index in _asking(text) if not text[index].has("later")]
+        asking = [each for each in asking if not each.text.startswith("(")] or (
+            [] if any(each.asks for each in text) else asking
+        )
         objecting = [each for each in text if each.has("opposes") or each.has("rebuts") or each.asks]
         sentence = model.weightiest("request", asking or objecting or text)
         if not sentence and (suggestion := _SUGGESTION.search(turn.text)):
@@ -85,14 +88,15 @@ def plain_request(message: str, *, direct: bool) -> str | None:
 def matters(sentence: str, remark: str) -> bool:
     """Whether a request is about more than looks, and is firm or comes with its reasons."""
     text = phrases.read(sentence)
-    if _PASTED.match(sentence):
+    if _PASTED.match(sentence) or any(each.has("aside") for each in text):
         return False
     if any(each.has("broken") or each.has("rebase") for each in text):
         return True
-    whole = phrases.read(remark)
-    if any(each.has("cosmetic") for each in (whole if len(whole) <= _ONE_POINT else text)):
+    whole = [each for each in phrases.read(remark) if quoting.has_content(each.text) and _is_prose(each)]
+    is_needed = any(not _MUST.isdisjoint(each.words) for each in text)
+    if any(each.has("cosmetic") for each in (text if is_needed or len(whole) > _ONE_POINT else whole)):
         return False
-    is_firm = any(_rank(each) < len(_DIRECT_CUES) or not _MUST.isdisjoint(each.words) for each in text)
+    is_firm = is_needed or any(_rank(each) < len(_DIRECT_CUES) for each in text)
     return is_firm or sum(len(each.words) - 2 for each in whole) >= _REASONED
 
 

@@ -36,7 +36,7 @@ def state(timeline: Timeline, message: TimelineMessage, threads: Sequence[Judged
     if message.kind == "inline":
         return _inline_request(timeline, message, threads[0]) if threads else None
     replies = timeline.others_replies(message)
-    if any(_reports_it_done(reply.text) for reply in replies):
+    if any(_reports_it_done(reply.text) or _wrote_since(timeline, message, reply) for reply in replies):
         return None
     # Whoever likes the change, or has been answered, must ask in so many words.
     direct = (
@@ -69,7 +69,10 @@ def _rejection(timeline: Timeline, message: TimelineMessage) -> ObjectionState |
         return ObjectionState("addressed", None, sentence)
     if not message.stance_input.on_change:
         return ObjectionState("reject", None, sentence)
-    return ObjectionState("reject", "reviewer" if pushed or timeline.authors_replies(message) else "author", sentence)
+    if pushed or timeline.authors_replies(message):
+        return ObjectionState("reject", "reviewer", sentence)
+    is_debated = any(_wrote_since(timeline, message, reply) for reply in timeline.others_replies(message))
+    return ObjectionState("reject", None if is_debated else "author", sentence)
 
 
 def _is_meant(message: TimelineMessage) -> bool:
@@ -112,4 +115,18 @@ def _outlasts_answer(timeline: Timeline, message: TimelineMessage, answers: set[
     """Whether a sure request was never met: nothing was pushed, and the author promised it or the change was closed."""
     if message.verdict.probability < _SURE_SUGGESTION or timeline.pushed_since(message) is None:
         return False
-    return "will-do" in answers or timeline.state == "closed"
+    if timeline.state == "closed":
+        return "later" not in answers
+    replies = timeline.replies_to(message) if timeline.is_mailed else timeline.authors_replies(message)
+    answer = next((each for each in replies if each.role == "author"), None)
+    said = phrases.affirmed(answer.text) if answer else ()
+    return (
+        answer is not None and "will-do" in said and "later" not in said and not _wrote_since(timeline, message, answer)
+    )
+
+
+def _wrote_since(timeline: Timeline, message: TimelineMessage, reply: TimelineMessage) -> bool:
+    """Whether a message's writer came back after a reply to it, without objecting again."""
+    later = timeline.replies_to(reply) if timeline.is_mailed else timeline.messages[reply.position :]
+    own = [each for each in later if each.author == message.author and each.text]
+    return bool(own) and own[-1].verdict.label not in ("changes", "reject")

@@ -162,9 +162,13 @@ class Timeline:
     def _roles(self) -> dict[str | None, str]:
         return {each.ref: each.role for each in self.messages}
 
+    def replies_to(self, message: TimelineMessage) -> list[TimelineMessage]:
+        """The messages that have this one as their parent."""
+        return self._replies.get(message.ref, [])
+
     def others_replies(self, message: TimelineMessage) -> list[TimelineMessage]:
         """Other reviewers' replies to a mail, which may answer it for the author."""
-        replies = self._replies.get(message.ref, ())
+        replies = self.replies_to(message)
         return [each for each in replies if each.role == "reviewer" and each.author != message.author]
 
     @cached_property
