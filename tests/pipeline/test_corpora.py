@@ -5,8 +5,8 @@ from tests.made_up import column
 
 def test_secp256k1_keeps_every_inline_comment_in_a_thread(base, corpora):
     report = base.ingest(corpora / "secp256k1", embed=False)
-    assert (report.added, report.failed) == (17_122, 0)
-    assert column(base, "SELECT count(*) FROM discussions") == [1308]
+    assert (report.added, report.failed) == (19_807, 0)
+    assert column(base, "SELECT count(*) FROM discussions GROUP BY kind ORDER BY kind") == [517, 1308]
     threaded = """SELECT count(DISTINCT m.ref) FROM messages m JOIN remarks r ON r.message = m.ref
                   JOIN threads t ON t.ref = r.thread WHERE m.kind = 'inline' AND t.path NOT NULL"""
     assert column(base, threaded) == [6018]

@@ -43,7 +43,7 @@ def distinct_mails(folder):
 def test_no_distinct_mail_is_lost_and_none_doubled(corpora, base, name, unnamed, repeated):
     assert base.ingest(corpora / name, embed=False).failures == []
     mails = distinct_mails(corpora / name)
-    refs = {row["ref"] for row in base.sql("select ref from messages")}
+    refs = {row["ref"] for row in base.sql("select ref from messages where kind != 'recovered'")}
     aliases = {row["alias"] for row in base.sql("select alias from aliases")}
     assert {identifier for identifier, _ in mails} <= refs | aliases
     assert len(refs) == len(mails) + unnamed - repeated
