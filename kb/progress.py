@@ -1,7 +1,7 @@
 """How a long job tells of itself. The base class is silent; the command line draws a bar."""
 
 # The tasks that follow reading, and take long.
-DERIVING, SETTLING, EMBEDDING = "Deriving", "Settling", "Embedding"
+DERIVING, PUBLISHING, EMBEDDING = "Deriving", "Publishing", "Embedding"
 
 
 class Reporter:

@@ -30,7 +30,10 @@ def processes() -> int:
 
 
 class Workers:
-    """This process is one of them: rather than wait for a result, it takes back calls that none has begun."""
+    """A pool of worker processes.
+
+    This process is one of them: rather than wait for a result, it takes back calls that none has begun.
+    """
 
     def __init__(self) -> None:
         self._workers: list[_Worker] = []
@@ -67,7 +70,10 @@ class Workers:
 
 
 class _Job(Generic[T]):
-    """Data goes through files in a private folder, since a pipe would hold up whichever side is ahead."""
+    """One call, handed to a worker.
+
+    Data goes through files in a private folder, since a pipe would hold up whichever side is ahead.
+    """
 
     def __init__(self, call: Callable[[], T], path: Path, wait: Callable[[], bool]) -> None:
         self._call, self._path, self._wait = call, path, wait

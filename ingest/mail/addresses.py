@@ -82,7 +82,7 @@ def _mailbox(header: str) -> tuple[str, str]:
 
 
 def _tidy(name: str) -> str:
-    """`Chen, Yuanfang (Sony)` is Yuanfang Chen."""
+    """A display name in its usual form: `Byron, Ada (Acme)` is Ada Byron."""
     name = (_ASIDE.sub("", name) or name).strip(" '")
     if name.count('"') % 2:
         name = name.replace('"', "")

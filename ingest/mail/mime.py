@@ -36,7 +36,7 @@ class Mail(Struct, frozen=True, kw_only=True):
 
 
 @dataclass
-class _Contents:
+class _MimeParts:
     texts: list[str] = field(default_factory=list)
     patches: list[str] = field(default_factory=list)
     enclosed: list[Mail] = field(default_factory=list)
@@ -57,7 +57,7 @@ def read(data: bytes, depth: int = 0) -> Mail:
         separator = line.decode(errors="replace")
     try:
         root = parse_email_tree(data, mode="lazy")
-        headers, contents = Headers(root.headers), _Contents()
+        headers, contents = Headers(root.headers), _MimeParts()
         if headers.get("Content-Transfer-Encoding").lower() == "base64" and not _is_decodable(root):
             # A list may append its footer as plain text, and an archiver may have decoded the whole.
             encoded = _TO_END_OF_BASE64.match(data)
@@ -90,7 +90,7 @@ def _is_decodable(part: PyLazyMimePart) -> bool:
         return False
 
 
-def _collect(part: PyLazyMimePart, headers: Headers, contents: _Contents, depth: int) -> None:
+def _collect(part: PyLazyMimePart, headers: Headers, contents: _MimeParts, depth: int) -> None:
     if depth > limits.MIME_DEPTH:
         raise BadInput(f"MIME parts are nested more than {limits.MIME_DEPTH} deep")
     kind = part.content_type
@@ -102,7 +102,7 @@ def _collect(part: PyLazyMimePart, headers: Headers, contents: _Contents, depth:
             # Apple Mail puts attachments inside the HTML alternative.
             has_text = len(contents.texts) > start
             if not (has_text and child.content_type == "text/html"):
-                rest = _Contents([], contents.patches, contents.enclosed) if has_text else contents
+                rest = _MimeParts([], contents.patches, contents.enclosed) if has_text else contents
                 _collect(child, Headers(child.headers), rest, depth + 1)
         if len(contents.texts) == start + 1 and colours.may_be_used(contents.texts[-1]) and (page := _page(part)):
             contents.texts[-1] = colours.marked(contents.texts[-1], page)
@@ -121,7 +121,7 @@ def _page(part: PyLazyMimePart) -> str | None:
     return None
 
 
-def _collect_mail(data: bytes, contents: _Contents, depth: int) -> None:
+def _collect_mail(data: bytes, contents: _MimeParts, depth: int) -> None:
     data = data.replace(b"\r\n", b"\n")
     try:
         mail = read(data, depth + 1)
@@ -136,7 +136,7 @@ def _collect_mail(data: bytes, contents: _Contents, depth: int) -> None:
         contents.enclosed.append(mail)
 
 
-def _collect_leaf(part: PyLazyMimePart, headers: Headers, contents: _Contents, depth: int) -> None:
+def _collect_leaf(part: PyLazyMimePart, headers: Headers, contents: _MimeParts, depth: int) -> None:
     kind, charset = part.content_type, headers.parameter("charset")
     attached = part.disposition == "attachment" or part.filename or kind.startswith("application/")
     try:

@@ -97,7 +97,7 @@ def _commit(mail: Mail, subject: Subject, found: zones.Zones, attached: list[Com
 
 
 def _ids(value: str) -> list[str]:
-    """Folding can put white space inside an id, and some mailers leave the brackets out."""
+    """The Message-IDs in a header. Folding can put white space inside one, and some mailers leave the brackets out."""
     if not value:
         return []
     bare = [] if " " in value or "<" in value else [value]

@@ -14,7 +14,10 @@ def archived(mail: Mail) -> bool:
 
 
 def hides_reply(mail: Mail, subject: Subject) -> bool:
-    """Pipermail drops "Re:". A mail with a parent is then a reply, unless it is a patch of a series."""
+    """Whether a mail from pipermail is a reply.
+
+    Pipermail drops "Re:". A mail with a parent is then a reply, unless it is a patch of a series.
+    """
     if not archived(mail):
         return False
     return not subject.is_patch or "\n>" in mail.text or not (subject.part == 0 or "\n+++ " in mail.text)

@@ -50,7 +50,7 @@ def _plain(markup: str) -> str:
 
 
 def _sender(top: str, start: int) -> str:
-    """As the archive's text files have it: `user at host (Name)`."""
+    """The sender as the archive's text files have it: `user at host (Name)`."""
     name = _NAME.match(top, start)
     address = _ADDRESS.match(top, name.end()) if name else None
     if name and address:

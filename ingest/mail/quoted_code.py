@@ -19,7 +19,7 @@ _END_OF_PATCH = ("--", "-- ")
 
 
 class QuotedPatch:
-    """Fed each quote of a mail in turn."""
+    """Follows a patch through a mail's quotes, which it is fed in turn."""
 
     def __init__(self) -> None:
         self._path: str | None = None

@@ -20,7 +20,10 @@ _LIST_ADDRESS = re.compile(r"@lists?\.|-(?:dev|devel|users|commits|discuss)@|@go
 
 @dataclass(frozen=True, kw_only=True)
 class QuotedHeader:
-    """Times in quotes have no zone, so only the day is kept, and the minute to tell mails apart."""
+    """The header of a quoted mail.
+
+    Times in quotes have no zone, so only the day is kept, and the minute to tell mails apart.
+    """
 
     writer: Person | None
     day: str | None
@@ -57,7 +60,10 @@ def _person(text: str) -> Person | None:
 
 
 def _people(value: str) -> tuple[Person, ...]:
-    """Outlook parts names with ";", since it writes "Byron, Ada". Others put a comma after the address."""
+    """The people in a quoted To or Cc.
+
+    Outlook parts names with ";", since it writes "Byron, Ada". Others put a comma after the address.
+    """
     people = (_person(entry) for entry in re.split(r";|(?<=>),", _MAILTO.sub("", value[:_LONGEST])))
     return tuple(person for person in people if person and (person.address or " " in (person.name or "")))
 

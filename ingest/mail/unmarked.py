@@ -65,7 +65,7 @@ def _heads_a_patch(text: str, block: header_blocks.HeaderBlock) -> bool:
 
 
 def _old_mail(text: str, above: str) -> str:
-    """All of it is quoted, but for the answers that the words above it point to."""
+    """The lines of an appended mail, all quoted but for the answers that the words above it point to."""
     older = header_blocks.find(text + "\n")
     end = (older.start if older else len(text)) if points_below(above) or not above.strip("_-\n ") else 0
     pieces = []

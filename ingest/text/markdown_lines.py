@@ -12,7 +12,7 @@ from ingest.text import fences
 # ">= 3" and ">_<" open no quote.
 _QUOTE = re.compile(r" {0,3}+>(?![=<]|[_.]<) ?")
 _ALERT = re.compile(r"\[!(?:NOTE|TIP|IMPORTANT|WARNING|CAUTION)\]|\*\*(?:Note|Warning)\*\*$", re.IGNORECASE)
-_LIST_ITEM = re.compile(r"[ \t]*+(?:[-*+]|\d{1,9}[.)])[ \t]")
+LIST_ITEM = re.compile(r"[ \t]*+(?:[-*+]|\d{1,9}[.)])[ \t]")
 _SPAN_OR_COMMENT = re.compile(r"`[^`]*+`|<!--")
 _INDENTS = ("    ", "\t")
 _BACKTICKS = "```"
@@ -55,7 +55,7 @@ class _Classifier:
         if self.in_list or not line.startswith(_INDENTS) or line.lstrip().startswith("<"):
             return False
         after_gap = self.at == 0 or not self.lines[self.at - 1].strip()
-        return after_gap and bool(line.strip()) and not _LIST_ITEM.match(line)
+        return after_gap and bool(line.strip()) and not LIST_ITEM.match(line)
 
     def _fenced(self, fence: fences.Fence) -> Iterator[MarkdownLine]:
         marker = "`" * len(fence.marker)
@@ -86,7 +86,7 @@ class _Classifier:
 
     def _prose(self, line: str) -> MarkdownLine:
         if line.strip():
-            self.in_list = bool(_LIST_ITEM.match(line)) or (self.in_list and line[0] in " \t")
+            self.in_list = bool(LIST_ITEM.match(line)) or (self.in_list and line[0] in " \t")
         if "<!--" not in line:
             self.at += 1
             return MarkdownLine("prose", line)

@@ -3,7 +3,7 @@
 import re
 from itertools import groupby
 
-from ingest.text.markdown_lines import HIDDEN, MarkdownLine
+from ingest.text.markdown_lines import HIDDEN, LIST_ITEM, MarkdownLine
 
 _HEADING = re.compile(r" {0,3}+(?:(#{1,6})[ \t].*+|\*\*[^*]++\*\*:?\s*+)")
 _BOLD_LEVEL = 7
@@ -25,7 +25,6 @@ _PLEDGE = re.compile(
     r"(?:I (?:have|am|agree|confirm|understand|read|ran|added|accept|certify|declare)"
     r"|I['’](?:ve|m)|My|Have you|Did you)\b"
 )
-_ITEM = re.compile(r"[ \t]*+(?:[-*+]|\d{1,9}[.)])[ \t]")
 _PLACEHOLDER = re.compile(
     r"_No response_|(?:[-*] )?(?:fix(?:es)?|close[sd]?|resolve[sd]?):? "
     r"#\s*+(?:\(issue[^)]*+\)|x++|\.\.\.)?\.?"
@@ -68,7 +67,7 @@ def _hide_checklists(lines: list[MarkdownLine]) -> list[MarkdownLine]:
 
 
 def _is_in_list(line: MarkdownLine) -> bool:
-    return line.zone == "prose" and (line.text[:1] in " \t" or bool(_ITEM.match(line.text)))
+    return line.zone == "prose" and (line.text[:1] in " \t" or bool(LIST_ITEM.match(line.text)))
 
 
 def _items(lines: list[MarkdownLine]) -> list[list[MarkdownLine]]:

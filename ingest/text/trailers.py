@@ -20,7 +20,7 @@ _SPELLINGS = {
 
 
 class Trailer(NamedTuple):
-    """`roles` are in lower case, without "-by": `("reviewed", "tested")` for Reviewed-and-tested-by."""
+    """One `-by` line. `roles` are in lower case, without "-by": `("reviewed", "tested")` for Reviewed-and-tested-by."""
 
     roles: tuple[str, ...]
     # All that follows the colon: the person, and any remark such as "# for patches 1-3".

@@ -11,7 +11,7 @@ from kb.derive.links import changed_lines, claims
 from kb.derive.rows import Rows
 from kb.derive.timeline import Timeline
 from kb.derive.topics import spellings
-from kb.model import Finding
+from kb.model import POSTING_KINDS, Finding
 from kb.store.connection import open_reader
 
 
@@ -37,7 +37,7 @@ def judge_file(path: str, keys: Iterable[str], overrides: Overrides) -> dict[str
 
 def _judge_links(db: sqlite3.Connection, rows: Rows, found: Timeline, finding: Finding) -> None:
     key, began = found.key, found.created_at
-    lines = changed_lines.sample(db, key) if found.kind in ("patch", "rfc") and found.patches else []
+    lines = changed_lines.sample(db, key) if found.kind in POSTING_KINDS and found.patches else []
     for name, covers in fingerprints.offered(found, lines).items():
         rows.insert("fingerprints", fingerprint=name, created_at=began or "", discussion=key, **covers._asdict())
     recorded = db.execute("SELECT kind, target FROM platform_links WHERE discussion = ?", [key]).fetchall()

@@ -16,15 +16,15 @@ from kb.derive.git import naming as commit_names
 from kb.derive.judges import Judges
 from kb.derive.links import resolving
 from kb.derive.topics import inference, naming, spellings
-from kb.progress import DERIVING, SETTLING, Reporter
+from kb.progress import DERIVING, PUBLISHING, Reporter
 from kb.store.connection import transaction
 
 _BATCHES_A_COMMIT = 16
-_SETTLED_AT_ONCE = 4_000
+_SUBJECTS_A_COMMIT = 4_000
 
 
 def refresh(db: sqlite3.Connection, reporter: Reporter, judges: Judges | None) -> None:
-    """Judge what is stale, then settle what follows from it."""
+    """Judge what is stale, then work off the steps that this makes due."""
     with nullcontext(judges) if judges else closing(Judges(db)) as working:
         _judge_stale(db, reporter, working)
     _work_off(db, "links", resolving.resolve, reporter, "Linking")
@@ -33,7 +33,7 @@ def refresh(db: sqlite3.Connection, reporter: Reporter, judges: Judges | None) -
     if queue.size(db, "infer"):
         inference.infer(db, reporter)
     _work_off(db, "name", naming.name, reporter, None)
-    _work_off(db, "publish", publishing.publish, reporter, SETTLING)
+    _work_off(db, "publish", publishing.publish, reporter, PUBLISHING)
     if due := queue.size(db, "group"):
         with transaction(db):
             proposals.group(db, queue.take(db, "group", due))
@@ -103,9 +103,9 @@ def _work_off(
     done = 0
     while left := queue.size(db, step):
         with transaction(db):
-            subjects = queue.take(db, step, _SETTLED_AT_ONCE)
+            subjects = queue.take(db, step, _SUBJECTS_A_COMMIT)
             for subject in subjects:
                 work(db, subject)
-        if task and done + left > _SETTLED_AT_ONCE:
+        if task and done + left > _SUBJECTS_A_COMMIT:
             reporter.progress(task, done + len(subjects), done + left, unit)
         done += len(subjects)

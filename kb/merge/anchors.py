@@ -34,7 +34,10 @@ class SubjectTie(Struct, frozen=True):
 
 
 class Ties(Struct, frozen=True):
-    """Inputs that share an anchor are always tied. `mails` are the anchors of the input's own Message-IDs."""
+    """What ties one input to others.
+
+    Inputs that share an anchor are always tied. `mails` are the anchors of the input's own Message-IDs.
+    """
 
     anchors: tuple[int, ...] = ()
     subjects: tuple[SubjectTie, ...] = ()
@@ -73,7 +76,10 @@ def _names(record: Discussion) -> Iterator[str]:
 
 
 def _ref_names(record: Discussion) -> Iterator[str]:
-    """Refs that clash must meet in one cluster. One under the discussion's own URL is covered by its key."""
+    """The refs that need anchors.
+
+    Refs that clash must meet in one cluster. One under the discussion's own URL is covered by its key.
+    """
     own = f"{record.url}#" if record.url and record.key and key_of_url(record.url) == record.key else None
     for message in record.messages:
         if message.ref and not (own and message.ref.startswith(own)):

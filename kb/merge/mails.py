@@ -90,7 +90,10 @@ def distinct_mails(records: list[InputRecord]) -> list[DistinctMail]:
 
 
 def _without_repeats(mails: list[DistinctMail]) -> Iterator[DistinctMail]:
-    """LLVM's robots have sent one event once for each folder, each time with its tag and a new Message-ID."""
+    """The robots' mails, each event once.
+
+    LLVM's robots have sent one event once for each folder, each time with its tag and a new Message-ID.
+    """
     latest: dict[object, tuple[DistinctMail, set[frozenset[str]]]] = {}
     for mail in mails:
         if mail.record.key and mail.record.messages and mail.record.messages[0].kind != "mail":
@@ -159,7 +162,7 @@ def _best(copies: list[InputRecord], message_id: str, mail_id: str) -> DistinctM
 
 
 def _quality(each: InputRecord) -> tuple[object, ...]:
-    """Whole headers and undamaged characters first; the rest only makes the choice repeatable."""
+    """A copy's rank: whole headers and undamaged characters first. The rest only makes the choice repeatable."""
     record = each.record
     body = "".join(message.body for message in record.messages)
     text = "".join(message.text for message in record.messages)

@@ -43,7 +43,7 @@ def _opening(message: Message) -> bytes:
 
 
 def _ascii_opening(message: Message) -> bytes:
-    """Of an emoji, or of Chinese, an archive may have left only question marks."""
+    """The text's start in ASCII: of an emoji, or of Chinese, an archive may have left only question marks."""
     opening = _opening(message)
     return opening if opening.isascii() else b""
 
@@ -110,7 +110,10 @@ _PASSES: tuple[tuple[Key, Test], ...] = (
 
 
 def _one_description(copies: list[MessageCopy]) -> list[MessageCopy]:
-    """Robots send the description again with every push; the richest and newest stands for all."""
+    """The copies with only one description.
+
+    Robots send the description again with every push; the richest and newest stands for all.
+    """
     descriptions = [copy for copy in copies if copy.entry.message.kind == "description"]
     descriptions.sort(key=lambda copy: (copy.source_rank, not copy.entry.message.text, copy.newest, copy.entry.ref))
     for other in descriptions[1:]:

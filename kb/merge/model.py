@@ -63,7 +63,7 @@ class Assembled(Struct):
     entries: list[MergedMessage]
     commits: list[tuple[str | None, Commit]]
     aliases: list[str]
-    points: list[MergedRemark] = field(default_factory=list)
+    remarks: list[MergedRemark] = field(default_factory=list)
     threads: list[MergedThread] = field(default_factory=list)
     # The copies that still hold the words of a comment that its platform has deleted.
     deleted: list[Location] = field(default_factory=list)

@@ -1,12 +1,12 @@
 """Comparing texts, times and people that have passed through different archivers."""
 
 import hashlib
-from datetime import UTC, datetime
 from functools import lru_cache
 
 from msgspec.structs import replace
 
 from ingest.records import Code, Message, Person
+from ingest.text import times
 
 MINUTE = 60
 HOUR = 60 * MINUTE
@@ -31,7 +31,7 @@ def squeezed_ascii(text: str) -> bytes:
 def seconds(time: str | None) -> float | None:
     """A stored time as a number; a bare date counts as its midnight in UTC."""
     try:
-        return datetime.fromisoformat(time).replace(tzinfo=UTC).timestamp() if time else None
+        return times.parse(time).timestamp() if time else None
     except ValueError:
         return None
 

@@ -43,7 +43,7 @@ class ThreadBuilder:
                     self._thread_prose(entry, point)
                 self._prose += points
             self._points[entry.ref] = points
-            self._discussion.points += points
+            self._discussion.remarks += points
         self._discussion.threads = self._threads()
 
     def _points_of(self, entry: MergedMessage) -> list[MergedRemark]:
@@ -114,7 +114,7 @@ class ThreadBuilder:
 
     def _threads(self) -> list[MergedThread]:
         resolved: dict[str | None, bool] = {}
-        for point in self._discussion.points:
+        for point in self._discussion.remarks:
             if (state := self._entries[point.message].message.resolved) is not None:
                 resolved[point.thread] = state
         return [
@@ -125,7 +125,7 @@ class ThreadBuilder:
                 resolved.get(point.ref),
                 self._entries[point.message].message.outdated,
             )
-            for point in self._discussion.points
+            for point in self._discussion.remarks
             if point.thread == point.ref
         ]
 

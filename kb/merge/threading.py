@@ -7,6 +7,7 @@ from itertools import islice, pairwise
 from ingest.records import Discussion, Envelope
 from kb.merge.mails import DistinctMail
 from kb.merge.normalize import DAY, gap, squeezed_ascii
+from kb.model import POSTING_KINDS
 
 # How long after a mail a reply without References is still taken to answer it.
 SUBJECT_WINDOW = 30 * DAY
@@ -140,7 +141,7 @@ def _quoted_lines(reply: DistinctMail) -> list[bytes]:
 
 def is_submission(record: Discussion, envelope: Envelope) -> bool:
     """Whether this is a patch or a cover letter, as opposed to a reply that has kept the tag or suggests a diff."""
-    if envelope.is_reply or record.key or record.kind not in ("patch", "rfc"):
+    if envelope.is_reply or record.key or record.kind not in POSTING_KINDS:
         return False
     has_diff = any(message.commit for message in record.messages)
     return has_diff or envelope.part is not None

@@ -92,7 +92,7 @@ class Assembler:
                 assembled[cluster] = self._assembled(members if any(member.wanted for member in members) else [])
         self._touched, self._fresh = set(), {}
         self._writer.replace(assembled, force)
-        self._report.added, self._report.updated, self._report.removed = self._writer.tally.totals()
+        self._report.added, self._report.updated, self._report.removed = self._writer.counter.totals()
 
     def records(self, kept: Input) -> list[Discussion]:
         """What an input parses to. If it no longer does, that is reported, and BadInput raised."""

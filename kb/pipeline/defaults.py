@@ -18,7 +18,7 @@ def in_project(records: list[Discussion], format: str, project: str | None) -> l
 
 
 def _named(record: Discussion, project: str, sure_of_number: bool) -> Discussion:
-    """A repository and a number make a pull request's key, under which it meets its other copies."""
+    """The record in this project. A repository and a number make a pull request's key, which its other copies have."""
     lacks_key = record.kind == "pull_request" and (record.key or "").startswith("page:")
     if sure_of_number and lacks_key and record.number and _REPOSITORY.fullmatch(project):
         return replace(record, project=project, key=f"{project}#{record.number}")

@@ -14,14 +14,14 @@ from kb.store.connection import empty_log, transaction
 
 def finalize(db: sqlite3.Connection, reporter: Reporter, judges: Judges | None = None) -> None:
     """Bring people, derived rows and the index up to date. It also finishes a run that was cut short."""
-    if settings.get(db, settings.UNSETTLED):
+    if settings.get(db, settings.UNFINALIZED):
         with transaction(db):
             people.tidy(db)
     derive.refresh(db, reporter, judges)
-    if settings.get(db, settings.UNSETTLED):
+    if settings.get(db, settings.UNFINALIZED):
         with transaction(db):
             index.finish(db)
-            settings.put(db, settings.UNSETTLED, 0)
+            settings.put(db, settings.UNFINALIZED, 0)
         db.execute("PRAGMA analysis_limit = 400")
         db.execute("ANALYZE")
     if settings.get(db, settings.UNPURGED) or settings.get(db, settings.UNSWEPT):
@@ -35,7 +35,7 @@ def finalize(db: sqlite3.Connection, reporter: Reporter, judges: Judges | None =
 
 
 def _sweep(db: sqlite3.Connection, reporter: Reporter) -> None:
-    """After `forget`: deleted text lingers in the unused parts of pages, and in the write-ahead log."""
+    """Rewrite the file, since forgotten text lingers in the unused parts of pages and in the write-ahead log."""
     db.execute("VACUUM")
     if not empty_log(db, wait=False):
         reporter.notice("Waiting for a program that is reading the file, and so keeps the forgotten text in it.")

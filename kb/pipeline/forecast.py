@@ -5,13 +5,13 @@ from time import monotonic
 from typing import NamedTuple
 
 from kb.pipeline import rates
-from kb.progress import DERIVING, EMBEDDING, SETTLING, Reporter
+from kb.progress import DERIVING, EMBEDDING, PUBLISHING, Reporter
 
 # Long enough to have a rate, and what is worth a warning.
 SAMPLE_SECONDS = 10
 LONG_SECONDS = 60
-# Settling cannot be tried before its turn, so it is taken as a share of deriving.
-SETTLING_SHARE = 0.25
+# Publishing cannot be tried before its turn, so it is taken as a share of deriving.
+PUBLISHING_SHARE = 0.25
 
 
 class _Stored(NamedTuple):
@@ -67,8 +67,8 @@ class Forecast(Reporter):
         to_come = (total - done) / (done - first.done)
         messages = last.messages + (last.messages - first.messages) * to_come
         deriving = self._later[DERIVING] = messages * rates.deriving(self._db)
-        self._later[SETTLING] = deriving * SETTLING_SHARE
-        deriving *= 1 + SETTLING_SHARE
+        self._later[PUBLISHING] = deriving * PUBLISHING_SHARE
+        deriving *= 1 + PUBLISHING_SHARE
         embedding = 0.0
         if EMBEDDING in self._later:
             embedding = self._later[EMBEDDING] = messages * rates.embedding(self._db, self)

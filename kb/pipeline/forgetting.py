@@ -61,7 +61,7 @@ def _remove(
     db.executemany("DELETE FROM corrections WHERE subject = ?1 OR value = ?1", corrected - _corrected(db))
     inputs.drop_loose_ties(db)
     assembler.repositories.prune()
-    settings.put(db, settings.UNSETTLED, 1)
+    settings.put(db, settings.UNFINALIZED, 1)
     settings.put(db, settings.UNRESOLVED, 1)
     discussions, messages, commits = (old - new for old, new in zip(before, *db.execute(_COUNTS), strict=True))
     affected = sorted(key for key, _ in digests.difference(db.execute("SELECT key, digest FROM discussions")))

@@ -32,7 +32,10 @@ Chunk = list[tuple[Source, bytes, Item]]
 
 
 class Intake:
-    """Batches run on from one source to the next, so that 10,000 files cost no more than their folder."""
+    """Parses and stores a run's items.
+
+    Batches run on from one source to the next, so that 10,000 files cost no more than their folder.
+    """
 
     def __init__(self, db: sqlite3.Connection, workers: Workers, report: Report) -> None:
         self._db = db
@@ -92,7 +95,7 @@ class Intake:
         self._store(source)
 
     def end(self, source: Source, complete: bool) -> None:
-        """`complete` is whether the source was read to its end."""
+        """Note that a source has ended. `complete` is whether the source was read to its end."""
         self._ended.append((source, complete))
         if is_remote(source.name):
             self._to_resume |= not complete
@@ -113,7 +116,10 @@ class Intake:
 
     @property
     def _batch_chunks(self) -> int:
-        """Each batch rewrites the threads that it adds to. Growing with them keeps a huge one linear."""
+        """How many chunks the next batch has.
+
+        Each batch rewrites the threads that it adds to. Growing with them keeps a huge one linear.
+        """
         return min(max(BATCH_CHUNKS, 2 * self._assembler.largest // CHUNK_ITEMS), MOST_BATCH_CHUNKS)
 
     def _finish_sources(self) -> None:
@@ -151,7 +157,7 @@ class Intake:
         self._known = []
 
     def _remember(self, source: Source) -> None:
-        """Once a run, so that a cursor stored since is not put back."""
+        """Store a source, once a run, so that a cursor stored since is not put back."""
         if source.name not in self._saved:
             sources.save(self._db, source)
             self._saved.add(source.name)
@@ -187,7 +193,7 @@ class Intake:
             return
         if item.format == "mailmap":
             self._note_origin(source, inputs.add(self._db, digest, item, parsed.compressed, True, 0), item)
-            settings.put(self._db, settings.UNSETTLED, 1)
+            settings.put(self._db, settings.UNFINALIZED, 1)
             settings.put(self._db, settings.UNRESOLVED, 1)
             return
         scopes = source.options.scopes
@@ -213,7 +219,10 @@ class Intake:
             self._held[number] = _count(records)
 
     def _may_yet_be_wanted(self, source: Source, record: Discussion) -> bool:
-        """A reply names no file, so it is its thread that counts; and a stored discussion is kept up."""
+        """Whether to keep a record that is out of scope.
+
+        A reply names no file, so it is its thread that counts; and a stored discussion is kept up.
+        """
         if not any(scope.is_recent(record) for scope in source.options.scopes):
             return False
         stored = self._db.execute("SELECT 1 FROM discussions WHERE key = ?", [record.key]).fetchone()

@@ -68,7 +68,7 @@ def all_missing(addresses: Sequence[str]) -> Report | None:
 
 def _read_all(db: sqlite3.Connection, wanted: Sequence[Source], reporter: Reporter) -> Report:
     report = Report()
-    meter = _Meter(wanted, reporter)
+    progress = _ReadingProgress(wanted, reporter)
     with closing(Judges(db)) as judges:
         with closing(Workers()) as workers:
             intake = Intake(db, workers, report)
@@ -80,7 +80,7 @@ def _read_all(db: sqlite3.Connection, wanted: Sequence[Source], reporter: Report
                         intake.checkpoint(source)
                     else:
                         held = Holdings(db, source.name)
-                        events = meter.measured(source, _events(source, held, reporter))
+                        events = progress.measured(source, _events(source, held, reporter))
                         _read(source, held, _deriving_meanwhile(db, events, judges), intake, report)
                     complete = True
                 except BadInput as error:  # what came before the fault is stored
@@ -126,7 +126,7 @@ def _read(source: Source, held: Holdings, events: Iterable[Event], intake: Intak
         intake.fail(source, source.name, "nothing in it was understood")
 
 
-class _Meter:
+class _ReadingProgress:
     """Shows the files of a run as one task, however many sources name them. A service counts in its own unit."""
 
     def __init__(self, wanted: Sequence[Source], reporter: Reporter) -> None:

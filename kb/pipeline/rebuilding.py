@@ -31,7 +31,10 @@ def upgrade(db: sqlite3.Connection, reporter: Reporter) -> None:
 
 
 def rebuild(db: sqlite3.Connection, reporter: Reporter) -> Report:
-    """Cluster by cluster, in place: readers see each discussion either as it was or as it will be."""
+    """Parse and derive everything again, and return what that changed.
+
+    Cluster by cluster, in place: readers see each discussion either as it was or as it will be.
+    """
     report = Report()
     total = db.execute("SELECT count(*) FROM inputs WHERE cluster IS NOT NULL").fetchone()[0]
     done = 0
@@ -52,7 +55,7 @@ def rebuild(db: sqlite3.Connection, reporter: Reporter) -> Report:
             reporter.progress("Parsing again", done, total, "inputs")
     with transaction(db):
         git.derive_again(db)
-        settings.put(db, settings.UNSETTLED, 1)
+        settings.put(db, settings.UNFINALIZED, 1)
         settings.put(db, settings.UNRESOLVED, 1)
     finalize(db, reporter)
     stored = db.execute("SELECT count(*) FROM messages").fetchone()[0]

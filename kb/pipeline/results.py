@@ -18,12 +18,12 @@ class NotUnderstood:
 
 @dataclass
 class Report:
-    """`added`, `updated`, `removed` and `already_there` count messages.
+    """What an ingest, a sync or a rebuild did.
 
-    `ignored` counts inputs that hold no review, and messages that are out of scope or forgotten;
-    `not_understood` tells of those inputs among them that are in no form that is read.
-    `embedded` counts the texts that were embedded, and `commits` those newly read from git.
-    `notices` are things that are left to do.
+    `added`, `updated`, `removed` and `already_there` count messages. `ignored` counts inputs that hold no review, and
+    messages that are out of scope or forgotten; `not_understood` tells of those inputs among them that are in no form
+    that is read. `embedded` counts the texts that were embedded, and `commits` those newly read from git. `notices` are
+    things that are left to do.
     """
 
     added: int = 0

@@ -82,7 +82,7 @@ def _threads(found: Assembled) -> Iterator[Row]:
 
 def _remarks(found: Assembled) -> Iterator[Row]:
     texts = {entry.ref: entry.message.text for entry in found.entries}
-    for point in found.points:
+    for point in found.remarks:
         yield dict(
             own_ref=None if point.ref == point.message else point.ref, message=point.message, position=point.position,
             thread=point.thread, quote=point.quote, text=None if point.text == texts[point.message] else point.text,

@@ -10,7 +10,10 @@ from kb.derive import topics
 
 @dataclass(frozen=True)
 class Scope:
-    """A record is within it if it meets each of the three that is given; any one topic or path will do."""
+    """A date, topics and paths that narrow a source.
+
+    A record is within it if it meets each of the three that is given; any one topic or path will do.
+    """
 
     since: str | None = None
     topics: tuple[str, ...] = ()

@@ -2,13 +2,13 @@
 
 import json
 import os
-import re
 import sqlite3
 from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
 
 import msgspec
 
+from ingest.forges.tokens import without_login
 from ingest.items import Cursor, Failure
 from ingest.sources import is_remote
 from ingest.text.times import utc
@@ -33,7 +33,10 @@ class Options:
 
 @dataclass(frozen=True)
 class Source:
-    """`address` is as given; `name` is what is stored: absolute, and without a password."""
+    """A source with its options and cursor.
+
+    `address` is as given; `name` is what is stored: absolute, and without a password.
+    """
 
     name: str
     address: str
@@ -44,7 +47,7 @@ class Source:
 def name_of(address: str) -> str:
     """The name under which the source at this address is stored."""
     if is_remote(address):
-        return re.sub(r"(?<=://)[^/]*@", "", address, count=1).rstrip("/")
+        return without_login(address).rstrip("/")
     if git.is_source(address):
         return git.PREFIX + storable(_absolute(address.removeprefix(git.PREFIX)))
     return STDIN if _is_pipe(address) else storable(_absolute(address))

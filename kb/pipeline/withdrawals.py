@@ -36,5 +36,5 @@ def remove(db: sqlite3.Connection, source: str, cluster: int) -> None:
     db.executemany("DELETE FROM origins WHERE input = ? AND source = ?", [(number, source) for number in members])
     orphans = "SELECT id FROM inputs WHERE cluster = ? AND NOT EXISTS (SELECT 1 FROM origins WHERE input = id)"
     inputs.delete(db, [number for (number,) in db.execute(orphans, [cluster])])
-    for mark in (settings.UNSETTLED, settings.UNRESOLVED, settings.UNPURGED):
+    for mark in (settings.UNFINALIZED, settings.UNRESOLVED, settings.UNPURGED):
         settings.put(db, mark, 1)

@@ -10,8 +10,8 @@ from ingest.records import Person
 from kb import derive
 from kb.merge.model import Assembled
 from kb.pipeline import rows
+from kb.pipeline.counting import MessageCounter
 from kb.pipeline.people import Directory, mark_stale
-from kb.pipeline.tally import Tally
 from kb.search import index
 from kb.store import aliases, settings
 from kb.workers import Workers
@@ -26,7 +26,7 @@ class Writer:
         self._db = db
         self._workers = workers
         self._people = Directory(db)
-        self.tally = Tally(db)
+        self.counter = MessageCounter(db)
 
     def replace(self, clusters: dict[int, list[Assembled]], force: bool = False) -> None:
         """Rewrite the discussions that differ from their rows; with `force`, all of them."""
@@ -34,7 +34,7 @@ class Writer:
         fresh, outdated = self._differences(clusters, force)
         if not fresh and not outdated:
             return
-        former = self.tally.take_out(outdated)
+        former = self.counter.take_out(outdated)
         mark_stale(db, outdated)
         index.remove(db, outdated)
         derive.clear(db, outdated)
@@ -46,13 +46,13 @@ class Writer:
         self._redirect(discussions, former, set(outdated) - set(keys))
         index.add(db, [wait() for wait in indexed])
         db.executemany("INSERT OR IGNORE INTO stale (discussion) VALUES (?)", [(key,) for key in outdated + keys])
-        settings.put(db, settings.UNSETTLED, 1)
-        self.tally.put_in(discussions)
+        settings.put(db, settings.UNFINALIZED, 1)
+        self.counter.put_in(discussions)
 
     def _insert(self, fresh: list[tuple[Assembled, int, bytes]]) -> Callable[[], index.Indexed]:
         """Write rows. While the next are written, a worker that is idle prepares these for the index."""
         for found, cluster, digest in fresh:
-            rows.write(self._db, found, cluster, digest, self._people, self.tally.ids(len(found.entries)))
+            rows.write(self._db, found, cluster, digest, self._people, self.counter.ids(len(found.entries)))
         prepare = index.to_index(self._db, [found.key for found, _, _ in fresh])
         return self._workers.hand_in(prepare, worth_a_process=False)
 
@@ -97,8 +97,8 @@ class Writer:
 
 def _digest(found: Assembled) -> bytes:
     # A remark's words and code are in its message too, and would double the bytes.
-    places = [(point.ref, point.thread) for point in found.points]
-    return hashlib.sha256(msgspec.msgpack.encode((msgspec.structs.replace(found, points=[]), places))).digest()[:16]
+    places = [(point.ref, point.thread) for point in found.remarks]
+    return hashlib.sha256(msgspec.msgpack.encode((msgspec.structs.replace(found, remarks=[]), places))).digest()[:16]
 
 
 def _people_in(discussions: list[Assembled]) -> Iterator[Person | None]:

@@ -28,7 +28,7 @@ def status(db: sqlite3.Connection, check: bool) -> Status:
         newest=one("SELECT max(updated_at) FROM discussions"),
         model=coverage.model,
         embedded=coverage.share,
-        unfinished=bool(settings.get(db, "unsettled") or one("SELECT EXISTS (SELECT 1 FROM stale)")),
+        unfinished=bool(settings.get(db, settings.UNFINALIZED) or one("SELECT EXISTS (SELECT 1 FROM stale)")),
         sources=_sources(db),
         problems=_problems(db) if check else None,
     )

@@ -28,26 +28,29 @@ _FULL = 1.5
 _READ = 6000
 
 
-class Cue(NamedTuple):
+class ReasonWord(NamedTuple):
+    """A word that gives a reason, where it starts, and how surely it gives one."""
+
     start: int
     word: str
     weight: float
 
 
 def asked_for(query: str) -> bool:
+    """Whether the query asks why."""
     return re.search(_WHY, query) is not None
 
 
-def cues(text: str) -> list[Cue]:
+def cues(text: str) -> list[ReasonWord]:
     """The words early in `text` that give a reason, in order."""
     in_a_question = re.compile(_IN_A_QUESTION).match
     return [
-        Cue(found.start(), found[0].lower(), _KINDS[str(found.lastgroup)][0])
+        ReasonWord(found.start(), found[0].lower(), _KINDS[str(found.lastgroup)][0])
         for found in re.finditer(_CUE, text[:_READ])
         if not in_a_question(text, found.end())
     ]
 
 
-def strength(found: Iterable[Cue]) -> float:
+def strength(found: Iterable[ReasonWord]) -> float:
     """How surely a stretch with these cues gives a reason, from 0 to 1."""
     return min(sum({cue.word: cue.weight for cue in found}.values()) / _FULL, 1)

@@ -4,7 +4,7 @@ import sqlite3
 from typing import Any
 
 # Each is on from a change until `finalize` has done what that calls for, so that a run that is killed is finished.
-UNSETTLED = "unsettled"  # people, derived rows and the index are to be brought up to date
+UNFINALIZED = "unsettled"  # people, derived rows and the index are to be brought up to date
 UNRESOLVED = "unresolved"  # who is who is to be worked out for everybody
 UNPURGED = "unpurged"  # the index still has words of a deleted comment
 UNSWEPT = "unswept"  # the file is to be rewritten after `forget`

@@ -88,7 +88,7 @@ def test_forgetting_a_source_leaves_what_the_rest_gives(base, expected):
 def test_a_run_that_dies_before_any_commit_is_finished_by_the_next(base, expected, monkeypatch):
     monkeypatch.setattr(judges, "_JUDGED_AT_ONCE", 2)
     monkeypatch.setattr(pipeline, "_BATCHES_A_COMMIT", 1)
-    monkeypatch.setattr(pipeline, "_SETTLED_AT_ONCE", 2)
+    monkeypatch.setattr(pipeline, "_SUBJECTS_A_COMMIT", 2)
     feed(base, *INPUTS)
     deaths = 0
     with writing(base.path) as db:

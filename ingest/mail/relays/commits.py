@@ -6,11 +6,11 @@ from dataclasses import dataclass
 from msgspec.structs import replace
 
 from ingest import diffs
-from ingest.forges import building
+from ingest.forges import building, llvm
 from ingest.mail import addresses, lists, patches
 from ingest.mail.footers import without_footer
 from ingest.mail.mime import Mail
-from ingest.mail.relays import llvm_lists, phabricator
+from ingest.mail.relays import phabricator
 from ingest.mail.relays.damage import repaired_diff
 from ingest.mail.relays.parts import PULL_URL, PullName, display_name, event, report, user
 from ingest.records import Commit, Discussion, Message, Person, Remark
@@ -105,7 +105,7 @@ def _llvm_or_svn(mail: Mail) -> AnnouncedCommit | None:
         author=user(author) if author else None,
         files=tuple(_TRUNK.sub(r"\1/", path) for path in listed if not path.endswith("/")),
         url=head["url"],
-        repo=llvm_lists.REPO if "llvm.org/viewvc/" in (head["url"] or "") else None,
+        repo=llvm.REPOSITORY if "llvm.org/viewvc/" in (head["url"] or "") else None,
     )
 
 

@@ -5,6 +5,7 @@ import re
 from msgspec.structs import replace
 
 from ingest import diffs
+from ingest.forges import llvm
 from ingest.mail import format_patch
 from ingest.mail.footers import without_footer
 from ingest.mail.mime import Mail
@@ -66,7 +67,7 @@ def _without_link(mail: Mail, head: re.Match[str], rest: str) -> Discussion | No
     if mail.headers.get("Message-ID") or (head["writer"] and not (number or carried)):
         return None
     if number and carried:
-        return _comment(mail, PullName(llvm_lists.REPO, int(number[1])).record(), head, rest)
+        return _comment(mail, PullName(llvm.REPOSITORY, int(number[1])).record(), head, rest)
     record = Discussion(kind="pull_request", number=int(number[1]) if number else None)
     return _comment(mail, record, head, rest)
 

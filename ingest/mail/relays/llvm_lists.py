@@ -4,7 +4,6 @@ import re
 
 from ingest.mail.mime import Mail
 
-REPO = "llvm/llvm-project"
 PULL_NUMBER = re.compile(r"\(PR #(\d{1,9})\)$")
 
 _LIST = re.compile(

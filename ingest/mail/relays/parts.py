@@ -34,7 +34,7 @@ class PullName:
 
     @classmethod
     def of(cls, found: re.Match[str]) -> "PullName":
-        """From a match that holds PULL_URL."""
+        """The name in a match that holds PULL_URL."""
         return cls(found["repo"], int(found["number"]), found["host"].lower().removeprefix("www."))
 
     @property
@@ -56,7 +56,7 @@ def display_name(mail: Mail) -> str | None:
 
 
 def user(login: str, name: str | None = None) -> Person | None:
-    """None for GitHub's stand-in for a deleted account."""
+    """The person with this account; None for GitHub's stand-in for a deleted one."""
     person = accounts.github_person(login, None if name == login else name)
     return Person(login=person.login, is_bot=True) if person and is_robot(login) else person
 

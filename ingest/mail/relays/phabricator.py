@@ -7,6 +7,7 @@ from textwrap import dedent
 from msgspec.structs import replace
 
 from ingest import diffs
+from ingest.forges import llvm
 from ingest.forges.phabricator import revision_key
 from ingest.mail import patches
 from ingest.mail.footers import without_footer
@@ -18,7 +19,6 @@ from ingest.records import Action, Commit, Discussion, Message, Person
 
 SUBJECT = re.compile(r"(?:^|\] ?|(?i:re): )D(\d{1,9}): ")
 REVISION_URL = r"https?://(?P<host>[\w.:-]++)/D(?P<number>\d{1,9})\b"
-LLVM_HOST = "reviews.llvm.org"
 
 _DONE = re.compile(
     rf"(?P<login>{LOGIN}) (?P<deed>(?:added|removed|updated|edited|changed|set|marked|created|accepted"
@@ -76,7 +76,7 @@ def revision(host: str, number: int) -> Discussion:
     return Discussion(
         kind="revision",
         key=key,
-        project=llvm_lists.REPO if host == LLVM_HOST else host,
+        project=llvm.REPOSITORY if host == llvm.REVIEWS else host,
         number=number,
         url=f"https://{host}/D{number}",
     )
@@ -93,7 +93,7 @@ def parse(mail: Mail) -> Discussion | None:
     if links:
         record = revision(links[-1]["host"], int(links[-1]["number"]))
     elif number and llvm_lists.carried(mail):
-        record = revision(LLVM_HOST, int(number[1]))
+        record = revision(llvm.REVIEWS, int(number[1]))
     elif first and not mail.headers.get("Message-ID") and _SURELY_DONE.search(first[0]) and "." in first[0][-2:]:
         record = Discussion(kind="revision", number=int(number[1]) if number else None)
     else:
@@ -167,7 +167,7 @@ def _messages(mail: Mail, url: str | None, transactions: Transactions, words: st
 
 
 def _unindented(comment: str) -> str:
-    """Outside LLVM, Phabricator indents what a person wrote, which Markdown would take for code."""
+    """A comment without the indent that Phabricator adds outside LLVM, which Markdown would take for code."""
     return "\n\n".join(dedent(section).strip("\n") for section in _HEADING.split(comment)).strip("\n")
 
 

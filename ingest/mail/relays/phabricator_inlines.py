@@ -58,5 +58,5 @@ def _stock(head: re.Match[str], body: str) -> Inline:
 
 
 def _with_quotes_apart(body: str) -> str:
-    """In Phabricator a quote ends with its last ">"; in Markdown it would swallow the next line."""
+    """The text with each quote ended at its last ">", as in Phabricator; Markdown would run on."""
     return re.sub(r"^(>[^\n]*+\n)(?=[^>\n])", "\\1\n", body, flags=re.MULTILINE)

@@ -4,6 +4,7 @@ import re
 
 from msgspec.structs import replace
 
+from ingest.forges import llvm
 from ingest.mail.mime import Mail
 from ingest.mail.relays import llvm_lists, phabricator
 from ingest.mail.relays.parts import PULL_URL, PullName
@@ -42,7 +43,7 @@ def _pull(mail: Mail, number: int, references: tuple[str, ...]) -> Discussion | 
         if int(link["number"]) == number:
             return PullName.of(link).record()
     if llvm_lists.carried(mail):
-        return PullName(llvm_lists.REPO, number).record()
+        return PullName(llvm.REPOSITORY, number).record()
     tag = _REPO_TAG.search(mail.subject)
     return PullName(tag[1], number).record() if tag else None
 
@@ -50,5 +51,5 @@ def _pull(mail: Mail, number: int, references: tuple[str, ...]) -> Discussion | 
 def _revision(mail: Mail, number: int, references: tuple[str, ...]) -> Discussion | None:
     hosts = [link["host"] for link in _REVISION_URL.finditer(mail.text) if int(link["number"]) == number]
     hosts += [found[1] for reference in references if (found := _REVISION_MAIL.fullmatch(reference))]
-    hosts += [phabricator.LLVM_HOST] if llvm_lists.carried(mail) else []
+    hosts += [llvm.REVIEWS] if llvm_lists.carried(mail) else []
     return phabricator.revision(hosts[0], number) if hosts else None

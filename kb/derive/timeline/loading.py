@@ -9,7 +9,7 @@ from itertools import groupby
 from kb.derive import stances
 from kb.derive.timeline.model import Timeline, TimelineCommit, TimelineMessage, TimelineRevision, TimelineThread
 from kb.derive.verdicts import Exchange, StanceInput, Turn
-from kb.model import DISOWNED, MAILED_KINDS
+from kb.model import CONVERSATION_KINDS, DISOWNED, MAILED_KINDS
 
 _NUMBERED_PATCH = re.compile(r"(?:\[[^\]]*\]\s*)*?\[[^\]]*\d/\d")
 _CO_AUTHOR = re.compile(r'^co-(?:developed|authored)-by: *"?([^<"\n]+?)"? *<', re.I | re.M)
@@ -30,7 +30,7 @@ def load(db: sqlite3.Connection, key: str) -> Timeline | None:
     files = db.execute("SELECT path, basis = 'changed' FROM discussion_files WHERE discussion = ? ORDER BY 1", [key])
     revisions = db.execute("SELECT number, sha, created_at FROM revisions WHERE discussion = ? ORDER BY 1", [key])
     co_authors = _co_authors(db, commits) if kind in MAILED_KINDS else ()
-    messages = _messages(db, key, kind not in ("thread", "issue"), co_authors)
+    messages = _messages(db, key, kind not in CONVERSATION_KINDS, co_authors)
     rest = json.loads(row[-1]), dict(files), messages, commits, list(map(TimelineRevision._make, revisions))
     return Timeline(*(row[:-1] + rest))
 

@@ -6,8 +6,8 @@ from collections.abc import Iterable, Sequence
 from kb.merge.model import Assembled
 
 
-class Tally:
-    """Holds what is written against the file as it was when the run began. It also hands out message ids."""
+class MessageCounter:
+    """Counts what a run writes against the file as it was before. It also hands out message ids."""
 
     def __init__(self, db: sqlite3.Connection) -> None:
         self._db = db
