@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from sklearn.feature_extraction import DictVectorizer
 from sklearn.linear_model import LogisticRegression
 
-from kb.text.classifier import ALWAYS, SCALE, Model
+from kb.text.classifier import ALWAYS, SCALE, Classifier
 
 # A word seen this seldom says more about its writer or its topic than about the label.
 _FEWEST = 3
@@ -30,7 +30,7 @@ class Recipe:
         return 1.0 if feature[0] in "#@" else self.word_value
 
 
-def fit(features: Sequence[set[str]], labels: Sequence[str], weights: Sequence[float], recipe: Recipe) -> Model:
+def fit(features: Sequence[set[str]], labels: Sequence[str], weights: Sequence[float], recipe: Recipe) -> Classifier:
     """A model of the labels."""
     seen = Counter(feature for example in features for feature in example)
     vectorizer = DictVectorizer()
@@ -50,4 +50,4 @@ def fit(features: Sequence[set[str]], labels: Sequence[str], weights: Sequence[f
         round((weight + recipe.lean.get(name, 0)) * SCALE)
         for name, weight in zip(names, fitted.intercept_, strict=True)
     )
-    return Model(names, table)
+    return Classifier(names, table)

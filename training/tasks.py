@@ -12,7 +12,7 @@ from kb.derive.stances import features as message_features
 from kb.derive.stances import forms
 from kb.derive.verdicts import Exchange, StanceInput, Verdict
 from kb.text import phrases
-from kb.text.classifier import Model
+from kb.text.classifier import Classifier
 from training import examples, fitting, invented
 from training.examples import Example, Subject
 
@@ -26,12 +26,12 @@ class Task(Generic[Subject]):
     name: str
     read: Callable[[sqlite3.Connection, str], Iterator[Example[Subject]]]
     invent: Callable[[], list[tuple[Subject, str]]]
-    # None for an example that rules settle, and that the model therefore never meets.
+    # None for an example that rules decide, and that the model therefore never meets.
     features: Callable[[Subject], set[str] | None]
-    judge: Callable[[Subject, Model], Verdict]
+    judge: Callable[[Subject, Classifier], Verdict]
     recipe: fitting.Recipe
 
-    def train(self, labelled: Sequence[Example[Subject]]) -> Model:
+    def train(self, labelled: Sequence[Example[Subject]]) -> Classifier:
         """The model that these examples give."""
         real = [(one.subject, one.label, 1.0 if one.is_clear else _CLOSE_CALL) for one in labelled]
         made_up = [(subject, label, _INVENTED) for subject, label in self.invent()]

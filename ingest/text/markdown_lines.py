@@ -28,10 +28,10 @@ HIDDEN = MarkdownLine("hidden", "")
 
 def classify(body: str) -> list[MarkdownLine]:
     """Every line of `body`. Quotes lose one `>`; code gains the fence that it lacked."""
-    return list(_Classifier(body.split("\n")).read())
+    return list(_LineClassifier(body.split("\n")).read())
 
 
-class _Classifier:
+class _LineClassifier:
     def __init__(self, lines: list[str]) -> None:
         self.lines = lines
         self.at = 0

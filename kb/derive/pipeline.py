@@ -15,7 +15,7 @@ from kb.derive.git import matching
 from kb.derive.git import naming as commit_names
 from kb.derive.judges import Judges
 from kb.derive.links import resolving
-from kb.derive.topics import inference, naming, spellings
+from kb.derive.topics import assignment, inference, naming, spellings
 from kb.progress import DERIVING, PUBLISHING, Reporter
 from kb.store.connection import transaction
 
@@ -37,7 +37,7 @@ def refresh(db: sqlite3.Connection, reporter: Reporter, judges: Judges | None) -
     if due := queue.size(db, "group"):
         with transaction(db):
             proposals.group(db, queue.take(db, "group", due))
-    _work_off(db, "tally", naming.tally, reporter, None)
+    _work_off(db, "tally", assignment.tally, reporter, None)
 
 
 def clear(db: sqlite3.Connection, keys: Sequence[str]) -> None:

@@ -8,6 +8,7 @@ from kb.derive import points
 from kb.derive.outcomes import deferrals
 from kb.derive.outcomes.structure import JudgedThread
 from kb.derive.timeline import Timeline, TimelineMessage
+from kb.model import CONVERSATION_KINDS
 from kb.text import quoting
 
 # A pattern that starts with a plain character is found far faster than the full one.
@@ -41,7 +42,7 @@ class Promise(NamedTuple):
 
 def find(timeline: Timeline, threads: Iterable[JudgedThread]) -> Iterator[Promise]:
     """Each message's first promise of later work, if it is known what work that is."""
-    if timeline.kind in ("thread", "issue"):
+    if timeline.kind in CONVERSATION_KINDS:
         return
     joined = {message.ref: judged for judged in threads for message in judged.thread.messages}
     listed = {

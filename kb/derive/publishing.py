@@ -3,7 +3,7 @@
 import sqlite3
 
 from kb.derive import final_decision, landed, queue, review_ending
-from kb.derive.topics import naming
+from kb.derive.topics import assignment
 from kb.model import LANDED, Finding
 from kb.store.insert import insert
 
@@ -23,7 +23,7 @@ def publish(db: sqlite3.Connection, key: str) -> None:
     db.execute("DELETE FROM decisions WHERE discussion = ? AND thread IS NULL", [key])
     insert(db, "decisions", [{"discussion": key, **finding._asdict()}])
     review_ending.apply(db, key, finding.decision)
-    values = {"key": key, "decision": finding.decision, **naming.publish(db, key)}
+    values = {"key": key, "decision": finding.decision, **assignment.publish(db, key)}
     for table, column in (("discussions", "key"), ("reviews", "discussion")):
         # Apart, since every index on a column that is set is written again, though the value be the same.
         db.execute(f"UPDATE {table} SET decision = :decision WHERE {column} = :key AND decision != :decision", values)

@@ -17,8 +17,11 @@ _BITS = 32
 _HALF = 1 << (_BITS - 1)
 
 
-class Model:
-    """Each feature's weights are packed into one integer, so that a single `sum` scores all labels."""
+class Classifier:
+    """A multinomial logistic regression over named features.
+
+    Each feature's weights are packed into one integer, so that a single `sum` scores all labels.
+    """
 
     def __init__(self, labels: Sequence[str], weights: Mapping[str, Iterable[int]]) -> None:
         self._shifts = {label: index * _BITS for index, label in enumerate(labels)}
@@ -26,7 +29,7 @@ class Model:
         # Keeps every field positive, so that none borrows from the next.
         self._zero = self._pack([_HALF] * len(labels))
 
-    def chances(self, features: Iterable[str]) -> dict[str, float]:
+    def probabilities(self, features: Iterable[str]) -> dict[str, float]:
         """Each label's probability. Sums of whole numbers do not depend on the features' order."""
         packed = self._sum(features) + self._packed[ALWAYS]
         scores = [_field(packed, shift) for shift in self._shifts.values()]
@@ -39,7 +42,7 @@ class Model:
         """How much the features speak for the label."""
         return _field(self._sum(features), self._shifts[label])
 
-    def weightiest(self, label: str, text: Sequence[Sentence]) -> str | None:
+    def best_sentence(self, label: str, text: Sequence[Sentence]) -> str | None:
         """The sentence that speaks most for the label, among those that say something."""
         found = [sentence for sentence in text if quoting.has_content(sentence.text)] or text if text[1:] else text
         if len(found) < 2:
@@ -62,11 +65,11 @@ class Model:
 
 
 @cache
-def load(package: str) -> Model:
+def load(package: str) -> Classifier:
     """The model in a package's `weights.tsv`."""
     text = resources.files(package).joinpath("weights.tsv").read_text("utf-8")
     head, *rows = (line.split("\t") for line in text.splitlines())
-    return Model(head[1:], {row[0]: map(int, row[1:]) for row in rows})
+    return Classifier(head[1:], {row[0]: map(int, row[1:]) for row in rows})
 
 
 def _field(packed: int, shift: int) -> int:

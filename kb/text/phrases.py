@@ -47,7 +47,7 @@ class Cue:
 
 @dataclass(slots=True)
 class Sentence:
-    """`pairs` are its neighbouring words, joined by a space."""
+    """A sentence with its normalised words and its cues. `pairs` are its neighbouring words, joined by a space."""
 
     text: str
     words: list[str]
@@ -105,7 +105,7 @@ def table(files: tuple[str, ...] = _FILES) -> Iterator[tuple[str, list[list[str]
 
 @cache
 def _tree(files: tuple[str, ...]) -> _Node:
-    """Its first level holds the phrases of one word, and the first two words of the others."""
+    """The trie of all phrases. Its first level holds the phrases of one word, and the first two words of the others."""
     root: _Node = {}
     for name, places in table(files):
         ends = [root]
@@ -156,7 +156,10 @@ def _lead(said: list[str], start: int) -> list[str]:
 
 
 def _is_asked(said: list[str], end: int) -> bool:
-    """In "Looks good, is there a test?" only the last clause asks; in "Is it good, then?" all do."""
+    """Whether a question covers the cue that ends here.
+
+    In "Looks good, is there a test?" only the last clause asks; in "Is it good, then?" all do.
+    """
     return said[1] in _ASKING or end >= len(said) - 2 or STOP not in said[end - 1 : min(end + _REACH, len(said) - 1)]
 
 

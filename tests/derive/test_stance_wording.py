@@ -50,7 +50,7 @@ def test_the_mood_of_a_cue(text, mood):
 
 
 def test_packed_weights_keep_their_signs():
-    model = classifier.Model(["a", "b"], {classifier.ALWAYS: [0, 0], "x": [-300, 7], "y": [100, -207]})
+    model = classifier.Classifier(["a", "b"], {classifier.ALWAYS: [0, 0], "x": [-300, 7], "y": [100, -207]})
     assert [model.weight(label, ["x", "y", "unknown"]) for label in "ab"] == [-200, -200]
-    assert model.chances(["x", "y"]) == {"a": 0.5, "b": 0.5}
+    assert model.probabilities(["x", "y"]) == {"a": 0.5, "b": 0.5}
     assert model.table() == "feature\ta\tb\n@always\t0\t0\nx\t-300\t7\ny\t100\t-207\n"

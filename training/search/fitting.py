@@ -35,9 +35,9 @@ def fit(examples: Sequence[Example]) -> dict[str, float]:
 
     def loss(weights: Floats) -> tuple[float, Floats]:
         odds = np.exp(values @ weights)
-        chances = odds / np.bincount(queries, odds)[queries]
-        found = np.bincount(queries, chances * right)
-        slopes = (shares / (found + _NOISE))[queries] * chances * (found[queries] - right)
+        probabilities = odds / np.bincount(queries, odds)[queries]
+        found = np.bincount(queries, probabilities * right)
+        slopes = (shares / (found + _NOISE))[queries] * probabilities * (found[queries] - right)
         return -shares @ np.log(found + _NOISE) + penalties @ weights**2, values.T @ slopes + 2 * penalties * weights
 
     weights = minimize(loss, np.zeros(len(names)), jac=True, bounds=[(0, 20)] * len(names)).x / spreads

@@ -4,7 +4,7 @@ import re
 
 from kb.derive import points
 from kb.derive.timeline import Timeline
-from kb.text import quoting, terms
+from kb.text import quoting, terms, tokens
 
 _OTHER = r"(?:separate|later|future|subsequent|another|different|dedicated|follow[- ]?(?:up|on))"
 _BEYOND = (
@@ -68,7 +68,7 @@ _POSTPONES = re.compile(
 # As often the change itself, sent anew, as work beyond it.
 _AFRESH = re.compile(r"\b(?:another|next|new|different) (?:\w+ )?(?:pr|mr|pull|patch)", re.I)
 # The words of any promise, which do not say what is promised.
-_FORMULA = frozenset(
+_FORMULA = tokens.vocabulary(
     """ll plan intend going planning let leave leaving left saving follow up followup follow-up followups
     follow-ups separate later future subsequent another next pr prs pull request patch patches patchset
     series change changes open create send submit make address fix handle try look ok okay yes yeah sure
@@ -76,7 +76,7 @@ _FORMULA = frozenset(
     comments rest remaining suggestions work edit add take care one things comment two other addressed done
     deal suggest suggestion proposed better happen issue different however course maybe perhaps also still
     potential improvement logic discussion feedback bunch inline ack improved wait believe added
-    implementation minor prefer happy""".split()  # noqa: SIM905
+    implementation minor prefer happy"""
 )
 _FEWEST_OWN_WORDS = 2
 _CLAUSE_END = re.compile(r"[;(]| - |, (?:so|or) | (?:and|but|after|once|since|because) ")

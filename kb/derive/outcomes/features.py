@@ -1,7 +1,7 @@
-"""What the model of outcomes sees of a thread: who spoke when, and what each side said.
+"""What the model of outcomes sees of a thread: who spoke when, and what each party said.
 
-The same words mean different things from different sides ("you're right"), so features are marked
-with their speaker's side, after a slash.
+The same words mean different things from different parties ("you're right"), so features are marked
+with their speaker's party, after a slash.
 """
 
 from collections.abc import Sequence
@@ -14,15 +14,15 @@ from kb.text.phrases import Sentence
 AUTHOR, RAISER, OTHER = "A", "R", "O"
 
 
-def sides(exchange: Exchange) -> list[str]:
-    """The side of each turn. Where the author is unknown, whoever answers first is taken for them."""
+def parties(exchange: Exchange) -> list[str]:
+    """The party of each turn. Where the author is unknown, whoever answers first is taken for them."""
     turns = exchange.turns
     raiser = turns[0].speaker
     found = [AUTHOR if t.role == "author" else RAISER if t.speaker == raiser else OTHER for t in turns]
     if exchange.author_known or OTHER not in found:
         return found
     answerer = turns[found.index(OTHER)].speaker
-    return [AUTHOR if turn.speaker == answerer else side for turn, side in zip(turns, found, strict=True)]
+    return [AUTHOR if turn.speaker == answerer else party for turn, party in zip(turns, found, strict=True)]
 
 
 def decisive(who: Sequence[str]) -> range:
@@ -33,7 +33,7 @@ def decisive(who: Sequence[str]) -> range:
 
 def of(exchange: Exchange, texts: Sequence[Sequence[Sentence]]) -> set[str]:
     """The thread's structure, its point, and its replies."""
-    who = sides(exchange)
+    who = parties(exchange)
     found = {f"@turns{min(len(who), 5)}", f"@first{who[0]}", f"@last{who[-1]}", f"@ends{''.join(who[-2:])}"}
     if AUTHOR not in who[1:]:
         found.add("@no-author")
@@ -42,23 +42,23 @@ def of(exchange: Exchange, texts: Sequence[Sequence[Sentence]]) -> set[str]:
     found.update(_of_point(exchange.turns[0].text, texts[0]))
     late = decisive(who)
     for index in range(1, len(who)):
-        text, side = texts[index], AUTHOR if who[index] == AUTHOR else RAISER
+        text, party = texts[index], AUTHOR if who[index] == AUTHOR else RAISER
         cues = [cue for sentence in text for cue in ngrams.cues(sentence)]
         if index not in late:
-            found.update(cues, ngrams.marked(cues, f"early{side}"))
+            found.update(cues, ngrams.marked(cues, f"early{party}"))
             continue
         shape = ngrams.shape(exchange.turns[index].text, texts[index])
-        found.update(ngrams.marked(shape, side))
+        found.update(ngrams.marked(shape, party))
         for sentence in text:
-            found.update(of_reply(sentence, side))
+            found.update(of_reply(sentence, party))
         if text:
-            found.update(ngrams.marked(ngrams.cues(text[0]), f"opens{side}"))
+            found.update(ngrams.marked(ngrams.cues(text[0]), f"opens{party}"))
         if index == len(who) - 1:
             found.update(ngrams.marked(cues + shape, f"last{who[index]}"))
     return found
 
 
-def of_reply(sentence: Sentence, side: str) -> list[str]:
+def of_reply(sentence: Sentence, party: str) -> list[str]:
     """The features of one sentence in a decisive turn."""
     cues = ngrams.cues(sentence)
     if sentence.affirms("later"):
@@ -66,7 +66,7 @@ def of_reply(sentence: Sentence, side: str) -> list[str]:
         cues = [cue for cue in cues if cue not in ("#done", "#will-do")]
     plain = cues + sentence.words + sentence.pairs
     # Most replies are the author's, so unmarked words already stand for theirs.
-    return plain + (ngrams.marked(cues, AUTHOR) if side == AUTHOR else ngrams.marked(plain, RAISER))
+    return plain + (ngrams.marked(cues, AUTHOR) if party == AUTHOR else ngrams.marked(plain, RAISER))
 
 
 def _of_point(raw: str, text: Sequence[Sentence]) -> list[str]:

@@ -67,7 +67,7 @@ def _only_inquires(remark: str) -> bool:
 
 def _is_refusal(thread: TimelineThread, verdict: Verdict) -> bool:
     """Whether the words show surely enough that the change asked for was not made."""
-    turns, who = thread.exchange.turns, features.sides(thread.exchange)
+    turns, who = thread.exchange.turns, features.parties(thread.exchange)
     if not thread.is_review:
         return False
     lines_stayed = thread.outdated is False

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from kb.derive.verdicts import Turn, Verdict
 from kb.text import classifier, ngrams, phrases, quoting
-from kb.text.classifier import Model
+from kb.text.classifier import Classifier
 from kb.text.phrases import Sentence
 from kb.text.tokens import vocabulary
 
@@ -41,15 +41,15 @@ _PASTED = re.compile(
 _SUGGESTION = re.compile(r"```suggestion\s+([^`\n]{1,200})")
 
 
-def judge(turn: Turn, model: Model | None = None) -> Verdict:
+def judge(turn: Turn, model: Classifier | None = None) -> Verdict:
     """The kind of point, the sentence that shows it best, and the probability that it is a request or a question."""
     if not turn.text.strip():
         return Verdict("remark")
     model = model or classifier.load(__name__)
     text = [each for each in phrases.read(turn.text) if _is_prose(each)] or phrases.read(turn.text)
-    chances = model.chances(features(turn))
-    label = max(chances, key=chances.__getitem__)
-    if label == "nit" and chances[label] < _SURE_NIT:
+    probabilities = model.probabilities(features(turn))
+    label = max(probabilities, key=probabilities.__getitem__)
+    if label == "nit" and probabilities[label] < _SURE_NIT:
         label = "request"
     if _CALLED_A_NIT.match(turn.text) or (label == "request" and len(text) <= _ONE_POINT and _is_optional(text)):
         label = "nit"
@@ -60,12 +60,12 @@ def judge(turn: Turn, model: Model | None = None) -> Verdict:
             [] if any(each.asks for each in text) else asking
         )
         objecting = [each for each in text if each.has("opposes") or each.has("rebuts") or each.asks]
-        sentence = model.weightiest("request", asking or objecting or text)
+        sentence = model.best_sentence("request", asking or objecting or text)
         if not sentence and (suggestion := _SUGGESTION.search(turn.text)):
             sentence = f"`{suggestion[1].strip()}`"
     else:
-        sentence = model.weightiest(label, [each for each in text if each.asks and label == "question"] or text)
-    return Verdict(label, "prose", sentence, 0, probability=chances["request"] + chances["question"])
+        sentence = model.best_sentence(label, [each for each in text if each.asks and label == "question"] or text)
+    return Verdict(label, "prose", sentence, 0, probability=probabilities["request"] + probabilities["question"])
 
 
 def plain_request(message: str, *, direct: bool) -> str | None:

@@ -6,8 +6,9 @@ from msgspec.structs import replace
 
 from kb.derive.stances import forms, prose
 from kb.derive.verdicts import FIRM, WEAK, StanceInput, Verdict
+from kb.model import OUTSIDERS
 from kb.text import classifier, phrases
-from kb.text.classifier import Model
+from kb.text.classifier import Classifier
 from kb.text.phrases import Sentence
 
 __all__ = ["StanceInput", "Verdict", "judge"]
@@ -16,13 +17,12 @@ _NONE = Verdict("none")
 # A review's state, and the set forms that say the same more exactly.
 _STATES = {"approved": ("approve", "concept"), "changes_requested": ("changes", "reject")}
 _VOTES = {2: ("approve",), 1: ("concept",), -1: ("changes",), -2: ("reject",)}
-_STRANGERS = ("none", "first_time")
 # Authors and robots can only report a landing, which they do at once and in one of these words.
 _NOTICE = 400
 _LANDINGS = ("applied", "merged", "pulled", "landed", "commit", "pushed", "queued", "picked", "integrated")
 
 
-def judge(message: StanceInput, model: Model | None = None) -> Verdict:
+def judge(message: StanceInput, model: Classifier | None = None) -> Verdict:
     """The writer's stance, with the sentence that shows it."""
     recorded = _recorded_stances(message)
     if message.kind in ("description", "event") and not recorded:
@@ -45,7 +45,7 @@ def _recorded_stances(message: StanceInput) -> tuple[str, ...]:
     if message.vote is not None:
         return _VOTES.get(max(-2, min(message.vote, 2)), ())
     # Anyone may press the button on a public project, and passers-by do.
-    if message.association in _STRANGERS and not message.text.strip():
+    if message.association in OUTSIDERS and not message.text.strip():
         return ()
     return _STATES.get(message.action or "", ())
 

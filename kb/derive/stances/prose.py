@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from kb.derive import points
 from kb.derive.stances import features
 from kb.derive.verdicts import PLAIN, WEAK, StanceInput, Verdict
-from kb.text.classifier import Model
+from kb.text.classifier import Classifier
 from kb.text.phrases import Sentence
 from kb.text.tokens import vocabulary
 
@@ -24,23 +24,23 @@ _OBJECTIONS = ("changes", "reject")
 _BARE = 4
 
 
-def judge(message: StanceInput, text: Sequence[Sentence], model: Model) -> Verdict:
+def judge(message: StanceInput, text: Sequence[Sentence], model: Classifier) -> Verdict:
     """A vote or a sign-off in plain words, else the model's best guess."""
     if message.kind != "inline" and (verdict := _vote(message, text) or _sign_off(message, text)):
         return verdict
-    chances = model.chances(features.of(message, text))
-    for label in sorted(chances, key=chances.__getitem__, reverse=True):
+    probabilities = model.probabilities(features.of(message, text))
+    for label in sorted(probabilities, key=probabilities.__getitem__, reverse=True):
         # Where no change is proposed, there is none to sign off or to mend, only ideas to like or not.
         if label == "none" or not (message.on_change or label in ("concept", "reject")):
             break
-        strength = PLAIN if chances[label] >= _SURE else WEAK
+        strength = PLAIN if probabilities[label] >= _SURE else WEAK
         if label == "reject":
-            return _rejection(text, model, strength, chances[label])
-        if label == "changes" and not _asks(message, text, chances[label]):
+            return _rejection(text, model, strength, probabilities[label])
+        if label == "changes" and not _asks(message, text, probabilities[label]):
             break
         if label not in _NEEDS:
-            return Verdict(label, "prose", model.weightiest(label, text), None, strength, chances[label])
-        found = _saying(text, _NEEDS[label]) if chances[label] >= _LIKELY and message.kind != "inline" else None
+            return Verdict(label, "prose", model.best_sentence(label, text), None, strength, probabilities[label])
+        found = _saying(text, _NEEDS[label]) if probabilities[label] >= _LIKELY and message.kind != "inline" else None
         # "Applied it, and it still hangs" is a tester's report, and "that was merged" mostly another change's.
         if found and not (
             _is_reserved(found) if label == "approve" else found.affirms("broken") or "was" in found.words
@@ -49,12 +49,12 @@ def judge(message: StanceInput, text: Sequence[Sentence], model: Model) -> Verdi
     return Verdict("none")
 
 
-def _rejection(text: Sequence[Sentence], model: Model, strength: int, probability: float) -> Verdict:
+def _rejection(text: Sequence[Sentence], model: Classifier, strength: int, probability: float) -> Verdict:
     """`reject`, if a sentence opposes the change and none lets it pass."""
     opposing = [each for each in text if each.affirms("opposes")] or [each for each in text if each.affirms("closes")]
     if not opposing or any(each.has("optional") for each in text):
         return Verdict("none")
-    return Verdict("reject", "prose", model.weightiest("reject", opposing), None, strength, probability)
+    return Verdict("reject", "prose", model.best_sentence("reject", opposing), None, strength, probability)
 
 
 def _asks(message: StanceInput, text: Sequence[Sentence], probability: float) -> bool:
@@ -65,7 +65,10 @@ def _asks(message: StanceInput, text: Sequence[Sentence], probability: float) ->
 
 
 def _vote(message: StanceInput, text: Sequence[Sentence]) -> Verdict | None:
-    """A bare "+1" or "-1" answers what came just before it, which may not be the change."""
+    """The stance of a bare "+1" or "-1".
+
+    A bare "+1" or "-1" answers what came just before it, which may not be the change.
+    """
     if not text or not (text[0].opens_with("plus") or text[0].opens_with("minus")):
         return None
     # On a list it is a vote, and reasons may follow. On a forge, which has a button for that, it is a cheer.

@@ -12,7 +12,7 @@ from kb.derive.outcomes.structure import JudgedThread
 from kb.derive.standings import objections, sign_offs
 from kb.derive.timeline import Timeline, TimelineMessage
 from kb.derive.verdicts import FIRM, PLAIN, WEAK, Verdict
-from kb.model import Finding
+from kb.model import INSIDERS, Finding
 from kb.text import phrases, quoting
 
 _RETRACTION = re.compile(
@@ -22,7 +22,6 @@ _RETRACTION = re.compile(
 )
 # Of a reviewer's standings on the patches of a series, the first of these is their standing on the whole.
 _PRECEDENCE = ("applied", "reject", "changes", "approve", "stale", "concept", "addressed")
-_MAINTAINERS = ("owner", "member", "collaborator")
 
 
 class ReviewerStanding(NamedTuple):
@@ -81,7 +80,7 @@ def with_rejection(timeline: Timeline, standings: Standings, finding: Finding) -
     message = next((each for each in timeline.messages if each.ref == finding.evidence_ref), None)
     if finding.decision != "rejected" or not (message and message.author and is_review(message) and finding.evidence):
         return standings
-    if message.author != timeline.closed_by and message.association not in _MAINTAINERS:
+    if message.author != timeline.closed_by and message.association not in INSIDERS:
         return standings
     if message.verdict.strength == FIRM or not _is_refusal(message, finding.evidence):
         return standings

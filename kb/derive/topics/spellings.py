@@ -12,7 +12,7 @@ import msgspec
 from kb.derive import queue
 from kb.derive.rows import Rows
 from kb.derive.timeline import Timeline
-from kb.derive.topics import TopicSpelling, clues, naming, spelt, stated, words
+from kb.derive.topics import TopicSpelling, assignment, clues, spelt, stated, words
 from kb.text import sentences
 from kb.text.terms import COMMON_WORDS
 
@@ -59,7 +59,7 @@ def _of(found: Timeline, corrected: Sequence[str] | None) -> list[TopicSpelling]
 
 def retract(db: sqlite3.Connection, keys_json: str) -> None:
     """Delete these discussions' topics, spellings and features."""
-    queue.add(db, "publish", naming.borrowers(db, keys_json))
+    queue.add(db, "publish", assignment.borrowers(db, keys_json))
     among = "discussion IN (SELECT value FROM json_each(?))"
     for statement in (
         f"INSERT OR IGNORE INTO pending (step, subject) SELECT 'name', slug FROM topic_spellings WHERE {among}",

@@ -18,7 +18,7 @@ _ADDRESS = re.compile(r"(?:(?:cc|ping|hey|hi):? )?(?:@[\w-]+[\s,:]*(?:and )?)+",
 _TO_ALL = re.compile(r"\b(?:any|some)(?:one|body)\b|\bother (?:reviewers|maintainers|people|opinions)\b", re.I)
 _TO_YOU = re.compile(r"\byour?\b", re.I)
 _FOR_LATER = re.compile(r"\bfollow.?up\b|\b(?:separate|another|later|future) (?:pr|patch|release)|\bnext time\b", re.I)
-# Below this chance of being a point, by the classifier of points, a sentence with no set phrase is talk.
+# Below this probability of being a point, by the classifier of points, a sentence with no set phrase is talk.
 _LIKELY = 0.75
 _SHORT = 220
 
@@ -29,7 +29,7 @@ class RequestSentence(NamedTuple):
     strength: int
     is_clear: bool
     stands_alone: bool
-    chance: float
+    probability: float
     sentence: str
 
 
@@ -44,10 +44,12 @@ def plainest(text: str, author: str | None) -> RequestSentence | None:
             is_to_author = (author or "").lower() in mentioned(address[0])
         names_author = (author or "").lower() in mentioned(written)
         if (is_to_author or names_author) and quoting.has_content(written) and (said := phrases.sentence(written)):
-            chance = 1 - classifier.load(points.__name__).chances(points.features(Turn(text=written)))["remark"]
-            if strength := _strength(said, chance, names_author):
-                is_clear = chance > _LIKELY and len(written) <= _SHORT
-                found.append(RequestSentence(strength, is_clear, quoting.stands_alone(written), chance, written))
+            probability = (
+                1 - classifier.load(points.__name__).probabilities(points.features(Turn(text=written)))["remark"]
+            )
+            if strength := _strength(said, probability, names_author):
+                is_clear = probability > _LIKELY and len(written) <= _SHORT
+                found.append(RequestSentence(strength, is_clear, quoting.stands_alone(written), probability, written))
     return max(found, default=None)
 
 
@@ -56,7 +58,7 @@ def mentioned(text: str) -> set[str]:
     return {name.lower() for name in _MENTION.findall(text)}
 
 
-def _strength(said: Sentence, chance: float, names_author: bool) -> int:
+def _strength(said: Sentence, probability: float, names_author: bool) -> int:
     if _TO_ALL.search(said.text) and (said.asks or not said.has("asks-change")) and not said.has("rebase"):
         return 0
     is_direct = names_author or bool(_TO_YOU.search(said.text))
@@ -64,11 +66,11 @@ def _strength(said: Sentence, chance: float, names_author: bool) -> int:
     if is_affirmed & {"asks-change", "rebase"} or (said.asks and is_direct):
         strength = FIRM
     elif said.asks or is_affirmed & {"suggests", "nit"} or parsing.parse(said.text):
-        strength = PLAIN if said.asks or chance > 0.5 else HINT
+        strength = PLAIN if said.asks or probability > 0.5 else HINT
     elif is_affirmed & {"looks-good", "code-good", "praise", "likes", "agrees"}:
         strength = 0
-    elif is_affirmed & {"imperative", "proposes", "asks-info", "broken"} and chance > 0.5:
-        strength = PLAIN if chance > _LIKELY and len(said.text) <= _SHORT else HINT
+    elif is_affirmed & {"imperative", "proposes", "asks-info", "broken"} and probability > 0.5:
+        strength = PLAIN if probability > _LIKELY and len(said.text) <= _SHORT else HINT
     else:
-        strength = HINT if chance > _LIKELY or "broken" in is_affirmed else 0
+        strength = HINT if probability > _LIKELY or "broken" in is_affirmed else 0
     return min(strength, HINT) if _FOR_LATER.search(said.text) else strength
