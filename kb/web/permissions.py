@@ -7,8 +7,8 @@ from datasette.app import Datasette
 from kb.web import legacy
 
 _SHOWN_TABLES = (
-    "aliases", "commits", "decisions", "discussion_files", "discussion_topics", "discussions", "links",
-    "messages", "people", "remarks", "reviews", "threads",
+    "aliases", "commits", "decisions", "discussion_files", "discussion_topics", "discussions", "follow_ups",
+    "landed_patches", "links", "messages", "people", "proposals", "remarks", "reviews", "revisions", "threads", "votes",
 )  # fmt: skip
 
 

@@ -34,8 +34,9 @@ def test_these_tests_know_every_route():
         ONLY_ANN,
         {"databases": {"reviews": ONLY_ANN}},
         {"databases": {"reviews": {"allow_sql": {"id": "ann"}, "tables": {"messages": ONLY_ANN}}}},
+        {"databases": {"reviews": {"allow_sql": {"id": "ann"}, "tables": {"votes": ONLY_ANN}}}},
     ],
-    ids=["instance", "database", "table"],
+    ids=["instance", "database", "messages", "votes"],
 )
 def test_what_is_private_leaks_through_no_route(examples_db, config):
     unknown = ["/reviews/-/person/koyamda", discussion_path("118"), "/reviews/semantic_search?question=loop"]
