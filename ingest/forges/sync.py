@@ -109,9 +109,10 @@ def follow(request: Request, changes: Listing | None, issues: Listing | None = N
 
 def gone(request: Request, withdrawn: Withdrawn, error: BadInput) -> Iterator[Event]:
     """Withdraws a source's one discussion, which its forge no longer shows. Raises `error` if it was never read."""
-    if not (request.cursor or request.stored(False) or request.stored(True)):
+    is_issue = bool(request.stored(True))
+    if not (request.cursor or is_issue or request.stored(False)):
         raise error
-    yield replace(withdrawn, is_issue=bool(request.stored(True)))
+    yield replace(withdrawn, is_issue=is_issue)
     yield Checkpoint({"gone": True})
 
 

@@ -30,6 +30,6 @@ def parse(time: str) -> datetime:
     return datetime.fromisoformat(time).replace(tzinfo=UTC)
 
 
-def of_seconds(seconds: str) -> str:
-    """A Unix time as git prints it, in the records' form."""
+def of_seconds(seconds: str | int) -> str:
+    """A Unix time, as a number or as git prints it, in the records' form."""
     return f"{datetime.fromtimestamp(min(int(seconds or 0), _LAST_SECOND), UTC):%Y-%m-%dT%H:%M:%SZ}"

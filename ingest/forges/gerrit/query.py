@@ -1,7 +1,6 @@
 """A change as `gerrit query --format=JSON` prints it over SSH, read by way of its REST shape."""
 
 import re
-from datetime import UTC, datetime
 
 import msgspec
 
@@ -9,6 +8,7 @@ from ingest.forges.gerrit import parser
 from ingest.forges.gerrit.shapes import Account, Approval, Change, ChangeMessage, Comment, CommitInfo, Label, PatchSet
 from ingest.forges.shapes import Shape, decode
 from ingest.records import Discussion
+from ingest.text import times
 
 _SITE = re.compile(r"(https?://\S+?)(?:/c/\S+/\+|/#/c)?/\d++/?")
 _PATCH_SET = re.compile(r"(?:Uploaded patch set|Patch [Ss]et) (\d{1,6})\b")
@@ -131,4 +131,4 @@ def _comments(patch_sets: list[_QueryPatchSet], messages: list[ChangeMessage]) -
 
 
 def _time(seconds: int | None) -> str | None:
-    return datetime.fromtimestamp(seconds, UTC).isoformat() if seconds and 0 < seconds < _LAST_SECOND else None
+    return times.of_seconds(seconds) if seconds and 0 < seconds < _LAST_SECOND else None
