@@ -27,14 +27,22 @@ from kb.store.connection import open_reader, open_writer
 PREFIXED = {
     "discussions": ("key",),
     "messages": ("ref", "discussion", "parent"),
-    "threads": ("ref", "discussion", "message"),
-    "remark_rows": ("own_ref", "message", "thread"),
+    "thread_rows": ("ref", "discussion", "message"),
+    "remark_rows": ("own_ref",),
+    "remark_refs": ("ref",),
     "discussion_topics": ("discussion",),
     "proposals": ("discussion", "proposal"),
     "links": ("source", "target"),
     "decisions": ("discussion", "thread", "evidence_ref"),
 }
-SHARED = ("people", "identities", "topic_names")
+NUMBERED = {
+    "discussions": {"id": "discussions"},
+    "messages": {"id": "messages"},
+    "thread_rows": {"id": "thread_rows"},
+    "remark_rows": {"message": "messages", "thread": "thread_rows"},
+    "remark_refs": {"message": "messages"},
+}
+SHARED = ("hunks", "people", "identities", "topic_names")
 FULL_TEXT = (index.TEXT, index.QUOTES, index.CODE, index.HEADINGS)
 SAMPLE = 2000
 # Uniform noise of this size leaves a cosine of about 0.9 to the original.
@@ -45,9 +53,12 @@ AT_ONCE = 20_000
 def copy_records(db: sqlite3.Connection, copy: int, stride: dict[str, int]) -> None:
     for table, prefixed in PREFIXED.items():
         changed = {name: f"'synthetic{copy:03}/' || {name}" for name in prefixed}
-        changed |= {"id": f"id + {copy * stride.get(table, 0)}", "body": "NULL"}
-        names = [row[1] for row in db.execute(f"PRAGMA main.table_info({table})")]
-        db.execute(f"INSERT INTO {table} SELECT {', '.join(changed.get(n, n) for n in names)} FROM source.{table}")
+        for name, of in NUMBERED.get(table, {}).items():
+            changed[name] = f"iif({name}, {name} + {copy * stride[of]}, 0)"
+        changed["body"] = "NULL"
+        values = ", ".join(changed.get(row[1], row[1]) for row in db.execute(f"PRAGMA main.table_info({table})"))
+        # Every file has the row 0 of `thread_rows`.
+        db.execute(f"INSERT INTO {table} SELECT {values} FROM source.{table}" + " WHERE id" * (table == "thread_rows"))
 
 
 def copy_documents(db: sqlite3.Connection, copy: int, stride: dict[str, int]) -> None:
@@ -106,7 +117,8 @@ def open_unsafely(file: Path) -> sqlite3.Connection:
 
 
 def build(source: sqlite3.Connection, db: sqlite3.Connection, scratch: Path, copies: int) -> None:
-    stride = {t: source.execute(f"SELECT max(id) FROM {t}").fetchone()[0] for t in ("messages", "discussions")}
+    numbered = ("messages", "discussions", "thread_rows")
+    stride = {table: source.execute(f"SELECT max(id) FROM {table}").fetchone()[0] for table in numbered}
     titles = dict(source.execute("SELECT id, title FROM discussions"))
     found = sorted(documents.load(source, [key for (key,) in source.execute("SELECT key FROM discussions")]))
     words, _ = index.full_text_rows(found, titles)

@@ -51,7 +51,7 @@ def _add_thread(rows: Rows, timeline: Timeline, judged: JudgedThread) -> None:
     thread, point, outcome, waits_on = judged
     raised = point.evidence and quoting.with_reason(point.evidence, thread.exchange.turns[0].text, _POINT_WORDS)
     rows.update(
-        "threads", thread.ref, outcome=outcome.decision, point=point.label, point_text=raised, waits_on=waits_on
+        "thread_rows", thread.ref, outcome=outcome.decision, point=point.label, point_text=raised, waits_on=waits_on
     )
     rows.insert("decisions", discussion=timeline.key, thread=thread.ref, **outcome._asdict())
     next_patch_may_tell = timeline.is_mailed and thread.on_code and point.label in points.ASKING

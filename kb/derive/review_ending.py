@@ -47,7 +47,7 @@ def _update_outcomes(db: sqlite3.Connection, key: str, decision: str, may_be_res
             waits_on = None
         if (found.decision, waits_on) != (stored, stored_wait):
             values = found._asdict() | {"key": key, "thread": thread, "waits_on": waits_on}
-            db.execute("UPDATE threads SET outcome = :decision, waits_on = :waits_on WHERE ref = :thread", values)
+            db.execute("UPDATE thread_rows SET outcome = :decision, waits_on = :waits_on WHERE ref = :thread", values)
             db.execute(
                 """UPDATE decisions SET decision = :decision, decided_by = :decided_by, decided_at = :decided_at,
                           basis = :basis, evidence_ref = :evidence_ref, evidence = :evidence

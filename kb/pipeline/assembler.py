@@ -22,6 +22,7 @@ from kb.pipeline.tombstones import Tombstones
 from kb.pipeline.writer import Writer
 from kb.store import clusters, inputs, settings
 from kb.store.inputs import Input
+from kb.store.packs import Packs
 from kb.store.repositories import Repositories
 from kb.workers import Workers
 
@@ -38,6 +39,7 @@ class Assembler:
         self._db = db
         self._report = report
         self._writer = Writer(db, workers)
+        self.packs = Packs(db)
         self.tombstones = Tombstones(db)
         self.repositories = Repositories(db)
         self.redactor = Redactor(self.tombstones, self.repositories)
@@ -75,7 +77,8 @@ class Assembler:
     def overwrite(self, kept: Input, records: list[Discussion]) -> None:
         """Keep these records in place of the input that they were cut from."""
         parsed = as_input(records)
-        inputs.overwrite(self._db, kept.id, "records", parsed.compressed, sum(len(r.messages) for r in records))
+        inputs.overwrite(self._db, kept.id, "records", sum(len(r.messages) for r in records))
+        self.packs.put(kept.id, parsed.records)
         self._fresh[kept.id] = records
         self._remember(kept.id, parsed.records)
 
@@ -91,6 +94,7 @@ class Assembler:
             with suppress(BadInput):
                 assembled[cluster] = self._assembled(members if any(member.wanted for member in members) else [])
         self._touched, self._fresh = set(), {}
+        self.packs.flush()
         self._writer.replace(assembled, force)
         self._report.added, self._report.updated, self._report.removed = self._writer.counter.totals()
 
@@ -121,7 +125,7 @@ class Assembler:
             self._cached_bytes -= len(self._cache.popitem(last=False)[1])
 
     def _parsed(self, kept: Input) -> Parsed:
-        (parsed,) = parse_all([(kept.format, inputs.data(self._db, kept.id), kept.project)], compress=False)
+        (parsed,) = parse_all([(kept.format, self.packs.get(kept.id), kept.project)])
         if parsed.error:
             raise self._reported(kept, parsed.error)
         self._remember(kept.id, parsed.records)

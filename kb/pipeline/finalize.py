@@ -8,12 +8,13 @@ from kb.errors import KnowledgeBaseError
 from kb.pipeline import people
 from kb.progress import Reporter
 from kb.search import index
-from kb.store import settings
+from kb.store import packs, settings
 from kb.store.connection import empty_log, transaction
 
 
 def finalize(db: sqlite3.Connection, reporter: Reporter, judges: Judges | None = None) -> None:
     """Bring people, derived rows and the index up to date. It also finishes a run that was cut short."""
+    packs.repack(db)
     if settings.get(db, settings.UNFINALIZED):
         with transaction(db):
             people.tidy(db)

@@ -14,7 +14,7 @@ from kb.pipeline.assembler import Assembler
 from kb.pipeline.parsing import Parsed, as_input, parse_all
 from kb.pipeline.results import Report
 from kb.pipeline.sources import Source
-from kb.store import clusters, inputs, settings
+from kb.store import clusters, inputs, packs, settings
 from kb.store.connection import transaction
 from kb.store.inputs import Input
 from kb.store.names import storable
@@ -154,6 +154,7 @@ class Intake:
             self._assembler.write()
             if len(self._held) > HELD_INPUTS:
                 inputs.drop_unwanted(self._db, spare_latest=HELD_INPUTS)
+                packs.repack(self._db)
         self._known = []
 
     def _remember(self, source: Source) -> None:
@@ -192,7 +193,7 @@ class Intake:
             self.fail(source, item.location, str(error))
             return
         if item.format == "mailmap":
-            self._note_origin(source, inputs.add(self._db, digest, item, parsed.compressed, True, 0), item)
+            self._note_origin(source, self._add(digest, item, True, 0), item)
             settings.put(self._db, settings.UNFINALIZED, 1)
             settings.put(self._db, settings.UNRESOLVED, 1)
             return
@@ -206,8 +207,9 @@ class Intake:
             return
         if records != found:
             self._report.ignored += _count(found) - _count(records)
-            item, parsed = replace(item, format="records"), as_input(records)
-        number = known.id if known else inputs.add(self._db, digest, item, parsed.compressed, wanted, _count(records))
+            parsed = as_input(records)
+            item = replace(item, format="records", data=parsed.records)
+        number = known.id if known else self._add(digest, item, wanted, _count(records))
         if known:
             self._db.execute("UPDATE inputs SET wanted = ? WHERE id = ?", [wanted, number])
             self._held.pop(number, None)
@@ -217,6 +219,11 @@ class Intake:
             self._seen += _count(records)
         else:
             self._held[number] = _count(records)
+
+    def _add(self, digest: bytes, item: Item, wanted: bool, messages: int) -> int:
+        number = inputs.add(self._db, digest, item, wanted, messages)
+        self._assembler.packs.put(number, item.data)
+        return number
 
     def _may_yet_be_wanted(self, source: Source, record: Discussion) -> bool:
         """Whether to keep a record that is out of scope.

@@ -1,8 +1,6 @@
 """All that can be done with an item without the file, in batches that are worth handing to another process."""
 
-from dataclasses import dataclass, field, replace
-
-import zstandard
+from dataclasses import dataclass, field
 
 from ingest import formats, serialised
 from ingest.items import BadInput
@@ -16,22 +14,19 @@ Task = tuple[str, bytes, str | None]
 
 @dataclass(frozen=True)
 class Parsed:
-    """An item's records, serialised, with their ties, and its data, compressed; or why it could not be read."""
+    """An item's records, serialised, with their ties; or why it could not be read."""
 
     records: bytes = b""
     ties: Ties = field(default_factory=Ties)
-    compressed: bytes = b""
     error: str | None = None
 
 
-def parse_all(tasks: list[Task], compress: bool = True) -> list[Parsed]:
+def parse_all(tasks: list[Task]) -> list[Parsed]:
     """Parse each (format, data, project). One that fails does not stop the rest."""
-    compressor = zstandard.ZstdCompressor(level=3)
     results = []
     for format, data, project in tasks:
         try:
-            parsed = _of(list(map(with_hosts, in_project(formats.parse(format, data), format, project))))
-            results.append(replace(parsed, compressed=compressor.compress(data)) if compress else parsed)
+            results.append(as_input(list(map(with_hosts, in_project(formats.parse(format, data), format, project)))))
         except BadInput as error:
             results.append(Parsed(error=str(error)))
         except Exception as error:
@@ -40,10 +35,5 @@ def parse_all(tasks: list[Task], compress: bool = True) -> list[Parsed]:
 
 
 def as_input(records: list[Discussion]) -> Parsed:
-    """Records as an item of the format "records", to be kept in place of the one that they were cut from."""
-    parsed = _of(records)
-    return replace(parsed, compressed=zstandard.compress(parsed.records))
-
-
-def _of(records: list[Discussion]) -> Parsed:
+    """Records with their ties. Serialised, they are an item of the format "records"."""
     return Parsed(serialised.dump(records), ties(records))

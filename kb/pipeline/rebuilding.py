@@ -3,7 +3,6 @@
 import sqlite3
 from collections.abc import Iterator
 from contextlib import closing
-from functools import partial
 from itertools import pairwise
 
 from kb.pipeline import git
@@ -43,8 +42,8 @@ def rebuild(db: sqlite3.Connection, reporter: Reporter) -> Report:
 
         def start(numbers: list[int]) -> Iterator[tuple[int, Parsed]]:
             batch = [inputs.get(db, number) for number in numbers]
-            tasks = [(kept.format, inputs.data(db, kept.id), kept.project) for kept in batch]
-            wait = workers.hand_in(partial(parse_all, compress=False), tasks, worth_a_process=total > BATCH_INPUTS)
+            tasks = [(kept.format, assembler.packs.get(kept.id), kept.project) for kept in batch]
+            wait = workers.hand_in(parse_all, tasks, worth_a_process=total > BATCH_INPUTS)
             return (pair for _ in tasks[:1] for pair in zip(numbers, wait(), strict=True))
 
         # `pairwise` starts the next batch's parsing before this one is written.

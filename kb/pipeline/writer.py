@@ -12,6 +12,7 @@ from kb.merge.model import Assembled
 from kb.pipeline import rows
 from kb.pipeline.counting import MessageCounter
 from kb.pipeline.people import Directory, mark_stale
+from kb.pipeline.rows import Unwritten
 from kb.search import index
 from kb.store import aliases, settings
 from kb.workers import Workers
@@ -49,16 +50,13 @@ class Writer:
         settings.put(db, settings.UNFINALIZED, 1)
         self.counter.put_in(discussions)
 
-    def _insert(self, fresh: list[tuple[Assembled, int, bytes]]) -> Callable[[], index.Indexed]:
+    def _insert(self, fresh: list[Unwritten]) -> Callable[[], index.Indexed]:
         """Write rows. While the next are written, a worker that is idle prepares these for the index."""
-        for found, cluster, digest in fresh:
-            rows.write(self._db, found, cluster, digest, self._people, self.counter.ids(len(found.entries)))
+        rows.write(self._db, fresh, self._people, self.counter.ids)
         prepare = index.to_index(self._db, [found.key for found, _, _ in fresh])
         return self._workers.hand_in(prepare, worth_a_process=False)
 
-    def _differences(
-        self, clusters: dict[int, list[Assembled]], force: bool
-    ) -> tuple[list[tuple[Assembled, int, bytes]], list[str]]:
+    def _differences(self, clusters: dict[int, list[Assembled]], force: bool) -> tuple[list[Unwritten], list[str]]:
         fresh = []
         outdated: list[str] = []
         for cluster, discussions in clusters.items():
@@ -68,7 +66,7 @@ class Writer:
                 if not force and stored.get(found.key) == digest:
                     del stored[found.key]
                 else:
-                    fresh.append((found, cluster, digest))
+                    fresh.append(Unwritten(found, cluster, digest))
             outdated += stored
         return fresh, outdated
 

@@ -27,9 +27,9 @@ _MESSAGES = f"""
 """
 _CONTEXT = f"""
     SELECT m.id, substr(r.quote, -{_QUOTE_TAIL}), t.path, t.function,
-        iif(t.message = m.ref, substr(t.hunk, -{_HUNK_TAIL}), NULL)
-    FROM messages m JOIN remark_rows r ON r.message = m.ref LEFT JOIN threads t ON t.ref = r.thread
-    WHERE m.discussion IN (SELECT value FROM json_each(?)) AND (r.quote IS NOT NULL OR r.thread IS NOT NULL)
+        iif(t.message = m.ref, substr((SELECT hunk FROM threads WHERE ref = t.ref), -{_HUNK_TAIL}), NULL)
+    FROM messages m CROSS JOIN remark_rows r ON r.message = m.id CROSS JOIN thread_rows t ON t.id = r.thread
+    WHERE m.discussion IN (SELECT value FROM json_each(?)) AND (r.quote IS NOT NULL OR r.thread)
     ORDER BY m.discussion, m.position, r.position
 """
 _COMMITS = f"""

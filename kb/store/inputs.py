@@ -1,4 +1,4 @@
-"""The inputs that the file keeps, compressed, beside what was parsed from them."""
+"""The inputs that the file keeps beside what was parsed from them."""
 
 import hashlib
 import sqlite3
@@ -8,6 +8,7 @@ from dataclasses import dataclass
 import zstandard
 
 from ingest.items import Item
+from kb.store import packs
 from kb.store.insert import insert
 
 
@@ -49,14 +50,12 @@ def get(db: sqlite3.Connection, number: int) -> Input:
     return Input(*db.execute(f"{_SELECT} WHERE id = ?", [number]).fetchone())
 
 
-def add(db: sqlite3.Connection, digest: bytes, item: Item, compressed: bytes, wanted: bool, messages: int) -> int:
-    """Keep an item, and return its id."""
+def add(db: sqlite3.Connection, digest: bytes, item: Item, wanted: bool, messages: int) -> int:
+    """Keep an item, and return its id. Its bytes are for `Packs`."""
     values = [digest, item.format, item.project, item.seen_at, wanted, messages, item.link_pattern]
     sql = """INSERT INTO inputs (digest, format, project, seen_at, wanted, messages, link_pattern)
              VALUES (?, ?, ?, ?, ?, ?, ?)"""
-    number = db.execute(sql, values).lastrowid or 0
-    db.execute("INSERT INTO input_data (input, zstd) VALUES (?, ?)", [number, compressed])
-    return number
+    return db.execute(sql, values).lastrowid or 0
 
 
 def update(db: sqlite3.Connection, kept: Input) -> None:
@@ -65,16 +64,10 @@ def update(db: sqlite3.Connection, kept: Input) -> None:
     db.execute(sql, [kept.project, kept.seen_at, kept.link_pattern, kept.id])
 
 
-def overwrite(db: sqlite3.Connection, number: int, format: str, compressed: bytes, messages: int) -> None:
-    """Keep other bytes under the same digest, so that the original is still known as already read."""
+def overwrite(db: sqlite3.Connection, number: int, format: str, messages: int) -> None:
+    """Note that an input has other bytes. Its digest stays, so that the original is still known as already read."""
     db.execute("UPDATE inputs SET format = ?, messages = ? WHERE id = ?", [format, messages, number])
-    db.execute("UPDATE input_data SET zstd = ? WHERE input = ?", [compressed, number])
     drop_parsed(db, number)
-
-
-def data(db: sqlite3.Connection, number: int) -> bytes:
-    """An input's bytes."""
-    return zstandard.decompress(db.execute("SELECT zstd FROM input_data WHERE input = ?", [number]).fetchone()[0])
 
 
 def parsed_in(db: sqlite3.Connection, cluster: int) -> dict[int, bytes]:
@@ -103,12 +96,14 @@ def location(db: sqlite3.Connection, number: int) -> str:
 def of_format(db: sqlite3.Connection, format: str) -> list[bytes]:
     """The inputs of a format that holds no records, and so has no cluster."""
     sql = "SELECT id FROM inputs WHERE cluster IS NULL AND format = ? ORDER BY digest"
-    return [data(db, number) for (number,) in db.execute(sql, [format]).fetchall()]
+    return [packs.Packs(db).get(number) for (number,) in db.execute(sql, [format]).fetchall()]
 
 
 def delete(db: sqlite3.Connection, numbers: Iterable[int]) -> None:
+    numbers = list(numbers)
+    packs.drop(db, numbers)
     rows = [(number,) for number in numbers]
-    for table in ("origins", "input_data", "parsed_inputs"):
+    for table in ("origins", "parsed_inputs"):
         db.executemany(f"DELETE FROM {table} WHERE input = ?", rows)
     db.executemany("DELETE FROM inputs WHERE id = ?", rows)
 

@@ -107,8 +107,9 @@ def thread(db: sqlite3.Connection, ref: str) -> tuple[str, str] | None:
         renamed = db.execute("SELECT target FROM aliases WHERE alias = ? AND kind = 'message'", [alias])
         refs += [target + suffix for (target,) in renamed]
     row = db.execute(
-        """SELECT t.ref, t.discussion FROM json_each(?) j LEFT JOIN remarks r ON r.ref = j.value
-           JOIN threads t ON t.ref = coalesce(r.thread, j.value) ORDER BY j.key""",
+        """SELECT t.ref, t.discussion FROM json_each(?) j
+           JOIN threads t ON t.ref = coalesce((SELECT thread FROM remarks WHERE ref = j.value), j.value)
+           ORDER BY j.key""",
         [json.dumps(refs)],
     ).fetchone()
     return (row[0], row[1]) if row else None

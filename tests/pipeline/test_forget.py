@@ -20,7 +20,7 @@ def traces(base):
     """Whether the word is anywhere in the file, in the clear or in a kept input."""
     base.close()
     with closing(sqlite3.connect(base.path)) as db:
-        rows = db.execute("SELECT zstd FROM input_data UNION ALL SELECT zstd FROM parsed_inputs")
+        rows = db.execute("SELECT zstd FROM packs UNION ALL SELECT zstd FROM parsed_inputs")
         kept = [zstandard.decompress(data) for (data,) in rows]
     files = [path.read_bytes() for path in base.path.parent.glob("reviews.db*")]
     return any(SECRET.encode() in data for data in kept + files)

@@ -40,7 +40,7 @@ def test_every_table_that_is_not_described_is_closed(mail_site):
     names = query(mail_site, "select name from sqlite_master where type in ('table', 'view')").json()["rows"]
     names = {row["name"] if isinstance(row, dict) else row[0] for row in names}
     public = {*metadata.packaged()["tables"], "messages_fts", "discussions_fts"}
-    assert {"identities", "input_data", "sources", "messages_fts_data", "added_later", "also_later"} < names - public
+    assert {"identities", "packs", "sources", "messages_fts_data", "added_later", "also_later"} < names - public
     for name in names:
         statuses = query(mail_site, f"select * from {name}").status_code, mail_site.get(f"/reviews/{name}").status_code
         assert statuses == ((200, 200) if name in public else (400, 404)), name
@@ -87,7 +87,7 @@ def test_what_is_public_can_be_asked_in_any_way(mail_site, sql):
         '/reviews/people.json?_through={"table":"identities","column":"is_bot","value":"0"}',
         "/reviews/people/Ada+Moss",
         "/reviews/identities/1.json",
-        "/reviews/input_data/1.blob?_blob_column=zstd",
+        "/reviews/packs/1.blob?_blob_column=zstd",
         "/reviews/origins.csv",
     ],
 )

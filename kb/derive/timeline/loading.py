@@ -38,15 +38,17 @@ def load(db: sqlite3.Connection, key: str) -> Timeline | None:
 def threads(db: sqlite3.Connection, timeline: Timeline) -> Iterator[TimelineThread]:
     """The discussion's threads, ready to be judged. One that a hidden message began has no turns."""
     heads = db.execute(
-        "SELECT ref, message, coalesce(path, hunk) NOT NULL, outdated, resolved FROM threads WHERE discussion = ?",
+        """SELECT ref, message, coalesce(path, hunk_id) NOT NULL, outdated, resolved
+           FROM thread_rows WHERE discussion = ?""",
         [timeline.key],
     ).fetchall()
     if not heads:
         return
     messages = {message.ref: message for message in timeline.messages}
     rows = db.execute(
-        """SELECT r.thread, r.message, r.text FROM messages m JOIN remarks r ON r.message = m.ref
-           WHERE m.discussion = ? AND r.thread IS NOT NULL ORDER BY r.thread, m.position, r.position""",
+        """SELECT t.ref, m.ref, coalesce(r.text, m.text) FROM thread_rows t
+           CROSS JOIN remark_rows r ON r.thread = t.id CROSS JOIN messages m ON m.id = r.message
+           WHERE t.discussion = ? ORDER BY t.id, r.message, r.position""",
         [timeline.key],
     )
     remarks = {
@@ -80,7 +82,7 @@ def _co_authors(db: sqlite3.Connection, commits: list[TimelineCommit]) -> set[st
 def _messages(db: sqlite3.Connection, key: str, on_change: bool, co_authors: Collection[str]) -> list[TimelineMessage]:
     rows = db.execute(
         """SELECT ref, parent, author, created_at, subject, text, role, kind, action, association, revision, sha,
-                  stance, hidden, (SELECT quote FROM remarks WHERE message = m.ref ORDER BY position LIMIT 1)
+                  stance, hidden, (SELECT quote FROM remark_rows WHERE message = m.id AND position = 0)
            FROM messages m WHERE discussion = ? ORDER BY position""",
         [key],
     )

@@ -43,10 +43,9 @@ _TOPICS = f"""
     WHERE d.id IN {_WANTED}
 """
 _THREADS = f"""
-    SELECT DISTINCT m.id AS message, {_columns_of("thread")}
-    FROM discussions d CROSS JOIN threads t ON t.discussion = d.key
-        CROSS JOIN remark_rows r ON r.thread = t.ref CROSS JOIN messages m ON m.ref = r.message
-        CROSS JOIN search_documents s ON s.message = m.id
+    SELECT DISTINCT r.message, {_columns_of("thread")}
+    FROM discussions d CROSS JOIN thread_rows t ON t.discussion = d.key
+        CROSS JOIN remark_rows r ON r.thread = t.id CROSS JOIN search_documents s ON s.message = r.message
     WHERE d.id IN {_WANTED}
 """
 

@@ -52,3 +52,24 @@ CREATE TABLE parsed_inputs (
     input INTEGER PRIMARY KEY REFERENCES inputs (id),
     zstd BLOB NOT NULL
 );
+
+-- Inputs that came together are compressed together, which takes a third less room.
+CREATE TABLE packs (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    zstd BLOB NOT NULL
+);
+-- An input is the bytes of its pack from `start` up to `stop`, or to the end where that is NULL.
+CREATE TABLE packed_inputs (
+    input INTEGER PRIMARY KEY REFERENCES inputs (id),
+    pack INTEGER NOT NULL REFERENCES packs (id),
+    start INTEGER NOT NULL,
+    stop INTEGER
+);
+CREATE INDEX packed_inputs_pack ON packed_inputs (pack);
+-- The packs that are to be made again, since they hold bytes that are no longer kept.
+CREATE TABLE stale_packs (pack INTEGER PRIMARY KEY);
+
+INSERT INTO packs (id, zstd) SELECT input, zstd FROM input_data;
+INSERT INTO packed_inputs (input, pack, start) SELECT id, id, 0 FROM packs;
+INSERT INTO stale_packs (pack) SELECT id FROM packs;
+DROP TABLE input_data;

@@ -1,10 +1,6 @@
--- Format 2: what each thread asks for, whom it waits on, and which revision a reviewer's standing is of.
+-- Format 2: whom an objection waits on, which revision a standing is of, and what was put off.
 
--- `point` is 'request', 'nit', 'question' or 'remark', and `point_text` the sentence that raises it.
-ALTER TABLE threads ADD COLUMN point TEXT;
-ALTER TABLE threads ADD COLUMN point_text TEXT;
--- 'author' or 'reviewer', while the thread is open or the objection stands.
-ALTER TABLE threads ADD COLUMN waits_on TEXT;
+-- 'author' or 'reviewer', while the objection stands.
 ALTER TABLE reviews ADD COLUMN waits_on TEXT;
 ALTER TABLE reviews ADD COLUMN revision INTEGER;
 
