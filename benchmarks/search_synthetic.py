@@ -27,7 +27,7 @@ from kb.store.connection import open_reader, open_writer
 PREFIXED = {
     "discussions": ("key",),
     "messages": ("ref", "discussion", "parent"),
-    "thread_rows": ("ref", "discussion", "message"),
+    "thread_rows": ("ref", "discussion", "own_message"),
     "remark_rows": ("own_ref",),
     "remark_refs": ("ref",),
     "discussion_topics": ("discussion",),

@@ -20,6 +20,8 @@ Association = Literal["owner", "member", "collaborator", "contributor", "first_t
 StateReason = Literal["completed", "not_planned", "duplicate"]
 LinkKind = Literal["fixes", "fixed_by", "duplicates", "reverts", "cherry_picks", "supersedes", "mentions"]
 
+BETWEEN_REMARKS = "\n\n"
+
 
 class Person(Struct, frozen=True, kw_only=True):
     """Someone as one input names them. `address` is in lower case, and never a list's or a robot's."""
@@ -123,7 +125,7 @@ class Message(Struct, frozen=True, kw_only=True):
     @property
     def text(self) -> str:
         """The writer's own words."""
-        return "\n\n".join(remark.text for remark in self.remarks)
+        return BETWEEN_REMARKS.join(remark.text for remark in self.remarks)
 
 
 class Envelope(Struct, frozen=True, kw_only=True):

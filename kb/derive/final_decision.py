@@ -132,8 +132,9 @@ def _revert(db: sqlite3.Connection, discussion: DiscussionRow, claims: list[_Inc
 
 def _names_all(db: sqlite3.Connection, discussion: DiscussionRow, name: str) -> bool:
     """Whether a name stands for all of the change, and not for one of its commits."""
-    query = "SELECT 1 FROM fingerprints WHERE discussion = ? AND fingerprint = ? AND whole"
-    return not fingerprints.is_fingerprint(name) or bool(db.execute(query, [discussion.key, name]).fetchone())
+    query = "SELECT 1 FROM fingerprints WHERE (fingerprint, created_at, discussion) = (?, ?, ?) AND whole"
+    values = name, discussion.created_at or "", discussion.key
+    return not fingerprints.is_fingerprint(name) or bool(db.execute(query, values).fetchone())
 
 
 def _complaint(db: sqlite3.Connection, discussion: DiscussionRow) -> tuple[str, str] | None:

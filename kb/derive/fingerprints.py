@@ -1,5 +1,6 @@
 """Names for a discussion other than its key. Each starts with a space, which no key does."""
 
+import json
 import re
 import sqlite3
 from collections.abc import Iterable
@@ -7,6 +8,7 @@ from functools import lru_cache
 from hashlib import blake2b
 from typing import NamedTuple
 
+from kb.derive.rows import Rows
 from kb.derive.timeline import Timeline
 from kb.model import CONVERSATION_KINDS
 
@@ -15,6 +17,7 @@ WINDOW = 30
 # Sorts after every time.
 UNDATED = "~"
 
+_as_json = json.JSONEncoder(separators=(",", ":")).encode
 _SHORT_SHA = 7
 _WORDS_OF_A_DISTINCT_SUBJECT = 5
 _LEADING_TAGS = re.compile(r"^(?:\s*\[[^\[\]]{0,80}\]){1,8}")
@@ -30,8 +33,26 @@ class Coverage(NamedTuple):
     position: int | None = None
 
 
-def offered(timeline: Timeline, lines: Iterable[str]) -> dict[str, Coverage]:
-    """The discussion's fingerprints, those of its changed `lines` among them, each with what it covers."""
+def judge(rows: Rows, timeline: Timeline, lines: Iterable[str]) -> None:
+    """Add the rows of a discussion's fingerprints, those of its changed `lines` among them."""
+    key, began = timeline.key, timeline.created_at or ""
+    if offered := _offered(timeline, lines):
+        rows.insert("fingerprint_lists", discussion=key, created_at=began, fingerprints=_as_json(list(offered)))
+    for name, (whole, position) in offered.items():
+        rows.insert("fingerprints", fingerprint=name, created_at=began, discussion=key, whole=whole, position=position)
+
+
+def retract(db: sqlite3.Connection, key: str) -> None:
+    """Delete a discussion's fingerprints."""
+    sql = "DELETE FROM fingerprint_lists WHERE discussion = ? RETURNING created_at, fingerprints"
+    for began, names in db.execute(sql, [key]).fetchall():
+        db.executemany(
+            "DELETE FROM fingerprints WHERE (fingerprint, created_at, discussion) = (?, ?, ?)",
+            [(name, began, key) for name in json.loads(names)],
+        )
+
+
+def _offered(timeline: Timeline, lines: Iterable[str]) -> dict[str, Coverage]:
     if timeline.kind in CONVERSATION_KINDS:
         return {}
     found = dict.fromkeys(lines, Coverage(False))

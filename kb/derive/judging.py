@@ -38,8 +38,7 @@ def judge_file(path: str, keys: Iterable[str], overrides: Overrides) -> dict[str
 def _judge_links(db: sqlite3.Connection, rows: Rows, found: Timeline, finding: Finding) -> None:
     key, began = found.key, found.created_at
     lines = changed_lines.sample(db, key) if found.kind in POSTING_KINDS and found.patches else []
-    for name, covers in fingerprints.offered(found, lines).items():
-        rows.insert("fingerprints", fingerprint=name, created_at=began or "", discussion=key, **covers._asdict())
+    fingerprints.judge(rows, found, lines)
     recorded = db.execute("SELECT kind, target FROM platform_links WHERE discussion = ?", [key]).fetchall()
     for kind, name, message, evidence, until in claims.made(found, finding, recorded, lines):
         until = (until or began or fingerprints.UNDATED) if fingerprints.is_fingerprint(name) else None

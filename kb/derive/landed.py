@@ -26,7 +26,8 @@ def patches(db: sqlite3.Connection, key: str, own: dict[int, str], commits: list
     """Those of the patches `own` that landed, each on its best evidence."""
     seen = db.execute(
         """SELECT f.position, NULL, 'inferred', c.message FROM claims c
-           CROSS JOIN fingerprints f ON f.discussion = c.other AND f.fingerprint = c.name
+           CROSS JOIN fingerprint_lists l ON l.discussion = c.other
+           CROSS JOIN fingerprints f ON (f.fingerprint, f.created_at, f.discussion) = (c.name, l.created_at, c.other)
            WHERE c.other = ? AND c.kind = 'lands' ORDER BY c.created_at DESC, c.discussion""",
         [key],
     )
@@ -34,9 +35,12 @@ def patches(db: sqlite3.Connection, key: str, own: dict[int, str], commits: list
     reported = db.execute(
         """SELECT a.position, a.sha, 'prose', a.message FROM applied_patches a CROSS JOIN messages m ON ref = message
            WHERE a.discussion = ?1 AND NOT EXISTS (
-               SELECT 1 FROM claims c CROSS JOIN fingerprints own ON own.discussion = ?1 AND own.position = a.position
-               CROSS JOIN fingerprints again ON again.discussion = c.discussion AND again.fingerprint = own.fingerprint
-               WHERE c.other = ?1 AND c.kind = 'follows' AND again.created_at > m.created_at)""",
+               SELECT 1 FROM claims c CROSS JOIN fingerprint_lists again ON again.discussion = c.discussion
+               CROSS JOIN fingerprint_lists l ON l.discussion = ?1 CROSS JOIN json_each(again.fingerprints) j
+               CROSS JOIN fingerprints own
+                   ON (own.fingerprint, own.created_at, own.discussion) = (j.value, l.created_at, ?1)
+               WHERE c.other = ?1 AND c.kind = 'follows' AND again.created_at > m.created_at
+                 AND own.position = a.position)""",
         [key],
     )
     committed = [(commit.position, commit.sha, "git", None) for commit in commits]

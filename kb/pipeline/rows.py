@@ -8,6 +8,7 @@ from itertools import count
 from typing import NamedTuple
 
 from ingest import diffs
+from ingest.records import BETWEEN_REMARKS
 from kb.merge.model import Assembled
 from kb.pipeline.people import Directory
 from kb.store.insert import Row, insert
@@ -120,7 +121,8 @@ def _threads(found: Assembled, ids: dict[str, int], hunks: dict[str | None, tupl
         code = thread.code
         hunk_id, hunk_bytes = hunks.get(code.hunk, (None, None))
         yield dict(
-            id=ids[thread.ref], ref=thread.ref, discussion=found.key, message=thread.message, path=code.path,
+            id=ids[thread.ref], ref=thread.ref, discussion=found.key,
+            own_message=None if thread.message == thread.ref else thread.message, path=code.path,
             line=_fitting(code.line), function=code.function, side=code.side, resolved=thread.resolved,
             outdated=thread.outdated, hunk_id=hunk_id, hunk_bytes=hunk_bytes,
         )  # fmt: skip
@@ -128,13 +130,18 @@ def _threads(found: Assembled, ids: dict[str, int], hunks: dict[str | None, tupl
 
 def _remarks(found: Assembled, first_id: int, threads: dict[str, int]) -> Iterator[tuple[Row, Row]]:
     """Each remark's row of `remark_rows`, and of `remark_refs`."""
-    messages = {entry.ref: (number, entry.message.text) for number, entry in enumerate(found.entries, first_id)}
+    messages = {entry.ref: (number, entry.message) for number, entry in enumerate(found.entries, first_id)}
+    end = 0
     for point in found.remarks:
-        message, text = messages[point.message]
+        message, whole = messages[point.message]
+        start = size = None
+        if len(whole.remarks) > 1:
+            start, size = end + len(BETWEEN_REMARKS) if point.position else 1, len(point.text.encode())
+            end = start + size
         row = dict(
             message=message, position=point.position, thread=threads[point.thread] if point.thread else 0,
-            own_ref=None if point.ref == point.message else point.ref, quote=point.quote,
-            text=None if point.text == text else point.text,
+            own_ref=None if point.ref == point.message else point.ref, quote=point.quote, text_start=start,
+            text_bytes=size,
         )  # fmt: skip
         yield row, dict(ref=point.ref, message=message, position=point.position)
 

@@ -59,7 +59,7 @@ def add(db: sqlite3.Connection, parts: Sequence[Indexed]) -> None:
 def remove(db: sqlite3.Connection, keys: Sequence[str]) -> None:
     """Take out these discussions, whose rows are about to be deleted. Their vectors stay."""
     titles = _titles(db, keys)
-    stored = _stored_checksums(db, list(titles))
+    stored = _stored_checksums(db, keys)
     if not titles or not (stored or _has_titles(db, titles)):
         # Never indexed, as in a file that is being upgraded.
         return
@@ -70,7 +70,7 @@ def remove(db: sqlite3.Connection, keys: Sequence[str]) -> None:
     else:
         # A full-text table with no copy of the text is corrupted by deleting other words than it was given.
         settings.put(db, _OUT_OF_STEP, 1)
-    db.executemany("DELETE FROM search_documents WHERE discussion = ?", [(id,) for id in titles])
+    db.executemany("DELETE FROM search_documents WHERE message = ?", [(id,) for id in stored])
     changes.record(db, titles)
 
 
@@ -119,7 +119,7 @@ def problems(db: sqlite3.Connection) -> list[str]:
     for keys in _batches(db):
         titles = _titles(db, keys)
         entries, checksums = full_text_rows(list(documents.load(db, keys)), titles)
-        stored = _stored_checksums(db, list(titles))
+        stored = _stored_checksums(db, keys)
         wrong += sum(stored.get(id) != checksum for id, checksum in checksums.items())
         documented += len(stored.keys() & checksums.keys())
         for table, rows in entries.items():
@@ -163,9 +163,10 @@ def _hashes(document: Document) -> bytes:
     return b"".join(map(passages.hash_of, document.passages()))
 
 
-def _stored_checksums(db: sqlite3.Connection, discussions: list[int]) -> dict[int, int]:
-    sql = "SELECT message, checksum FROM search_documents WHERE discussion IN (SELECT value FROM json_each(?))"
-    return dict(db.execute(sql, [json.dumps(discussions)]))
+def _stored_checksums(db: sqlite3.Connection, keys: Sequence[str]) -> dict[int, int]:
+    sql = """SELECT message, checksum FROM messages m CROSS JOIN search_documents ON message = id
+             WHERE m.discussion IN (SELECT value FROM json_each(?))"""
+    return dict(db.execute(sql, [json.dumps(list(keys))]))
 
 
 def _batches(db: sqlite3.Connection) -> Iterator[list[str]]:

@@ -96,6 +96,7 @@ def open_writer(path: Path | str) -> sqlite3.Connection:
             if not found:
                 # Mails, hunks and kept inputs would overflow the default page, and be slower to write.
                 db.execute("PRAGMA page_size = 16384")
+                db.execute("PRAGMA auto_vacuum = INCREMENTAL")
             db.execute("PRAGMA journal_mode = WAL")
             db.execute("PRAGMA synchronous = NORMAL")
             # What was deleted must not linger in free pages.

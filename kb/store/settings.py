@@ -8,6 +8,8 @@ UNFINALIZED = "unsettled"  # people, derived rows and the index are to be brough
 UNRESOLVED = "unresolved"  # who is who is to be worked out for everybody
 UNPURGED = "unpurged"  # the index still has words of a deleted comment
 UNSWEPT = "unswept"  # the file is to be rewritten after `forget`
+# How many pages the file had when it was last compacted.
+COMPACTED = "compacted"
 
 
 def get(db: sqlite3.Connection, name: str) -> Any:

@@ -44,8 +44,9 @@ def alert(db: sqlite3.Connection, keys_json: str) -> None:
             INSERT OR IGNORE INTO pending (step, subject)
             SELECT 'match', git_commit FROM offered CROSS JOIN git_names USING (name)
             UNION ALL SELECT 'match', git_commit FROM changed CROSS JOIN git_matches ON discussion = key
-            UNION ALL SELECT 'match', c.id FROM changed CROSS JOIN fingerprints f ON f.discussion = key
-            CROSS JOIN git_names n ON n.name = f.fingerprint CROSS JOIN git_commits c ON c.id = n.git_commit
+            UNION ALL SELECT 'match', c.id FROM changed CROSS JOIN fingerprint_lists f ON f.discussion = changed.key
+            CROSS JOIN json_each(f.fingerprints) j
+            CROSS JOIN git_names n ON n.name = j.value CROSS JOIN git_commits c ON c.id = n.git_commit
             WHERE n.kind = 'sha' OR date(c.committed_at, '+{POSTED_LATE}', '+1 day') >= f.created_at""",
         [keys_json],
     )

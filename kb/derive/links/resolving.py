@@ -46,7 +46,7 @@ def retract(db: sqlite3.Connection, key: str) -> None:
     """Delete a discussion's claims and fingerprints, with the links that rested on them alone."""
     rows = db.execute("SELECT kind, other FROM claims WHERE discussion = ? AND other IS NOT NULL", [key]).fetchall()
     db.execute("DELETE FROM claims WHERE discussion = ?", [key])
-    db.execute("DELETE FROM fingerprints WHERE discussion = ?", [key])
+    fingerprints.retract(db, key)
     for kind, other in rows:
         _update_links(db, key, kind, other, None)
 
@@ -59,9 +59,10 @@ def alert(db: sqlite3.Connection, keys_json: str) -> None:
             INSERT OR IGNORE INTO pending (step, subject)
             SELECT 'links', c.discussion FROM names CROSS JOIN claims c ON c.name = names.name
             UNION ALL SELECT 'links', c.discussion FROM changed CROSS JOIN claims c ON c.other = key
-            UNION ALL SELECT 'links', c.discussion FROM changed CROSS JOIN fingerprints f ON f.discussion = key
-            CROSS JOIN claims c ON c.name = f.fingerprint AND c.created_at BETWEEN f.created_at AND coalesce(
-                (SELECT created_at FROM fingerprints WHERE fingerprint = f.fingerprint AND created_at > f.created_at
+            UNION ALL SELECT 'links', c.discussion FROM changed
+            CROSS JOIN fingerprint_lists f ON f.discussion = changed.key CROSS JOIN json_each(f.fingerprints) j
+            CROSS JOIN claims c ON c.name = j.value AND c.created_at BETWEEN f.created_at AND coalesce(
+                (SELECT created_at FROM fingerprints WHERE fingerprint = j.value AND created_at > f.created_at
                  ORDER BY created_at LIMIT 1 OFFSET ?2), ?3)""",
         [keys_json, fingerprints.WINDOW, fingerprints.UNDATED],
     )

@@ -10,6 +10,7 @@ from kb.derive import stances
 from kb.derive.timeline.model import Timeline, TimelineCommit, TimelineMessage, TimelineRevision, TimelineThread
 from kb.derive.verdicts import Exchange, StanceInput, Turn
 from kb.model import CONVERSATION_KINDS, DISOWNED, MAILED_KINDS
+from kb.store.select import REMARK_TEXT
 
 _NUMBERED_PATCH = re.compile(r"(?:\[[^\]]*\]\s*)*?\[[^\]]*\d/\d")
 _CO_AUTHOR = re.compile(r'^co-(?:developed|authored)-by: *"?([^<"\n]+?)"? *<', re.I | re.M)
@@ -46,7 +47,7 @@ def threads(db: sqlite3.Connection, timeline: Timeline) -> Iterator[TimelineThre
         return
     messages = {message.ref: message for message in timeline.messages}
     rows = db.execute(
-        """SELECT t.ref, m.ref, coalesce(r.text, m.text) FROM thread_rows t
+        f"""SELECT t.ref, m.ref, {REMARK_TEXT} FROM thread_rows t
            CROSS JOIN remark_rows r ON r.thread = t.id CROSS JOIN messages m ON m.id = r.message
            WHERE t.discussion = ? ORDER BY t.id, r.message, r.position""",
         [timeline.key],

@@ -34,8 +34,8 @@ _DISCUSSIONS = f"""
 _MESSAGES = f"""
     SELECT s.message AS id, s.discussion, s.head, s.parent, s.length, s.checksum, s.passages,
         {_time("m.created_at")}, {_columns_of("message")}
-    FROM search_documents s CROSS JOIN messages m ON m.id = s.message WHERE s.discussion IN {_WANTED}
-    ORDER BY s.discussion, s.message
+    FROM discussions d CROSS JOIN messages m ON m.discussion = d.key CROSS JOIN search_documents s ON s.message = m.id
+    WHERE d.id IN {_WANTED} ORDER BY d.id, m.position
 """
 _TOPICS = f"""
     SELECT d.id AS discussion, t.topic

@@ -18,7 +18,8 @@ CREATE TABLE thread_rows (
     id INTEGER PRIMARY KEY,
     ref TEXT UNIQUE,
     discussion TEXT REFERENCES discussions (key),
-    message TEXT REFERENCES messages (ref),
+    own_message TEXT,
+    message TEXT AS (coalesce(own_message, ref)) REFERENCES messages (ref),
     path TEXT,
     line INTEGER,
     function TEXT,
@@ -35,8 +36,8 @@ CREATE TABLE thread_rows (
 -- Row 0 is the thread of a remark that is in none. It spares `remarks` an outer join, past which
 -- `thread IN (...)` would use no index.
 INSERT INTO thread_rows (id, outcome) VALUES (0, NULL);
-INSERT INTO thread_rows (id, ref, discussion, message, path, line, function, outcome, resolved, hunk_id, hunk_bytes)
-SELECT id, ref, discussion, message, path, line, function, outcome, resolved,
+INSERT INTO thread_rows (id, ref, discussion, own_message, path, line, function, outcome, resolved, hunk_id, hunk_bytes)
+SELECT id, ref, discussion, nullif(message, ref), path, line, function, outcome, resolved,
        iif(hunk IS NULL, NULL, id), length(CAST(hunk AS BLOB))
 FROM former_threads;
 DROP TABLE former_threads;
@@ -52,21 +53,23 @@ BEGIN
     INSERT INTO search_changes (discussion) SELECT id FROM discussions WHERE key = new.discussion;
 END;
 
--- Of one table only, so that SQLite flattens it into any query. The plus keeps it from preferring `id` to an index.
+-- Of one table only, so that SQLite flattens it into any query.
 CREATE VIEW threads AS
 SELECT ref, discussion, message, path, line, function, outcome, resolved,
        (SELECT CAST(substr(utf8, 1, hunk_bytes) AS TEXT) FROM hunks WHERE id = hunk_id) AS hunk,
        outdated, side, point, point_text, waits_on
-FROM thread_rows WHERE +id;
+FROM thread_rows WHERE id != 0;
 
--- `message` and `thread` are ids. `own_ref` and `text` are NULL where they are the message's, as most are.
+-- `message` and `thread` are ids. A remark's text is `text_bytes` of its message's, from `text_start`. Those and
+-- `own_ref` are NULL where the remark is all of its message, as most are.
 CREATE TABLE remark_rows (
     message INTEGER NOT NULL REFERENCES messages (id),
     position INTEGER NOT NULL,
     thread INTEGER NOT NULL REFERENCES thread_rows (id),
     own_ref TEXT,
     quote TEXT,
-    text TEXT,
+    text_start INTEGER,
+    text_bytes INTEGER,
     PRIMARY KEY (message, position)
 ) WITHOUT ROWID;
 CREATE INDEX remark_rows_thread ON remark_rows (thread);
@@ -78,9 +81,11 @@ CREATE TABLE remark_refs (
     position INTEGER NOT NULL
 ) WITHOUT ROWID;
 
-INSERT INTO remark_rows (message, position, thread, own_ref, quote, text)
+INSERT INTO remark_rows (message, position, thread, own_ref, quote, text_start, text_bytes)
 SELECT m.id, r.position, coalesce((SELECT id FROM thread_rows WHERE ref = r.thread), 0),
-       nullif(r.ref, m.ref), r.quote, nullif(r.text, m.text)
+       nullif(r.ref, m.ref), r.quote,
+       iif(r.text = m.text, NULL, instr(CAST(m.text AS BLOB), CAST(r.text AS BLOB))),
+       iif(r.text = m.text, NULL, length(CAST(r.text AS BLOB)))
 FROM remarks r JOIN messages m ON m.ref = r.message;
 INSERT INTO remark_refs (ref, message, position)
 SELECT r.ref, m.id, r.position FROM remarks r JOIN messages m ON m.ref = r.message;
@@ -88,7 +93,8 @@ DROP TABLE remarks;
 
 -- Each join can be followed in both directions, so that `ref`, `message` and `thread` are all found by index.
 CREATE VIEW remarks AS
-SELECT x.ref, m.ref AS message, r.position, t.ref AS thread, r.quote, coalesce(r.text, m.text) AS text
+SELECT x.ref, m.ref AS message, r.position, t.ref AS thread, r.quote,
+       iif(text_start, CAST(substr(CAST(m.text AS BLOB), text_start, text_bytes) AS TEXT), m.text) AS text
 FROM remark_rows r
 JOIN messages m ON m.id = r.message
 JOIN thread_rows t ON t.id = r.thread

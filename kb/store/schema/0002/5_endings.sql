@@ -101,7 +101,12 @@ CREATE TABLE fingerprints (
     position INTEGER,
     PRIMARY KEY (fingerprint, created_at, discussion)
 ) WITHOUT ROWID;
-CREATE INDEX fingerprints_discussion ON fingerprints (discussion);
+-- Each discussion's fingerprints as a JSON array, which takes a quarter of an index's room.
+CREATE TABLE fingerprint_lists (
+    discussion TEXT PRIMARY KEY,
+    created_at TEXT NOT NULL,
+    fingerprints TEXT NOT NULL
+);
 
 -- What a discussion says of another, whose `name` is a key, a Message-ID or a fingerprint. `other` is the discussion
 -- that the name now leads to. `created_at` is set for a fingerprint: the latest that its holder may have begun.

@@ -1,5 +1,6 @@
 -- Format 2 indexes `C++` and `operator==` as words, and leaves out spam. An upgrade indexes everything anew.
 DELETE FROM search_documents;
+DROP INDEX search_documents_discussion;
 INSERT INTO search_quotes (search_quotes) VALUES ('delete-all');
 INSERT INTO search_code (search_code) VALUES ('delete-all');
 INSERT INTO search_headings (search_headings) VALUES ('delete-all');
