@@ -5,7 +5,8 @@ line, each line that is indented less than all below it opens something that enc
 """
 
 import re
-from dataclasses import dataclass
+
+from msgspec import Struct
 
 from ingest.diffs import languages
 from ingest.diffs.languages import Language
@@ -26,8 +27,7 @@ _MACRO_ARGUMENTS = re.compile(r"[A-Z][A-Z\d]*+(?:_[A-Z\d_]++|(?<=TEST))\((\w++)(
 _TEMPLATE_ARGUMENTS = re.compile(r"<.*>(?=::)")
 
 
-@dataclass(frozen=True)
-class _Definition:
+class _Definition(Struct, frozen=True):
     name: str
     is_scope: bool = False
 

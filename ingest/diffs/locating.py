@@ -1,22 +1,26 @@
 """Find a quoted piece of a diff in the patches that it may have come from."""
 
+import re
+from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Iterable
+from itertools import islice
 from typing import TypeVar
 
 from ingest.diffs.functions import function_at_end
-from ingest.diffs.unified import Hunk, hunks, last_line
+from ingest.diffs.unified import hunks, last_line
 from ingest.records import Code
 
 _LINES_COMPARED = 30
 _MOST_PLACES = 50
 _SHORTEST_MATCH = 10
+_FILLED_LINE = re.compile(r"[^ \t\xa0\n].*+")
 _Value = TypeVar("_Value")
 
 
 def _squeezed(hunk: str) -> list[str]:
     """Each line without white space, which quoting does not keep."""
-    return hunk.replace(" ", "").replace("\t", "").replace("\xa0", "").split("\n")
+    return hunk.replace("\xa0", "").encode(errors="replace").translate(None, b" \t").decode().split("\n")
 
 
 def _agreed(values: Iterable[_Value]) -> _Value | None:
@@ -31,16 +35,16 @@ class Locator:
     """
 
     def __init__(self, diffs: Iterable[str]) -> None:
-        # Of all hunks, each line that is not blank: its words, and its hunk and index there.
+        self._hunks = [hunk for diff in diffs for hunk in hunks(diff)]
+        # The words of each line that is not blank, and where among them each hunk starts.
         self._words: list[str] = []
-        self._places: list[tuple[Hunk, int]] = []
+        self._starts: list[int] = []
+        for hunk in self._hunks:
+            self._starts.append(len(self._words))
+            self._words += filter(None, _squeezed(hunk.text))
         self._positions: dict[str, list[int]] = defaultdict(list)
-        for hunk in (hunk for diff in diffs for hunk in hunks(diff)):
-            for index, words in enumerate(_squeezed(hunk.text)):
-                if words:
-                    self._positions[words].append(len(self._words))
-                    self._words.append(words)
-                    self._places.append((hunk, index))
+        for position, words in enumerate(self._words):
+            self._positions[words].append(position)
 
     def locate(self, quoted: str) -> Code:
         """The path, line and function of the last line; each None if it is in doubt."""
@@ -49,16 +53,22 @@ class Locator:
         best = max(agreement.values(), default=0)
         if best < _SHORTEST_MATCH:
             return Code()
-        places = [self._places[end] for end, length in agreement.items() if length == best]
-        path = _agreed(hunk.path for hunk, _ in places)
+        places = [(bisect_right(self._starts, end) - 1, end) for end, length in agreement.items() if length == best]
+        path = _agreed(self._hunks[number].path for number, _ in places)
         if path is None:
             return Code()
-        starts = ["\n".join(hunk.text.split("\n", index + 1)[: index + 1]) for hunk, index in places]
+        starts = [self._hunk_up_to(*place) for place in places]
         return Code(
             path=path,
             line=_agreed(map(last_line, starts)),
             function=_agreed(function_at_end(start, path) for start in starts),
         )
+
+    def _hunk_up_to(self, number: int, end: int) -> str:
+        """The start of a hunk, to the line at this position among the words."""
+        lines = _FILLED_LINE.finditer(self._hunks[number].text)
+        last = next(islice(lines, end - self._starts[number], None))
+        return last.string[: last.end()]
 
     def _possible_ends(self, lines: list[str]) -> set[int]:
         """The last line may be a mere brace, so the rarer ones above it point to it too."""

@@ -4,9 +4,10 @@ import codecs
 import hashlib
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
 from functools import lru_cache
 from typing import Literal
+
+from msgspec import Struct
 
 HUNK_HEADER = re.compile(r"@@ -(\d{1,9})(?:,(\d{1,9}))? \+(\d{1,9})(?:,(\d{1,9}))? @@ ?([^\n]*+)")
 # A removed SQL or Lua comment reads "--- words": only with "+++" after it does it name a file.
@@ -16,12 +17,13 @@ _LANDMARK = re.compile(
     r"|(?:rename|copy) from (?P<source>[^\n]++)\n(?:rename|copy) to (?P<target>[^\n]++)"
     r"|(?P<hunk>@@ -\d[^\n]*+))"
 )
-_CHANGED = re.compile(r"\n([-+][^\n]*+)")
+_CHANGED = re.compile(r"\n[-+].*+(?:\n[-+].*+)*+")
+# As in "\ No newline at end of file".
+_NOTE = re.compile(r"\n\\.*+")
 _TIMESTAMP = re.compile(r"\t| {1,8}(?:\((?:revision|working copy|nonexistent)|\d{4}-\d\d-\d\d |[A-Z][a-z]{2} [A-Z])")
 
 
-@dataclass(frozen=True, kw_only=True)
-class Hunk:
+class Hunk(Struct, frozen=True, kw_only=True):
     """One hunk of a diff.
 
     `path` is the file's new name, or its old one if it is deleted. `text` starts with the @@ line.
@@ -67,13 +69,16 @@ def _sections(diff: str) -> list[tuple[str | None, str | None, str]]:
 
 def _read_sections(diff: str) -> Iterator[tuple[str | None, str | None, str]]:
     """Each file's header as (path, old path, ""), and each of its hunks as (path, old path, text)."""
-    text = "\n" + diff.replace("\r\n", "\n")
+    text = "\n" + (diff.replace("\r\n", "\n") if "\r" in diff else diff)
     marks = list(_LANDMARK.finditer(text))
     path = old_path = None
     for index, mark in enumerate(marks, 1):
         following = marks[index] if index < len(marks) else None
         if mark["hunk"]:
             yield path, old_path, text[mark.start() + 1 : following.start() if following else len(text)]
+            continue
+        # A file's later header lines name it more exactly than its first.
+        if following and following["new"] and not mark["new"]:
             continue
         if mark["new"]:
             old_path = file_name(mark["old"])
@@ -82,9 +87,7 @@ def _read_sections(diff: str) -> Iterator[tuple[str | None, str | None, str]]:
             path, old_path = file_name(mark["target"]), file_name(mark["source"])
         else:
             path = old_path = git_file_name(mark["git"]) if mark["git"] else file_name(mark["index"])
-        # A file's later header lines name it more exactly than its first.
-        if not (following and following["new"] and not mark["new"]):
-            yield path, old_path, ""
+        yield path, old_path, ""
 
 
 def hunks(diff: str) -> list[Hunk]:
@@ -128,13 +131,13 @@ def paths(diff: str) -> list[str]:
 
 def last_line(hunk: str) -> int | None:
     """The number of the hunk's last line: in the old file if it is a removed one, else in the new."""
-    first, *lines = hunk.strip("\r\n").split("\n")
-    header = HUNK_HEADER.match(first)
-    lines = [line for line in lines if not line.startswith("\\")]
+    text = hunk.strip("\r\n")
+    header = HUNK_HEADER.match(text)
+    lines = _NOTE.sub("", text[header.end() :]) if header else ""
     if not header or not lines:
         return None
-    start, other_side = (header[1], "+") if lines[-1].startswith("-") else (header[3], "-")
-    return int(start) + sum(not line.startswith(other_side) for line in lines) - 1
+    start, other_side = (header[1], "\n+") if lines.startswith("\n-", lines.rfind("\n")) else (header[3], "\n-")
+    return int(start) + lines.count("\n") - lines.count(other_side) - 1
 
 
 def hunk_up_to(diff: str, line: int, side: Literal["old", "new"]) -> str | None:
@@ -164,4 +167,4 @@ def patch_id(diff: str) -> str | None:
 
 
 def _squeezed(lines: list[str]) -> bytes:
-    return "".join(lines).replace("\xa0", "").encode(errors="replace").translate(None, b" \t\r\f\v")
+    return "".join(lines).replace("\xa0", "").encode(errors="replace").translate(None, b" \t\n\r\f\v")

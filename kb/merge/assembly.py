@@ -96,15 +96,19 @@ def _completed(head: Discussion, entries: list[MergedMessage]) -> Discussion:
 
 def _in_order(key: str, copies: list[MessageCopy]) -> list[MergedMessage]:
     def place(copy: MessageCopy) -> tuple[object, ...]:
-        opens = copy.entry.message.kind == "description" or copy.entry.ref == key
-        return not opens, copy.order, len(copy.entry.ref), copy.entry.ref
+        ref = copy.entry.ref
+        opens = copy.entry.message.kind == "description" or ref == key
+        return not opens, *copy.order, len(ref), ref
 
     return [copy.entry for copy in sorted(copies, key=place)]
 
 
 def _parents_first(entries: list[MergedMessage]) -> list[MergedMessage]:
     """The same order, except that a reply dated before its parent by a wrong clock follows it."""
-    unplaced = {entry.ref for entry in entries}
+    positions = {entry.ref: position for position, entry in enumerate(entries)}
+    if all(positions.get(entry.parent or "", -1) < position for position, entry in enumerate(entries) if entry.parent):
+        return entries
+    unplaced = set(positions)
     waiting: dict[str, list[MergedMessage]] = defaultdict(list)
     ordered: list[MergedMessage] = []
 
@@ -150,9 +154,9 @@ class _Refs:
             ref = self.unique(entry.ref)
             if ref != entry.ref:
                 renamed[entry.ref] = entry.ref = ref
-            entry.aliases = sorted(set(entry.aliases))
+            entry.aliases = sorted(set(entry.aliases)) if entry.aliases else []
             self.current[ref] = ref
             for alias in entry.aliases:
                 self.current.setdefault(alias, ref)
-        for entry in entries:
+        for entry in entries if renamed else ():
             entry.parent = renamed.get(entry.parent or "", entry.parent)

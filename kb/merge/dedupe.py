@@ -2,9 +2,9 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
 from enum import IntEnum
 
+from msgspec import Struct, field
 from msgspec.structs import replace
 
 from ingest.records import Code, Discussion, Message
@@ -26,8 +26,7 @@ class SourceRank(IntEnum):
     PAGE = 4
 
 
-@dataclass(eq=False)
-class MessageCopy:
+class MessageCopy(Struct, eq=False):
     """A message as one record has it, with the poorer copies that it has absorbed."""
 
     entry: MergedMessage
@@ -55,7 +54,8 @@ def copies_in(
         if message.hidden == ERASED and not message.ref:
             continue
         threaded = message.ref is not None and record.envelope is None
-        entry = MergedMessage(refs[position], message, _parent(message, refs), names[position][1:], threaded)
+        parent = message.parent and _parent(message.parent, refs)
+        entry = MergedMessage(refs[position], message, parent, names[position][1:], threaded)
         order = time, position if not message.created_at or not message.ref else 0
         # A notice of a deletion may hold the words, though its record does not.
         has_words = message.hidden != ERASED and bool(message.body or message.remarks or not record.complete)
@@ -68,7 +68,9 @@ def _refs(
 ) -> Iterator[list[str]]:
     """Each message's ref, followed by those that it had under former keys."""
     for message in messages:
-        if ref := message.ref:
+        if (ref := message.ref) and not former_keys:
+            yield [ref]
+        elif ref:
             yield [ref, *(url for former in former_keys if (url := moved_url(ref, key, former)) != ref)]
         else:
             what = *fingerprint(message), message.created_at
@@ -81,11 +83,10 @@ def erased(message: Message) -> Message:
     return replace(message, body="", remarks=(), code=code_of(message), hidden=ERASED)
 
 
-def _parent(message: Message, refs: list[str]) -> str | None:
-    index = (message.parent or "").removeprefix("@")
-    if message.parent != index and index.isdecimal() and len(index) < 10 and int(index) < len(refs):
-        return refs[int(index)]
-    return message.parent
+def _parent(named: str, refs: list[str]) -> str:
+    index = named.removeprefix("@")
+    is_index = named != index and index.isdecimal() and len(index) < 10 and int(index) < len(refs)
+    return refs[int(index)] if is_index else named
 
 
 def _source_rank(record: Discussion, message: Message) -> SourceRank:

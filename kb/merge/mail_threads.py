@@ -26,10 +26,10 @@ def describe(key: str, mails: list[DistinctMail], parents: dict[str, str]) -> tu
     # Under the subject of a patch that is missing, what is attached is a reviewer's suggestion too.
     attached = [mail for mail in mails if mail.record.files and (is_start or record.kind != "patch")]
     early = mails[:_EARLY_MAILS]
-    offered = [mail for mail in attached if mail in early or person_key(mail.sender) == person_key(author)]
+    offered = [mail for mail in attached if mail in early or mail.sender_key == person_key(author)]
     patches = submissions or offered[:1]
-    senders = {person_key(author), *(person_key(mail.sender) for mail in patches)}
-    later = [mail for mail in attached if person_key(mail.sender) in senders and mail not in patches]
+    senders = {person_key(author), *(mail.sender_key for mail in patches)}
+    later = [mail for mail in attached if mail.sender_key in senders and mail not in patches]
     # A cover letter may have no tag, and a first patch may come in a reply.
     untagged = bool(patches) and record.kind == "thread"
     version = (patches[0] if untagged else first).envelope.version

@@ -2,31 +2,36 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator
-from dataclasses import dataclass
 from functools import cached_property
 
 from msgspec.structs import replace
 
-from ingest.records import Discussion, Envelope, Message, Person
+from ingest.records import Discussion, Envelope, Message
 from kb.merge.model import InputRecord
 from kb.merge.normalize import DAY, MINUTE, fingerprint, gap, merged_person, person_key, short_hash, squeezed_ascii
 
 REPEAT_WINDOW = 2 * MINUTE
 
 
-@dataclass(eq=False)
 class DistinctMail:
     """One distinct mail. `id` is its Message-ID, unless it has none or an earlier mail has the same."""
 
-    id: str
-    envelope: Envelope
-    # The best copy's records. A commit mail may speak of both a pull request and a revision.
-    best: list[InputRecord]
-    copies: list[InputRecord]
+    def __init__(self, id: str, envelope: Envelope, best: list[InputRecord], copies: list[InputRecord]) -> None:
+        self.id = id
+        self.envelope = envelope
+        # The best copy's records. A commit mail may speak of both a pull request and a revision.
+        self.best = best
+        self.copies = copies
+        self.record = best[0].record
+        self.sent_at = sent_at(self.record)
+        self.sender = self.record.messages[0].author if self.record.messages else None
+        self.sender_key = person_key(self.sender)
 
     @property
     def aliases(self) -> list[str]:
         """The other Message-IDs of its copies: a list that wraps a mail gives it a new one."""
+        if len(self.copies) == 1 and not self.envelope.aliases:
+            return []
         ids = {name for copy in self.copies for name in (_envelope(copy).message_id, *_envelope(copy).aliases) if name}
         return sorted(ids - {self.envelope.message_id})
 
@@ -40,18 +45,6 @@ class DistinctMail:
     def lists(self) -> set[str]:
         """The projects that its copies came through."""
         return {copy.record.project for copy in self.copies if copy.record.project}
-
-    @property
-    def record(self) -> Discussion:
-        return self.best[0].record
-
-    @property
-    def sent_at(self) -> str | None:
-        return sent_at(self.record)
-
-    @property
-    def sender(self) -> Person | None:
-        return self.record.messages[0].author if self.record.messages else None
 
 
 def sent_at(record: Discussion) -> str | None:
@@ -72,6 +65,8 @@ def identifier(record: Discussion, envelope: Envelope) -> str:
 def distinct_mails(records: list[InputRecord]) -> list[DistinctMail]:
     """The mails among these records, oldest first, each in its best copy."""
     envelopes = [(each, each.record.envelope) for each in records if each.record.envelope]
+    if not envelopes:
+        return []
     originals = dict(sorted((e.message_id, e.aliases[0]) for _, e in envelopes if e.message_id and e.aliases))
     by_id: dict[str, list[InputRecord]] = defaultdict(list)
     for each, envelope in envelopes:
@@ -81,8 +76,7 @@ def distinct_mails(records: list[InputRecord]) -> list[DistinctMail]:
     taken = Counter[str]()
     for original in sorted(by_id):
         for copies in _variants(by_id[original]):
-            ids = (_envelope(copy).message_id or original for copy in copies)
-            own = min((name for name in ids if name != original), default=original)
+            own = min({_envelope(copy).message_id or original for copy in copies} - {original} or [original])
             taken[own] += 1
             mails.append(_best(copies, own, f"{own}~{taken[own]}" if taken[own] > 1 else own))
     mails.sort(key=lambda mail: (mail.sent_at or "~", mail.envelope.part or 0, mail.id))

@@ -50,17 +50,12 @@ class ThreadBuilder:
         message = entry.message
         # An inline comment without words still has its place in a thread.
         remarks = message.remarks or ((Remark(text=""),) if _is_in_platform_thread(entry) else ())
-        return [
-            MergedRemark(
-                ref=self._unique(f"{entry.ref}#{index + 1}") if index else entry.ref,
-                message=entry.ref,
-                position=index,
-                text=remark.text,
-                quote=remark.quote,
-                code=code_of(message) or remark.code,
-            )
-            for index, remark in enumerate(remarks)
-        ]
+        code = code_of(message)
+        points = []
+        for index, remark in enumerate(remarks):
+            ref = self._unique(f"{entry.ref}#{index + 1}") if index else entry.ref
+            points.append(MergedRemark(ref, entry.ref, index, remark.text, remark.quote, code or remark.code))
+        return points
 
     def _thread_inline(self, entry: MergedMessage, points: list[MergedRemark]) -> None:
         parent = self._entries.get(entry.parent or "")
@@ -81,7 +76,8 @@ class ThreadBuilder:
             self._places.update(dict.fromkeys(places + _places(replace(code, path=None)), thread or entry.ref))
 
     def _thread_prose(self, entry: MergedMessage, point: MergedRemark) -> None:
-        if self._is_proposal(entry) or _is_bot(entry) or _only_signs(point.text):
+        stands_alone = not (point.quote or point.code or entry.parent)
+        if stands_alone or self._is_proposal(entry) or _is_bot(entry) or _only_signs(point.text):
             return
         answered = self._answered(entry, point)
         if answered and not self._is_proposal(origin := self._entries[answered.message]) and not _is_bot(origin):

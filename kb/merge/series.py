@@ -4,7 +4,7 @@ from collections import defaultdict
 from dataclasses import dataclass, field
 
 from kb.merge.mails import DistinctMail
-from kb.merge.normalize import HOUR, MINUTE, gap, person_key
+from kb.merge.normalize import HOUR, MINUTE, gap
 from kb.merge.threading import ReplyForest, is_submission
 
 # The parts of one series leave within this time, even through a slow mail server.
@@ -54,7 +54,7 @@ def _is_bare_cover(mail: DistinctMail, first: DistinctMail) -> bool:
 
 
 def _sent_together(mail: DistinctMail, other: DistinctMail) -> bool:
-    return person_key(mail.sender) == person_key(other.sender) and _within(mail, other, SENT_TOGETHER)
+    return mail.sender_key == other.sender_key and _within(mail, other, SENT_TOGETHER)
 
 
 def _missing_first_mail(series: _Series, first: DistinctMail, forest: ReplyForest) -> str | None:
@@ -74,7 +74,7 @@ def _all_series(stored: dict[str, DistinctMail], forest: ReplyForest) -> list[_S
         parent = forest.parents.get(node, "")
         mail = stored.get(node)
         if mail and is_submission(mail.record, mail.envelope) and not _echoes(mail, stored.get(parent)):
-            alike = by_sender[person_key(mail.sender), mail.envelope.version or 1, mail.envelope.parts]
+            alike = by_sender[mail.sender_key, mail.envelope.version or 1, mail.envelope.parts]
             series = _joined(mail, above.get(parent), alike)
             if not series.members:
                 every.append(series)
@@ -97,7 +97,7 @@ def _echoes(mail: DistinctMail, parent: DistinctMail | None) -> bool:
     if (mine.version, mine.part, mine.resend) != (theirs.version, theirs.part, theirs.resend):
         return False
     quotes = any(remark.quote for remark in mail.record.messages[0].remarks) if mail.record.messages else False
-    return quotes or person_key(mail.sender) != person_key(parent.sender) or not mail.record.files
+    return quotes or mail.sender_key != parent.sender_key or not mail.record.files
 
 
 def _joined(mail: DistinctMail, above: _Series | None, alike: list[_Series]) -> _Series:

@@ -43,8 +43,8 @@ class ReplyForest:
 
     def _chain(self, mail: DistinctMail) -> list[str]:
         own = mail.envelope.message_id
-        names = (self._meant(name, mail) for name in mail.envelope.references if name != own)
-        return [name for name in names if name != mail.id]
+        named = mail.envelope.references
+        return [meant for name in named if name != own and (meant := self._meant(name, mail)) != mail.id]
 
     def _meant(self, message_id: str, reply: DistinctMail) -> str:
         """Of several mails with this Message-ID, the latest earlier one with the reply's subject."""
@@ -57,12 +57,15 @@ class ReplyForest:
         return message_id if variants else self._wrapped.get(message_id, message_id)
 
     def _link_by_subject(self, mails: list[DistinctMail], parentless: set[DistinctMail], stored: set[str]) -> None:
+        reaches = {mail: subject_reach(mail.record, mail.envelope) for mail in parentless}
+        if not any(reaches.values()):
+            return
         by_subject: dict[bytes, list[DistinctMail]] = defaultdict(list)
         for mail in mails:
             subject = squeezed_ascii(mail.envelope.bare_subject)
             if not subject or mail.record.key:
                 continue
-            reach = subject_reach(mail.record, mail.envelope) if mail in parentless else 0
+            reach = reaches.get(mail, 0)
             quoted = _quoted_lines(mail) if reach and mail.envelope.references and by_subject[subject] else []
             for earlier in islice(_recent_on_list(mail, by_subject[subject]), reach):
                 if not mail.envelope.references or _answers(mail, quoted, earlier):
@@ -77,8 +80,8 @@ class ReplyForest:
         return node
 
     def _link(self, child: str, parent: str) -> None:
-        if child not in self.parents and self._tree(child) != self._tree(parent):
-            self._trees[self._tree(child)] = self._tree(parent)
+        if child not in self.parents and (own := self._tree(child)) != (other := self._tree(parent)):
+            self._trees[own] = other
             self.parents[child] = parent
 
     def _tree(self, node: str) -> str:
