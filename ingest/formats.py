@@ -2,12 +2,14 @@
 
 from importlib import import_module
 
+from ingest import lockstep
 from ingest.forges.accounts import with_project_bots
 from ingest.forges.registry import FORGES
 from ingest.items import BadInput
 from ingest.records import Discussion
 
 # Each module has `parse(data: bytes) -> list[Discussion]`, and is imported when first needed.
+# One whose items are small and many may have `parse_in_steps` too.
 PARSERS = {
     "mail": "ingest.mail.parser",
     "pipermail-page": "ingest.mail.pipermail_page",
@@ -21,7 +23,13 @@ PARSERS = {
 
 def parse(format: str, data: bytes) -> list[Discussion]:
     """The records in one item; none if it holds no review. Raises BadInput if it cannot be read."""
+    return lockstep.run(parse_in_steps(format, data))
+
+
+def parse_in_steps(format: str, data: bytes) -> lockstep.Steps[list[Discussion]]:
+    """The same, as a job to run in step with others."""
     if format not in PARSERS:
         raise BadInput(f"no parser for the format {format!r}")
-    records: list[Discussion] = import_module(PARSERS[format]).parse(data)
+    parser = import_module(PARSERS[format])
+    records = (yield from parser.parse_in_steps(data)) if hasattr(parser, "parse_in_steps") else parser.parse(data)
     return [with_project_bots(record) for record in records]

@@ -23,7 +23,11 @@ LinkKind = Literal["fixes", "fixed_by", "duplicates", "reverts", "cherry_picks",
 BETWEEN_REMARKS = "\n\n"
 
 
-class Person(Struct, frozen=True, kw_only=True):
+class _Record(Struct, frozen=True, omit_defaults=True, gc=False):
+    """Most fields are empty in most records, and none can be part of a cycle."""
+
+
+class Person(_Record, frozen=True, kw_only=True):
     """Someone as one input names them. `address` is in lower case, and never a list's or a robot's."""
 
     login: str | None = None
@@ -34,7 +38,7 @@ class Person(Struct, frozen=True, kw_only=True):
     host: str | None = None
 
 
-class Code(Struct, frozen=True, kw_only=True):
+class Code(_Record, frozen=True, kw_only=True):
     """The code that a remark is about. The line commented on is the hunk's last."""
 
     path: str | None = None
@@ -45,7 +49,7 @@ class Code(Struct, frozen=True, kw_only=True):
     side: Literal["old", "new"] | None = None
 
 
-class Remark(Struct, frozen=True, kw_only=True):
+class Remark(_Record, frozen=True, kw_only=True):
     """One point in the writer's own words, with the quoted prose or the code that it answers."""
 
     text: str
@@ -53,7 +57,7 @@ class Remark(Struct, frozen=True, kw_only=True):
     code: Code | None = None
 
 
-class Commit(Struct, frozen=True, kw_only=True):
+class Commit(_Record, frozen=True, kw_only=True):
     """A commit of a pull request, or a mailed patch. `text` is its message after the subject."""
 
     sha: str | None = None
@@ -64,7 +68,7 @@ class Commit(Struct, frozen=True, kw_only=True):
     patch_id: str | None = None
 
 
-class Revision(Struct, frozen=True, kw_only=True):
+class Revision(_Record, frozen=True, kw_only=True):
     """One push, force-push or patch set. `number` is given only where the platform numbers them."""
 
     number: int | None = None
@@ -73,21 +77,21 @@ class Revision(Struct, frozen=True, kw_only=True):
     forced: bool = False
 
 
-class Vote(Struct, frozen=True):
+class Vote(_Record, frozen=True):
     """A score under a label, such as Gerrit's Code-Review +2. The value 0 takes an earlier one back."""
 
     label: str
     value: int
 
 
-class Link(Struct, frozen=True):
+class Link(_Record, frozen=True):
     """A tie that the platform recorded, from this discussion to another's key."""
 
     kind: LinkKind
     target: str
 
 
-class Message(Struct, frozen=True, kw_only=True):
+class Message(_Record, frozen=True, kw_only=True):
     """One mail, post or comment.
 
     `ref` is the forge's web URL, else its id, else the Message-ID. It is None for a comment that a
@@ -128,7 +132,7 @@ class Message(Struct, frozen=True, kw_only=True):
         return BETWEEN_REMARKS.join(remark.text for remark in self.remarks)
 
 
-class Envelope(Struct, frozen=True, kw_only=True):
+class Envelope(_Record, frozen=True, kw_only=True):
     """What threading needs of a mail. Ids are without their brackets."""
 
     message_id: str | None = None
@@ -148,7 +152,7 @@ class Envelope(Struct, frozen=True, kw_only=True):
     aliases: tuple[str, ...] = ()
 
 
-class Discussion(Struct, frozen=True, kw_only=True):
+class Discussion(_Record, frozen=True, kw_only=True):
     """What one input shows of one discussion: all of a pull request, or a single mail of a thread.
 
     `key` is None for plain mail, which is threaded by its `envelope`; such a record holds that one

@@ -36,6 +36,7 @@ def person(login: str | None, name: str | None = None, *, is_bot: bool = False) 
     return Person(login=login, name=name, is_bot=is_bot or login.endswith(_SUFFIX) or _looks_automated(login))
 
 
+@lru_cache(maxsize=4096)
 def github_person(login: str | None, name: str | None = None, *, is_app: bool = False) -> Person | None:
     """As `person`, with one spelling of an app's login whichever API gave it."""
     # Every deleted account is shown as `ghost`, and by `gh` as an app with no name.
@@ -56,7 +57,7 @@ def with_project_bots(record: Discussion) -> Discussion:
     def marked(who: Person | None) -> Person | None:
         return replace(who, is_bot=True) if who and is_one(who) else who
 
-    if not (is_one(record.author) or is_one(record.closed_by) or any(is_one(each.author) for each in record.messages)):
+    if not any(map(is_one, {record.author, record.closed_by, *[each.author for each in record.messages]})):
         return record
     messages = tuple(replace(each, author=marked(each.author)) for each in record.messages)
     return replace(record, author=marked(record.author), closed_by=marked(record.closed_by), messages=messages)

@@ -75,12 +75,18 @@ def clean(text: str | None) -> str:
     """Text from JSON with plain line ends, and without the NULs that cut it short in SQLite."""
     if not text:
         return ""
-    return text.replace("\r\n", "\n").replace("\r", "\n").replace("\0", "")
+    if "\r" in text:
+        text = text.replace("\r\n", "\n").replace("\r", "\n")
+    return text.replace("\0", "")
 
 
 def one_line(text: str | None) -> str | None:
     """A title, name or label with its white space folded and its accents composed; None if that leaves nothing."""
-    return normalize("NFC", " ".join(clean(text).split())) or None
+    if not text:
+        return None
+    if text.isascii() and " " not in text and text.isprintable():
+        return text
+    return normalize("NFC", " ".join(text.replace("\0", "").split())) or None
 
 
 def present(values: Iterable[T | None] | None) -> list[T]:

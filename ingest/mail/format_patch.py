@@ -14,6 +14,8 @@ _PATCH_TAG = re.compile(r"\[(?:RFC )?PATCH[^\]]*+\] ?")
 
 def split(text: str) -> tuple[str, tuple[Commit, ...]]:
     """What comes before the series, and its commits."""
+    if " Mon Sep 17 " not in text:
+        return text, ()
     before, *rest = _SEPARATOR.split(text)
     return before, tuple(_commit(sha, patch) for sha, patch in zip(rest[::2], rest[1::2], strict=True))
 

@@ -5,10 +5,25 @@ from contextlib import suppress
 from email.errors import HeaderParseError
 from email.header import decode_header
 from functools import lru_cache
+from typing import Literal, get_args
 
 from ingest.text import dates
 from ingest.text.decoding import decode
 
+# The fields that are read. Most of a header is others: signatures, spam scores and the hops on the way.
+FieldName = Literal[
+    "From", "Sender", "Reply-To", "X-Original-From", "To", "Cc", "Subject", "Date", "Received", "User-Agent",
+    "Message-ID", "Original-Message-ID", "In-Reply-To", "References",
+    "Content-Type", "Content-Transfer-Encoding", "Content-Disposition",
+    "List-Id", "List-Post", "List-Archive", "X-Mailing-List", "X-BeenThere", "Archived-At", "X-Archived-At",
+    "X-GitHub-Sender", "X-Phabricator-To",
+]  # fmt: skip
+
+_FIELD = rb"[!-9;-~]++:.*+\n(?:[ \t].*+\n)*+"
+_WANTED = rb"(?i:%b):" % "|".join(name for name in get_args(FieldName) if name != "Received").encode()
+_TO_FIRST_HOP = re.compile(rb"(?:(?!Received:)%b)*+%b" % (_FIELD, _FIELD))
+# Past the fields that nothing reads, one that is read; or the body, or a damaged line, with all that follows.
+_NEXT_WANTED = re.compile(rb"(?:(?!%b)%b)*+(%b|(?s:.*+))" % (_WANTED, _FIELD, _FIELD))
 _PARAMETER = re.compile(r"""[;\s](\w{1,20}+)\s*+=\s*+["']?([\w.:-]++)""")
 _NAMES = {
     name: re.compile(rb"^%b:(.*+(?:\n[ \t].*+)*+)" % name.encode(), re.IGNORECASE | re.MULTILINE)
@@ -21,13 +36,19 @@ _WEEKDAY = re.compile(r" (?:Mon|Tue|Wed|Thu|Fri|Sat|Sun),? ")
 _GIT_SEPARATOR_TIME = "Mon Sep 17 00:00:00 2001"
 
 
+def trimmed(mail: bytes) -> bytes:
+    """The mail with only the wanted fields below its first Received, since the MIME parser decodes all that it gets."""
+    top = _TO_FIRST_HOP.match(mail)
+    return b"".join([top[0], *_NEXT_WANTED.findall(mail, top.end())]) if top else mail
+
+
 class Headers:
     """Decoded fields. Names are matched in any case, and values come on one line."""
 
     def __init__(self, fields: dict[str, list[str]]) -> None:
         self.fields = dict(zip(map(str.lower, reversed(fields)), reversed(fields.values()), strict=True))
 
-    def get(self, name: str) -> str:
+    def get(self, name: FieldName) -> str:
         """The first field of this name; empty if there is none."""
         values = self.fields.get(name.lower())
         if not values:
@@ -55,10 +76,8 @@ class Headers:
         """A parameter of Content-Type, such as `charset`, in lower case; empty if there is none."""
         return _parameters(self.get("Content-Type")).get(name, "")
 
-    def date(self, separator: str | None) -> str | None:
-        """When the mail was sent: by Date, else Received, else its mbox separator. Never "now"."""
-        if date := dates.parse(self.get("Date")):
-            return date
+    def date_of_delivery(self, separator: str | None) -> str | None:
+        """A time for a mail without a Date: by Received, else by its mbox separator. Never "now"."""
         # The last Received is the first hop, which all copies of a mail share.
         for hop in reversed(self.fields.get("received", ())):
             if date := dates.parse(hop.rpartition(";")[2].strip()):

@@ -2,11 +2,12 @@
 
 import re
 
+from ingest.mail.headers import FieldName
 from ingest.mail.mime import Mail
 
 # It writes each mail anew with Python's `email`, whose boundaries look like this, and keeps only a few headers.
 _BOUNDARY = re.compile(r'multipart/mixed;\s*+boundary="={15}\d++=="')
-_DROPPED = ("Received", "References", "List-Id", "User-Agent")
+_DROPPED: tuple[FieldName, ...] = ("Received", "References", "List-Id", "User-Agent")
 # In code such as `f(a)->b` no letter follows.
 _HIDDEN_AT = re.compile(r"(?<=[\w.+-])\(a\)(?=\w)")
 

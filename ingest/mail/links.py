@@ -3,15 +3,18 @@
 import base64
 import hashlib
 import re
+from functools import lru_cache
 from urllib.parse import quote
 
-from ingest.mail.headers import Headers
+from ingest.mail.headers import FieldName, Headers
 
 PLACEHOLDER = "{id}"
 # What Mailman 3 calls a Message-ID-Hash.
 HASH = "{hash}"
 LORE = "https://lore.kernel.org/all/{id}/"
 
+# What `quote` would leave as it is.
+_PLAIN_ID = re.compile(r"[\w.~@-]++", re.ASCII)
 _WEB_URL = re.compile(r"https?://[^<>]++")
 # lore archives every public list on these hosts.
 _LORE_HOSTS = re.compile(r"[.@](?:vger\.kernel\.org|lists\.linux\.dev)\b|\blinux-mm[.@]kvack\.org")
@@ -25,7 +28,7 @@ def from_pattern(pattern: str, message_id: str) -> str:
         digest = hashlib.sha1(message_id.encode(errors="replace"), usedforsecurity=False).digest()
         return pattern.replace(HASH, base64.b32encode(digest).decode())
     pattern = pattern if PLACEHOLDER in pattern else f"{pattern.rstrip('/')}/{PLACEHOLDER}/"
-    return pattern.replace(PLACEHOLDER, quote(message_id, safe="@"))
+    return pattern.replace(PLACEHOLDER, message_id if _PLAIN_ID.fullmatch(message_id) else quote(message_id, safe="@"))
 
 
 def of_mail(fields: Headers, message_id: str | None) -> str | None:
@@ -34,16 +37,20 @@ def of_mail(fields: Headers, message_id: str | None) -> str | None:
         return own
     if not message_id:
         return None
-    archive = _url(fields, "List-Archive")
+    pattern = _pattern(_url(fields, "List-Archive"), fields.get("List-Id"), fields.get("X-Mailing-List"))
+    return pattern and from_pattern(pattern, message_id)
+
+
+@lru_cache(maxsize=16)
+def _pattern(archive: str, *list_names: str) -> str | None:
     if inbox := _LORE_INBOX.match(archive):
-        return from_pattern(inbox[0], message_id)
+        return inbox[0]
     if hyperkitty := _HYPERKITTY_LIST.match(archive):
-        return from_pattern(f"{hyperkitty[0]}/message/{HASH}/", message_id)
-    names = (fields.get(name) for name in ("List-Id", "X-Mailing-List"))
-    return from_pattern(LORE, message_id) if any(map(_LORE_HOSTS.search, names)) else None
+        return f"{hyperkitty[0]}/message/{HASH}/"
+    return LORE if any(map(_LORE_HOSTS.search, list_names)) else None
 
 
-def _url(fields: Headers, name: str) -> str:
+def _url(fields: Headers, name: FieldName) -> str:
     value = fields.get(name)
     found = _WEB_URL.search(value) if value else None
     return found[0].replace(" ", "") if found else ""

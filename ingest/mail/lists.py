@@ -1,6 +1,7 @@
 """Which list a mail came through."""
 
 import re
+from functools import lru_cache
 
 from ingest.mail import addresses, pipermail
 from ingest.mail.mime import Mail
@@ -19,15 +20,19 @@ _FIRST_TAG = re.compile(r"(?:re: )?\[([\w.+-]{1,60})\]")
 
 def name(mail: Mail) -> str | None:
     """The list's name in lower case: `io-uring`, or `maven-dev` for dev@maven.apache.org."""
-    identifier = (mail.headers.get("List-Id"))[-200:].rpartition("<")[2]
-    if found := _LIST_ID.match(identifier):
-        return qualified(found[1].lower(), found[2].lower())
+    if identified := _of_identifier(mail.headers.get("List-Id")[-200:]):
+        return identified
     if address := addresses.list_address(mail.headers):
         mailbox, _, host = address.partition("@")
         return qualified(mailbox, host)
-    if pipermail.archived(mail):
-        found = _DEFAULT_PREFIX.match(mail.subject) or _ATTACHMENT_URL.search(mail.text)
+    found = pipermail.archived(mail) and (_DEFAULT_PREFIX.match(mail.subject) or _ATTACHMENT_URL.search(mail.text))
     return found[1].lower() if found else _addressed(mail)
+
+
+@lru_cache(maxsize=16)
+def _of_identifier(list_id: str) -> str | None:
+    found = _LIST_ID.match(list_id.rpartition("<")[2])
+    return qualified(found[1].lower(), found[2].lower()) if found else None
 
 
 def _addressed(mail: Mail) -> str | None:

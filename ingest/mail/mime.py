@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass, field
 from typing import Any
 
 from fast_mail_parser import DecodeError, ParseError, PyLazyMimePart, parse_email_tree
@@ -11,8 +10,9 @@ from msgspec import Struct
 from ingest import limits
 from ingest.items import BadInput
 from ingest.mail import addresses, attachments, colours
-from ingest.mail.headers import Headers
+from ingest.mail.headers import Headers, trimmed
 from ingest.records import Person
+from ingest.text import dates
 from ingest.text.decoding import decode
 from ingest.text.html_text import to_plain_text
 
@@ -35,11 +35,10 @@ class Mail(Struct, frozen=True, kw_only=True):
     recovered: bool = False
 
 
-@dataclass
-class _MimeParts:
-    texts: list[str] = field(default_factory=list)
-    patches: list[str] = field(default_factory=list)
-    enclosed: list[Mail] = field(default_factory=list)
+class _MimeParts(Struct):
+    texts: list[str]
+    patches: list[str]
+    enclosed: list[Mail]
 
 
 def of_text(fields: Mapping[Any, str], text: str, date: str | None = None) -> Mail:
@@ -56,8 +55,10 @@ def read(data: bytes, depth: int = 0) -> Mail:
         line, _, data = data.partition(b"\n")
         separator = line.decode(errors="replace")
     try:
-        root = parse_email_tree(data, mode="lazy")
-        headers, contents = Headers(root.headers), _MimeParts()
+        root = parse_email_tree(trimmed(data), mode="lazy")
+        headers, contents = Headers(root.headers), _MimeParts([], [], [])
+        date = dates.parse(headers.get("Date"))
+        date = date or Headers(parse_email_tree(data, mode="lazy").headers).date_of_delivery(separator)
         if headers.get("Content-Transfer-Encoding").lower() == "base64" and not _is_decodable(root):
             # A list may append its footer as plain text, and an archiver may have decoded the whole.
             encoded = _TO_END_OF_BASE64.match(data)
@@ -76,7 +77,7 @@ def read(data: bytes, depth: int = 0) -> Mail:
         separator=separator,
         subject=headers.get("Subject"),
         sender=addresses.sender(headers),
-        date=headers.date(separator),
+        date=date,
         text="\n".join(contents.texts),
         patches=tuple(contents.patches),
         enclosed=tuple(contents.enclosed),

@@ -4,7 +4,7 @@ import re
 
 from msgspec.structs import replace
 
-from ingest import diffs
+from ingest import diffs, lockstep
 from ingest.mail import (
     enclosed,
     format_patch,
@@ -29,17 +29,36 @@ _GIT_SEPARATOR = re.compile(r"From ([0-9a-f]{40}|[0-9a-f]{64}) ")
 
 def parse(data: bytes) -> list[Discussion]:
     """A record for each mail in the item, those inside others included."""
-    return [record(mail) for outer in saved.mails(data) for mail in enclosed.unwrap(outer)]
+    return lockstep.run(parse_in_steps(data))
+
+
+def parse_in_steps(data: bytes) -> lockstep.Steps[list[Discussion]]:
+    """The same, as a job to run in step with others."""
+    outermost = list(saved.mails(data))
+    yield
+    records = []
+    for outer in outermost:
+        for mail in enclosed.unwrap(outer):
+            records.append((yield from _record(mail)))
+    return records
 
 
 def record(mail: Mail, url: str | None = None) -> Discussion:
     """The record of one mail. `url` is where an archive shows it."""
+    return lockstep.run(_record(mail, url))
+
+
+def _record(mail: Mail, url: str | None = None) -> lockstep.Steps[Discussion]:
     list_name = lists.name(mail)
     subject = subjects.parse(mail.subject, list_name)
+    yield
     envelope = _envelope(mail, subject)
     if relayed := None if mail.recovered else relays.parse(mail, envelope):
         return relayed
-    found = zones.split(repaired_diff(mail.text) if pipermail.archived(mail) else hyperkitty.restored_text(mail))
+    text = repaired_diff(mail.text) if pipermail.archived(mail) else hyperkitty.restored_text(mail)
+    yield
+    found = yield from zones.split_in_steps(text)
+    yield
     attached = [commit for patch in mail.patches for commit in format_patch.commits(patch)]
     diff = "".join(filter(None, [found.diff, *(commit.diff for commit in attached)]))
     # A diff that is merely pasted into a reply is a suggestion, or an illustration.
@@ -47,6 +66,8 @@ def record(mail: Mail, url: str | None = None) -> Discussion:
     if proposes:
         commit = _commit(mail, subject, found, attached)
         commit = replace(commit, diff=diff, patch_id=diffs.patch_id(diff))
+    files = tuple(diffs.paths(diff)) if proposes else ()
+    yield
     message = Message(
         kind="recovered" if mail.recovered else "mail",
         ref=envelope.message_id,
@@ -66,7 +87,7 @@ def record(mail: Mail, url: str | None = None) -> Discussion:
         author=None if envelope.is_reply else mail.sender,
         draft=subject.draft,
         created_at=mail.date,
-        files=tuple(diffs.paths(diff)) if proposes else (),
+        files=files,
         messages=(message,),
     )
     return relays.adopt(discussion, mail)

@@ -25,6 +25,7 @@ _OTHER_BODY = re.compile(
 )
 # A diff pasted into prose is often indented, so that no tool applies it.
 _INDENTED = re.compile(r"\n([ \t]{1,8}+)(?:diff --git |--- (?=[^\n]*+\n\1\+\+\+ ))[^\n]*+(?:\n++\1[^\n]*+)*+")
+_INDENTED_FILE = re.compile(r"\+\+\+ (?<=[ \t]....)")
 # `git am` reads these at the top of a patch in place of the mail's own.
 _FIELDS = re.compile(r"(?:\n++(?:From|Date|Subject|MIME-Version|Content-[\w-]++): [^\n]*+(?:\n [^\n]++)?)++(?=\n\n)")
 _BLANK = re.compile(r"\n*(?=\n)")
@@ -40,7 +41,7 @@ def extract(text: str) -> tuple[str, str]:
     prose: list[str] = []
     diffs: list[str] = []
     position = 0
-    if " +++ " in text or "\t+++ " in text:
+    if _INDENTED_FILE.search(text):
         text = _INDENTED.sub(lambda found: found[0].replace("\n" + found[1], "\n"), text)
     while start := _START.search(text, position):
         end = _end_of_file(text, start.start())
@@ -84,13 +85,12 @@ def _end_of_file(text: str, start: int) -> int:
 def _end_of_hunk(text: str, head: re.Match[str]) -> int:
     """The header's counts tell a line that a mailer wrapped from prose that follows the hunk."""
     old, new = int(head[1] or 1), int(head[2] or 1)
-    end = head.end()
-    while True:
-        start, end = end, _past(_HUNK_LINES, text, end)
+    start = head.end()
+    while wrapped := _WRAPPED.match(text, end := _past(_HUNK_LINES, text, start)):
         lines = text.count("\n", start, end)
         old -= lines - text.count("\n+", start, end)
         new -= lines - text.count("\n-", start, end)
-        wrapped = _WRAPPED.match(text, end) if old > 0 or new > 0 else None
-        if not wrapped:
-            return end
-        end = wrapped.end()
+        if old <= 0 and new <= 0:
+            break
+        start = wrapped.end()
+    return end

@@ -1,7 +1,8 @@
 """Cut a text into quotes and the words between them, and find the part of a quote that is answered."""
 
 import re
-from dataclasses import dataclass, field
+
+from msgspec import Struct
 
 from ingest.mail import signatures
 from ingest.text import attributions, header_blocks
@@ -21,12 +22,11 @@ SNIP = re.compile(
 )
 
 
-@dataclass
-class QuoteAndAnswer:
+class QuoteAndAnswer(Struct):
     """A quote, with its marks and a line break before each line, and the unquoted lines after it."""
 
-    quoted: list[str] = field(default_factory=list)
-    lines: list[str] = field(default_factory=list)
+    quoted: list[str]
+    lines: list[str]
 
     @property
     def quote(self) -> str:
@@ -47,7 +47,7 @@ def is_snip(line: str) -> bool:
 def turns(text: str) -> list[QuoteAndAnswer]:
     """The first turn has no quote. The text starts with a line break."""
     first, *pieces = _RUN.split(text)
-    found = [QuoteAndAnswer(lines=first.split("\n")[1:])]
+    found = [QuoteAndAnswer([], first.split("\n")[1:])]
     continues = False
     for index in range(0, len(pieces), 2):
         quote, lines = pieces[index], pieces[index + 1].split("\n")[1:]
@@ -55,7 +55,7 @@ def turns(text: str) -> list[QuoteAndAnswer]:
             found[-1].lines += quote.split("\n")[1:] + lines
             continue
         if not continues:
-            found.append(QuoteAndAnswer())
+            found.append(QuoteAndAnswer([], []))
         last = quote[quote.rfind("\n") + 1 :]
         spilt = _spilt_lines(last, lines, followed=index + 2 < len(pieces), seen=continues)
         marks = "\n" + ">" * unmark(last)[0] + " " if spilt else ""

@@ -1,8 +1,10 @@
 """What a subject line says: reply marks, tags, and a patch's place in its series."""
 
 import re
-from dataclasses import dataclass
 from functools import lru_cache
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 _LONGEST = 2000
 _FORWARD = "fwd?|wg|tr|rv|enc|vb|vl|pd|doorst|weitergeleitet|ilt|πρθ|пересл|továbbítás|转寄|轉發|转发|轉寄|転送|전달"
@@ -35,8 +37,7 @@ _LIST_TAG = re.compile(
 _GATEWAY_TAG = re.compile(r"re|ext|external(?: e?mail| sender)?|spam|suspected spam|caution", re.IGNORECASE)
 
 
-@dataclass(frozen=True, kw_only=True)
-class Subject:
+class Subject(Struct, frozen=True, kw_only=True):
     # Without reply marks, list tags, "[PATCH ...]" and "(PR #N)"; with topic tags.
     title: str
     # Without reply marks and any leading tag: equal in all copies of a mail.
@@ -76,26 +77,39 @@ def _parse(subject: str, list_name: str | None) -> Subject:
             tags.append(prefix["tag"].strip())
         start = prefix.end()
     bare = subject[start:].strip()
+    tagged = _of_tags(tuple(tags), list_name)
+    return replace(
+        tagged,
+        title=f"{tagged.title} {_PR_NUMBER.sub('', bare) if bare.endswith(')') else bare}".strip(),
+        bare=bare,
+        is_reply=is_reply,
+        is_forward=is_forward,
+        is_patch=tagged.is_patch or bare.startswith("PATCH:"),
+        is_rfc=tagged.is_rfc or bool(_RFC_TITLE.match(bare)),
+        draft=tagged.draft or bool(_DRAFT_TITLE.match(bare)),
+    )
+
+
+@lru_cache(maxsize=1024)
+def _of_tags(tags: tuple[str, ...], list_name: str | None) -> Subject:
+    """What a subject of these tags alone says."""
     lists = [tag for tag in tags if tag.lower() == list_name or _LIST_TAG.fullmatch(tag)]
     others = [tag for tag in tags if tag not in lists]
     process = [tag for tag in others if _is_about_process(tag)]
     topics = [tag for tag in others if not (tag in process or _GATEWAY_TAG.fullmatch(tag))]
     words, all_words = " ".join(process), " ".join(tags)
     version, part = _VERSION.search(words), _PART.search(words)
-    title = "".join(f"[{tag}]" for tag in dict.fromkeys(topics))
     return Subject(
-        title=f"{title} {_PR_NUMBER.sub('', bare)}".strip(),
-        bare=bare,
-        tags=tuple(tags),
+        title="".join(f"[{tag}]" for tag in dict.fromkeys(topics)),
+        bare="",
+        tags=tags,
         list_name=lists[0].lower().partition(":")[0] if lists else None,
         version=int(version[1]) if version else None,
         part=int(part[1]) if part else None,
         parts=int(part[2]) if part else None,
-        is_reply=is_reply,
-        is_forward=is_forward,
-        is_patch=bool(_PATCH_WORD.search(words) or _PULL.search(words) or bare.startswith("PATCH:")),
-        is_rfc=bool(_RFC.search(all_words) or _RFC_TITLE.match(bare)),
-        draft=bool(_DRAFT.search(all_words) or _DRAFT_TITLE.match(bare)),
+        is_patch=bool(_PATCH_WORD.search(words) or _PULL.search(words)),
+        is_rfc=bool(_RFC.search(all_words)),
+        draft=bool(_DRAFT.search(all_words)),
         resend=bool(_RESEND.search(words)),
     )
 

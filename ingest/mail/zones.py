@@ -1,10 +1,11 @@
 """A mail's text, zone by zone: the writer's own words apart from all that surrounds them."""
 
 import re
-from dataclasses import dataclass
 
+from msgspec import Struct
 from msgspec.structs import replace
 
+from ingest import lockstep
 from ingest.mail import footers, patches, quotes, signatures, unmarked
 from ingest.mail.quoted_code import QuotedPatch
 from ingest.mail.quotes import QuoteAndAnswer
@@ -31,8 +32,7 @@ _SIGN_OFF_WORDS = 8
 _BLANK_LINES = re.compile(r"\n\n\n+")
 
 
-@dataclass(frozen=True, kw_only=True)
-class Zones:
+class Zones(Struct, frozen=True, kw_only=True):
     remarks: tuple[Remark, ...]
     # The writer's own diffs, not quoted ones.
     diff: str | None
@@ -41,18 +41,26 @@ class Zones:
 
 
 def split(text: str) -> Zones:
+    return lockstep.run(split_in_steps(text))
+
+
+def split_in_steps(text: str) -> lockstep.Steps[Zones]:
     remarks: list[Remark] = []
     bodies, diffs = [], []
     for part in f"\n{text}\n".split(f"\n{footers.NEXT_PART}"):
         part = _without_armour(part if part.endswith("\n") else part + "\n")
         body, diff = patches.extract(part)
         body = footers.without_attachment_notices(body)
+        yield
         marked = unmarked.mark(body)
         if diff and len(marked) != len(body):
             # A patch in a mail that is quoted without marks is not the writer's own.
             marked, diff = patches.extract(unmarked.mark(part))
             body = body if diff else part
-        remarks += _remarks(quotes.turns(patches.without_diffstat(patches.without_fields(marked))))
+        yield
+        turns = quotes.turns(patches.without_diffstat(patches.without_fields(marked)))
+        yield
+        remarks += _remarks(turns)
         bodies.append(body.strip("\n"))
         diffs.append(diff)
     return Zones(

@@ -6,16 +6,14 @@ An iterator that meets damage gives all that came before it, and then raises Bad
 import codecs
 import io
 import json
+import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from itertools import chain
-from typing import IO, TYPE_CHECKING, BinaryIO
+from typing import IO, BinaryIO, cast
 
 from ingest import limits
 from ingest.items import BadInput
-
-if TYPE_CHECKING:
-    from _typeshed import WriteableBuffer
 
 Chunks = Iterator[bytes]
 
@@ -31,15 +29,16 @@ def of_file(file: IO[bytes] | io.BufferedIOBase) -> Chunks:
 
 def peek(chunks: Chunks) -> tuple[bytes, Chunks]:
     """The first SIZE bytes, and the whole input still to be read."""
-    taken = bytearray()
+    taken, size = [], 0
     try:
-        while len(taken) < SIZE and (chunk := next(chunks, None)) is not None:
-            taken += chunk
+        while size < SIZE and (chunk := next(chunks, None)) is not None:
+            taken.append(chunk)
+            size += len(chunk)
     except BadInput as error:
-        if not taken:
+        if not size:
             raise
         chunks = _failing(error)
-    start = bytes(taken)
+    start = b"".join(taken)
     return start[:SIZE], chain([start], chunks)
 
 
@@ -99,33 +98,36 @@ def without_leading_space(chunks: Chunks) -> Chunks:
 @contextmanager
 def as_file(chunks: Chunks) -> Iterator[BinaryIO]:
     """A file to read from. Damage looks like its end, and is raised when the block is left."""
-    raw = _Raw(chunks)
+    file = _File(chunks)
     try:
-        yield io.BufferedReader(raw)
+        yield cast(BinaryIO, file)
     except Exception:
-        if raw.damage is None:
+        if file.damage is None:
             raise
-    if raw.damage:
-        raise raw.damage
+    if file.damage:
+        raise file.damage
 
 
-class _Raw(io.RawIOBase):
+class _File(io.BufferedIOBase):
     def __init__(self, chunks: Chunks) -> None:
         self._chunks = filter(None, chunks)
-        self._left = memoryview(b"")
+        self._left = io.BytesIO()
         self.damage: BadInput | None = None
 
     def readable(self) -> bool:
         return True
 
-    def readinto(self, buffer: "WriteableBuffer") -> int:
-        if not self._left:
-            try:
-                self._left = memoryview(next(self._chunks, b""))
-            except BadInput as error:
-                self.damage = error
-        target = memoryview(buffer)
-        size = min(len(target), len(self._left))
-        target[:size] = self._left[:size]
-        self._left = self._left[size:]
-        return size
+    def read(self, size: int | None = -1) -> bytes:
+        missing = sys.maxsize if size is None or size < 0 else size
+        pieces = []
+        while missing and (piece := self._left.read(missing) or self._next_chunk().read(missing)):
+            pieces.append(piece)
+            missing -= len(piece)
+        return b"".join(pieces)
+
+    def _next_chunk(self) -> io.BytesIO:
+        try:
+            self._left = io.BytesIO(next(self._chunks, b""))
+        except BadInput as error:
+            self.damage = error
+        return self._left

@@ -152,9 +152,9 @@ def _missing(mail: bytes | None) -> int:
     """By how many bytes the body falls short of its Content-Length."""
     if mail is None:
         return 0
-    body = mail.find(b"\n\n") + 2
-    start = mail.find(b"\nContent-Length:", 0, body)
-    length = _LENGTH.match(mail, start) if start >= 0 else None
+    start = mail.find(b"\nContent-Length:")
+    body = mail.find(b"\n\n") + 2 if start >= 0 else 0
+    length = _LENGTH.match(mail, start) if 0 <= start < body - 2 else None
     if not length or int(length[1]) >= limits.ITEM_BYTES:
         return 0
     return int(length[1]) - (len(mail) - body)

@@ -15,20 +15,26 @@ _MARKUP = re.compile(r"\n(?:[ ]{0,3}+(?:[>#]|[-*+] \[|--|\[!)|[ ]{4}|\t)")
 _MARKS = ("<!--", "```", "~~~", "_No response_", "Sent from my ", *notices.MARKS)
 _SIGNATURE = re.compile(r"-- |-{4,} ?Original [Mm]essage ?-{4,}|Sent from my \w++(?: \w++){0,3}")
 _BY_A_TOOL = re.compile(r"^@[\w-]++ wrote:|\d:\d\d|\d{4}.*\w@\w|^On .*\d.*wrote:")
+_BY_A_TOOL_HINT = re.compile(r"wrote:|\d\d")
 _ADDRESSEE = re.compile(r"@[\w-]++[:,]?")
 
 
 def remarks(body: str, code: Code | None = None) -> tuple[Remark, ...]:
     """The points made in `body`, all about `code`. None if it holds only quotes or a blank form."""
-    body = body.replace("\r\n", "\n").replace("\r", "\n")
-    if not _MARKUP.search("\n" + body) and not any(map(body.__contains__, _MARKS)):
+    if "\r" in body:
+        body = body.replace("\r\n", "\n").replace("\r", "\n")
+    if not _MARKUP.search("\n" + body) and not _holds_any(body, _MARKS):
         text = body.strip()
         return (Remark(text=text, code=code),) if text else ()
     lines = classify(notices.without_generated(without_front_matter(body)))
-    if any(map(body.__contains__, notices.MARKS)):
+    if _holds_any(body, notices.MARKS):
         lines = notices.hide(lines)
     lines = without_unfilled(_without_mail_trimmings(lines))
     return tuple(Remark(text=text, quote=quote, code=code) for quote, text in _pairs(lines))
+
+
+def _holds_any(body: str, marks: tuple[str, ...]) -> bool:
+    return bool([mark for mark in marks if mark in body])
 
 
 def _without_mail_trimmings(lines: list[MarkdownLine]) -> list[MarkdownLine]:
@@ -49,6 +55,8 @@ def _without_mail_trimmings(lines: list[MarkdownLine]) -> list[MarkdownLine]:
 
 def _drop_attribution(lines: list[MarkdownLine]) -> None:
     prose = [line.text for line in takewhile(lambda line: line.zone == "prose", reversed(lines[-6:]))][::-1]
+    if not _BY_A_TOOL_HINT.search(" ".join(prose)):
+        return
     kept = attributions.without_attribution(prose)
     # On a forge, "@ada wrote:" and a dated line come from a tool. Any other is the writer's own lead-in.
     if _BY_A_TOOL.search(" ".join(prose[len(kept) :])):
@@ -59,7 +67,7 @@ def _pairs(lines: list[MarkdownLine]) -> list[tuple[str | None, str]]:
     pairs: list[tuple[str | None, str]] = []
     quotes: list[str] = []
     for quoted, run in groupby(lines, lambda line: line.zone == "quote"):
-        if not (text := "\n".join(line.text for line in run).strip()):
+        if not (text := "\n".join([line.text for line in run]).strip()):
             continue
         if quoted:
             quotes.append(text)

@@ -5,7 +5,9 @@ This follows what writers mean where CommonMark does not: a line straight under 
 
 import re
 from collections.abc import Iterator
-from typing import Literal, NamedTuple
+from typing import Literal
+
+from msgspec import Struct
 
 from ingest.text import fences
 
@@ -18,31 +20,35 @@ _INDENTS = ("    ", "\t")
 _BACKTICKS = "```"
 
 
-class MarkdownLine(NamedTuple):
+class MarkdownLine(Struct, frozen=True, gc=False):
     zone: Literal["prose", "quote", "code", "hidden"]
     text: str
 
 
 HIDDEN = MarkdownLine("hidden", "")
+_EMPTY = MarkdownLine("prose", "")
 
 
 def classify(body: str) -> list[MarkdownLine]:
     """Every line of `body`. Quotes lose one `>`; code gains the fence that it lacked."""
-    return list(_LineClassifier(body.split("\n")).read())
+    return list(_LineClassifier(body).read())
 
 
 class _LineClassifier:
-    def __init__(self, lines: list[str]) -> None:
-        self.lines = lines
+    def __init__(self, body: str) -> None:
+        self.lines = body.split("\n")
         self.at = 0
         self.in_list = False
         # An HTML comment that is never closed is text. Knowing where the last one ends keeps that linear.
-        self.last_close = max((number for number, line in enumerate(lines) if "-->" in line), default=-1)
+        self.last_close = body.count("\n", 0, body.rfind("-->")) if "-->" in body else -1
 
     def read(self) -> Iterator[MarkdownLine]:
         while self.at < len(self.lines):
             line = self.lines[self.at]
-            if fence := fences.opened_at(self.lines, self.at):
+            if not line:
+                self.at += 1
+                yield _EMPTY
+            elif ("```" in line or "~~~" in line) and (fence := fences.opened_at(self.lines, self.at)):
                 yield from self._fenced(fence)
             elif _QUOTE.match(line):
                 yield from self._quoted()
@@ -57,22 +63,22 @@ class _LineClassifier:
         after_gap = self.at == 0 or not self.lines[self.at - 1].strip()
         return after_gap and bool(line.strip()) and not LIST_ITEM.match(line)
 
-    def _fenced(self, fence: fences.Fence) -> Iterator[MarkdownLine]:
+    def _fenced(self, fence: fences.Fence) -> list[MarkdownLine]:
         marker = "`" * len(fence.marker)
         self.at = fence.end
-        return (MarkdownLine("code", text) for text in (marker + fence.info, *fence.code, marker))
+        return [MarkdownLine("code", text) for text in (marker + fence.info, *fence.code, marker)]
 
-    def _quoted(self) -> Iterator[MarkdownLine]:
+    def _quoted(self) -> list[MarkdownLine]:
         run = []
         while self.at < len(self.lines) and (mark := _QUOTE.match(self.lines[self.at])):
             run.append(self.lines[self.at][mark.end() :])
             self.at += 1
         # GitHub's alerts borrow the quote mark for the writer's own words.
         if _ALERT.match(run[0]):
-            return (MarkdownLine("prose", text) for text in run[1:])
-        return (MarkdownLine("quote", text) for text in run)
+            return [MarkdownLine("prose", text) for text in run[1:]]
+        return [MarkdownLine("quote", text) for text in run]
 
-    def _indented(self) -> Iterator[MarkdownLine]:
+    def _indented(self) -> list[MarkdownLine]:
         start = end = self.at
         while self.at < len(self.lines):
             line = self.lines[self.at]
@@ -82,7 +88,7 @@ class _LineClassifier:
             if line.strip():
                 end = self.at
         self.at = end
-        return (MarkdownLine("code", text) for text in (_BACKTICKS, *self.lines[start:end], _BACKTICKS))
+        return [MarkdownLine("code", text) for text in (_BACKTICKS, *self.lines[start:end], _BACKTICKS)]
 
     def _prose(self, line: str) -> MarkdownLine:
         if line.strip():

@@ -32,7 +32,7 @@ _PLACEHOLDER = re.compile(
     re.IGNORECASE,
 )
 # Every heading, box and placeholder starts a line so.
-_MAY_BE_A_FORM = re.compile(r"^[^\S\n]*+(?:[#_<\[]|\*\*|[-*+] \[|(?:[-*] )?(?:fix|close|resolve))", re.I | re.M)
+_MAY_BE_A_FORM = re.compile(r"\n[^\S\n]*+(?:[#_<\[]|\*\*|[-*+] \[|(?:[-*] )?(?:fix|close|resolve))", re.IGNORECASE)
 
 
 def without_front_matter(body: str) -> str:
@@ -43,12 +43,16 @@ def without_front_matter(body: str) -> str:
 
 def without_unfilled(lines: list[MarkdownLine]) -> list[MarkdownLine]:
     """`lines` without hidden ones, blank form fields, and the headings that these leave empty."""
-    if _MAY_BE_A_FORM.search("\n".join(line.text for line in lines if line.zone == "prose")):
+    if _MAY_BE_A_FORM.search("\n" + "\n".join([line.text for line in lines if line.zone == "prose"])):
         lines = _hide_empty_sections(_hide_blank_fields(_hide_checklists(lines)))
     kept: list[MarkdownLine] = []
+    after_gap = True
     for line in lines:
-        if line.zone != "hidden" and not (_is_gap(line) and (not kept or _is_gap(kept[-1]))):
-            kept.append(line)
+        if line.zone != "hidden":
+            is_gap = _is_gap(line)
+            if not (is_gap and after_gap):
+                kept.append(line)
+            after_gap = is_gap
     while kept and (_is_gap(kept[-1]) or _is_rule(kept[-1])):
         kept.pop()
     return kept
@@ -56,6 +60,8 @@ def without_unfilled(lines: list[MarkdownLine]) -> list[MarkdownLine]:
 
 def _hide_checklists(lines: list[MarkdownLine]) -> list[MarkdownLine]:
     """A list with several pledges is a form. Its items go whole, with their further lines and what they head."""
+    if not any("[" in line.text and _is_pledge(line.text) for line in lines):
+        return lines
     kept: list[MarkdownLine] = []
     for in_list, group in groupby(lines, _is_in_list):
         run = list(group)

@@ -86,7 +86,7 @@ def time(value: str | None) -> str | None:
     if not value:
         return None
     value = value.removesuffix(" UTC")
-    return times.utc(value + "Z" if _ZONELESS.fullmatch(value) else value)
+    return times.utc(value + "Z" if value[-1:] != "Z" and _ZONELESS.fullmatch(value) else value)
 
 
 def message(
@@ -107,11 +107,11 @@ def message(
     outdated: bool | None = None,
     hidden: str | None = None,
 ) -> Message:
-    text = clean(body)
+    text, url = clean(body), one_line(url)
     return Message(
         kind=kind,
-        ref=one_line(ref or url),
-        url=one_line(url),
+        ref=one_line(ref) if ref else url,
+        url=url,
         parent=one_line(parent),
         author=author,
         created_at=time(created_at),

@@ -1,5 +1,6 @@
 """The ways in which backups and scripts lay out REST's objects, each brought to one form."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
@@ -8,6 +9,9 @@ from ingest.forges.github import pulls
 from ingest.forges.github.rest_shapes import Backup, Comment, GitCommit, Pull, Signature, TimelineEvent
 from ingest.forges.shapes import Fields, decode, is_object, one_line, present
 from ingest.records import Commit, MessageKind, Revision
+
+# How github-metadata-backup starts a file, which is thus spared a pass to find its keys.
+_BACKUP_START = re.compile(rb'\{\s*+"type":\s*+"\w++",\s*+"(?:pull|issue)":\s*+\{')
 
 
 @dataclass
@@ -30,6 +34,8 @@ class Gathered:
 
 def gather(data: bytes) -> Gathered:
     """The parts of a whole backup, of a bare pull request or issue, or of one comment or review."""
+    if _BACKUP_START.match(data):
+        return _from_backup(decode(data, Backup))
     fields = decode(data, Fields)
     if is_object(fields.get("pull")) or is_object(fields.get("issue")):
         return _from_backup(decode(data, Backup))
