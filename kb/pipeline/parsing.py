@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field
 
-from ingest import formats, serialised
+from ingest import formats, lockstep, serialised
 from ingest.items import BadInput
 from ingest.records import Discussion
 from kb.merge.anchors import Ties, ties
@@ -23,15 +23,18 @@ class Parsed:
 
 def parse_all(tasks: list[Task]) -> list[Parsed]:
     """Parse each (format, data, project). One that fails does not stop the rest."""
-    results = []
-    for format, data, project in tasks:
-        try:
-            results.append(as_input(list(map(with_hosts, in_project(formats.parse(format, data), format, project)))))
-        except BadInput as error:
-            results.append(Parsed(error=str(error)))
-        except Exception as error:
-            results.append(Parsed(error=f"the {format} parser broke on it ({type(error).__name__}: {error})"))
-    return results
+    return lockstep.run_all([_parse(*task) for task in tasks])
+
+
+def _parse(format: str, data: bytes, project: str | None) -> lockstep.Steps[Parsed]:
+    try:
+        records = yield from formats.parse_in_steps(format, data)
+        yield
+        return as_input(list(map(with_hosts, in_project(records, format, project))))
+    except BadInput as error:
+        return Parsed(error=str(error))
+    except Exception as error:
+        return Parsed(error=f"the {format} parser broke on it ({type(error).__name__}: {error})")
 
 
 def as_input(records: list[Discussion]) -> Parsed:

@@ -9,8 +9,13 @@ def test_a_better_parser_is_applied_without_the_source(base, tmp_path, monkeypat
     feed(base, mail("a"))
     for path in tmp_path.glob("input-*"):
         path.unlink()
-    parse = formats.parse
-    monkeypatch.setattr(formats, "parse", lambda *item: [replace(r, title="Better") for r in parse(*item)])
+    parse = formats.parse_in_steps
+
+    def better(*item):
+        records = yield from parse(*item)
+        return [replace(record, title="Better") for record in records]
+
+    monkeypatch.setattr(formats, "parse_in_steps", better)
     assert base.rebuild(embed=False).updated == 1
     assert column(base, "SELECT title FROM discussions") == ["Better"]
 
@@ -20,7 +25,7 @@ def test_a_parser_that_now_fails_loses_nothing(examples, monkeypatch):
         raise BadInput("not today")
 
     before = records(examples.path)
-    monkeypatch.setattr(formats, "parse", refuse)
+    monkeypatch.setattr(formats, "parse_in_steps", refuse)
     assert {failure.cause for failure in examples.rebuild(embed=False).failures} == {"not today"}
     assert records(examples.path) == before
 

@@ -44,8 +44,8 @@ def test_a_mail_that_was_half_written_is_read_again(base, mbox):
 
 
 def test_a_mail_that_failed_is_tried_again(base, mbox, monkeypatch):
-    parse = formats.parse
+    parse = formats.parse_in_steps
     with monkeypatch.context() as patched:
-        patched.setattr(formats, "parse", lambda format, data: 1 / 0 if b"<b@x>" in data else parse(format, data))
+        patched.setattr(formats, "parse_in_steps", lambda *item: 1 / 0 if b"<b@x>" in item[1] else parse(*item))
         assert base.ingest(mbox, embed=False).failed == 1
     assert synced(base) == (1, 1, 0)
