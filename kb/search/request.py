@@ -127,7 +127,7 @@ def _required(asked: Query) -> list[list[str]]:
 def _having_any(reader: Reader, phrases: list[str]) -> Mask:
     mask = np.zeros(reader.catalog.size, bool)
     for table, phrase in product((TEXT, HEADINGS, CODE), phrases):
-        mask[reader.catalog.postings.having(reader.db, table, phrase)] = True
+        mask[reader.catalog.having(reader.db, table, phrase)] = True
     return mask
 
 

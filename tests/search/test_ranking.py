@@ -5,10 +5,9 @@ import numpy
 import pytest
 
 from kb import KnowledgeBase
-from kb.search import models, passages, postings
+from kb.search import models, passages
 from kb.search.engine import Searcher
-from kb.search.index import TEXT
-from kb.search.ranking import fusion
+from kb.search.ranking import dense, fusion
 from kb.search.ranking.weights import Weights
 from kb.store.connection import open_reader, writing
 from tests.fakes import FakeEncoder
@@ -143,10 +142,12 @@ def test_a_snippet_keeps_its_lines_and_its_fence_and_drops_trailers(small):
     assert "Una Quokka" in small.search("quokka", mode="keyword")[0].snippet
 
 
-def test_forms_of_a_word_share_a_kept_list_and_phrases_do_not(small, monkeypatch):
-    monkeypatch.setattr(postings, "_WORTH_KEEPING", 0)
-    kept = postings.Postings()
-    with closing(open_reader(small.path)) as db:
-        having = {text: kept.having(db, TEXT, text) for text in ("register", "registers", "register register")}
-    assert having["registers"] is having["register"]
-    assert (len(having["register"]), len(having["register register"])) == (3, 0)
+@pytest.mark.parametrize("filters", [{}, {"year": "2021"}, {"reviewer": "pia", "year": "2021"}])
+def test_the_shortlist_by_meaning_is_that_of_a_whole_sort(crowded, filters, monkeypatch):
+    monkeypatch.setattr(dense, "_SHORTLIST", 8)
+    with closing(open_reader(crowded.path)) as db, Searcher().reader(db) as reader:
+        meaning, allowed = reader.signals("cache lock", "semantic").meaning, reader.allowed(**filters)
+    owners = reader.catalog.passages["message"]
+    rows = numpy.flatnonzero(allowed[owners])
+    expected = owners[rows[reader.catalog.top(owners[rows], meaning._closeness[rows], 8)]]
+    assert meaning.shortlist(allowed).tolist() == expected.tolist()

@@ -48,7 +48,7 @@ class NameWeights:
 
     def _look_up(self, name: str) -> tuple[Ints, float]:
         if name not in self._found:
-            ids = self._reader.catalog.postings.having(self._reader.db, CODE, name)
+            ids = self._reader.catalog.having(self._reader.db, CODE, name)
             ids = ids[self._allowed[ids]]
             self._found[name] = ids, max(1 - math.log(max(len(ids), 1)) / self._scale, 0) ** 2
         return self._found[name]

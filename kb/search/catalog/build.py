@@ -6,13 +6,16 @@ from dataclasses import replace
 
 import numpy as np
 
-from kb.search import changes, vectors
+from kb.search import changes, postings, vectors
 from kb.search.arrays import Ints, Mask
 from kb.search.catalog import quantize
 from kb.search.catalog.rows import RowReader
 from kb.search.catalog.tables import Catalog, Table
+from kb.search.postings import Postings
 
 _DISCUSSIONS_AT_ONCE = 1000
+# The lists of common words are read anew once they lack this share of the messages.
+_MOST_UNLISTED = 0.1
 
 
 def build(db: sqlite3.Connection) -> Catalog:
@@ -21,7 +24,9 @@ def build(db: sqlite3.Connection) -> Catalog:
     for name in ("messages", "discussions"):
         tables[name] = _by_id({}, np.zeros(0, bool), [tables[name]])
     nothing = np.zeros(0, np.float32)
-    empty = Catalog(changes.latest(db), reader.names(), **tables, model=0, last_vector=0, centre=nothing)
+    empty = Catalog(
+        changes.latest(db), reader.names(), **tables, model=0, last_vector=0, centre=nothing, postings=Postings()
+    )
     return update(db, empty, [id for (id,) in db.execute("SELECT id FROM discussions ORDER BY id")])
 
 
@@ -49,7 +54,17 @@ def update(db: sqlite3.Connection, old: Catalog, changed: Sequence[int]) -> Cata
         threads=_listed(old.threads, dropped[old.threads["message"]], fresh("threads")),
         passages=_listed(old.passages, dropped[old.passages["message"]], fresh("passages")),
     )
-    return _with_vectors(db, catalog, new_keys)
+    return _with_vectors(db, replace(catalog, postings=_postings(db, old, catalog)), new_keys)
+
+
+def _postings(db: sqlite3.Connection, old: Catalog, new: Catalog) -> Postings:
+    """The old lists, up to the first id that has other words now: the last ids of a file may be given out again."""
+    before, after = old.messages, {name: column[: old.size] for name, column in new.messages.items()}
+    rewritten = np.flatnonzero(after["used"] & (~before["used"] | (before["checksum"] != after["checksum"])))
+    below = int(rewritten.min(initial=old.postings.below))
+    if np.count_nonzero(new.messages["used"][below:]) > _MOST_UNLISTED * new.count:
+        return postings.of_common_words(db, new.size)
+    return replace(old.postings, below=below)
 
 
 def _by_id(old: Table, dropped: Mask, parts: list[Table]) -> Table:

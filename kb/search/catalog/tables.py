@@ -1,5 +1,6 @@
 """The catalog's shape. It is never changed in place, so any number of threads may read one."""
 
+import sqlite3
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -36,10 +37,11 @@ class Catalog:
     model: int
     last_vector: int
     centre: Floats
+    postings: Postings
 
-    @cached_property
-    def postings(self) -> Postings:
-        return Postings()
+    def having(self, db: sqlite3.Connection, table: str, phrase: str) -> Ints:
+        """The ids, in order, of the messages that have these words in a row in this full-text table."""
+        return self.postings.having(db, table, phrase, self.messages["used"])
 
     @property
     def size(self) -> int:
@@ -145,6 +147,11 @@ class Catalog:
         """How many passages each message has, apart from its heading."""
         count: Ints = self._spans[1][messages] - (self.messages["head"][messages] == messages)
         return count
+
+    def all_passages(self, messages: Ints) -> Ints:
+        """The rows in `passages` of these messages, with the headings that they bring."""
+        first, count = self._spans
+        return _rows(first[messages], count[messages])[0]
 
     def own_passages(self, messages: Ints) -> tuple[Ints, Ints]:
         """The rows in `passages` of these messages' own words, and for each its place in `messages`."""

@@ -48,6 +48,7 @@ class DenseScorer:
         # Higher is nearer. A passage with no vector is as far as can be, and so at or below `_unusable`.
         self._closeness = -2 * self._distances - gathered(self._distances, catalog.heading_of_passages)
         self._unusable = -2 * model.dimensions
+        self._nearest = about_highest(self._closeness, self._closeness > self._unusable, 4 * _SHORTLIST, self._unusable)
 
     def nearby(self) -> Ints:
         """The messages that have a passage on the query's subject, some of them more than once."""
@@ -57,7 +58,10 @@ class DenseScorer:
     def shortlist(self, allowed: Mask) -> Ints:
         """The allowed messages whose passages, and in part whose headings, are nearest by their bits."""
         owners: Ints = self._catalog.passages["message"]
-        rows = about_highest(self._closeness, gathered(allowed, owners), _SHORTLIST, self._unusable)
+        rows = self._nearest[allowed[owners[self._nearest]]]
+        if len(rows) < _SHORTLIST:
+            rows = self._catalog.all_passages(np.flatnonzero(allowed))
+            rows = rows[self._closeness[rows] > self._unusable]
         return owners[rows[self._catalog.top(owners[rows], self._closeness[rows], _SHORTLIST)]]
 
     def of_openings(self) -> Ints:

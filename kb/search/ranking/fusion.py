@@ -123,7 +123,7 @@ class Signals:
         np.add.at(texts, places, self.catalog.passages["key"][rows])
         same = (texts[:, None] == texts) & (texts != 0)
         if vectors is not None:
-            same |= np.einsum("ik,jk->ij", vectors, vectors) >= _SAME_TEXT
+            same |= np.vecdot(vectors[:, None], vectors) >= _SAME_TEXT
         repeats: Mask = np.tril(same, -1).any(axis=1)
         return repeats
 

@@ -6,7 +6,6 @@ no better, and made reading the index three times as slow.
 
 import sqlite3
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 
@@ -49,14 +48,17 @@ class KeywordScorer:
         self._total = sum(term.weight for term in self.terms) or 1
         # The share of the query that occurs anywhere at all.
         self.known = self._total / sum(term.weight for term in asked) if self.terms else 0
+        # Each term's share of the query.
+        self.term_weights = np.array([term.weight / self._total for term in self.terms], np.float32)
         self.coverage = np.zeros(catalog.size, np.float32)
         self.rough = self._accumulate()
+        self.by_discussion = self._by_discussion()
 
     def _term(self, db: sqlite3.Connection, text: str, spelling: str, share: float) -> Term:
-        fields = {table: self._catalog.postings.having(db, table, spelling) for table in (TEXT, HEADINGS)}
+        fields = {table: self._catalog.having(db, table, spelling) for table in (TEXT, HEADINGS)}
         common = len(fields[TEXT]) > _COMMON
         for table in (QUOTES, CODE):
-            fields[table] = fields[TEXT][:0] if common else self._catalog.postings.having(db, table, spelling)
+            fields[table] = fields[TEXT][:0] if common else self._catalog.having(db, table, spelling)
         # Every comment on a file has its name, so code says less about how common a word is.
         having = max(len(fields[TEXT]) + len(fields[HEADINGS]), len(fields[CODE]) / 4)
         return Term(text, (share * idf(having, self._catalog.count)) ** _RARITY_POWER, fields)
@@ -67,9 +69,11 @@ class KeywordScorer:
         headings = np.zeros(catalog.size, np.float32)
         for term in self.terms:
             weight = term.weight / self._total
-            # An id that comes twice is added to once, so a term in two fields counts once.
-            messages = np.concatenate(list(term.fields.values()), dtype=np.intp)
-            self.coverage[messages] += weight
+            # `add.at` is the quicker for the long list. The others are assigned, so a term in two fields counts once.
+            elsewhere = np.concatenate([term.fields[table] for table in (HEADINGS, QUOTES, CODE)], dtype=np.intp)
+            raised = self.coverage[elsewhere] + weight
+            np.add.at(self.coverage, term.fields[TEXT], np.float32(weight))
+            self.coverage[elsewhere] = raised
             headings[term.fields[HEADINGS]] += weight * self._weights.heading / 2
         rough = np.empty(catalog.size, np.float32)
         for part in blocks(catalog.size):
@@ -109,13 +113,7 @@ class KeywordScorer:
         shares: Floats = self.term_weights @ np.maximum.reduceat(having, runs(places), axis=1)
         return shares
 
-    @cached_property
-    def term_weights(self) -> Floats:
-        """Each term's share of the query."""
-        return np.array([term.weight / self._total for term in self.terms], np.float32)
-
-    @cached_property
-    def by_discussion(self) -> Floats:
+    def _by_discussion(self) -> Floats:
         """BM25 of each whole discussion, counting the messages in it that have a term."""
         discussions, length_norms = self._catalog.messages["discussion"], self._catalog.discussion_length_norms
         total = np.zeros(len(length_norms), np.float32)
