@@ -20,7 +20,8 @@ FieldName = Literal[
 ]  # fmt: skip
 
 _FIELD = rb"[!-9;-~]++:.*+\n(?:[ \t].*+\n)*+"
-_WANTED = rb"(?i:%b):" % "|".join(name for name in get_args(FieldName) if name != "Received").encode()
+# The engine passes over an alternative at once if it starts with a set, but not if that ignores case.
+_WANTED = "|".join(f"[{n[0]}{n[0].lower()}](?i:{n[1:]}):" for n in get_args(FieldName) if n != "Received").encode()
 _TO_FIRST_HOP = re.compile(rb"(?:(?!Received:)%b)*+%b" % (_FIELD, _FIELD))
 # Past the fields that nothing reads, one that is read; or the body, or a damaged line, with all that follows.
 _NEXT_WANTED = re.compile(rb"(?:(?!%b)%b)*+(%b|(?s:.*+))" % (_WANTED, _FIELD, _FIELD))

@@ -9,12 +9,11 @@ from msgspec import Struct
 
 from ingest import limits
 from ingest.items import BadInput
-from ingest.mail import addresses, attachments, colours
+from ingest.mail import addresses, attachments
 from ingest.mail.headers import Headers, trimmed
 from ingest.records import Person
 from ingest.text import dates
 from ingest.text.decoding import decode
-from ingest.text.html_text import to_plain_text
 
 _MAIL_FIELDS = ("from", "subject", "message-id", "date", "received", "to", "list-id")
 _TO_END_OF_BASE64 = re.compile(rb"(?:[^\n]++\n)*+\s*+(?:[A-Za-z0-9+/=]++[ \t]*+(?:\n++|\Z))++")
@@ -105,13 +104,30 @@ def _collect(part: PyLazyMimePart, headers: Headers, contents: _MimeParts, depth
             if not (has_text and child.content_type == "text/html"):
                 rest = _MimeParts([], contents.patches, contents.enclosed) if has_text else contents
                 _collect(child, Headers(child.headers), rest, depth + 1)
-        if len(contents.texts) == start + 1 and colours.may_be_used(contents.texts[-1]) and (page := _page(part)):
-            contents.texts[-1] = colours.marked(contents.texts[-1], page)
+        if len(contents.texts) == start + 1:
+            contents.texts[-1] = _with_colours(contents.texts[-1], part)
     elif kind.startswith("multipart/"):
         for child in part.children:
             _collect(child, Headers(child.headers), contents, depth + 1)
     elif kind.startswith(("text/", "application/")) or "/" not in kind:
         _collect_leaf(part, headers, contents, depth)
+
+
+def _with_colours(text: str, alternatives: PyLazyMimePart) -> str:
+    # Imported here and below, since the HTML parser takes long to import and many lists take only plain text.
+    from ingest.mail import colours
+
+    page = colours.may_be_used(text) and _page(alternatives)
+    return colours.marked(text, page) if page else text
+
+
+def _of_markup(markup: str, kind: str) -> str:
+    from ingest.mail import colours
+    from ingest.text.html_text import to_plain_text
+
+    if kind == "text/enriched":
+        return to_plain_text(f"<pre>{markup.replace('<<', '&lt;')}</pre>")
+    return colours.marked(to_plain_text(markup), markup)
 
 
 def _page(part: PyLazyMimePart) -> str | None:
@@ -158,10 +174,8 @@ def _collect_leaf(part: PyLazyMimePart, headers: Headers, contents: _MimeParts, 
     if part.disposition == "attachment" or ("/" in kind and kind not in ("text/plain", "text/html", "text/enriched")):
         return
     text = decode(data, charset)
-    if kind == "text/html":
-        text = colours.marked(to_plain_text(text), text)
-    elif kind == "text/enriched":
-        text = to_plain_text(f"<pre>{text.replace('<<', '&lt;')}</pre>")
+    if kind in ("text/html", "text/enriched"):
+        text = _of_markup(text, kind)
     elif headers.parameter("format") == "flowed":
         text = _unflow(text, headers.parameter("delsp") == "yes")
     if text and not text.isspace():

@@ -148,7 +148,7 @@ def _is_unmarked_tail(paragraph: list[str]) -> bool:
 def _is_card(lines: list[str]) -> bool:
     """Whether these lines give a name, a post and ways to reach someone, and say nothing."""
     text = "\n".join(lines)
-    return len(text) < 800 and bool(_CONTACT.search(text)) and not (_SENTENCE.search(text) or _NOTE.search(text))
+    return len(text) < 800 and not _SENTENCE.search(text) and bool(_CONTACT.search(text)) and not _NOTE.search(text)
 
 
 def _end_of_closing(lines: list[str]) -> int:

@@ -79,7 +79,7 @@ def _remarks(turns: list[QuoteAndAnswer]) -> list[Remark]:
     patch = QuotedPatch()
     unanswered = ""
     for index, turn in enumerate(turns):
-        lines = [line for line in turn.lines if len(line) >= quotes.LONGEST_SNIP or not quotes.is_snip(line)]
+        lines = [line for line in turn.lines if not (0 < len(line) < quotes.LONGEST_SNIP and quotes.is_snip(line))]
         text = _words(_own_lines(lines, quotes_above=index, quotes_below=len(turns) - index - 1))
         quote = turn.quote if index <= _MOST_QUOTES else ""
         if quote and (text or index + 1 < len(turns)):

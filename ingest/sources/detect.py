@@ -4,7 +4,6 @@ import re
 from collections.abc import Callable
 
 from ingest.mail.saved import EMLX_LENGTH, is_text_export
-from ingest.pages.detect import is_page
 from ingest.sources import saved
 from ingest.streams import archives, mbox
 from ingest.text import decoding
@@ -43,6 +42,9 @@ def _is_mailmap(head: bytes) -> bool:
 
 
 def _is_page(head: bytes) -> bool:
+    # Imported here, since it brings in every robot's patterns.
+    from ingest.pages.detect import is_page
+
     return b"\0" not in head[:1024] and not saved.unread_cause(head) and is_page(decoding.decode(head))
 
 

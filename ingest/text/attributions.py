@@ -17,6 +17,7 @@ _ENDS_IN_VERB = re.compile(rf"(?:\b(?:{_WROTE})|写道|寫道) ?(?:[:：]|\.\.\.
 _HINT = re.compile(r"[@<\d]|wr[oi]te|From: |Quoting ")
 _ADDRESS = re.compile(r"\w@[\w.]|<[^<> ]++ at [^<> ]++ ?>")
 _DATE = re.compile(r"\b\d\d?:\d\d\b|\b(?:19|20)\d\d(?!\d)|\b\d\d?[/.]\d\d?[/.]\d\d\b")
+_MAY_BE_DATED = re.compile(r"\d[\d:/.]\d")
 _OPENING = re.compile(
     r"(?:-++ ?)?(?:(?:On|Am|Le|El|Em|Il|Op|Den|På|Dne|W dniu|At|In (?:article|message|a message)|Quoting|Zitat"
     r"|Excerpts from|Pada|Il giorno|Dňa|Vào|Στις|În)\b|在|\* |\d{1,4}[-/.年])"
@@ -111,9 +112,11 @@ def find_unmarked(text: str) -> tuple[int, int] | None:
     """The span of a dated attribution whose quote has no `>`, as where a mailer made the text from HTML."""
     for colon in (found for pattern in _OPENS_UNMARKED for found in pattern.finditer(text)):
         line = text[text.rfind("\n", 0, colon.start()) + 1 : colon.end()]
-        if line.startswith(">") or not (_VERB.search(line[-80:]) or _HINT.search(line)):
+        if line.startswith(">"):
             continue
         lines = text[max(0, colon.start() - _LONGEST_LINE) : colon.end()].split("\n")[1:][-3:]
+        if not _MAY_BE_DATED.search(" ".join(lines)) or not (_HINT.search(line) or _VERB.search(line[-80:])):
+            continue
         # Gmail has no verb in Japanese, nor had it in English in 2014.
         if not (_VERB.search(" ".join(lines[-2:])) or line.endswith(">:") or _BY_ADDRESS.search(line[-120:])):
             continue

@@ -34,7 +34,8 @@ def remarks(body: str, code: Code | None = None) -> tuple[Remark, ...]:
 
 
 def _holds_any(body: str, marks: tuple[str, ...]) -> bool:
-    return bool([mark for mark in marks if mark in body])
+    # One character is found many times as fast as a word.
+    return bool([mark for mark in marks if mark[0] in body and mark in body])
 
 
 def _without_mail_trimmings(lines: list[MarkdownLine]) -> list[MarkdownLine]:

@@ -115,6 +115,8 @@ def _one_description(copies: list[MessageCopy]) -> list[MessageCopy]:
     Robots send the description again with every push; the richest and newest stands for all.
     """
     descriptions = [copy for copy in copies if copy.entry.message.kind == "description"]
+    if len(descriptions) < 2:
+        return copies
     descriptions.sort(key=lambda copy: (copy.source_rank, not copy.entry.message.text, copy.newest, copy.entry.ref))
     for other in descriptions[1:]:
         absorb(descriptions[0], other)
