@@ -5,7 +5,7 @@ import sqlite3
 from kb.store import settings
 from kb.store.connection import transaction
 
-_WORTH_IT = 256 << 20
+WORTH_IT_BYTES = 256 << 20
 _INDEXES = """SELECT printf('"%w"', name) FROM sqlite_master WHERE type = 'index'"""
 
 
@@ -15,7 +15,7 @@ def compact(db: sqlite3.Connection) -> None:
     An index that grew row by row is an eighth empty. VACUUM would do too, but needs twice the file's size beside it.
     """
     pages, page_size = db.execute("SELECT * FROM pragma_page_count, pragma_page_size").fetchone()
-    if pages * page_size < _WORTH_IT or pages < 2 * int(settings.get(db, settings.COMPACTED) or 0):
+    if pages * page_size < WORTH_IT_BYTES or pages < 2 * int(settings.get(db, settings.COMPACTED) or 0):
         return
     for (index,) in db.execute(_INDEXES).fetchall():
         # One at a time, so that the write-ahead log stays small.
