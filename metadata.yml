@@ -105,7 +105,6 @@ databases:
           thread: The thread that it starts or follows.
       threads:
         description: A point raised, with the code that it is about and what came of it.
-        label_column: path
         facets: [outcome]
         size: 25
         columns:

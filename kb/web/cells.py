@@ -64,7 +64,7 @@ def _named(urls: Urls, kind: str, value: str, label: str, row: Any) -> Markup:
 
 def _label(row: Any, column: str, value: str, label: str | None) -> str:
     if column == "thread":
-        return f"thread on {label.rpartition('/')[2]}" if label else "thread"
+        return "thread"
     if _NAMES[column] == "message":
         return f"message by {label}" if label else "message"
     if _NAMES[column] == "discussion" and _get(row, "title") is None:

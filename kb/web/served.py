@@ -28,6 +28,8 @@ LARGEST_EXPORT = 100_000
 exporting = ContextVar("exporting", default=False)
 
 _FULL_TEXT = ("messages_fts", "discussions_fts")
+# Views whose rows each have an address, as a table's do.
+_KEYED_VIEWS = ("remarks", "threads")
 _SEMANTIC = re.compile(r"\b(search_messages|similarity)\s*\(", re.IGNORECASE)
 _SORTED_PAGE = re.compile(r"select .+? from (?P<table>\w+) .*order by \S+( desc)?(?= limit \d+\Z)", re.DOTALL)
 
@@ -145,6 +147,9 @@ class ServedDatabase(Database):  # type: ignore[misc]
     async def table_exists(self, table: str) -> bool:
         return table in self.public and await super().table_exists(table)
 
+    async def primary_keys(self, table: str) -> list[str]:
+        return ["ref"] if table in _KEYED_VIEWS else await super().primary_keys(table)
+
     async def view_exists(self, table: str) -> bool:
         return await self.get_view_definition(table) is not None
 
@@ -161,7 +166,7 @@ class ServedDatabase(Database):  # type: ignore[misc]
         return self._public_keys(await super().foreign_keys_for_table(table))
 
     async def get_all_foreign_keys(self) -> dict[str, dict[str, list[dict[str, str]]]]:
-        return {
+        return {view: {"incoming": [], "outgoing": []} for view in _KEYED_VIEWS} | {
             table: {direction: self._public_keys(keys) for direction, keys in found.items()}
             for table, found in (await super().get_all_foreign_keys()).items()
         }

@@ -6,6 +6,7 @@ from pathlib import Path
 
 import pytest
 import yaml
+from datasette.utils import tilde_encode
 from selectolax.lexbor import LexborHTMLParser
 from sqlite_utils import Database
 
@@ -81,6 +82,14 @@ def test_keys_are_labelled_links_to_our_pages(site):
     assert texts(row, ".col-evidence_ref") == [f"message by {texts(row, '.col-decided_by')[0]}"]
     assert site.follow(row.css_first(".col-decided_by a")).css(".chart")
     assert site.follow(row.css_first(".col-evidence_ref a")).css(".digest")
+
+
+@pytest.mark.parametrize("table", ["messages", "remarks", "threads"])
+def test_a_row_has_an_address(site, examples, table):
+    (row,) = examples.sql(f"select ref from {table} limit 1")
+    address = f"/reviews/{table}/{tilde_encode(row['ref'])}"
+    assert len(site.page(address).css("table.rows-and-columns tbody tr")) == 1
+    assert [each["ref"] for each in site.get(f"{address}.json?_shape=array").json()] == [row["ref"]]
 
 
 def test_odd_values_under_our_column_names_do_no_harm(site):
