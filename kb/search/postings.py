@@ -58,7 +58,7 @@ def of_common_words(db: sqlite3.Connection, size: int) -> Postings:
 def _common_words(db: sqlite3.Connection, size: int) -> list[str]:
     """A spelling of each common term that a query is likely to look for."""
     counts: Counter[str] = Counter()
-    spellings = {}
+    spellings: dict[str, str] = {}
     for id in range(1, size, max(size // _SAMPLE, _LEAST_STEP)):
         for (text,) in db.execute("SELECT text FROM messages WHERE id = ?", [id]):
             terms = {term: word for term, word in words.terms(expanded(text)).items() if word not in STOP_WORDS}
