@@ -11,8 +11,9 @@ from kb.derive.outcomes import features as thread_features
 from kb.derive.stances import features as message_features
 from kb.derive.stances import forms
 from kb.derive.verdicts import Exchange, StanceInput, Verdict
-from kb.text import phrases
+from kb.text import ngrams, phrases
 from kb.text.classifier import Classifier
+from kb.text.ngrams import Feature
 from training import examples, fitting, invented
 from training.examples import Example, Subject
 
@@ -27,7 +28,7 @@ class Task(Generic[Subject]):
     read: Callable[[sqlite3.Connection, str], Iterator[Example[Subject]]]
     invent: Callable[[], list[tuple[Subject, str]]]
     # None for an example that rules decide, and that the model therefore never meets.
-    features: Callable[[Subject], set[str] | None]
+    features: Callable[[Subject], set[Feature] | None]
     judge: Callable[[Subject, Classifier], Verdict]
     recipe: fitting.Recipe
 
@@ -37,17 +38,17 @@ class Task(Generic[Subject]):
         made_up = [(subject, label, _INVENTED) for subject, label in self.invent()]
         seen = [(self.features(subject), label, weight) for subject, label, weight in real + made_up]
         features, labels, weights = zip(*(row for row in seen if row[0]), strict=True)
-        return fitting.fit(features, labels, weights, self.recipe)
+        return fitting.fit([set(map(ngrams.name, each or ())) for each in features], labels, weights, self.recipe)
 
 
-def _of_message(message: StanceInput) -> set[str] | None:
+def _of_message(message: StanceInput) -> set[Feature] | None:
     text = phrases.read(message.text)
     if message.role != "reviewer" or message.action or any(forms.verdicts(message, text)):
         return None
     return message_features.of(message, text)
 
 
-def _of_thread(exchange: Exchange) -> set[str] | None:
+def _of_thread(exchange: Exchange) -> set[Feature] | None:
     if len(exchange.turns) < 2:
         return None
     return thread_features.of(exchange, [phrases.read(turn.text) for turn in exchange.turns])

@@ -1,11 +1,14 @@
 """A linear classifier over named features, read from a table of whole-number weights."""
 
 import math
+import struct
+import sys
 from collections.abc import Iterable, Mapping, Sequence
 from functools import cache
 from importlib import resources
 
 from kb.text import ngrams, quoting
+from kb.text.ngrams import Feature
 from kb.text.phrases import Sentence
 
 # The weights are logits times this.
@@ -25,42 +28,43 @@ class Classifier:
 
     def __init__(self, labels: Sequence[str], weights: Mapping[str, Iterable[int]]) -> None:
         self._shifts = {label: index * _BITS for index, label in enumerate(labels)}
-        self._packed = {feature: self._pack(row) for feature, row in weights.items()}
+        self._packed = {_feature(name): self._pack(row) for name, row in weights.items()}
         # Keeps every field positive, so that none borrows from the next.
         self._zero = self._pack([_HALF] * len(labels))
+        self._fields = struct.Struct(f"<{len(labels)}I")
 
-    def probabilities(self, features: Iterable[str]) -> dict[str, float]:
+    def probabilities(self, features: Iterable[Feature]) -> dict[str, float]:
         """Each label's probability. Sums of whole numbers do not depend on the features' order."""
         packed = self._sum(features) + self._packed[ALWAYS]
-        scores = [_field(packed, shift) for shift in self._shifts.values()]
+        scores = self._fields.unpack(packed.to_bytes(self._fields.size, "little"))
         top = max(scores)
         odds = [math.exp((score - top) / SCALE) for score in scores]
         total = sum(odds)
         return {label: value / total for label, value in zip(self._shifts, odds, strict=True)}
 
-    def weight(self, label: str, features: Iterable[str]) -> int:
+    def weight(self, label: str, features: Iterable[Feature]) -> int:
         """How much the features speak for the label."""
-        return _field(self._sum(features), self._shifts[label])
+        return (self._sum(features) >> self._shifts[label]) % (1 << _BITS) - _HALF
 
     def best_sentence(self, label: str, text: Sequence[Sentence]) -> str | None:
         """The sentence that speaks most for the label, among those that say something."""
         found = [sentence for sentence in text if quoting.has_content(sentence.text)] or text if text[1:] else text
         if len(found) < 2:
             return found[0].text if found else None
-        return max(found, key=lambda sentence: self.weight(label, set(ngrams.of(sentence)))).text
+        return max(found, key=lambda sentence: self.weight(label, ngrams.of([sentence]))).text
 
     def table(self) -> str:
         """The text that `load` reads."""
         rows = [
-            (feature, *(str(self.weight(label, [feature])) for label in self._shifts))
-            for feature in sorted(self._packed)
+            (ngrams.name(feature), *(str(self.weight(label, [feature])) for label in self._shifts))
+            for feature in sorted(self._packed, key=ngrams.name)
         ]
         return "".join("\t".join(row) + "\n" for row in [("feature", *self._shifts), *rows])
 
     def _pack(self, row: Iterable[int]) -> int:
         return sum(map(int.__lshift__, row, self._shifts.values()))
 
-    def _sum(self, features: Iterable[str]) -> int:
+    def _sum(self, features: Iterable[Feature]) -> int:
         return sum(filter(None, map(self._packed.get, features)), self._zero)
 
 
@@ -72,5 +76,7 @@ def load(package: str) -> Classifier:
     return Classifier(head[1:], {row[0]: map(int, row[1:]) for row in rows})
 
 
-def _field(packed: int, shift: int) -> int:
-    return (packed >> shift) % (1 << _BITS) - _HALF
+def _feature(name: str) -> Feature:
+    # Interned, as a text's words are, a word is known without comparing its letters.
+    first, _, second = name.partition(" ")
+    return (sys.intern(first), sys.intern(second)) if second else sys.intern(first)

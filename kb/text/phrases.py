@@ -1,12 +1,14 @@
 """Finds the phrases listed under `cues/` in sentences, in one pass whatever their number."""
 
 import re
+import sys
 from collections.abc import Iterator
-from dataclasses import dataclass
 from functools import cache, lru_cache
 from importlib import resources
 from itertools import compress, count, islice, pairwise
 from typing import Any
+
+from msgspec import Struct
 
 from kb.text import sentences, tokens
 from kb.text.tokens import STOP, vocabulary
@@ -16,6 +18,7 @@ _FILES = ("verdicts.txt", "points.txt", "replies.txt")
 _REACH = 8
 _DENIALS = vocabulary("not no never nothing neither nor without hardly none")
 _CONDITIONS = vocabulary("if once when unless until before after whether assuming")
+_QUALIFIERS = _DENIALS | _CONDITIONS
 _ASKING = vocabulary("is do did was can could would will should have why what how any maybe")
 _TURNS = vocabulary(f"{STOP} but so though however")
 # People give their verdict first or last. The middle of a long text is argument, and is read only
@@ -31,12 +34,12 @@ _WORTH_READING = re.compile(
 )
 _GROUP = re.compile(r"\(([^()]*)\)|(\S+)")
 
-# A node of the tree of phrases: what follows each word and, under "", the cues that end here.
+# A node of the trie of phrases: what follows each word and, under "", the cues that end here.
+# Phrases share the nodes of their endings, so none is changed once it is made.
 _Node = dict[str, Any]
 
 
-@dataclass(slots=True)
-class Cue:
+class Cue(Struct, gc=False):
     """A phrase found at `words[start:end]`. Its mood is "", "not", "if" or "?"."""
 
     name: str
@@ -45,27 +48,28 @@ class Cue:
     end: int
 
 
-@dataclass(slots=True)
-class Sentence:
-    """A sentence with its normalised words and its cues. `pairs` are its neighbouring words, joined by a space."""
+class Sentence(Struct, gc=False):
+    """A sentence with its normalised words and its cues. `pairs` are its neighbouring words."""
 
     text: str
     words: list[str]
-    pairs: list[str]
+    pairs: list[tuple[str, str]]
     cues: list[Cue]
+    # The names of its cues, in any mood.
+    names: set[str]
     asks: bool
 
     def has(self, name: str) -> bool:
         """Whether it holds the cue, in any mood."""
-        return any(cue.name == name for cue in self.cues)
+        return name in self.names
 
     def affirms(self, name: str) -> bool:
         """Whether it holds the cue without denial, condition or question."""
-        return any(cue.name == name and not cue.mood for cue in self.cues)
+        return name in self.names and any(cue.name == name and not cue.mood for cue in self.cues)
 
     def opens_with(self, name: str) -> bool:
         """Whether its first words are the cue."""
-        return any(cue.name == name and cue.start == 1 and not cue.mood for cue in self.cues)
+        return name in self.names and any(cue.name == name and cue.start == 1 and not cue.mood for cue in self.cues)
 
     def lead(self, cue: Cue) -> list[str]:
         """The words of the cue's clause that come before it."""
@@ -104,48 +108,66 @@ def table(files: tuple[str, ...] = _FILES) -> Iterator[tuple[str, list[list[str]
 
 
 @cache
-def _tree(files: tuple[str, ...]) -> _Node:
-    """The trie of all phrases. Its first level holds the phrases of one word, and the first two words of the others."""
+def _trie(files: tuple[str, ...]) -> tuple[dict[str, _Node], dict[tuple[str, str], _Node]]:
+    """The nodes of the phrases of one word, and of the first two words of the others."""
     root: _Node = {}
     for name, places in table(files):
-        ends = [root]
-        for choices in places:
-            ends = [_grow(node, choice) for node in ends for choice in choices]
-        for node in ends:
-            if name not in node.get("", ()):
-                node[""] = (*node.get("", ()), name)
-    pairs = {f"{a} {b}": after for a, node in root.items() for b, after in node.items() if b}
-    return pairs | {word: {"": node[""]} for word, node in root.items() if "" in node}
+        rest: _Node = {"": (sys.intern(name),)}
+        for choices in reversed(places):
+            node: _Node = {}
+            for choice in choices:
+                _add(node, _leading_to(rest, choice))
+            rest = node
+        _add(root, rest)
+    words = {word: {"": node[""]} for word, node in root.items() if "" in node}
+    return words, {(a, b): after for a, node in root.items() for b, after in node.items() if b}
 
 
-def _grow(node: _Node, phrase: str) -> _Node:
-    for word in phrase.split():
-        node = node.setdefault(word, {})
+def _leading_to(node: _Node, phrase: str) -> _Node:
+    for word in reversed(phrase.split()):
+        node = {sys.intern(word): node}
     return node
 
 
+def _add(node: _Node, other: _Node) -> _Node:
+    """The node, with the other's phrases added. What lies below it is copied where it must change."""
+    for word, after in other.items():
+        if word not in node:
+            node[word] = after
+        elif word:
+            node[word] = _add(node[word].copy(), after)
+        else:
+            node[""] = tuple(dict.fromkeys(node[""] + after))
+    return node
+
+
+# A mail's sentences are read again in its remarks, and a request by itself.
+@lru_cache(maxsize=1024)
 def sentence(text: str, files: tuple[str, ...] = _FILES) -> Sentence | None:
     """A sentence with its words and the cues that these files of phrases list; None if it has no words."""
     text = text[:_LONGEST_SENTENCE]
     said = tokens.of(text)
-    if len(said) < 2:
+    length = len(said)
+    if length < 2:
         return None
     asks = "?" in text[-3:]
-    pairs = list(map(" ".join, pairwise(said)))
-    tree = _tree(files)
-    cues = []
-    for width, starts in ((1, said), (2, pairs)):
-        for start in compress(count(), map(tree.__contains__, starts)):
-            node, end = tree[starts[start]], start + width
+    has_moods = asks or not _QUALIFIERS.isdisjoint(said)
+    pairs = list(pairwise(said))
+    of_word, of_pair = _trie(files)
+    cues, names = [], set()
+    for width, nodes in ((1, [*map(of_word.get, said)]), (2, [*map(of_pair.get, pairs)])):
+        for start in compress(count(), nodes):
+            node, end = nodes[start], start + width
             while node:
                 if "" in node:
                     first = start + (said[start] == STOP)
-                    mood = _mood(said, first, asks and _is_asked(said, end))
+                    mood = _mood(said, first, asks and _is_asked(said, end)) if has_moods else ""
                     for name in node[""]:
                         cues.append(Cue(name, mood, first, end))
-                node = node.get(said[end]) if end < len(said) else None
+                        names.add(name)
+                node = node.get(said[end]) if end < length else None
                 end += 1
-    return Sentence(text, said, pairs, cues, asks)
+    return Sentence(text, said, pairs, cues, names, asks)
 
 
 def _lead(said: list[str], start: int) -> list[str]:

@@ -54,18 +54,28 @@ def prose(text: str) -> str:
 def split(text: str) -> list[str]:
     """The sentences of a text's prose, each on one line. A heading, a list item or a trailer is a sentence."""
     text = prose(text)
-    return [" ".join(text[start:end].split()) for start, end in spans(text)]
+    found, start = [], 0
+    for end in _ends(text):
+        if words := text[start:end].split():
+            found.append(" ".join(words))
+        start = end
+    return found
 
 
 def spans(text: str) -> list[tuple[int, int]]:
     """Where each sentence of the text as it is given starts and ends, without the space around it."""
-    ends = [match.end() for match in _END.finditer(text) if not match.lastgroup]
     found = []
-    for start, end in pairwise([0, *ends, len(text)]):
+    for start, end in pairwise([0, *_ends(text)]):
         if sentence := text[start:end].lstrip():
             first = end - len(sentence)
             found.append((first, first + len(sentence.rstrip())))
     return found
+
+
+def _ends(text: str) -> list[int]:
+    ends = [match.end() for match in _END.finditer(text) if not match.lastgroup]
+    ends.append(len(text))
+    return ends
 
 
 def _without_fences(text: str) -> str:

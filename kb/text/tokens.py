@@ -6,7 +6,8 @@ stand for a kind of thing (`CODE`, `URL`, `SHA`, `REF`, `WHO`, `NUM`) or for a f
 
 import re
 import sys
-from functools import lru_cache
+
+from kb.text import memo
 
 STOP = ","
 
@@ -72,7 +73,9 @@ _SPELLINGS = {
     "": "really just actually also quite very totally definitely certainly simply basically probably "
     "pretty honestly personally entirely completely absolutely much super imo imho fwiw",
 }
-_NORMAL = {word: tuple(normal.split()) for normal, words in _SPELLINGS.items() for word in words.split()}
+_NORMAL = {
+    word: tuple(map(sys.intern, normal.split())) for normal, words in _SPELLINGS.items() for word in words.split()
+}
 _ENDINGS = {"n't": "not", "'ll": "will", "'d": "would", "'re": "is", "'ve": "have"}
 
 
@@ -92,10 +95,12 @@ def of(sentence: str) -> list[str]:
         for word in words:
             if word != last:
                 found.append(last := word)
-    return found if last == STOP else [*found, STOP]
+    if last != STOP:
+        found.append(STOP)
+    return found
 
 
-@lru_cache(maxsize=50_000)
+@memo.by_word
 def _words(chunk: str) -> tuple[str, ...]:
     if chunk.isalpha():
         return _word(chunk)
@@ -121,7 +126,7 @@ def _word(piece: str) -> tuple[str, ...]:
         return ("ACK",) if piece.isupper() else ("ack",)
     if word.isalpha() and piece[1:].islower() and not word.endswith("ack"):
         return (sys.intern(word),)
-    if piece != "tack" and _QUALIFIED_ACK.fullmatch(word):
+    if word.endswith("ack") and piece != "tack" and _QUALIFIED_ACK.fullmatch(word):
         return ("UTACK",)
     if _SHA.fullmatch(word):
         return ("SHA",)

@@ -8,6 +8,7 @@ from collections.abc import Sequence
 
 from kb.derive.verdicts import Exchange
 from kb.text import ngrams
+from kb.text.ngrams import Feature
 from kb.text.phrases import Sentence
 
 # The change's author, whoever raised the point, and anyone else.
@@ -31,45 +32,45 @@ def decisive(who: Sequence[str]) -> range:
     return range(start, len(who))
 
 
-def of(exchange: Exchange, texts: Sequence[Sequence[Sentence]]) -> set[str]:
+def of(exchange: Exchange, texts: Sequence[Sequence[Sentence]]) -> set[Feature]:
     """The thread's structure, its point, and its replies."""
     who = parties(exchange)
-    found = {f"@turns{min(len(who), 5)}", f"@first{who[0]}", f"@last{who[-1]}", f"@ends{''.join(who[-2:])}"}
+    found = _of_point(exchange.turns[0].text, texts[0])
+    found.update([f"@turns{min(len(who), 5)}", f"@first{who[0]}", f"@last{who[-1]}", f"@ends{''.join(who[-2:])}"])
     if AUTHOR not in who[1:]:
         found.add("@no-author")
     if exchange.turns[-1].stance in ("approve", "applied"):
         found.add("@ends-signed-off")
-    found.update(_of_point(exchange.turns[0].text, texts[0]))
     late = decisive(who)
     for index in range(1, len(who)):
         text, party = texts[index], AUTHOR if who[index] == AUTHOR else RAISER
-        cues = [cue for sentence in text for cue in ngrams.cues(sentence)]
         if index not in late:
-            found.update(cues, ngrams.marked(cues, f"early{party}"))
+            found.update(ngrams.cues(text), ngrams.cues(text, f"/early{party}"))
             continue
-        shape = ngrams.shape(exchange.turns[index].text, texts[index])
-        found.update(ngrams.marked(shape, party))
+        shape = ngrams.shape(exchange.turns[index].text, text)
+        found.update(ngrams.marked(shape, f"/{party}"), ngrams.cues(text[:1], f"/opens{party}"))
         for sentence in text:
             found.update(of_reply(sentence, party))
-        if text:
-            found.update(ngrams.marked(ngrams.cues(text[0]), f"opens{party}"))
         if index == len(who) - 1:
-            found.update(ngrams.marked(cues + shape, f"last{who[index]}"))
+            found.update(ngrams.cues(text, f"/last{who[index]}"), ngrams.marked(shape, f"/last{who[index]}"))
     return found
 
 
-def of_reply(sentence: Sentence, party: str) -> list[str]:
+def of_reply(sentence: Sentence, party: str) -> list[Feature]:
     """The features of one sentence in a decisive turn."""
-    cues = ngrams.cues(sentence)
+    cues = ngrams.cues([sentence])
     if sentence.affirms("later"):
         # "Will do in a follow-up" and "added a TODO" change nothing here.
         cues = [cue for cue in cues if cue not in ("#done", "#will-do")]
-    plain = cues + sentence.words + sentence.pairs
+    mark = "/A" if party == AUTHOR else "/R"
+    found: list[Feature] = [*cues, *sentence.words, *sentence.pairs, *ngrams.marked(cues, mark)]
     # Most replies are the author's, so unmarked words already stand for theirs.
-    return plain + (ngrams.marked(cues, AUTHOR) if party == AUTHOR else ngrams.marked(plain, RAISER))
+    return found if party == AUTHOR else found + ngrams.marked_words(sentence, mark)
 
 
-def _of_point(raw: str, text: Sequence[Sentence]) -> list[str]:
-    cues = [cue for sentence in text for cue in ngrams.cues(sentence)]
-    asked = [gram for sentence in text if sentence.asks for gram in sentence.words + sentence.pairs]
-    return ngrams.marked(cues + asked + ngrams.shape(raw, text), "point")
+def _of_point(raw: str, text: Sequence[Sentence]) -> set[Feature]:
+    found: set[Feature] = {*ngrams.cues(text, "/point"), *ngrams.marked(ngrams.shape(raw, text), "/point")}
+    for sentence in text:
+        if sentence.asks:
+            found.update(ngrams.marked_words(sentence, "/point"))
+    return found

@@ -2,10 +2,12 @@
 
 import re
 from collections.abc import Sequence
+from itertools import count
 
 from kb.derive.verdicts import Turn, Verdict
 from kb.text import classifier, ngrams, phrases, quoting
 from kb.text.classifier import Classifier
+from kb.text.ngrams import Feature
 from kb.text.phrases import Sentence
 from kb.text.tokens import vocabulary
 
@@ -19,9 +21,9 @@ _ANNOUNCES_NITS = re.compile(
 )
 # The cues that ask for a change, the plainest first.
 _DIRECT_CUES = ("asks-change", "rebase", "imperative")
-_ASKING_CUES = (*_DIRECT_CUES, "suggests", "broken")
+_RANKS = {name: rank for rank, name in enumerate((*_DIRECT_CUES, "suggests", "broken"))}
 _SLIGHT_CUES = ("optional", "only-nits", "aside")
-_NO_ASK = len(_ASKING_CUES)
+_NO_ASK = len(_RANKS)
 # The least probability at which a point is shown as one of substance.
 SUBSTANTIVE = 0.65
 # Nits are hidden, so a doubtful one counts as a request.
@@ -46,7 +48,8 @@ def judge(turn: Turn, model: Classifier | None = None) -> Verdict:
     if not turn.text.strip():
         return Verdict("remark")
     model = model or classifier.load(__name__)
-    text = [each for each in phrases.read(turn.text) if _is_prose(each)] or phrases.read(turn.text)
+    said = phrases.read(turn.text)
+    text = [*filter(_is_prose, said)] or said
     probabilities = model.probabilities(features(turn))
     label = max(probabilities, key=probabilities.__getitem__)
     if label == "nit" and probabilities[label] < _SURE_NIT:
@@ -59,8 +62,8 @@ def judge(turn: Turn, model: Classifier | None = None) -> Verdict:
         asking = [each for each in asking if not each.text.startswith("(")] or (
             [] if any(each.asks for each in text) else asking
         )
-        objecting = [each for each in text if each.has("opposes") or each.has("rebuts") or each.asks]
-        sentence = model.best_sentence("request", asking or objecting or text)
+        raising = asking or [each for each in text if each.has("opposes") or each.has("rebuts") or each.asks]
+        sentence = model.best_sentence("request", raising or text)
         if not sentence and (suggestion := _SUGGESTION.search(turn.text)):
             sentence = f"`{suggestion[1].strip()}`"
     else:
@@ -102,8 +105,7 @@ def matters(sentence: str, remark: str) -> bool:
 
 def asks_for_change(remark: str) -> bool:
     """Whether a remark proposes a change in so many words, or in code."""
-    text = phrases.read(remark)
-    return "```" in remark or bool(_asking(text)) or any(each.has("proposes") for each in text)
+    return "```" in remark or any(each.has("proposes") or _rank(each) < _NO_ASK for each in phrases.read(remark))
 
 
 def is_proposal(sentence: str) -> bool:
@@ -119,20 +121,19 @@ def is_proposal(sentence: str) -> bool:
 
 def is_explicit(remark: str) -> bool:
     """Whether a remark asks for something in so many words, or asks a question."""
-    text = phrases.read(remark)
-    return any(sentence.asks for sentence in text) or bool(_asking(text))
+    return any(sentence.asks or _rank(sentence) < _NO_ASK for sentence in phrases.read(remark))
 
 
-def features(turn: Turn) -> set[str]:
+def features(turn: Turn) -> set[Feature]:
     """The remark's words, cues and shape, how its sentences open, and whether the change's author wrote it."""
     text = phrases.read(turn.text)
-    found = {f"@{turn.role}", *ngrams.shape(turn.text, text)}
+    found = ngrams.of(text)
+    found.update([f"@{turn.role}"], ngrams.shape(turn.text, text))
     for sentence in text:
-        found.update(ngrams.of(sentence))
         if sentence.asks:
-            found.update(("@asks", *ngrams.marked(sentence.pairs[:2], "asks")))
+            found.update(["@asks"], ngrams.marked_pairs(sentence.pairs[:2], "/asks"))
     if text:
-        found.update(ngrams.marked(ngrams.cues(text[0]) + text[0].pairs[:1], "opens"))
+        found.update(ngrams.cues(text[:1], "/opens"), ngrams.marked_pairs(text[0].pairs[:1], "/opens"))
     return found
 
 
@@ -147,18 +148,19 @@ def _is_prose(sentence: Sentence) -> bool:
 
 def _asking(text: Sequence[Sentence]) -> list[int]:
     """The indexes of the sentences that ask for a change, the plainest first."""
-    return [index for rank, index in sorted((_rank(each), index) for index, each in enumerate(text)) if rank < _NO_ASK]
+    return [index for rank, index in sorted(zip(map(_rank, text), count())) if rank < _NO_ASK]
 
 
 def _rank(sentence: Sentence) -> int:
-    """The index in `_ASKING_CUES` of the plainest way in which a sentence asks."""
-    meant = {cue.name for cue in sentence.cues if cue.mood != "if" and (cue.name != "broken" or not cue.mood)}
+    """The rank of the plainest way in which a sentence asks."""
     if sentence.has("asks-info"):
         return _NO_ASK
-    if "please" in sentence.words:
-        meant.add("imperative")
-    return next((rank for rank, name in enumerate(_ASKING_CUES) if name in meant), _NO_ASK)
+    rank = _RANKS["imperative"] if "please" in sentence.words else _NO_ASK
+    for cue in sentence.cues:
+        if cue.name in _RANKS and cue.mood != "if" and (cue.name != "broken" or not cue.mood):
+            rank = min(rank, _RANKS[cue.name])
+    return rank
 
 
 def _is_optional(text: Sequence[Sentence]) -> bool:
-    return any("nit" in each.words or any(map(each.has, _SLIGHT_CUES)) for each in text)
+    return any("nit" in each.words or not each.names.isdisjoint(_SLIGHT_CUES) for each in text)

@@ -4,13 +4,15 @@ from collections.abc import Sequence
 
 from kb.derive.verdicts import StanceInput
 from kb.text import ngrams
+from kb.text.ngrams import Feature
 from kb.text.phrases import Sentence
 
 
-def of(message: StanceInput, text: Sequence[Sentence]) -> set[str]:
+def of(message: StanceInput, text: Sequence[Sentence]) -> set[Feature]:
     """The message's words and cues, its shape, and where it was said."""
     place = message.kind if message.kind in ("inline", "mail") else "forge"
-    found = {f"@{place}", *ngrams.shape(message.text, text)}
+    found = ngrams.of(text)
+    found.update([f"@{place}"], ngrams.shape(message.text, text), ngrams.cues(text[:1], "/opens"))
     if not message.on_change:
         found.add("@no-change")
     if message.in_exchange:
@@ -19,8 +21,4 @@ def of(message: StanceInput, text: Sequence[Sentence]) -> set[str]:
         found.add(f"@after-{message.follows}")
     if message.quote:
         found.add("@quotes-diff" if "\n+" in message.quote or message.quote[0] == "+" else f"@{place}-quote")
-    for sentence in text:
-        found.update(ngrams.of(sentence))
-    if text:
-        found.update(ngrams.marked(ngrams.cues(text[0]), "opens"))
     return found
