@@ -67,4 +67,4 @@ def _labels(task: str, community: str) -> dict[str, tuple[str, bool]]:
 def _discussions(db: sqlite3.Connection, table: str, refs: dict[str, tuple[str, bool]]) -> Iterator[timeline.Timeline]:
     query = f"SELECT discussion FROM {table} WHERE ref = ?"
     keys = {key for ref in refs for (key,) in db.execute(query, [ref])}
-    return filter(None, (timeline.load(db, key) for key in sorted(keys)))
+    return (found for batch in timeline.batches(db, sorted(keys)) for found in batch)

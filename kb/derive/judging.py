@@ -18,20 +18,25 @@ from kb.store.connection import open_reader
 def judge(db: sqlite3.Connection, keys: Iterable[str], overrides: Overrides) -> dict[str, Rows]:
     """The rows of each of these discussions that is stored, and the steps that it makes due."""
     judged = {}
-    for key in keys:
-        if found := timeline.load(db, key):
-            rows = judged[key] = Rows()
-            finding = review.judge(db, rows, found, overrides)
+    for timelines in timeline.batches(db, keys):
+        batch = {found: Rows() for found in timelines}
+        findings = review.judge(db, batch, overrides)
+        for found, rows in batch.items():
             requests.judge(db, rows, found)
-            _judge_links(db, rows, found, finding)
-            spellings.judge(rows, found, overrides.topics.get(key))
-            rows.enqueue("publish", key)
+        for found, rows in batch.items():
+            _judge_links(db, rows, found, findings[found])
+        for found, rows in batch.items():
+            spellings.judge(rows, found, overrides.topics.get(found.key))
+            rows.enqueue("publish", found.key)
+            judged[found.key] = rows
     return judged
 
 
 def judge_file(path: str, keys: Iterable[str], overrides: Overrides) -> dict[str, Rows]:
     """`judge`, for another process."""
     with closing(open_reader(path)) as db:
+        # Else each statement would take a lock of its own.
+        db.execute("BEGIN")
         return judge(db, keys, overrides)
 
 

@@ -2,6 +2,7 @@
 
 import sqlite3
 from collections import defaultdict
+from collections.abc import Mapping
 
 from kb.derive import decisions, points, promises, standings
 from kb.derive.findings import Overrides
@@ -19,17 +20,25 @@ TABLES = ("reviews", "decisions", "findings", "promises", "provisional_outcomes"
 _POINT_WORDS = 10
 
 
-def judge(db: sqlite3.Connection, rows: Rows, timeline: Timeline, overrides: Overrides) -> Finding:
-    """Add the discussion's rows, and return the decision that it shows by itself."""
+def judge(db: sqlite3.Connection, batch: Mapping[Timeline, Rows], overrides: Overrides) -> dict[Timeline, Finding]:
+    """Add each discussion's rows, and return the decision that it shows by itself."""
+    judged = structure.judge({timeline: list(threads(db, timeline)) for timeline in batch})
+    if overrides.outcomes:
+        judged = {timeline: [_corrected(each, overrides) for each in own] for timeline, own in judged.items()}
+    held = {timeline: standings.judge(timeline, judged[timeline]) for timeline in batch}
+    findings = {each: overrides.decisions.get(each.key) or decisions.decide(each, held[each]) for each in batch}
+    for timeline, rows in batch.items():
+        _add(rows, timeline, judged[timeline], held[timeline], findings[timeline])
+    return findings
+
+
+def _add(rows: Rows, timeline: Timeline, judged: list[JudgedThread], held: Standings, finding: Finding) -> None:
     key = timeline.key
     for message in timeline.messages:
         if message.verdict.label != message.stored_stance:
             rows.update("messages", message.ref, stance=message.verdict.label)
-    judged = [_corrected(structure.judge(timeline, thread), overrides) for thread in threads(db, timeline)]
     for each in judged:
         _add_thread(rows, timeline, each)
-    held = standings.judge(timeline, judged)
-    finding = overrides.decisions.get(key) or decisions.decide(timeline, held)
     held = standings.with_rejection(timeline, held, finding)
     reviews = [] if timeline.kind == "issue" else list(filter(standings.is_review, timeline.messages))
     _add_reviews(rows, timeline, reviews, held, finding.decision)
@@ -37,7 +46,6 @@ def judge(db: sqlite3.Connection, rows: Rows, timeline: Timeline, overrides: Ove
     rows.insert("findings", discussion=key, **finding._asdict(), first_review_at=first_review)
     for promise in promises.find(timeline, judged):
         rows.insert("promises", discussion=key, **promise._asdict())
-    return finding
 
 
 def _corrected(judged: JudgedThread, overrides: Overrides) -> JudgedThread:

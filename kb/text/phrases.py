@@ -2,7 +2,7 @@
 
 import re
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import cache, lru_cache
 from importlib import resources
 from itertools import compress, count, islice, pairwise
@@ -28,6 +28,7 @@ _TAIL = 3
 _MIDDLE = 10
 # Characters. More than this without a full stop is a pasted log.
 _LONGEST_SENTENCE = 800
+_TEXTS_KEPT = 2048
 _WORTH_READING = re.compile(
     r"ACK|NAK|[Aa]ck\b(?<![a-su-z]ack)|LGTM|lgtm|-by:|Applied|Merged|Pushed|bors |/approve"
     r"|[Pp]lease|[Ss]hould|[Cc](?:an|ould) you|[Nn]it\b|[Nn]eeds"
@@ -77,13 +78,19 @@ class Sentence(Struct, gc=False):
 
 
 # A comment is read for its stance, and soon after for its thread's outcome.
-@lru_cache(maxsize=1024)
+@lru_cache(maxsize=_TEXTS_KEPT)
 def read(text: str) -> tuple[Sentence, ...]:
     """The sentences of a text's prose that can show a verdict, each with its words and cues."""
     found = sentences.split(text)
     if len(found) > _HEAD + _TAIL:
         found[_HEAD:-_TAIL] = islice(filter(_WORTH_READING.search, found[_HEAD:-_TAIL]), _MIDDLE)
     return tuple(filter(None, map(sentence, found)))
+
+
+def read_ahead(texts: Iterable[str]) -> None:
+    """Read texts that will soon be asked for. In one go, the tables of words stay in the processor's cache."""
+    for text in islice(texts, _TEXTS_KEPT // 2):
+        read(text)
 
 
 def affirmed(text: str) -> set[str]:
@@ -142,7 +149,7 @@ def _add(node: _Node, other: _Node) -> _Node:
 
 
 # A mail's sentences are read again in its remarks, and a request by itself.
-@lru_cache(maxsize=1024)
+@lru_cache(maxsize=2 * _TEXTS_KEPT)
 def sentence(text: str, files: tuple[str, ...] = _FILES) -> Sentence | None:
     """A sentence with its words and the cues that these files of phrases list; None if it has no words."""
     text = text[:_LONGEST_SENTENCE]

@@ -124,7 +124,7 @@ def run_for_one_commit(db):
 def test_a_new_discussion_is_the_only_one_judged(base, monkeypatch):
     feed(base, *INPUTS)
     loaded = []
-    load = timeline.load
-    monkeypatch.setattr(timeline, "load", lambda db, key: loaded.append(key) or load(db, key))
+    batches = timeline.batches
+    monkeypatch.setattr(timeline, "batches", lambda db, keys: loaded.extend(keys) or batches(db, keys))
     feed(base, pull(9, title="Revert #1", **MERGED))
     assert loaded == ["example/tern#9"]

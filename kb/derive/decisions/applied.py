@@ -7,7 +7,7 @@ from typing import NamedTuple
 from ingest.mail import subjects
 from kb.derive import fingerprints
 from kb.derive.decisions import wording
-from kb.derive.timeline import Timeline, TimelineMessage
+from kb.derive.timeline import Timeline, TimelineMessage, remembered
 from kb.derive.verdicts import WEAK
 from kb.text.tokens import vocabulary
 
@@ -65,6 +65,7 @@ def report_in(timeline: Timeline, message: TimelineMessage) -> AppliedReport | N
     return None
 
 
+@remembered
 def reports(timeline: Timeline) -> dict[int, AppliedReport]:
     """The first report of each patch, by its position in `commits`."""
     found: dict[int, AppliedReport] = {}

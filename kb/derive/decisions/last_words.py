@@ -2,10 +2,11 @@
 
 import re
 from datetime import timedelta
+from functools import lru_cache
 
 from ingest.text import times
 from kb.derive.decisions import wording
-from kb.derive.timeline import Timeline, TimelineMessage
+from kb.derive.timeline import Timeline, TimelineMessage, remembered
 
 # What is said this close to the closing is taken for its cause.
 AT_ONCE = timedelta(days=1)
@@ -17,6 +18,7 @@ _WITH_THE_CLICK = timedelta(minutes=2)
 _SAME_BREATH = timedelta(minutes=30)
 
 
+@remembered
 def of(timeline: Timeline) -> list[TimelineMessage]:
     """The last few comments before the closing, and all since."""
     comments = [each for each in spoken(timeline) if each.kind != "inline"]
@@ -28,9 +30,10 @@ def age(timeline: Timeline, message: TimelineMessage) -> timedelta:
     """How long before the closing a message was written: negative if after it, and zero if that is unknown."""
     if not (timeline.closed_at and message.created_at):
         return timedelta()
-    return times.parse(timeline.closed_at) - times.parse(message.created_at)
+    return _time_between(message.created_at, timeline.closed_at)
 
 
+@remembered
 def closer(timeline: Timeline) -> str | None:
     """Who closed it. Where the input does not say, whoever commented as it was closed."""
     if timeline.closed_by or not timeline.closed_at:
@@ -39,12 +42,14 @@ def closer(timeline: Timeline) -> str | None:
     return min(near, key=lambda each: abs(age(timeline, each))).author if near else None
 
 
+@remembered
 def parting(timeline: Timeline) -> list[TimelineMessage]:
     """What the closer wrote as they closed it, or as the last word that day, the nearest first."""
     who = closer(timeline)
     own = [
         message
-        for message in spoken(timeline, bots=True)
+        for message in timeline.messages
+        if message.text and message is not timeline.opening
         if message.author == who or (who is None and message.role != "bot")
         if not may_have_merged(timeline) or is_surely_over(timeline, message.text)
     ]
@@ -77,10 +82,12 @@ def is_surely_over(timeline: Timeline, text: str) -> bool:
     return any(each.has("surely-over") or (each.has("plainly-replaced") and each.references) for each in said)
 
 
-def spoken(timeline: Timeline, bots: bool = False) -> list[TimelineMessage]:
-    """The messages with words, after the opening."""
-    return [
-        each
-        for each in timeline.messages
-        if each.text and each is not timeline.opening and (bots or each.role != "bot")
-    ]
+@remembered
+def spoken(timeline: Timeline) -> list[TimelineMessage]:
+    """People's messages with words, after the opening."""
+    return [each for each in timeline.messages if each.text and each is not timeline.opening and each.role != "bot"]
+
+
+@lru_cache(maxsize=1024)
+def _time_between(start: str, end: str) -> timedelta:
+    return times.parse(end) - times.parse(start)

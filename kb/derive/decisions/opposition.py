@@ -5,7 +5,7 @@ from datetime import timedelta
 from kb.derive import standings
 from kb.derive.decisions import last_words, reasons
 from kb.derive.findings import from_stance
-from kb.derive.timeline import Timeline, TimelineMessage
+from kb.derive.timeline import Timeline, TimelineMessage, remembered
 from kb.derive.verdicts import FIRM, WEAK
 from kb.model import Finding
 
@@ -88,6 +88,7 @@ def _was_outlived(timeline: Timeline, message: TimelineMessage) -> bool:
     return age > _LONG_AGO and bool(timeline.authors_replies(message)[1:])
 
 
+@remembered
 def _last_exchange(timeline: Timeline) -> list[TimelineMessage]:
     """What reviewers wrote among the last few messages before the closing, the latest first, and right after it."""
     spoken = last_words.spoken(timeline)

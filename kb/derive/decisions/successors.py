@@ -4,7 +4,7 @@ from datetime import timedelta
 from typing import NamedTuple
 
 from kb.derive.decisions import last_words, wording
-from kb.derive.timeline import Timeline, TimelineMessage
+from kb.derive.timeline import Timeline, TimelineMessage, remembered
 from kb.derive.verdicts import FIRM
 
 # Words: "in favour of the simpler approach taken in #12".
@@ -24,6 +24,7 @@ class Successor(NamedTuple):
     certain: bool
 
 
+@remembered
 def named(timeline: Timeline) -> Successor | None:
     """The best supported successor of a change that is not open."""
     if timeline.state == "open" or timeline.kind == "thread":

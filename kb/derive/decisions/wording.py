@@ -1,25 +1,24 @@
 """The sentences of a message with the phrases of `cues/endings.txt`, and the discussions that they name."""
 
 import re
-from dataclasses import dataclass
-from functools import lru_cache
 
-from ingest import references
-from kb.derive.timeline import Timeline
+from msgspec import Struct
+
+from kb.derive.timeline import Timeline, remembered
 from kb.text import phrases, quoting
 from kb.text.phrases import Cue
 
 _FILES = ("endings.txt",)
 # The ways to name a commit that are no bare id: its URL, its id as code, and Subversion's, Phabricator's and Gerrit's.
 _COMMIT = re.compile(
-    r"https?://\S*/commit/[0-9a-f]{7,64}\S*|`[0-9a-f]{7,64}`|\b(?:r\d{4,}|r[GL][0-9a-f]{4,}|I[0-9a-f]{8,40})\b"
+    r"https?://\S*/commit/[0-9a-f]{7,64}\S*|`[0-9a-f]{7,64}`"
+    r"|r(?<!\wr)(?:\d{4,}|[GL][0-9a-f]{4,})\b|I(?<!\wI)[0-9a-f]{8,40}\b"
 )
 _LINK_TEXT = re.compile(r"\[[^\[\]]{0,200}\]\((\S+?)\)")
 _NUMBER_SIGN = re.compile(r"#(?=\d)")
 
 
-@dataclass(frozen=True, slots=True)
-class CitingSentence:
+class CitingSentence(Struct, frozen=True):
     """A sentence as written, as words with cues, and the discussions that each of its REFs stands for."""
 
     text: str
@@ -28,11 +27,13 @@ class CitingSentence:
 
     def cue(self, *names: str) -> Cue | None:
         """The first of these cues that is neither denied, conditional nor asked."""
+        if not self.has(*names):
+            return None
         return next((cue for cue in self.parsed.cues if cue.name in names and not cue.mood), None)
 
     def has(self, *names: str) -> bool:
         """Whether it holds one of these cues, in any mood."""
-        return any(cue.name in names for cue in self.parsed.cues)
+        return not self.parsed.names.isdisjoint(names)
 
     def is_real(self, cue: Cue) -> bool:
         """Whether the cue is said as a fact, of the whole change."""
@@ -50,7 +51,10 @@ class CitingSentence:
 
 def read(timeline: Timeline, text: str) -> tuple[CitingSentence, ...]:
     """The sentences of a text of this discussion."""
-    return _read(text, timeline.key, timeline.project)
+    known = _read_so_far(timeline)
+    if text not in known:
+        known[text] = tuple(filter(None, [_sentence(timeline, each) for each in quoting.read(text)]))
+    return known[text]
 
 
 def find(timeline: Timeline, text: str, *cues: str) -> CitingSentence | None:
@@ -59,22 +63,22 @@ def find(timeline: Timeline, text: str, *cues: str) -> CitingSentence | None:
 
 
 # The closing words are read by several rules for the decision, and again for links.
-@lru_cache(maxsize=256)
-def _read(text: str, key: str, project: str | None) -> tuple[CitingSentence, ...]:
-    return tuple(filter(None, (_sentence(each, key, project) for each in quoting.read(text))))
+@remembered
+def _read_so_far(timeline: Timeline) -> dict[str, tuple[CitingSentence, ...]]:
+    return {}
 
 
-def _sentence(text: str, key: str, project: str | None) -> CitingSentence | None:
+def _sentence(timeline: Timeline, text: str) -> CitingSentence | None:
     # "#1, #2 and #3" becomes one REF. Other numbers with a sign, such as its own, name nothing.
-    bare = _COMMIT.sub("1a2b3c4", _LINK_TEXT.sub(r"\1", text)).replace('"', "")
-    named = references.find(text, key, project)
+    bare = _COMMIT.sub("1a2b3c4", _LINK_TEXT.sub(r"\1", text) if "](" in text else text).replace('"', "")
+    named = timeline.names_in(text)
     lists: list[list[str]] = []
     words = [] if named else [_NUMBER_SIGN.sub("", bare)]
     list_start = None
     for word in bare.split() if named else ():
-        names = [name for name in references.find(word, key, project) if name in named]
+        names = [] if word.isalpha() else [name for name in timeline.names_in(word) if name in named]
         if not names:
-            words.append(_NUMBER_SIGN.sub("", word))
+            words.append(_NUMBER_SIGN.sub("", word) if "#" in word else word)
             list_start = list_start if word in ("and", "&", "and/or") else None
             continue
         if list_start is None:

@@ -2,12 +2,12 @@
 
 import re
 import sqlite3
-from heapq import nsmallest
+from itertools import repeat
 from zlib import crc32
 
 from kb.derive import fingerprints
 
-_CHANGED_LINE = re.compile(rb"^[-+](?![-+]{2} )[^\w\n]*+\w.*", re.M)
+_CHANGED_LINE = re.compile(rb"\n([-+](?![-+]{2} )[^\w\n]*+\w.*)")
 _NEXT_FILE = b"\n+++ "
 _PATCHES_SAMPLED = 6
 _LINES_OF_A_PATCH = 4
@@ -27,14 +27,14 @@ def sample(db: sqlite3.Connection, key: str) -> list[str]:
     """The fingerprints of a few of those lines. They have the lowest hashes, so like patches pick the same ones."""
     diffs = db.execute(_DIFFS, [_LONGEST_SAMPLED, key, _PATCHES_SAMPLED]).fetchall()
     each = _LINES_OF_A_PATCH if len(diffs) == 1 else _LINES_OF_A_PATCH // 2
-    return [fingerprints.of_line(line) for (diff,) in diffs for line in nsmallest(each, _hashes(diff))]
+    return [fingerprints.of_line(line) for (diff,) in diffs for line in sorted(_hashes(diff))[:each]]
 
 
 def _hashes(diff: str) -> set[int]:
     found: set[int] = set()
     for part in f"\n{diff}".encode(errors="replace").split(_NEXT_FILE)[1:]:
-        heading, _, hunks = part.partition(b"\n")
+        heading = part.partition(b"\n")[0]
         # The first folder is "b", or whatever its sender called their copy.
         path = crc32(heading.partition(b"\t")[0].split(b"/", 1)[-1])
-        found.update(crc32(line, path) for line in _CHANGED_LINE.findall(hunks))
+        found.update(map(crc32, _CHANGED_LINE.findall(part), repeat(path)))
     return found

@@ -1,5 +1,6 @@
 """A thread's outcome from its words and from what happened around it: pushes, sign-offs, who spoke last."""
 
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from msgspec.structs import replace
@@ -32,12 +33,25 @@ class JudgedThread(NamedTuple):
     waits_on: str | None = None
 
 
-def judge(timeline: Timeline, thread: TimelineThread) -> JudgedThread:
-    """The thread's point and outcome, as long as the discussion has not ended."""
+def judge(threads: Mapping[Timeline, Sequence[TimelineThread]]) -> dict[Timeline, list[JudgedThread]]:
+    """Each thread's point and outcome, as long as its discussion has not ended."""
+    spoken = {thread.ref: thread.exchange for own in threads.values() for thread in own if thread.exchange.turns}
+    phrases.read_ahead(turn.text for exchange in spoken.values() for turn in exchange.turns)
+    raised = {ref: points.judge(exchange.turns[0]) for ref, exchange in spoken.items()}
+    verdicts = {ref: outcomes.judge(exchange) for ref, exchange in spoken.items()}
+    return {
+        timeline: [
+            _weigh(timeline, thread, raised[thread.ref], verdicts[thread.ref])
+            if thread.ref in spoken
+            else JudgedThread(thread, Verdict("remark"), _UNKNOWN)
+            for thread in own
+        ]
+        for timeline, own in threads.items()
+    }
+
+
+def _weigh(timeline: Timeline, thread: TimelineThread, point: Verdict, verdict: Verdict) -> JudgedThread:
     turns = thread.exchange.turns
-    if not turns:
-        return JudgedThread(thread, Verdict("remark"), _UNKNOWN)
-    point, verdict = points.judge(turns[0]), outcomes.judge(thread.exchange)
     asks = point.label in points.ASKING and turns[0].role != "author"
     if verdict.label == "deferred":
         verdict = _deferral(timeline, thread, point, verdict)

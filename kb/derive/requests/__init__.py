@@ -30,7 +30,7 @@ def judge(db: sqlite3.Connection, rows: Rows, timeline: Timeline) -> None:
             continue
         asked: dict[Ask, str] = {}
         for sentence in phrases.read(message.text):
-            if not _WORDS.isdisjoint(sentence.words) or any(cue.name in _CUES for cue in sentence.cues):
+            if not (_CUES.isdisjoint(sentence.names) and _WORDS.isdisjoint(sentence.words)):
                 for ask in parsing.parse(sentence.text):
                     asked.setdefault(ask, sentence.text)
         for ask, text in asked.items():

@@ -1,8 +1,8 @@
 """A sentence in the one spelling that the patterns of requests expect."""
 
 import re
-from functools import lru_cache
 
+from kb.text import memo
 from kb.text.terms import singular
 from kb.text.tokens import STOP
 
@@ -98,7 +98,7 @@ def _first_name(span: re.Match[str]) -> str:
     return f" {CODE}{name[0] if name else ''.join(code.split())[:10] or '_'} "
 
 
-@lru_cache(maxsize=50_000)
+@memo.by_word
 def _words(chunk: str) -> str:
     if chunk.isalpha() and chunk[1:].islower():
         return _NORMAL.get(chunk.lower(), chunk.lower())

@@ -11,7 +11,7 @@ from kb.text import classifier, phrases
 from kb.text.classifier import Classifier
 from kb.text.phrases import Sentence
 
-__all__ = ["StanceInput", "Verdict", "judge"]
+__all__ = ["StanceInput", "Verdict", "is_read", "judge"]
 
 _NONE = Verdict("none")
 # A review's state, and the set forms that say the same more exactly.
@@ -40,6 +40,11 @@ def judge(message: StanceInput, model: Classifier | None = None) -> Verdict:
     return replace(verdict, strength=WEAK) if message.action == "dismissed" else verdict
 
 
+def is_read(message: StanceInput) -> bool:
+    """Whether `judge` is sure to need all of the message's sentences."""
+    return message.role == "reviewer" and message.kind not in ("description", "event")
+
+
 def _recorded_stances(message: StanceInput) -> tuple[str, ...]:
     """The stance that a vote or a review's state gives, then the set form that may narrow it."""
     if message.vote is not None:
@@ -58,6 +63,8 @@ def _landing(message: StanceInput) -> Verdict:
 
 
 def _strongest(found: list[Verdict]) -> Verdict | None:
+    if len(found) < 2:
+        return found[0] if found else None
     labels = {verdict.label for verdict in found}
     if "applied" not in labels and "approve" in labels and not labels.isdisjoint(("reject", "changes")):
         # Yes to one part and no to another signs nothing off.

@@ -85,7 +85,7 @@ def with_rejection(timeline: Timeline, standings: Standings, finding: Finding) -
     if message.verdict.strength == FIRM or not _is_refusal(message, finding.evidence):
         return standings
     verdict = Verdict("reject", "prose", finding.evidence, strength=PLAIN)
-    rejection = {message.author: ReviewerStanding("reject", message._replace(verdict=verdict))}
+    rejection = {message.author: ReviewerStanding("reject", replace(message, verdict=verdict))}
     return [patch | rejection for patch in standings]
 
 
@@ -122,7 +122,7 @@ def _standing(timeline: Timeline, message: TimelineMessage, threads: Sequence[Ju
         state = objections.state(timeline, message, threads)
         if state is None:
             return None
-        quoted = message._replace(verdict=replace(message.verdict, evidence=state.evidence))
+        quoted = replace(message, verdict=replace(message.verdict, evidence=state.evidence))
         return ReviewerStanding(state.stance, quoted, state.waits_on)
     return ReviewerStanding(label, message)
 
@@ -132,7 +132,7 @@ def _with_words(standing: ReviewerStanding, request: JudgedThread | None) -> Rev
     if request is None:
         return standing
     verdict = replace(standing.message.verdict, evidence=request.point.evidence)
-    quoted = request.thread.messages[0]._replace(action=standing.message.action, verdict=verdict)
+    quoted = replace(request.thread.messages[0], action=standing.message.action, verdict=verdict)
     return standing._replace(message=quoted)
 
 

@@ -1,6 +1,6 @@
 """A discussion as the rules see it."""
 
-from kb.derive.timeline.loading import load, threads
-from kb.derive.timeline.model import Timeline, TimelineCommit, TimelineMessage, TimelineThread
+from kb.derive.timeline.loading import batches, threads
+from kb.derive.timeline.model import Timeline, TimelineCommit, TimelineMessage, TimelineThread, remembered
 
-__all__ = ["Timeline", "TimelineCommit", "TimelineMessage", "TimelineThread", "load", "threads"]
+__all__ = ["Timeline", "TimelineCommit", "TimelineMessage", "TimelineThread", "batches", "remembered", "threads"]

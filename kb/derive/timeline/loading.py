@@ -3,37 +3,38 @@
 import json
 import re
 import sqlite3
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from itertools import groupby
+
+from msgspec.structs import replace
 
 from kb.derive import stances
 from kb.derive.timeline.model import Timeline, TimelineCommit, TimelineMessage, TimelineRevision, TimelineThread
-from kb.derive.verdicts import Exchange, StanceInput, Turn
+from kb.derive.verdicts import Exchange, StanceInput, Turn, Verdict
 from kb.model import CONVERSATION_KINDS, DISOWNED, MAILED_KINDS
 from kb.store.select import REMARK_TEXT
+from kb.text import phrases
 
 _NUMBERED_PATCH = re.compile(r"(?:\[[^\]]*\]\s*)*?\[[^\]]*\d/\d")
-_CO_AUTHOR = re.compile(r'^co-(?:developed|authored)-by: *"?([^<"\n]+?)"? *<', re.I | re.M)
+_CO_AUTHOR = re.compile(r'\nco-(?:developed|authored)-by: *"?([^<"\n]+?)"? *<', re.I)
+_MESSAGES_AT_ONCE = 500
+_UNJUDGED = Verdict("none")
 
 
-def load(db: sqlite3.Connection, key: str) -> Timeline | None:
-    """The discussion with its stances judged afresh, or None if it is not stored."""
-    row = db.execute(
-        """SELECT key, project, kind, title, url, author, created_at, state, closed_at, closed_by, version,
-                  merge_commit, draft, state_reason, base_branch, change_id, labels FROM discussions WHERE key = ?""",
-        [key],
-    ).fetchone()
-    if row is None:
-        return None
-    kind = row[2]
-    query = "SELECT message, sha, subject, patch_id, text FROM commits WHERE discussion = ? ORDER BY position"
-    commits = list(map(TimelineCommit._make, db.execute(query, [key])))
-    files = db.execute("SELECT path, basis = 'changed' FROM discussion_files WHERE discussion = ? ORDER BY 1", [key])
-    revisions = db.execute("SELECT number, sha, created_at FROM revisions WHERE discussion = ? ORDER BY 1", [key])
-    co_authors = _co_authors(db, commits) if kind in MAILED_KINDS else ()
-    messages = _messages(db, key, kind not in CONVERSATION_KINDS, co_authors)
-    rest = json.loads(row[-1]), dict(files), messages, commits, list(map(TimelineRevision._make, revisions))
-    return Timeline(*(row[:-1] + rest))
+def batches(db: sqlite3.Connection, keys: Iterable[str]) -> Iterator[list[Timeline]]:
+    """Those of the discussions that are stored, with their stances judged afresh, some hundred messages at a time.
+
+    Take a whole batch through each step in turn: a step's tables fit in the processor's cache, and all steps' do not.
+    """
+    batch, size = [], 0
+    for key in keys:
+        if found := _load(db, key):
+            batch.append(found)
+            size += len(found.messages)
+        if size >= _MESSAGES_AT_ONCE:
+            yield _with_stances(batch)
+            batch, size = [], 0
+    yield _with_stances(batch)
 
 
 def threads(db: sqlite3.Connection, timeline: Timeline) -> Iterator[TimelineThread]:
@@ -67,10 +68,29 @@ def _flag(value: int | None) -> bool | None:
     return None if value is None else bool(value)
 
 
+def _load(db: sqlite3.Connection, key: str) -> Timeline | None:
+    row = db.execute(
+        """SELECT key, project, kind, title, url, author, created_at, state, closed_at, closed_by, version,
+                  merge_commit, draft, state_reason, base_branch, change_id, labels FROM discussions WHERE key = ?""",
+        [key],
+    ).fetchone()
+    if row is None:
+        return None
+    kind = row[2]
+    query = "SELECT message, sha, subject, patch_id, text FROM commits WHERE discussion = ? ORDER BY position"
+    commits = list(map(TimelineCommit._make, db.execute(query, [key])))
+    files = db.execute("SELECT path, basis = 'changed' FROM discussion_files WHERE discussion = ? ORDER BY 1", [key])
+    revisions = db.execute("SELECT number, sha, created_at FROM revisions WHERE discussion = ? ORDER BY 1", [key])
+    co_authors = _co_authors(db, commits) if kind in MAILED_KINDS else ()
+    messages = _messages(db, key, kind not in CONVERSATION_KINDS, co_authors)
+    rest = json.loads(row[-1]), dict(files), messages, commits, list(map(TimelineRevision._make, revisions))
+    return Timeline(*(row[:-1] + rest))
+
+
 def _co_authors(db: sqlite3.Connection, commits: list[TimelineCommit]) -> set[str]:
     """Whoever sent a numbered patch of the series, or is credited with developing one."""
     patches = [commit for commit in commits if commit.subject]
-    names = {name for patch in patches for name in _CO_AUTHOR.findall(patch.text or "")}
+    names = {name for patch in patches for name in _CO_AUTHOR.findall(f"\n{patch.text}")}
     if len(patches) > 1:
         senders = db.execute(
             "SELECT author, subject FROM messages WHERE ref IN (SELECT value FROM json_each(?))",
@@ -89,23 +109,34 @@ def _messages(db: sqlite3.Connection, key: str, on_change: bool, co_authors: Col
     )
     votes = dict(db.execute("SELECT message, value FROM votes WHERE discussion = ? AND label = 'Code-Review'", [key]))
     messages: list[TimelineMessage] = []
-    labels: dict[str, str] = {}
     replies: set[str] = set()
-    last = None
-    for ref, parent, author, at, subject, text, role, kind, action, association, *rest, hidden, quote in rows:
+    for ref, parent, author, at, subject, text, role, kind, action, tie, revision, sha, stance, hidden, quote in rows:
         if hidden in DISOWNED:
             continue
         role = "author" if role == "reviewer" and author in co_authors else role
         given = StanceInput(
-            text=text, role=role, kind=kind, action=action, association=association, vote=votes.get(ref), quote=quote,
-            on_change=on_change, follows=labels.get(parent, last), in_exchange=parent in replies, author=author,
+            text=text, role=role, kind=kind, action=action, association=tie, vote=votes.get(ref), quote=quote,
+            on_change=on_change, in_exchange=parent in replies, author=author,
         )  # fmt: skip
-        verdict = stances.judge(given)
-        labels[ref] = verdict.label
-        if kind == "inline" or (subject or "")[:3].lower() == "re:":
+        if kind == "inline" or (subject and subject[:3].lower() == "re:"):
             replies.add(ref)
-        if role != "bot" and kind != "event":
-            last = verdict.label
-        columns = ref, len(messages), parent, author, at, subject, text, role, kind, action, association, *rest
-        messages.append(TimelineMessage._make((*columns, given, verdict)))
+        message = TimelineMessage(
+            ref, len(messages), parent, author, at, subject, text, role, kind, action, tie, revision, sha, stance, given,
+            _UNJUDGED,
+        )  # fmt: skip
+        messages.append(message)
     return messages
+
+
+def _with_stances(batch: list[Timeline]) -> list[Timeline]:
+    phrases.read_ahead(each.text for found in batch for each in found.messages if stances.is_read(each.stance_input))
+    for found in batch:
+        labels: dict[str | None, str] = {}
+        last = None
+        for message in found.messages:
+            message.stance_input = replace(message.stance_input, follows=labels.get(message.parent, last))
+            message.verdict = stances.judge(message.stance_input)
+            labels[message.ref] = message.verdict.label
+            if message.role != "bot" and message.kind != "event":
+                last = message.verdict.label
+    return batch

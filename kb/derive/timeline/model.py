@@ -2,20 +2,25 @@
 
 from bisect import bisect_right
 from collections import defaultdict
-from dataclasses import dataclass
-from functools import cached_property
-from typing import NamedTuple
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from functools import cached_property, wraps
+from typing import Any, NamedTuple, TypeVar
+
+from msgspec import Struct
 
 from ingest import references
 from kb.derive.verdicts import Exchange, StanceInput, Verdict
 from kb.model import MAILED_KINDS
 from kb.text import phrases
 
+T = TypeVar("T")
+
 _REPLIES_READ = 3
 _RELENTING = {"withdraws", "elsewhere"}
 
 
-class TimelineMessage(NamedTuple):
+class TimelineMessage(Struct, gc=False):
     """A row of `messages` with its stance. A co-author of a mailed series has the role `author`."""
 
     ref: str
@@ -70,7 +75,7 @@ class TimelineThread(NamedTuple):
         return first.stance_input.on_change and (self.on_code or first.kind in ("inline", "mail"))
 
 
-@dataclass(frozen=True)
+@dataclass(eq=False)
 class Timeline:
     """One discussion. `messages` are in order of writing, without those that the platform hides as spam or abuse."""
 
@@ -96,6 +101,9 @@ class Timeline:
     messages: list[TimelineMessage]
     commits: list[TimelineCommit]
     revisions: list[TimelineRevision]
+    # The answers of `remembered` rules.
+    known: dict[object, Any] = field(default_factory=dict)
+    _names: dict[str, list[str]] = field(default_factory=dict)
 
     @cached_property
     def opening(self) -> TimelineMessage | None:
@@ -207,10 +215,6 @@ class Timeline:
             self._names[text] = references.find(text, self.key, self.project)
         return self._names[text]
 
-    @cached_property
-    def _names(self) -> dict[str, list[str]]:
-        return {}
-
     def proposes(self, message: TimelineMessage) -> bool:
         """Whether a message is the proposal or one of its patches, and so no word on its fate."""
         return message is self.opening or self._parts.get(message.ref) == message.ref
@@ -231,3 +235,16 @@ class Timeline:
     def is_mailed(self) -> bool:
         """Whether it lives on a list, where no platform keeps its state."""
         return self.kind in MAILED_KINDS
+
+
+def remembered(rule: Callable[[Timeline], T]) -> Callable[[Timeline], T]:
+    """The rule, worked out once for each timeline. Its callers must not change the answer."""
+
+    @wraps(rule)
+    def recall(timeline: Timeline) -> T:
+        if rule not in timeline.known:
+            timeline.known[rule] = rule(timeline)
+        answer: T = timeline.known[rule]
+        return answer
+
+    return recall

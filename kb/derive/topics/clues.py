@@ -1,18 +1,18 @@
 """What one discussion shows of its subject, short of stating a topic."""
 
 import re
-from collections import Counter
 from collections.abc import Iterator, Sequence
-from functools import cache, lru_cache
+from functools import cache
 from importlib import resources
 from itertools import islice, pairwise
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from kb.derive.timeline import Timeline
-from kb.derive.topics import TopicSpelling, paths, stated, tags, words
+from kb.derive.topics import TopicSpelling, paths, tags, words
 from kb.model import CHANGE_KINDS
-from kb.text import terms
+from kb.text import memo, terms
 
 _LONGEST_TITLE = 300
 _READ = 2_000
@@ -95,7 +95,7 @@ def of(found: Timeline, topics: Sequence[TopicSpelling]) -> Clues:
     own_names |= words.slugs(_PART.sub(" ", (found.project or "").rpartition("/")[2].partition("@")[0]))
     title_words: dict[str, TitleWord] = {}
     for word in _title_words(title, written_as_code, is_change):
-        if word.slug not in own_names and words.is_topic(word.spelling):
+        if word.slug not in own_names:
             title_words.setdefault(word.slug, word)
     folders = paths.of_files(files, own_names)
     places = list(map(words.slugify, folders))
@@ -115,21 +115,33 @@ def of(found: Timeline, topics: Sequence[TopicSpelling]) -> Clues:
 def _title_words(title: str, written_as_code: str, is_change: bool) -> Iterator[TitleWord]:
     tokens = list(_TOKEN.finditer(title))
     for one, two in pairwise(tokens):
-        if title[one.end() : two.start()] == " " and terms.COMMON_WORDS.isdisjoint((one[0].lower(), two[0].lower())):
-            yield TitleWord(words.slugify(one[0] + two[0]), f"{one[0]} {two[0]}", False, False)
+        pair = title[one.start() : two.end()]
+        is_phrase = pair == f"{one[0]} {two[0]}" and terms.COMMON_WORDS.isdisjoint(pair.lower().split())
+        if is_phrase and words.is_topic(pair):
+            yield TitleWord(words.slugify(pair), pair, False, False)
     for token in tokens:
-        spelling = tags.without_file_ending(token[0])
-        parts = [part for part in _PART.split(spelling) if part]
-        is_name = any(map(_is_name, parts)) or (len(parts) == 2 and "_" in spelling)
-        leads = token.start() <= 1 and (len(parts) > 1 or spelling.lower() in written_as_code)
-        is_subject = is_change and is_name and (leads or bool(_INTRODUCED.search(title, 0, token.start())))
-        if len(parts) <= 3 and spelling.lower() not in terms.COMMON_WORDS:
-            yield TitleWord(words.slugify(spelling), _uncapitalized(spelling), is_name, is_subject)
-        if len(parts) > 1:
-            yield from (TitleWord(words.slugify(part), part.lower(), True, False) for part in parts if _is_name(part))
+        whole, inner, is_compound = _of_token(token[0])
+        if whole:
+            leads = token.start() <= 1 and (is_compound or whole.spelling.lower() in written_as_code)
+            is_subject = is_change and whole.is_name and (leads or _INTRODUCED.search(title, 0, token.start()))
+            yield replace(whole, is_subject=True) if is_subject else whole
+        yield from inner
 
 
-@lru_cache(maxsize=50_000)
+@memo.by_word
+def _of_token(token: str) -> tuple[TitleWord | None, list[TitleWord], bool]:
+    """The token as a word if it can be a topic, the names inside it that can, and whether it has several parts."""
+    spelling = tags.without_file_ending(token)
+    parts = [part for part in _PART.split(spelling) if part]
+    names = list(filter(_is_name, parts))
+    is_name = bool(names) or (len(parts) == 2 and "_" in spelling)
+    whole = TitleWord(words.slugify(spelling), _uncapitalized(spelling), is_name, False)
+    is_topic = len(parts) <= 3 and spelling.lower() not in terms.COMMON_WORDS and words.is_topic(whole.spelling)
+    inner = [TitleWord(words.slugify(name), name.lower(), True, False) for name in names if len(parts) > 1]
+    return whole if is_topic else None, [each for each in inner if words.is_topic(each.spelling)], len(parts) > 1
+
+
+@memo.by_word
 def _is_name(word: str) -> bool:
     lower = terms.singular(word.lower())
     if len(lower) < 3 or not lower.isascii() or not lower[0].isalpha():
@@ -147,8 +159,9 @@ def _uncapitalized(word: str) -> str:
 def _commit_prefixes(found: Timeline) -> list[tuple[str, str]]:
     """The slug and spelling of each tag that at least half of the commits have."""
     commits = found.patches[:_MOST_COMMITS]
-    counts = Counter(each for commit in commits for each in set(stated(commit.subject, (), (), found.project)))
-    return sorted((each.slug, each.spelling) for each, count in counts.items() if 2 * count >= len(commits))
+    tagged = [tag for commit in commits for tag in set(tags.of_title(commit.subject or "")[0])]
+    common = {(words.slugify(tag), tag) for tag in tagged if 2 * tagged.count(tag) >= len(commits)}
+    return sorted(each for each in common if each[0] not in words.own_names(found.project))
 
 
 @cache

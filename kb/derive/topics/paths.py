@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterable
 from functools import lru_cache
+from itertools import chain
 
 from kb.derive.topics import words
 
@@ -24,16 +25,25 @@ _BESIDE_THE_CODE = words.slugs("test doc example sample spec man")
 
 def of_files(files: Iterable[str], own_names: frozenset[str]) -> list[str]:
     """The parts of the project that hold a quarter or more of these files, largest first."""
-    split = [path.split("/") for path in files]
+    named = sorted(_of_file(path, own_names) for path in files)
+    if len(named) < 2:
+        return named[0][1].copy() if named else []
     # Tests and manuals accompany any change; they are its topic only when it has nothing else.
-    code = [parts for parts in split if _BESIDE_THE_CODE.isdisjoint(map(words.slugify, parts[:-1]))] or split
-    counts = Counter(name for parts in sorted(code) for name in _names(parts, own_names))
+    code = [names for _, names, is_code in named if is_code] or [names for _, names, _ in named]
+    counts = Counter(chain.from_iterable(code))
     return [name for name, count in counts.most_common(_MOST_TOPICS) if count * 4 >= len(code)]
 
 
 def stem(file_name: str) -> str:
     """A file's name without its endings."""
     return file_name.lstrip(".").partition(".")[0]
+
+
+@lru_cache(maxsize=5_000)
+def _of_file(path: str, own_names: frozenset[str]) -> tuple[list[str], list[str], bool]:
+    """A path's parts, its names, and whether it is code."""
+    parts = path.split("/")
+    return parts, _names(parts, own_names), _BESIDE_THE_CODE.isdisjoint(map(words.slugify, parts[:-1]))
 
 
 def _names(parts: list[str], own_names: frozenset[str]) -> list[str]:

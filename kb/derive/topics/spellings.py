@@ -4,8 +4,8 @@ import re
 import sqlite3
 import struct
 import zlib
-from collections.abc import Sequence
-from itertools import islice
+from collections.abc import Iterable, Sequence
+from itertools import chain, islice
 
 import msgspec
 
@@ -13,7 +13,7 @@ from kb.derive import queue
 from kb.derive.rows import Rows
 from kb.derive.timeline import Timeline
 from kb.derive.topics import TopicSpelling, assignment, clues, spelt, stated, words
-from kb.text import sentences
+from kb.text import memo, sentences
 from kb.text.terms import COMMON_WORDS
 
 _WORD = re.compile(r"[A-Z]{2,}(?![a-z])|[^\W\d_][^\W\dA-Z_]+\d?")
@@ -82,18 +82,37 @@ def _of_patches(found: Timeline) -> list[TopicSpelling]:
 
 def _terms(found: Timeline) -> bytes:
     """The hashes of a discussion's words. Those of the title count twice over, with and without a mark."""
-    title = _words((found.title or "")[:_READ])
+    title = (found.title or "")[:_READ]
     opening = found.opening or next(iter(found.messages), None)
     text = sentences.prose(opening.text[: 4 * _READ])[:_READ] if opening else ""
     subjects = " ".join((commit.subject or "")[:100] for commit in found.patches[:_MOST_COMMITS])
-    terms = title | _words(text) | _words(subjects)
-    terms.update(f"title {word}" for word in title)
-    terms.update(f"path {part}" for path in islice(found.files, _MOST_FILES) for part in path.split("/")[:8])
-    if found.author:
-        terms.add(f"by {found.author}")
-    hashes = sorted({zlib.crc32(term.encode()) for term in terms})
-    return struct.pack(f"<{len(hashes)}I", *hashes)
+    hashes = {
+        *chain.from_iterable(map(_of_word, f"{title} {text} {subjects}".split())),
+        *chain.from_iterable(map(_of_title_word, title.split())),
+        *chain.from_iterable(map(_of_path, islice(found.files, _MOST_FILES))),
+        *_hashes("by ", filter(None, [found.author])),
+    }
+    return struct.pack(f"<{len(hashes)}I", *sorted(hashes))
 
 
-def _words(text: str) -> set[str]:
-    return set(map(words.slugify, set(map(str.lower, _WORD.findall(text))) - COMMON_WORDS))
+@memo.by_word
+def _of_word(chunk: str) -> tuple[int, ...]:
+    return _hashes("", _slugs(chunk))
+
+
+@memo.by_word
+def _of_title_word(chunk: str) -> tuple[int, ...]:
+    return _hashes("title ", _slugs(chunk))
+
+
+@memo.by_word
+def _of_path(path: str) -> tuple[int, ...]:
+    return _hashes("path ", path.split("/")[:8])
+
+
+def _slugs(chunk: str) -> list[str]:
+    return [words.slugify(word) for word in map(str.lower, _WORD.findall(chunk)) if word not in COMMON_WORDS]
+
+
+def _hashes(mark: str, terms: Iterable[str]) -> tuple[int, ...]:
+    return tuple([zlib.crc32((mark + term).encode()) for term in terms])

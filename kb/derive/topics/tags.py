@@ -27,7 +27,8 @@ _WORKFLOW_NAMESPACES = words.slugs(
 )
 
 
-def of_title(title: str) -> tuple[list[str], str]:
+@lru_cache(maxsize=1_000)
+def of_title(title: str) -> tuple[tuple[str, ...], str]:
     """The tags and prefixes that lead a title, in order, and the title without them."""
     found: list[str] = []
     at = 0
@@ -36,13 +37,13 @@ def of_title(title: str) -> tuple[list[str], str]:
             pass
         elif match := _BRACKET.match(title, at):
             found += _of_bracket(match[1])
-        elif (match := _PREFIX.match(title, at)) and _is_prefix(match[1]):
+        elif ":" in title[at:] and (match := _PREFIX.match(title, at)) and _is_prefix(match[1]):
             # In `docs(lua_ls):` the scope says more than the type.
             found += [*_parts((match[2] or "").replace(".", "/")), *_parts(match[1])]
         else:
             break
         at = match.end()
-    return found, title[at:].lstrip(" :-–")
+    return tuple(found), title[at:].lstrip(" :-–")
 
 
 @lru_cache(maxsize=10_000)
@@ -74,6 +75,7 @@ def _of_bracket(text: str) -> list[str]:
     return _parts(" ".join(kept)) if len(kept) <= 3 or "," in text else []
 
 
+@lru_cache(maxsize=1_000)
 def _is_prefix(text: str) -> bool:
     """Whether these are a few names, and not the first words of a sentence."""
     for part in _SEPARATOR.split(text):

@@ -4,7 +4,7 @@ import re
 import unicodedata
 from functools import lru_cache
 
-from kb.text import terms
+from kb.text import memo, terms
 
 LONGEST_TOPIC = 40
 
@@ -17,10 +17,11 @@ _SAME = {
 }  # fmt: skip
 
 
-@lru_cache(maxsize=50_000)
+@memo.by_word
 def slugify(spelling: str) -> str:
     """The slug that all spellings of a topic share: `RISC-V` and `riscv`, `Tests` and `testing`."""
-    word = _NOT_LETTERS.sub("", unicodedata.normalize("NFKC", spelling).casefold())
+    word = unicodedata.normalize("NFKC", spelling).casefold().replace(" ", "")
+    word = word if word.isalnum() else _NOT_LETTERS.sub("", word)
     # After a number, an "s" names another model.
     word = word if word[-2:-1].isdigit() else terms.singular(word)
     return _SAME.get(word, word)
@@ -66,7 +67,7 @@ _LIST_ENDING = re.compile(
 SORTS_OF_WORK = slugs("refactor tweak/refactor tweak perf")
 
 
-@lru_cache(maxsize=50_000)
+@memo.by_word
 def is_workflow(spelling: str) -> bool:
     """Whether this tag or label is about the handling of a change and not its matter."""
     return bool(
@@ -77,7 +78,7 @@ def is_workflow(spelling: str) -> bool:
     )
 
 
-@lru_cache(maxsize=50_000)
+@memo.by_word
 def is_topic(spelling: str) -> bool:
     """Whether this can be a topic anywhere: it is no workflow word and no list's name."""
     return (
