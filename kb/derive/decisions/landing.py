@@ -48,10 +48,10 @@ def _recorded(timeline: Timeline) -> Finding | None:
     if event or timeline.state == "merged":
         return Finding(
             "merged",
-            timeline.closed_by or (event and event.author),
-            (event and event.created_at) or timeline.closed_at,
+            timeline.closed_by or (event.author if event else None),
+            (event.created_at if event else None) or timeline.closed_at,
             "platform",
-            event and event.ref,
+            event.ref if event else None,
         )
     if timeline.state == "open":
         return None

@@ -84,7 +84,7 @@ def made(
     opening = timeline.opening
     reason = quoting.revert_reason(opening.text) if opening and recorded else None
     for kind, target in recorded:
-        found.append(Claim(kind, target, opening and opening.ref, reason if kind == "reverts" else None))
+        found.append(Claim(kind, target, opening.ref if opening else None, reason if kind == "reverts" else None))
     if finding.decision not in LANDED:
         # It has fixed nothing, but the issue is still where it began.
         found = [each._replace(kind="would_fix") if each.kind in ("fixes", "says_fixes") else each for each in found]

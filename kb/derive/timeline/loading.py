@@ -121,8 +121,8 @@ def _messages(db: sqlite3.Connection, key: str, on_change: bool, co_authors: Col
         if kind == "inline" or (subject and subject[:3].lower() == "re:"):
             replies.add(ref)
         message = TimelineMessage(
-            ref, len(messages), parent, author, at, subject, text, role, kind, action, tie, revision, sha, stance, given,
-            _UNJUDGED,
+            ref, len(messages), parent, author, at, subject, text, role, kind, action, tie, revision, sha, stance,
+            given, _UNJUDGED,
         )  # fmt: skip
         messages.append(message)
     return messages
