@@ -1,6 +1,6 @@
 """Taking many items through the same steps, one step at a time.
 
-A step's code and patterns then stay in the processor's caches, which spares a quarter of the time that mail takes.
+A step's code and patterns then stay in the processor's caches, which is faster than one item after another.
 """
 
 from collections.abc import Generator, Sequence
@@ -14,13 +14,14 @@ Steps = Generator[None, None, T]
 def run_all(jobs: Sequence[Steps[T]]) -> list[T]:
     """The result of each job. All take their first step, then all their second, and so on."""
     results: dict[int, T] = {}
-    while len(results) < len(jobs):
-        for index, job in enumerate(jobs):
-            if index not in results:
-                try:
-                    next(job)
-                except StopIteration as end:
-                    results[index] = end.value
+    running = dict(enumerate(jobs))
+    while running:
+        for index, job in list(running.items()):
+            try:
+                next(job)
+            except StopIteration as end:
+                results[index] = end.value
+                del running[index]
     return [results[index] for index in range(len(jobs))]
 
 

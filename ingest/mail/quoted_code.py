@@ -96,8 +96,8 @@ class QuotedPatch:
 
     def _add(self, line: str) -> None:
         self._lines.append(line)
-        self._old += not line.startswith("+")
-        self._new += not line.startswith("-")
+        self._old += line[0] != "+"
+        self._new += line[0] != "-"
         self.ends_in_code = self.ends_in_code or bool(line.strip())
 
     def excerpt(self) -> str | None:

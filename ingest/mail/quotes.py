@@ -1,6 +1,7 @@
 """Cut a text into quotes and the words between them, and find the part of a quote that is answered."""
 
 import re
+from functools import lru_cache
 
 from msgspec import Struct
 
@@ -41,7 +42,13 @@ def unmark(line: str) -> tuple[int, str]:
 
 def is_snip(line: str) -> bool:
     """Whether the line only says that part of a quote was left out."""
-    return 0 < len(line) < LONGEST_SNIP and SNIP.fullmatch(line) is not None
+    return len(line) < LONGEST_SNIP and _is_snip(line)
+
+
+# Most short lines are a brace, a name or nothing at all.
+@lru_cache(maxsize=1024)
+def _is_snip(line: str) -> bool:
+    return SNIP.fullmatch(line) is not None
 
 
 def turns(text: str) -> list[QuoteAndAnswer]:

@@ -11,6 +11,7 @@ _OTHER_MARKS = re.compile(
     r"|[ \t]*+(?:[A-Z][A-Za-z]{1,15}+)?>[^\n]*+(?:\n[ \t]{0,8}+(?:[A-Z][A-Za-z]{1,15}+)?>[^\n]*+)++)"
 )
 _OTHER_MARK = re.compile(r"\n[ \t]*+[A-Za-z]*+>")
+_BAR = re.compile(r"\n[|:]")
 _BARS = re.compile(r"(wr(?:ote|ites):\s{0,4}?)((?:\n[|:][^\n]*+)++)")
 _INDENTED = re.compile(r"\n(?:\t| {2,8}+)")
 _POINTS_BELOW = re.compile(r"\b(?:in-? ?line[d]?|below|embedded|interspersed|in (?:red|blue))\b", re.IGNORECASE)
@@ -25,7 +26,7 @@ def mark(text: str) -> str:
     """The text with `>` before each line that is not the writer's own."""
     text = header_blocks.normalized(text)
     text = _OTHER_MARKS.sub(lambda lines: _OTHER_MARK.sub("\n>", lines[0]), text)
-    if bars := ("\n|" in text or "\n:" in text) and _BARS.search(text):
+    if bars := _BAR.search(text) and _BARS.search(text):
         text = text[: bars.start(2)] + text[bars.start(2) :].replace(bars[2][:2], "\n>")
     text = _mark_after_header(text)
     if found := attributions.find_unmarked(text):

@@ -113,7 +113,7 @@ def _own_lines(lines: list[str], quotes_above: int, quotes_below: int) -> list[s
 def _words(lines: list[str]) -> str:
     if not lines:
         return ""
-    kept = (line for line in map(str.rstrip, lines) if line[-1:] != ":" or not attributions.is_full_attribution(line))
+    kept = [line for line in map(str.rstrip, lines) if line[-1:] != ":" or not attributions.is_full_attribution(line)]
     text = _NOT_WORDS.sub("", "\n".join(["", *kept, ""]))
     text = _BLANK_LINES.sub("\n\n", header_blocks.without_banners(text)).strip("\n")
     return "" if signatures.is_ruler(text) else text

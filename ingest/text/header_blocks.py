@@ -57,7 +57,9 @@ _BANNER = re.compile(
 # mutt, Gnus and KMail close a forward, and the forwarder may write on below.
 _END_OF_FORWARD = re.compile(r"\n-{3,40}+ ?(?:Ende? |Fin |Fine |Einde )[^\n]{5,50}+(?<=---)-*+(?=\n)", re.IGNORECASE)
 # Samsung's phones and QQ Mail write the banner and the fields on one line, and Yahoo the reply and its attribution.
-_RUN_IN_BANNER = re.compile(rf"(?<!-)-{{8,30}}+ ?(?i:{_QUOTED})[^\n-]{{0,20}}+-{{8,30}}+(?:{_NAMES['From']}) ?[:：]")
+_RUN_IN_BANNER = re.compile(
+    rf"--------(?<!-{{9}})-{{0,22}}+ ?(?i:{_QUOTED})[^\n-]{{0,20}}+-{{8,30}}+(?:{_NAMES['From']}) ?[:：]"
+)
 _RUN_IN_ATTRIBUTION = re.compile(r"(\n[^\n>][^\n]*?\S) {2,8}+(?=On \w{3,6}day, [^\n]{10,200}? wrote: *+\n)")
 # Lotus Notes gives the writer and the time without labels, and each label a line of its own.
 _NOTES = re.compile(
@@ -71,6 +73,8 @@ _BARE_TABLE = re.compile(
     r"\nFrom ([^\n]*@[^\n]*+)\n++Date ([^\n]*\d:\d\d[^\n]*+)\n++(?:(?:To|Cc) [^\n]*+\n++)*+Subject "
 )
 _GROUPWISE = re.compile(r"\n>>> ([^\n<>]{0,80}<[^\n<>]++>) ([^\n>]*\d:\d\d[^\n>]*+)>>>(?=\n)")
+# Each of those four has a line that starts so.
+_MAY_BE_UNUSUAL = re.compile(r"\n(?:Subject|Date |\| |>>> )")
 
 
 class HeaderBlock(NamedTuple):
@@ -109,6 +113,8 @@ def normalized(text: str) -> str:
         text = _RUN_IN_BANNER.sub("\n-----Original Message-----\nFrom: ", text)
     if "  On " in text:
         text = _RUN_IN_ATTRIBUTION.sub(r"\1\n", text)
+    if not _MAY_BE_UNUSUAL.search(text):
+        return text
     if "\nSubject\n" in text or "\nSubject \n" in text:
         text = _NOTES.sub(r"\nFrom: \1\nSent: \2\n", text)
     if "\nDate " in text:

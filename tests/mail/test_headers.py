@@ -28,6 +28,25 @@ def test_dates(date, expected):
     assert message(mail(Date=date)).created_at == expected
 
 
+HOPS = (
+    b"Received: by c.example.org; Wed, 3 Jun 2020 10:00:00 +0000\n"
+    b"DKIM-Signature: v=1;\n\th=from:\n subject: x\n"
+    b"Received: by b.example.org;\n\tTue, 2 Jun 2020 10:00:00 +0000\n"
+    b"Received: by a.example.org\n"
+)
+
+
+def test_the_fields_added_on_the_way_change_nothing():
+    sent = mail("Note: this is no field.\nNor: this.\n", references="<a@x>\n <b@x>", LIST_ID="<wren.example.org>")
+    found = record(HOPS + sent)
+    assert found == record(sent)
+    assert (found.project, found.envelope.references) == ("wren", ("a@x", "b@x"))
+
+
+def test_a_mail_without_a_date_has_that_of_its_first_dated_hop():
+    assert message(HOPS + mail(Date=None)).created_at == "2020-06-02T10:00:00Z"
+
+
 def test_without_a_date_the_first_hop_counts_then_the_separator():
     hops = b"Received: by b; Tue, 2 Jun 2020 10:00:09 +0000\nReceived: by a; Tue, 2 Jun 2020 10:00:00 +0000\n"
     separator = b"From ada@example.org Wed Jun  3 09:00:00 2020\n"

@@ -27,6 +27,8 @@ from ingest.text.decoding import decode
         (b"a+AF8-b +2AA-", "utf-7", "a_b ?"),
         ("한글".encode("euc-kr"), "ks_c_5601-1987", "한글"),
         (b"Zo\xeb", "base64", "Zoë"),
+        ("привет".encode("cp1251"), "cp-1251", "привет"),
+        (b"\xff\xfe", None, ""),
         (b"", None, ""),
     ],
 )

@@ -25,7 +25,7 @@ def adopt(record: Discussion, mail: Mail) -> Discussion:
         subject = _REPLY_MARKS.sub("", mail.subject[: number.start()], count=1)
         title = _REPO_TAG.sub("", llvm_lists.untagged(subject)[0], count=1)
         named = _pull(mail, int(number[1]), references)
-    elif number := phabricator.SUBJECT.search(mail.subject):
+    elif "D" in mail.subject and (number := phabricator.SUBJECT.search(mail.subject)):
         title = mail.subject[number.end() :]
         named = _revision(mail, int(number[1]), references)
     else:
