@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from functools import cache
+from itertools import pairwise
 
 from kb.text.phrases import Sentence
 
@@ -17,7 +18,7 @@ def of(text: Sequence[Sentence]) -> set[Feature]:
     """The cues, words and pairs of words of these sentences."""
     found: set[Feature] = set(cues(text))
     for sentence in text:
-        found.update(sentence.words, sentence.pairs)
+        found.update(sentence.words, pairwise(sentence.words))
     return found
 
 

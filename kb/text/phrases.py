@@ -5,7 +5,7 @@ import sys
 from collections.abc import Iterable, Iterator
 from functools import cache, lru_cache
 from importlib import resources
-from itertools import compress, count, islice, pairwise
+from itertools import compress, count, islice, repeat
 from typing import Any
 
 from msgspec import Struct
@@ -38,6 +38,7 @@ _GROUP = re.compile(r"\(([^()]*)\)|(\S+)")
 # A node of the trie of phrases: what follows each word and, under "", the cues that end here.
 # Phrases share the nodes of their endings, so none is changed once it is made.
 _Node = dict[str, Any]
+_NO_PHRASES: _Node = {}
 
 
 class Cue(Struct, gc=False):
@@ -50,11 +51,10 @@ class Cue(Struct, gc=False):
 
 
 class Sentence(Struct, gc=False):
-    """A sentence with its normalised words and its cues. `pairs` are its neighbouring words."""
+    """A sentence with its normalised words and its cues."""
 
     text: str
     words: list[str]
-    pairs: list[tuple[str, str]]
     cues: list[Cue]
     # The names of its cues, in any mood.
     names: set[str]
@@ -115,8 +115,8 @@ def table(files: tuple[str, ...] = _FILES) -> Iterator[tuple[str, list[list[str]
 
 
 @cache
-def _trie(files: tuple[str, ...]) -> tuple[dict[str, _Node], dict[tuple[str, str], _Node]]:
-    """The nodes of the phrases of one word, and of the first two words of the others."""
+def _trie(files: tuple[str, ...]) -> tuple[dict[str, _Node], _Node]:
+    """The nodes of the phrases of one word, and the root."""
     root: _Node = {}
     for name, places in table(files):
         rest: _Node = {"": (sys.intern(name),)}
@@ -126,8 +126,7 @@ def _trie(files: tuple[str, ...]) -> tuple[dict[str, _Node], dict[tuple[str, str
                 _add(node, _leading_to(rest, choice))
             rest = node
         _add(root, rest)
-    words = {word: {"": node[""]} for word, node in root.items() if "" in node}
-    return words, {(a, b): after for a, node in root.items() for b, after in node.items() if b}
+    return {word: {"": node[""]} for word, node in root.items() if "" in node}, root
 
 
 def _leading_to(node: _Node, phrase: str) -> _Node:
@@ -159,10 +158,10 @@ def sentence(text: str, files: tuple[str, ...] = _FILES) -> Sentence | None:
         return None
     asks = "?" in text[-3:]
     has_moods = asks or not _QUALIFIERS.isdisjoint(said)
-    pairs = list(pairwise(said))
-    of_word, of_pair = _trie(files)
+    of_word, of_first = _trie(files)
+    of_pairs = map(dict.get, map(of_first.get, said, repeat(_NO_PHRASES)), said[1:])
     cues, names = [], set()
-    for width, nodes in ((1, [*map(of_word.get, said)]), (2, [*map(of_pair.get, pairs)])):
+    for width, nodes in ((1, [*map(of_word.get, said)]), (2, [*of_pairs])):
         for start in compress(count(), nodes):
             node, end = nodes[start], start + width
             while node:
@@ -174,7 +173,7 @@ def sentence(text: str, files: tuple[str, ...] = _FILES) -> Sentence | None:
                         names.add(name)
                 node = node.get(said[end]) if end < length else None
                 end += 1
-    return Sentence(text, said, pairs, cues, names, asks)
+    return Sentence(text, said, cues, names, asks)
 
 
 def _lead(said: list[str], start: int) -> list[str]:

@@ -5,6 +5,7 @@ with their speaker's party, after a slash.
 """
 
 from collections.abc import Sequence
+from itertools import pairwise
 
 from kb.derive.verdicts import Exchange
 from kb.text import ngrams
@@ -63,7 +64,7 @@ def of_reply(sentence: Sentence, party: str) -> list[Feature]:
         # "Will do in a follow-up" and "added a TODO" change nothing here.
         cues = [cue for cue in cues if cue not in ("#done", "#will-do")]
     mark = "/A" if party == AUTHOR else "/R"
-    found: list[Feature] = [*cues, *sentence.words, *sentence.pairs, *ngrams.marked(cues, mark)]
+    found: list[Feature] = [*cues, *sentence.words, *pairwise(sentence.words), *ngrams.marked(cues, mark)]
     # Most replies are the author's, so unmarked words already stand for theirs.
     return found if party == AUTHOR else found + ngrams.marked_words(sentence, mark)
 

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Sequence
-from itertools import count
+from itertools import count, pairwise
 
 from kb.derive.verdicts import Turn, Verdict
 from kb.text import classifier, ngrams, phrases, quoting
@@ -131,9 +131,9 @@ def features(turn: Turn) -> set[Feature]:
     found.update([f"@{turn.role}"], ngrams.shape(turn.text, text))
     for sentence in text:
         if sentence.asks:
-            found.update(["@asks"], ngrams.marked_pairs(sentence.pairs[:2], "/asks"))
+            found.update(["@asks"], ngrams.marked_pairs(pairwise(sentence.words[:3]), "/asks"))
     if text:
-        found.update(ngrams.cues(text[:1], "/opens"), ngrams.marked_pairs(text[0].pairs[:1], "/opens"))
+        found.update(ngrams.cues(text[:1], "/opens"), ngrams.marked_pairs(pairwise(text[0].words[:2]), "/opens"))
     return found
 
 
