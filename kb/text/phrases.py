@@ -29,9 +29,10 @@ _MIDDLE = 10
 # Characters. More than this without a full stop is a pasted log.
 _LONGEST_SENTENCE = 800
 _TEXTS_KEPT = 2048
+# Spelt out, since a branch that begins with a set makes the engine try all of them at every character.
 _WORTH_READING = re.compile(
-    r"ACK|NAK|[Aa]ck\b(?<![a-su-z]ack)|LGTM|lgtm|-by:|Applied|Merged|Pushed|bors |/approve"
-    r"|[Pp]lease|[Ss]hould|[Cc](?:an|ould) you|[Nn]it\b|[Nn]eeds"
+    r"ACK|NAK|Ack\b|ack\b(?<![a-su-z]ack)|LGTM|lgtm|-by:|Applied|Merged|Pushed|bors |/approve"
+    r"|Please|please|Should|should|Can you|can you|Could you|could you|Nit\b|nit\b|Needs|needs"
 )
 _GROUP = re.compile(r"\(([^()]*)\)|(\S+)")
 
@@ -83,7 +84,8 @@ def read(text: str) -> tuple[Sentence, ...]:
     """The sentences of a text's prose that can show a verdict, each with its words and cues."""
     found = sentences.split(text)
     if len(found) > _HEAD + _TAIL:
-        found[_HEAD:-_TAIL] = islice(filter(_WORTH_READING.search, found[_HEAD:-_TAIL]), _MIDDLE)
+        middle = islice(filter(_WORTH_READING.search, found[_HEAD:-_TAIL]), _MIDDLE)
+        found = [*found[:_HEAD], *middle, *found[-_TAIL:]]
     return tuple(filter(None, map(sentence, found)))
 
 

@@ -65,7 +65,7 @@ class PlacedSentence(NamedTuple):
 @lru_cache(maxsize=256)
 def read(text: str) -> tuple[str, ...]:
     """The sentences of a text, each short enough to quote and to match patterns against."""
-    return tuple(cut(sentence) for part in _ends(text) for sentence in sentences.split(part))
+    return tuple([cut(sentence) for part in _ends(text) for sentence in sentences.split(part)])
 
 
 def in_paragraphs(text: str) -> list[PlacedSentence]:
@@ -173,7 +173,7 @@ def with_reason(sentence: str, text: str, words: int = REASON) -> str:
     A bare verdict, such as "NACK." on a line of its own, takes the start of the next paragraph.
     """
     sentence = cut(sentence)
-    if len(sentence.split()) >= words or sentence not in read(text):
+    if len(sentence.split()) >= words or len(read(text)) < 2 or sentence not in read(text):
         return sentence
     found = in_paragraphs(text)
     start = read(text).index(sentence)

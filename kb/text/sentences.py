@@ -1,7 +1,8 @@
 """A comment's prose, without code and markup, and the sentences in it."""
 
 import re
-from itertools import pairwise
+from functools import lru_cache
+from itertools import groupby, pairwise
 
 from ingest.text import fences
 
@@ -20,21 +21,23 @@ _STRUCK = re.compile(r"~(?<![\w~/]~)[A-Za-z][^~\n]{0,300}(?<=\S)~(?![\w~/])")
 _TAG = re.compile(r"</?(?:details|summary|p|br|b|i|em|strong|sub|sup|img)\b[^<>]{0,500}>")
 _SIGNED = "-----BEGIN PGP SIGNED MESSAGE-----"
 _ABBREVIATIONS = ("e.g", "E.g", "i.e", "I.e", "eg", "ie", "vs", "cf", "resp", "approx", "incl", "w.r.t", "a.k.a")
-_NOT_ABBREVIATED = "".join(rf"(?<!\b{re.escape(each)}\.)" for each in _ABBREVIATIONS)
+_NOT_ABBREVIATED = "".join(
+    rf"(?<!\b(?:{'|'.join(map(re.escape, alike))})\.)" for _, alike in groupby(sorted(_ABBREVIATIONS, key=len), len)
+)
+_CLOSING = r"""["'”)*_]{0,3}(?=\s)"""
 _END = re.compile(
-    # The engine finds a leading set far faster than a choice, so each branch looks back at its first character.
-    rf"""[`(\[.!?\n#。！？](?:
-    # No sentence ends inside inline code, a link's text or a short aside.
-    (?P<inside>(?<=`)(?:`[^\n]{{1,300}}?``|[^`\n]{{1,300}}+`|(?:[^`\n]|(?<=[^\n]{{50}})\n(?!\n)){{1,300}}`)
-        |(?<=\[)[^\[\]\n]{{1,200}}\](?=\()|(?<=\()[^()`\n]{{1,100}}(?<![.!?:;-])\))
-    |(?<=^\#)\#{{0,5}}[ ][^\n]*
-    |(?<=[.!?])(?=["'”)*_\s]){_NOT_ABBREVIATED}(?<!^\d\.)(?<!^\d\d\.)(?<!^[ ]\d\.)(?<!^[ ][ ]\d\.)
-        (?!(?:(?<=etc\.)|(?<=\.\.\.))\)?\s+[a-z(])["'”)*_]{{0,3}}(?=\s)
-    |(?<=[。！？])
+    # The engine skips ahead quickly only if every branch begins with a plain character.
+    # No sentence ends inside inline code, a link's text or a short aside: those branches have a group.
+    rf"""`(`[^\n]{{1,300}}?``|[^`\n]{{1,300}}+`|(?:[^`\n]|(?<=[^\n]{{50}})\n(?!\n)){{1,300}}`)
+    |\[([^\[\]\n]{{1,200}}+)\](?=\()
+    |\(([^()`\n]{{1,100}}+)(?<![.!?:;-])\)
+    |\#(?<=^\#)\#{{0,5}}[ ][^\n]*
+    |\.(?=["'”)*_\s]){_NOT_ABBREVIATED}(?<!^\d\.)(?<!^[ \d]\d\.)(?<!^[ ][ ]\d\.)
+        (?!(?:(?<=etc\.)|(?<=\.\.\.))\)?\s+[a-z(]){_CLOSING}
+    |!{_CLOSING}|\?{_CLOSING}|。|！|？
     # A line break ends a sentence unless the line was only wrapped, which very short and very long ones were not.
-    |(?<=\n)(?=[ \t]{{0,8}}(?:\n|[-*+\#|][ ]|\d{{1,2}}[.)][ ]|[A-Z][A-Za-z-]{{1,20}}-[Bb]y:|(?:Fixes|Closes|Link|Cc):))
-    |(?<=\n)(?<![^\n]{{50}}\n)(?![a-z])(?<!,\n)
-    |(?<=\n)(?<=[^\n]{{100}}\n)(?=[A-Z])(?<!,\n))""",
+    |\n(?:(?=[ \t]{{0,8}}+(?:\n|[-*+\#|][ ]|\d{{1,2}}[.)][ ]|[A-Z][A-Za-z-]{{1,20}}-[Bb]y:|(?:Fixes|Closes|Link|Cc):))
+        |(?![a-z])(?<!,\n)(?:(?<![^\n]{{50}}\n)|(?=[A-Z])(?<=[^\n]{{100}}\n)))""",
     re.X | re.M,
 )
 
@@ -51,13 +54,16 @@ def prose(text: str) -> str:
     return text.strip()
 
 
+# A text is split for its cues, and again to be quoted. Callers must not change the list.
+@lru_cache(maxsize=2048)
 def split(text: str) -> list[str]:
     """The sentences of a text's prose, each on one line. A heading, a list item or a trailer is a sentence."""
     text = prose(text)
     found, start = [], 0
     for end in _ends(text):
-        if words := text[start:end].split():
-            found.append(" ".join(words))
+        if sentence := text[start:end].strip():
+            is_on_one_line = sentence.isprintable() and "  " not in sentence
+            found.append(sentence if is_on_one_line else " ".join(sentence.split()))
         start = end
     return found
 
@@ -73,7 +79,7 @@ def spans(text: str) -> list[tuple[int, int]]:
 
 
 def _ends(text: str) -> list[int]:
-    ends = [match.end() for match in _END.finditer(text) if not match.lastgroup]
+    ends = [match.end() for match in _END.finditer(text) if not match.lastindex]
     ends.append(len(text))
     return ends
 

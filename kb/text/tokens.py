@@ -18,7 +18,7 @@ _PIECE = re.compile(
     r"""(?P<URL>https?://\S*[\w/])
     |(?P<emoji>:[a-z_+-][a-z_1]{1,24}:|[👍👎✅✔🚀🚢])
     |(?P<REF>\#\d+)
-    |(?P<WHO>[\w.+-]{0,64}@[\w-]+(?:\.\w+)*)
+    |(?P<WHO>[\w.+-]{0,64}+@[\w-]+(?:\.\w+)*)
     |(?P<vote>(?:(?<![\w)+-])|(?<=Review)|(?<=Verified))[+-][012](?![\w-]|\.\d)
         |(?<!\w)[rd][+=](?![+=])|^/[a-z]+(?![\w/]))
     |(?P<word>\w+(?:(?:'|-(?<!Review-)|::|\.(?=[a-z]))\w+)*(?:\(\))?)
@@ -102,9 +102,9 @@ def of(sentence: str) -> list[str]:
 
 @memo.by_word
 def _words(chunk: str) -> tuple[str, ...]:
-    if chunk.isalpha():
+    if chunk.isalnum():
         return _word(chunk)
-    if chunk[-1] in ",.:;?!)" and chunk[:-1].isalpha():
+    if chunk[-1] in ",.:;?!)" and chunk[:-1].isalnum():
         return (*_words(chunk[:-1]), STOP)
     found: list[str] = []
     for match in _PIECE.finditer(chunk.replace("’", "'")):
@@ -114,7 +114,7 @@ def _words(chunk: str) -> tuple[str, ...]:
         elif kind == "emoji":
             found += _NORMAL.get(piece, (STOP,))
         else:
-            found.append({"vote": piece, "stop": STOP}.get(kind, kind))
+            found.append(STOP if kind == "stop" else sys.intern(piece if kind == "vote" else kind))
     return tuple(found)
 
 

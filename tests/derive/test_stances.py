@@ -1,5 +1,6 @@
 import pytest
 
+from kb.derive import points
 from kb.derive.stances import StanceInput, judge
 from kb.derive.verdicts import FIRM, PLAIN, WEAK
 
@@ -178,9 +179,9 @@ def test_a_set_form_is_found_in_the_middle_of_a_long_text():
     assert stance(f"{talk}ACK {SHA}. {talk}") == "approve"
 
 
-def test_the_evidence_is_the_sentence_that_asks():
-    verdict = judge(StanceInput(text="I ran it on my laptop today. Please squash the commits. See you."))
-    assert (verdict.label, verdict.evidence) == ("changes", "Please squash the commits.")
+def test_a_request_is_quoted_by_the_sentence_that_asks():
+    text = "I ran it on my laptop today. Please squash the commits. See you."
+    assert (stance(text), points.plain_request(text, direct=True)) == ("changes", "Please squash the commits.")
 
 
 @pytest.mark.parametrize("text", ["LGTM", f"ACK {SHA}", "bors r+", "Pushed.", "Applied, thanks!", "NACK"])

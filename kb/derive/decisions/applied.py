@@ -18,8 +18,8 @@ _LISTED = re.compile(
     re.M,
 )
 _HINT = re.compile(
-    r"[Pp]ushed|pplied|erged|ommitted|anded|nstalled|hecked (?:\w+ )?in|ueued|took|taken|accepted|picked| is now in"
-    r"|(?:to|in) my (?:staging|tree|queue)|for (?:merg|apply|push|committ)ing"
+    r"Pushed|pushed|pplied|erged|ommitted|anded|nstalled|hecked (?:\w+ )?in|ueued|took|taken|accepted|picked| is now in"
+    r"| my (?<=(?:to|in) my )(?:staging|tree|queue)|for (?:merg|apply|push|committ)ing"
 )
 # A tester applies a patch too.
 _TRIED_OUT = re.compile(r"\bapplied\b.{0,200}?(?:,|\band) (?:built|compiled|flashed|booted|tested|ran)\b", re.I)

@@ -101,7 +101,7 @@ def puts_off(sentence: str, timeline: Timeline) -> bool:
     if timeline.state != "merged":
         sentence = _AFRESH.sub("", sentence)
     pattern = _ON_A_LIST if timeline.is_mailed else _ON_A_FORGE
-    return bool(pattern.search(sentence)) and not sentence.endswith("?") and not _NOT_MEANT.search(sentence)
+    return not sentence.endswith("?") and bool(pattern.search(sentence)) and not _NOT_MEANT.search(sentence)
 
 
 def hints(sentence: str) -> bool:

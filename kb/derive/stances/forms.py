@@ -82,7 +82,7 @@ def verdicts(message: StanceInput, text: Sequence[Sentence]) -> Iterator[Verdict
     """Every set form that the writer means: the trailers, then the others in order."""
     signed = trailers.find(message.text)
     # Trailers beside a Signed-off-by were collected by the sender of a patch, not given by them.
-    collected = any("signed-off" in trailer.roles for trailer in signed)
+    collected = bool(signed) and any("signed-off" in trailer.roles for trailer in signed)
     if signed and not collected:
         yield from _trailers(sentences.prose(message.text))
     for sentence in text:

@@ -36,8 +36,11 @@ def judge(message: StanceInput, text: Sequence[Sentence], model: Classifier) -> 
         strength = PLAIN if probabilities[label] >= _SURE else WEAK
         if label == "reject":
             return _rejection(text, model, strength, probabilities[label])
-        if label == "changes" and not _asks(message, text, probabilities[label]):
-            break
+        if label == "changes":
+            if not _asks(message, text, probabilities[label]):
+                break
+            # No sentence is chosen here: a request is quoted by its point.
+            return Verdict(label, "prose", None, None, strength, probabilities[label])
         if label not in _NEEDS:
             return Verdict(label, "prose", model.best_sentence(label, text), None, strength, probabilities[label])
         found = _saying(text, _NEEDS[label]) if probabilities[label] >= _LIKELY and message.kind != "inline" else None

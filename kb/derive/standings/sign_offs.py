@@ -23,7 +23,7 @@ _NAMED = re.compile(
 )
 _RANGE = re.compile(r"(\d+)(?:/\d+)?(?: ?(?:[-–]|\.\.|to|through) ?#?(\d+)(?:/\d+)?)?")
 _COUNTS = {"two": 2, "three": 3, "four": 4, "five": 5, "six": 6}
-_SIGNED_COMMIT = re.compile(r"(?:ack|lgtm|r\+)\W+(?:commit\W+|https?://\S+/)?((?=[a-f]*\d)[0-9a-f]{6,40})\b", re.I)
+_SIGNED_COMMIT = re.compile(r"(?:ack|lgtm|r\+)\W+(?:commit\W+|https?://\S+/)?((?=[a-f]*\d)[0-9a-f]{6,40})\b")
 
 
 def numbered_patches(timeline: Timeline) -> dict[str, int]:
@@ -51,9 +51,8 @@ def patches_meant(timeline: Timeline, message: TimelineMessage, patches: dict[st
 def is_stale(timeline: Timeline, sign_off: TimelineMessage) -> bool:
     """Whether a sign-off is of an earlier revision: by the commit that it names, else by the pushes since."""
     head = timeline.revisions[-1].sha if timeline.revisions else None
-    named = [sha.lower() for sha in _SIGNED_COMMIT.findall(sign_off.text)]
     after_the_end = timeline.closed_at and (sign_off.created_at or "") > timeline.closed_at
-    if head and named and not after_the_end:
+    if head and not after_the_end and (named := _SIGNED_COMMIT.findall(sign_off.text.lower())):
         return not any(map(head.startswith, named))
     return bool(timeline.pushed_since(sign_off))
 
