@@ -5,6 +5,8 @@ from functools import lru_cache
 
 _LONGEST = 120
 _SEPARATORS = bytes(code if (chr(code).isalnum() and code < 128) or code == 95 else 32 for code in range(256))
+# The next word with a capital or an underscore, else the last. Passing over the others in one match is what is fast.
+_NAME = re.compile(rb"[ a-z0-9]* ([^ ]*)")
 _PART = re.compile(r"[A-Z]{2,}s(?![a-z])|[A-Z]+[0-9]*(?![a-z])|[A-Z]?[a-z]+[0-9]*|[0-9]+")
 _HUMP = re.compile(r"[a-z0-9][A-Z]|[A-Z]{2}[a-z]{2}")
 _UNSPACED = re.compile("([\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af])")
@@ -40,22 +42,19 @@ def spelled(text: str) -> str:
 
 def expanded(text: str) -> str:
     """`text` spelled out, then the parts of its `CamelCase` names and the joined form of its `snake_case` ones."""
-    words = text.encode("ascii", "replace").translate(_SEPARATORS).split()
-    names = [word for word in words if (95 in word or not word.islower()) and len(word) <= _LONGEST]
+    names = _NAME.findall(b" " + text.encode("ascii", "replace").translate(_SEPARATORS))
     return spelled(text) + "".join(map(_other_forms, names))
 
 
 def indexed(text: str) -> str:
     """`text` expanded for the index, where `operator` also finds `operator==`, and `clang` finds `clang++`."""
-    wider = [word for word, hint in (("operator", "operator"), ("clang", "clang++")) if hint in text]
-    return " ".join([expanded(text), *wider])
+    return expanded(text) + " operator" * ("operator" in text) + " clang" * ("clang++" in text)
 
 
 @lru_cache(maxsize=1 << 16)
 def _other_forms(word: bytes) -> str:
-    pieces = [piece for piece in word.decode().split("_") if piece]
+    pieces = word.decode().replace("_", " ").split() if len(word) <= _LONGEST else []
     forms = ["".join(pieces)] if len(pieces) > 1 else []
-    for piece in pieces:
-        if _HUMP.search(piece):
-            forms += _PART.findall(piece)
-    return "".join(f" {form}" for form in forms)
+    for piece in filter(_HUMP.search, pieces):
+        forms += _PART.findall(piece)
+    return " ".join(["", *forms])
