@@ -56,6 +56,15 @@ def test_an_export_agrees_with_the_original_and_uses_its_prompts(tiny, own_cache
     assert np.array_equal(ours.encode(TEXTS)[0], ours.encode(TEXTS[:1])[0])
 
 
+def test_an_export_of_bert_has_no_mask_and_none_of_the_slower_kernels(tiny, own_cache):
+    import onnx
+
+    models.load_encoder(str(tiny), print)
+    graph = onnx.load(next(own_cache.rglob("model.onnx")), load_external_data=False).graph
+    kernels = {node.op_type for node in graph.node}
+    assert kernels & {"Where", "SkipLayerNormalization", "Gelu", "FastGelu"} == {"FastGelu"}
+
+
 def test_a_damaged_export_is_made_again(tiny, own_cache):
     before = models.load_encoder(str(tiny), print).encode(TEXTS)
     next(own_cache.rglob("model.onnx")).write_bytes(b"cut off")

@@ -10,7 +10,7 @@ import numpy as np
 import onnxruntime
 
 from kb.search.models import Kind
-from kb.search.models.onnx_backend import GRAPH, PROMPTS, TOKENIZER, OnnxModel
+from kb.search.models.onnx_backend import GRAPH, PROMPTS, SLOW_FUSIONS, TOKENIZER, OnnxModel
 from kb.search.models.probes import SENTENCES
 from kb.search.models.torch_backend import TorchEncoder, TorchReranker, quiet
 
@@ -70,7 +70,7 @@ def _trace(original: TorchEncoder | TorchReranker, file: Path) -> None:
         def forward(self, *tensors: Any) -> Any:
             return run(dict(zip(names, tensors, strict=True)))
 
-    # Traced attention of the plain kind, with no mask, is the smallest graph.
+    # Traced attention of the plain kind is the smallest graph.
     for module in model.modules():
         if hasattr(module, "set_attn_implementation"):
             module.set_attn_implementation("eager")
@@ -91,6 +91,9 @@ def _forward(original: TorchEncoder | TorchReranker) -> Callable[[dict[str, Any]
     model = original.model
     if isinstance(original, TorchReranker):
         return lambda inputs: model.model(**inputs).logits
+    # Nothing is padded, so BERT needs no mask. Others lose their attention window without one, or do not trace.
+    if model.transformers_model.config.model_type == "bert":
+        return lambda inputs: model(inputs)["sentence_embedding"]
     return lambda inputs: model({**inputs, "attention_mask": torch.ones_like(inputs["input_ids"])})[
         "sentence_embedding"
     ]
@@ -118,7 +121,8 @@ def _optimize(graph: Path, folder: Path) -> None:
     options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_ENABLE_EXTENDED
     options.optimized_model_filepath = str(folder / GRAPH)
     options.add_session_config_entry("session.optimized_model_external_initializers_file_name", "weights.bin")
-    onnxruntime.InferenceSession(graph, options, ["CPUExecutionProvider"])
+    options.add_session_config_entry("optimization.enable_gelu_approximation", "1")
+    onnxruntime.InferenceSession(graph, options, ["CPUExecutionProvider"], disabled_optimizers=SLOW_FUSIONS)
 
 
 def _agrees(original: TorchEncoder | TorchReranker, graph: OnnxModel) -> bool:

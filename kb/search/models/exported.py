@@ -9,7 +9,7 @@ from kb.search import cache_paths
 from kb.search.models import Kind, Notify
 from kb.search.models.onnx_backend import OnnxModel
 
-_FORMAT = 2
+_FORMAT = 3
 _UNEXPORTABLE = "runs-through-torch"
 
 

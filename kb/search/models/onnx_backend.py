@@ -13,6 +13,8 @@ from tokenizers import Tokenizer
 from kb.search.arrays import Floats, unit
 
 GRAPH, TOKENIZER, PROMPTS = "model.onnx", "tokenizer.json", "prompts.json"
+# The fused kernel takes twice as long as the two that it replaces.
+SLOW_FUSIONS = ["SkipLayerNormFusion"]
 
 
 class OnnxModel:
@@ -27,7 +29,9 @@ class OnnxModel:
         options.intra_op_num_threads = 1
         options.enable_mem_pattern = False
         options.log_severity_level = 4
-        self._session = onnxruntime.InferenceSession(folder / GRAPH, options, ["CPUExecutionProvider"])
+        self._session = onnxruntime.InferenceSession(
+            folder / GRAPH, options, ["CPUExecutionProvider"], disabled_optimizers=SLOW_FUSIONS
+        )
         self._typed = len(self._session.get_inputs()) > 1
         self._tokenizer = Tokenizer.from_file(str(folder / TOKENIZER))
         self._prompts: dict[str, str] = json.loads((folder / PROMPTS).read_bytes())
