@@ -1,12 +1,15 @@
 """Time the embedding of a sample of discussions, beside reading all their text and `SentenceTransformer.encode`.
 
-    python -m benchmarks.embedding FILE.db
+    python -m benchmarks.embedding FILE.db [--peer OTHER/bin/reviewkb SOURCE] [--no-encode]
 
-"Every passage whole" is the work that release 1.0 did. Shares are of its CPU time.
+"Every passage whole" is the text that release 1.0 embedded, but on today's export of the model, which is faster.
+`--peer` times the whole `embed` command of both releases; the other must have prepared its model before.
+Shares are of CPU time.
 """
 
 import argparse
 import random
+import tempfile
 import time
 from collections.abc import Callable
 from contextlib import closing
@@ -14,6 +17,7 @@ from pathlib import Path
 
 import numpy as np
 
+from benchmarks.measure import REVIEWKB, cost, ingest
 from kb.search import documents, embedding, models, passages
 from kb.search.arrays import Floats, unit
 from kb.store.connection import open_reader
@@ -34,7 +38,8 @@ def sample(path: Path, count: int) -> tuple[list[str], list[str], list[str]]:
             every.update(text for each in found for text in (*each.passages(), *passages.cut(each.text)))
             if len(every) >= count:
                 break
-    return sorted(every), *(list(map(passages.condensed, sorted(part))) for part in (first, kept - first))
+    opening, rest = (list(map(passages.condensed, sorted(part))) for part in (first, kept - first))
+    return sorted(every), opening, rest
 
 
 def timed(name: str, encode: Callable[[list[str]], Floats], texts: list[str]) -> tuple[Floats, float]:
@@ -49,12 +54,23 @@ def timed(name: str, encode: Callable[[list[str]], Floats], texts: list[str]) ->
     return unit(vectors), cpu
 
 
+def whole_command(name: str, program: list[str], source: Path) -> float:
+    """The CPU seconds of `embed`, in a new file that the same program has built of `source`."""
+    with tempfile.TemporaryDirectory() as folder:
+        db = Path(folder, "reviews.db")
+        ingest(program, source, db)
+        spent = cost([*program, "embed", "--db", str(db)])
+    print(f"{name:9} {spent}", flush=True)
+    return spent.cpu
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("db", type=Path)
     parser.add_argument("--passages", type=int, default=6000)
     parser.add_argument("--model", default=models.DEFAULT_ENCODER)
-    parser.add_argument("--no-peer", action="store_true")
+    parser.add_argument("--peer", nargs=2, metavar=("COMMAND", "SOURCE"), help="another release, and what to embed")
+    parser.add_argument("--no-encode", action="store_true", help="leave out SentenceTransformer.encode")
     args = parser.parse_args()
     every, first, rest = sample(args.db, args.passages)
     encoder = models.load_encoder(models.full_name(args.model), print)
@@ -66,7 +82,11 @@ def main() -> None:
     ours, whole = timed("every passage whole", in_batches, every)
     opening, remaining = timed("titles and openings", in_batches, first)[1], timed("the rest", in_batches, rest)[1]
     print(f"titles and openings: {opening / whole:.2f} of that time; everything: {(opening + remaining) / whole:.2f}")
-    if args.no_peer:
+    if args.peer:
+        command, source = args.peer[0], Path(args.peer[1])
+        share = whole_command("reviewkb", REVIEWKB, source) / whole_command("peer", [command], source)
+        print(f"reviewkb embeds {source} in {share:.2f} of the peer's time")
+    if args.no_encode:
         return
     from sentence_transformers import SentenceTransformer
 

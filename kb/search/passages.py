@@ -4,6 +4,8 @@ import re
 from collections import Counter
 from hashlib import blake2b
 
+from kb.text.terms import STOP_WORDS
+
 # In characters: about 130 tokens of prose, the length that sentence models are trained on.
 SIZE = 560
 # Of a longer message the start and the end are embedded. The keyword index has all of it.
@@ -14,12 +16,16 @@ _CODE_KEPT = 160
 _LONGEST_WORD = 60
 _TRAILER = re.compile(r"^(?:[A-Z][A-Za-z-]{1,30}-by|Cc|CC|Link|Change-Id): .*", re.MULTILINE)
 _HASH = re.compile(r"\W{0,2}(?=[a-f]*[0-9])[0-9a-f]{7,}\W{0,3}")
-_WORD = re.compile(r"[^\W_]+(?:['’][a-z]+|\+\+)?")
+_WORD = re.compile(r"[^\W_]+(?:\+\+)?")
+_NEGATION = re.compile(r"\b[A-Za-z]+n['’]t\b")
+_CLITIC = re.compile(r"(?<=\w)['’](?:s|m|d|ll|re|ve)\b")
 _PLAIN_WORD = re.compile(r"(?<!\S)[(\"']?[^\W\d_]+(?:['’][a-z]+)?[.,:;?!)\"']*(?!\S)")
 # A passage of this many words, of which under this share are plain ones, is a log, a table or code.
 _LISTING_WORDS, _LISTING_SHARE = 20, 0.4
 _SHORT = 100
-_UNREAD = frozenset(["the", "a", "an", "is", "are", "be", "that", "this", "it"])
+# The stop words that a model does need: those that relate things or ask, and letters, which may be names.
+_READ = "as at because but by for from how if in into on or than to what when where whether while why with d m s t"
+_UNREAD = STOP_WORDS - frozenset(_READ.split())
 _MOST_NUMBERS = 4
 
 
@@ -36,20 +42,26 @@ def split(text: str) -> list[str]:
 
 
 def condensed(passage: str) -> str:
-    """What the model reads of a passage: its words without symbols, articles, repeats and runs of numbers.
+    """What the model reads of a passage: its words without symbols, most stop words, repeats and runs of numbers.
 
-    Those are a third of the tokens, and hardly move the vector. A title or a short remark is read as it is.
+    Those are over a third of the tokens, and hardly matter to search. A title or a short remark is read as it is.
     """
     if len(passage) < _SHORT or not _is_mostly_ascii(passage):
         return passage
     seen: Counter[str] = Counter()
     words = []
-    for word in _WORD.findall(passage):
+    for word in _WORD.findall(_CLITIC.sub("", _NEGATION.sub("not", passage))):
         key = "0" if word[0].isdigit() else word.lower()
+        if key in _UNREAD and not _is_acronym(word):
+            continue
         seen[key] += 1
-        if key not in _UNREAD and seen[key] <= (_MOST_NUMBERS if key == "0" else 2 if word.isalpha() else 1):
+        if seen[key] <= (_MOST_NUMBERS if key == "0" else 2 if word.isalpha() else 1):
             words.append(word)
     return " ".join(words) or passage
+
+
+def _is_acronym(word: str) -> bool:
+    return len(word) > 1 and word.isupper()
 
 
 def _is_mostly_ascii(passage: str) -> bool:
@@ -58,9 +70,12 @@ def _is_mostly_ascii(passage: str) -> bool:
 
 
 def _is_listing(passage: str) -> bool:
-    words = len(passage.split())
-    plain = len(_PLAIN_WORD.findall(passage))
-    return words > _LISTING_WORDS and plain < _LISTING_SHARE * words and _is_mostly_ascii(passage)
+    words = passage.split()
+    least = _LISTING_SHARE * len(words)
+    # Most prose has enough words that are letters alone, which are quick to count.
+    if len(words) <= _LISTING_WORDS or sum(map(str.isalpha, words)) >= least:
+        return False
+    return len(_PLAIN_WORD.findall(passage)) < least and _is_mostly_ascii(passage)
 
 
 def _cut(prose: str) -> list[str]:

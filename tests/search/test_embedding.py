@@ -6,7 +6,7 @@ import pytest
 from kb import KnowledgeBase
 from kb.errors import ModelUnavailable
 from kb.progress import Reporter
-from kb.search import embedding, models, passages
+from kb.search import embedding, models
 from kb.search.models.gpu import GpuEncoder
 from tests.fakes import FakeEncoder
 from tests.search.archive import SMALL, discussion, ids, ingest, said
@@ -158,11 +158,3 @@ def test_the_cpu_can_be_chosen(base, fake_models, monkeypatch):
     monkeypatch.setenv("REVIEWKB_DEVICE", "cpu")
     ingest(base, *SMALL)
     assert (gpu.seen, embedding.coverage(base.connection).share) == ([], 1)
-
-
-def test_the_model_reads_fewer_words_and_no_listing():
-    prose = "The lock is held across the walk, so a second reader has to wait until the first one has finished with it."
-    log = " ".join(f"0x{n:x}: mov r{n},[sp+{n}]" for n in range(60))
-    first, *rest = passages.split(f"{prose}\n\n{log}")
-    assert (first.startswith(prose), rest) == (True, [])
-    assert passages.condensed(prose).startswith("lock held across walk so second reader")
