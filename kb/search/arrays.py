@@ -26,6 +26,13 @@ def gathered(values: NDArray[Any], places: Ints) -> NDArray[Any]:
     return result
 
 
+def totals(places: Ints, size: int, amounts: Ints | int = 1) -> Ints:
+    """The sum of the amounts at each place. Unlike `np.bincount` it makes no 64-bit copies, which cost more."""
+    sums = np.zeros(size, np.int32)
+    np.add.at(sums, places, np.asarray(amounts, np.int32))
+    return sums
+
+
 def unit(vectors: NDArray[Any]) -> Floats:
     """Each vector at length one; a zero vector stays as it is."""
     floats = vectors.astype(np.float32)

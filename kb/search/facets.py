@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from kb.fields import FACETS, FIELDS, Field
-from kb.search.arrays import Floats, Ints, Mask, distinct
+from kb.search.arrays import Floats, Ints, Mask, distinct, gathered
 from kb.search.catalog.tables import Catalog
 from kb.search.filters import YEAR, values_of
 
@@ -39,7 +39,7 @@ class _Counter:
         self._catalog = catalog
         self._by_proposal = by_proposal
         self._messages = np.flatnonzero(matches)
-        self._threads = np.flatnonzero(threads & matches.take(catalog.threads["message"]))
+        self._threads = np.flatnonzero(threads & gathered(matches, catalog.threads["message"]))
         discussions = catalog.messages["discussion"].take(self._messages)
         self._per_discussion = np.bincount(discussions, minlength=len(catalog.proposals))
         self._proposals = catalog.proposals.take(discussions)

@@ -87,11 +87,11 @@ def select(
         wanted = {stored for value in filters[name] for stored in _stored(db, catalog, field, value)}
         if field.of == "thread":
             of_threads[name] = wanted
-            threads &= _among(catalog, name, wanted).take(catalog.threads[name])
+            threads &= gathered(_among(catalog, name, wanted), catalog.threads[name])
         elif name == "reviewer":
             messages = _written_by(catalog, wanted, messages)
         elif field.of == "message":
-            messages &= _among(catalog, name, wanted).take(catalog.messages[name])
+            messages &= gathered(_among(catalog, name, wanted), catalog.messages[name])
         else:
             messages &= gathered(_discussions(db, catalog, field, wanted, by_proposal), catalog.messages["discussion"])
     if of_threads:

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from kb.search.arrays import Floats, Ints, Mask, find, runs
+from kb.search.arrays import Floats, Ints, Mask, find, gathered, totals
 from kb.search.changes import LogEntry
 from kb.search.postings import Postings
 
@@ -72,7 +72,7 @@ class Catalog:
 
     @cached_property
     def discussion_length_norms(self) -> Floats:
-        lengths = np.bincount(self.messages["discussion"], self.messages["length"], len(self.proposals))
+        lengths = totals(self.messages["discussion"], len(self.proposals), self.messages["length"])
         return _length_norms(lengths, int(np.count_nonzero(lengths)), _DISCUSSION_LENGTH_EFFECT)
 
     @cached_property
@@ -88,7 +88,7 @@ class Catalog:
 
     @cached_property
     def proposal_of_messages(self) -> Ints:
-        return self.proposals.take(self.messages["discussion"])
+        return gathered(self.proposals, self.messages["discussion"])
 
     @cached_property
     def openings(self) -> Ints:
@@ -106,7 +106,7 @@ class Catalog:
     @cached_property
     def under_heading(self) -> Ints:
         """For each head, how many messages share its heading."""
-        return np.bincount(self.messages["head"], minlength=self.size).astype(np.int32)
+        return totals(self.messages["head"], self.size)
 
     @cached_property
     def embedded(self) -> float:
@@ -121,7 +121,7 @@ class Catalog:
 
     @cached_property
     def _discussion_spans(self) -> tuple[Ints, Ints]:
-        return _spans(self.messages["discussion"].take(self.passages["message"]), len(self.proposals))
+        return _spans(gathered(self.messages["discussion"], self.passages["message"]), len(self.proposals))
 
     def passages_of(self, discussions: Ints) -> tuple[Ints, Ints]:
         """The rows in `passages` of these discussions, and for each its place in `discussions`."""
@@ -170,11 +170,9 @@ class Catalog:
 
 def _spans(owners: Ints, size: int) -> tuple[Ints, Ints]:
     """For each owner, where its run starts and how long it is."""
-    starts = runs(owners)
-    first, count = np.zeros(size, np.int32), np.zeros(size, np.int32)
-    first[owners[starts]] = starts
-    count[owners[starts]] = np.diff(starts, append=len(owners))
-    return first, count
+    ends, count = np.zeros(size, np.int32), totals(owners, size)
+    np.maximum.at(ends, owners, np.arange(1, len(owners) + 1, dtype=np.int32))
+    return ends - count, count
 
 
 def _rows(first: Ints, count: Ints) -> tuple[Ints, Ints]:

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from kb.search import words
-from kb.search.arrays import Floats, Ints, blocks, find, runs
+from kb.search.arrays import Floats, Ints, blocks, find, gathered, runs
 from kb.search.catalog.tables import Catalog
 from kb.search.index import CODE, HEADINGS, QUOTES, TEXT
 from kb.search.ranking.weights import Weights
@@ -118,7 +118,7 @@ class KeywordScorer:
         discussions, length_norms = self._catalog.messages["discussion"], self._catalog.discussion_length_norms
         total = np.zeros(len(length_norms), np.float32)
         for term, weight in zip(self.terms, self.term_weights, strict=True):
-            counts = np.bincount(discussions.take(term.fields[TEXT]), minlength=len(total)).astype(np.float32)
+            counts = np.bincount(gathered(discussions, term.fields[TEXT]), minlength=len(total)).astype(np.float32)
             counts /= length_norms
             counts[discussions[term.fields[HEADINGS]]] += self._weights.own_heading
             total += weight * _saturated(counts, _DISCUSSION_SATURATION)
