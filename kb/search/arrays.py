@@ -9,7 +9,7 @@ Floats = NDArray[np.floating[Any]]
 Ints = NDArray[np.integer[Any]]
 Mask = NDArray[np.bool_]
 
-_SAMPLE = 50_000
+_SAMPLE = 10_000
 _BLOCK = 1 << 15
 
 
