@@ -14,7 +14,9 @@ class _Memo(dict[str, T]):
 
     def __missing__(self, word: str) -> T:
         if len(self) >= _MOST_WORDS:
-            self.clear()
+            # The newest go. The common words were met early.
+            for _ in range(_MOST_WORDS // 4):
+                self.popitem()
         found = self[word] = self._function(word)
         return found
 

@@ -85,7 +85,7 @@ def read(text: str) -> tuple[Sentence, ...]:
     found = sentences.split(text)
     if len(found) > _HEAD + _TAIL:
         middle = islice(filter(_WORTH_READING.search, found[_HEAD:-_TAIL]), _MIDDLE)
-        found = [*found[:_HEAD], *middle, *found[-_TAIL:]]
+        found = (*found[:_HEAD], *middle, *found[-_TAIL:])
     return tuple(filter(None, map(sentence, found)))
 
 

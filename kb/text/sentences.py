@@ -54,9 +54,9 @@ def prose(text: str) -> str:
     return text.strip()
 
 
-# A text is split for its cues, and again to be quoted. Callers must not change the list.
+# A text is split for its cues, and again to be quoted.
 @lru_cache(maxsize=2048)
-def split(text: str) -> list[str]:
+def split(text: str) -> tuple[str, ...]:
     """The sentences of a text's prose, each on one line. A heading, a list item or a trailer is a sentence."""
     text = prose(text)
     found, start = [], 0
@@ -65,7 +65,7 @@ def split(text: str) -> list[str]:
             is_on_one_line = sentence.isprintable() and "  " not in sentence
             found.append(sentence if is_on_one_line else " ".join(sentence.split()))
         start = end
-    return found
+    return tuple(found)
 
 
 def spans(text: str) -> list[tuple[int, int]]:

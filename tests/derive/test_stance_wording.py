@@ -18,12 +18,12 @@ from kb.text import classifier, phrases, sentences, tokens
     ],
 )
 def test_sentences(text, expected):
-    assert sentences.split(text) == expected
+    assert list(sentences.split(text)) == expected
 
 
 def test_a_wrapped_line_is_one_sentence():
     first, second = "This line is long enough to have been wrapped by the mailer of", "Ada Quill."
-    assert sentences.split(f"{first}\n{second}") == [f"{first} {second}"]
+    assert sentences.split(f"{first}\n{second}") == (f"{first} {second}",)
 
 
 def test_spellings_are_folded():

@@ -17,7 +17,7 @@ WRAPPED = "The cache is filled on the first call and never emptied, says"
     ],
 )
 def test_sentences_end_only_outside_code_links_asides_and_abbreviations(expected):
-    assert sentences.split(" ".join(expected)) == expected
+    assert list(sentences.split(" ".join(expected))) == expected
 
 
 @pytest.mark.parametrize(
@@ -29,7 +29,7 @@ def test_sentences_end_only_outside_code_links_asides_and_abbreviations(expected
     ],
 )
 def test_headings_items_and_unwrapped_lines_are_sentences(lines):
-    assert sentences.split("\n".join(lines)) == lines
+    assert list(sentences.split("\n".join(lines))) == lines
 
 
 def test_spans_point_into_the_text():

@@ -96,8 +96,9 @@ def _mentions(timeline: Timeline) -> Iterator[Claim]:
     texts = [message.text for message in timeline.messages if message.role != "bot"]
     if opening := timeline.opening:
         yield from (Claim("mentions", name, opening.ref) for name in timeline.names_in(opening.text))
-    for text in [timeline.title or "", *texts, *(commit.text or "" for commit in timeline.commits)]:
-        yield from (Claim("mentions", name) for name in timeline.names_in(text))
+    for text in filter(None, [timeline.title, *texts, *(commit.text for commit in timeline.commits)]):
+        for name in timeline.names_in(text):
+            yield Claim("mentions", name)
 
 
 def _predecessors(timeline: Timeline) -> Iterator[Claim]:

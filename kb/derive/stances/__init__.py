@@ -59,7 +59,8 @@ def _landing(message: StanceInput) -> Verdict:
     notice = message.text[:_NOTICE]
     if message.kind == "inline" or not any(map(notice.lower().__contains__, _LANDINGS)):
         return _NONE
-    return next((v for v in forms.verdicts(message, phrases.read(notice)) if v.label == "applied"), _NONE)
+    text = [sentence for sentence in phrases.read(notice) if sentence.has("landed")]
+    return next((v for v in forms.verdicts(message, text) if v.label == "applied"), _NONE) if text else _NONE
 
 
 def _strongest(found: list[Verdict]) -> Verdict | None:

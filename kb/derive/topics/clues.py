@@ -54,7 +54,7 @@ _INTRODUCED = re.compile(
 )
 
 
-class TitleWord(Struct, frozen=True, array_like=True):
+class TitleWord(Struct, frozen=True, array_like=True, gc=False):
     """A word of a title, two words in a row, or a name inside an identifier."""
 
     slug: str
@@ -65,7 +65,7 @@ class TitleWord(Struct, frozen=True, array_like=True):
     is_subject: bool
 
 
-class Clues(Struct, frozen=True, array_like=True):
+class Clues(Struct, frozen=True, array_like=True, gc=False):
     """What a discussion shows of its subject.
 
     `places` are the slugs of the files that were changed or commented on; `prefixes` those of most commits.

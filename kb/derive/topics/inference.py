@@ -72,17 +72,19 @@ class _PeriodModel:
 
     def topics(self, clues: Clues, terms: bytes) -> list[tuple[str, str]]:
         """The slug and spelling of each inferred topic. Beside a stated one, only a title's names are sure enough."""
-        named = self._vocabulary.confirmed(clues)
         if clues.stated:
             is_sure = {
                 each.slug for each in clues.title if each.is_name and (each.is_subject or each.slug in clues.places)
             }
-            return [each for each in named if each[0] in is_sure and each[0] not in clues.stated]
+            is_sure.difference_update(clues.stated)
+            return [each for each in self._vocabulary.confirmed(clues) if each[0] in is_sure] if is_sure else []
+        if named := self._vocabulary.confirmed(clues):
+            return named
         prefixes = [each for each in clues.prefixes if each[0] not in self._never]
         aspects = self._vocabulary.aspects(clues)
         # What sort of work it is says less than a name does.
         parts = [each for each in aspects if each[0] not in words.SORTS_OF_WORK]
-        found = named or (prefixes or parts or self._vocabulary.likely(clues) or aspects)[:1]
+        found = (prefixes or parts or self._vocabulary.likely(clues) or aspects)[:1]
         # A change that brings in something of its own is like others in form only.
         return found or ([] if clues.introduces else self._vote(terms))
 

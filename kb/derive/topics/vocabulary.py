@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from itertools import chain
 
 from kb.derive.topics import words
 from kb.derive.topics.clues import Clues, TitleWord
@@ -19,22 +20,26 @@ class Vocabulary:
     """How often each slug is a stated topic, a place in the tree, and a word of a title."""
 
     def __init__(self, discussions: Sequence[Clues]) -> None:
-        self._stated = Counter(slug for each in discussions for slug in each.stated)
-        choices = {(slug, *(word.slug for word in each.title)) for each in discussions for slug in each.chosen}
-        self._chosen = Counter(slug for slug, *_ in choices)
-        self._identifiers = {
-            word.slug: word.spelling
-            for each in discussions
-            for word in each.title
-            if word.is_subject and ("_" in word.spelling or "-" in word.spelling)
-        }
-        self._supported = Counter(
-            slug for each in discussions for slug in {*each.stated, *each.places, *dict(each.prefixes)}
-        )
+        stated: list[str] = []
+        supported: list[str] = []
+        choices = set()
         # The versions of one series have one title, and count once.
-        titles = {(each.is_change, *(word.slug for word in each.title)) for each in discussions}
-        self._titles = Counter(slug for _, *slugs in titles for slug in slugs)
-        self._titles_of_changes = Counter(slug for is_change, *slugs in titles if is_change for slug in slugs)
+        titles = set()
+        self._identifiers = {}
+        for each in discussions:
+            slugs = tuple([word.slug for word in each.title])
+            titles.add((each.is_change, slugs))
+            stated += each.stated
+            supported += {*each.stated, *each.places, *dict(each.prefixes)}
+            for slug in each.chosen:
+                choices.add((slug, slugs))
+            for word in each.title:
+                if word.is_subject and ("_" in word.spelling or "-" in word.spelling):
+                    self._identifiers[word.slug] = word.spelling
+        self._stated, self._supported = Counter(stated), Counter(supported)
+        self._chosen = Counter(slug for slug, _ in choices)
+        self._titles = Counter(chain.from_iterable(slugs for _, slugs in titles))
+        self._titles_of_changes = Counter(chain.from_iterable(slugs for is_change, slugs in titles if is_change))
         self._most_titles = max(_LARGEST_SHARE * len(titles), 2 * _FEWEST_TITLES)
 
     def confirmed(self, clues: Clues) -> list[tuple[str, str]]:
@@ -66,9 +71,11 @@ class Vocabulary:
 
     def _words(self, clues: Clues) -> list[TitleWord]:
         """The title's words, where a name and its neighbour count as the one identifier that they are elsewhere."""
+        known = [word for word in clues.title if word.slug in self._identifiers and " " in word.spelling]
+        if not known:
+            return clues.title
         names = {word.slug for word in clues.title if word.is_name}
-        pairs = {word.slug: words.slugs(word.spelling) for word in clues.title if " " in word.spelling}
-        pairs = {slug: halves for slug, halves in pairs.items() if slug in self._identifiers and halves & names}
+        pairs = {word.slug: halves for word in known if (halves := words.slugs(word.spelling)) & names}
         left_out = set(pairs).union(*pairs.values())
         joined = [TitleWord(slug, self._identifiers[slug], True, False) for slug in pairs]
         return joined + [word for word in clues.title if word.slug not in left_out]
@@ -81,6 +88,8 @@ class Vocabulary:
         return self._titles_of_changes[word.slug] >= _FEWEST_TITLES * (2 if "_" in word.spelling else 1)
 
     def _is_topic(self, word: TitleWord, clues: Clues) -> bool:
+        if word.slug not in self._supported and word.slug not in clues.places:
+            return False
         stated, supported = self._stated[word.slug], self._supported[word.slug]
         is_rare = self._titles[word.slug] <= self._most_titles
         if is_rare and word.slug in clues.places and (stated or word.is_name):
