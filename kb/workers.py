@@ -35,7 +35,8 @@ class Workers:
     This process is one of them: rather than wait for a result, it takes back calls that none has begun.
     """
 
-    def __init__(self) -> None:
+    def __init__(self, niceness: int = 0) -> None:
+        self._niceness = niceness
         self._workers: list[_Worker] = []
         self._queued: list[_Job[Any]] = []
         self._handed_in = 0
@@ -48,7 +49,7 @@ class Workers:
         call = partial(function, *arguments)
         with suppress(OSError):
             if worth_a_process and len(self._workers) < processes() - 1:
-                self._workers.append(_Worker())
+                self._workers.append(_Worker(self._niceness))
             if self._workers:
                 self._handed_in += 1
                 job = self._workers[self._handed_in % len(self._workers)].hand_in(call, self._handed_in)
@@ -102,13 +103,13 @@ class _Job(Generic[T]):
 
 
 class _Worker:
-    def __init__(self) -> None:
+    def __init__(self, niceness: int) -> None:
         self._folder = tempfile.TemporaryDirectory(prefix="reviewkb-", ignore_cleanup_errors=True)
         self._answered = 0
         search_path = [str(Path(__file__).parent.parent), *filter(None, [os.environ.get("PYTHONPATH")])]
         self._process = subprocess.Popen(
             # -P: a folder named `kb` where the user stands must not be taken for ours.
-            [sys.executable, "-P", "-m", "kb.workers", self._folder.name],
+            [sys.executable, "-P", "-m", "kb.workers", self._folder.name, str(niceness)],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=subprocess.DEVNULL,
@@ -156,4 +157,6 @@ def _serve(folder: Path) -> None:
 
 
 if __name__ == "__main__":
+    if sys.platform != "win32":
+        os.nice(int(sys.argv[2]))
     _serve(Path(sys.argv[1]))

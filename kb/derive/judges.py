@@ -8,12 +8,13 @@ from itertools import islice
 
 from kb.derive import corrections, judging
 from kb.derive.rows import Rows
-from kb.model import MAILED_KINDS
 from kb.workers import Workers
 
 _JUDGED_AT_ONCE = 50
-_WORTH_SHARING = 500
+_WORTH_SHARING = 100
 _HANDED_AHEAD = 6
+# A head start is to use an idle core, and not to slow the writer.
+_NICENESS = 10
 # Batches. Their rows wait in temporary files.
 _LONGEST_HEAD_START = 400
 
@@ -26,7 +27,7 @@ class Judges:
     def __init__(self, db: sqlite3.Connection) -> None:
         self._db = db
         self._path = db.execute("PRAGMA database_list").fetchone()[2]
-        self._workers = Workers()
+        self._workers = Workers(niceness=_NICENESS)
         self._handed: deque[_Batch] = deque()
         # Those whose rows are on their way, less those that have changed since.
         self._begun: set[str] = set()
@@ -50,8 +51,7 @@ class Judges:
         if self._db.total_changes == self._changes or len(self._handed) >= _LONGEST_HEAD_START:
             return
         self._changes = self._db.total_changes
-        # A thread of mails goes on growing from batch to batch.
-        sql = f"SELECT key FROM changed CROSS JOIN discussions ON key = discussion WHERE kind NOT IN {MAILED_KINDS}"
+        sql = "SELECT key FROM changed CROSS JOIN discussions ON key = discussion"
         keys = [key for (key,) in self._db.execute(sql)]
         if self._path and len(keys) >= _WORTH_SHARING:
             self._note_changes()
