@@ -58,9 +58,12 @@ def _corrected(judged: JudgedThread, overrides: Overrides) -> JudgedThread:
 def _add_thread(rows: Rows, timeline: Timeline, judged: JudgedThread) -> None:
     thread, point, outcome, waits_on = judged
     raised = point.evidence and quoting.with_reason(point.evidence, thread.exchange.turns[0].text, _POINT_WORDS)
+    words = raised.encode() if raised else b""
+    start = thread.messages[0].text.encode().find(words) + 1 if words else 0
     rows.update(
-        "thread_rows", thread.ref, outcome=outcome.decision, point=point.label, point_text=raised, waits_on=waits_on
-    )
+        "thread_rows", thread.ref, outcome=outcome.decision, waits_on=waits_on, point=point.label,
+        point_start=start, point_bytes=len(words), own_point_text=None if start else raised,
+    )  # fmt: skip
     rows.insert("decisions", discussion=timeline.key, thread=thread.ref, **outcome._asdict())
     next_patch_may_tell = timeline.is_mailed and thread.on_code and point.label in points.ASKING
     unsure = outcome.decision == "open" or (next_patch_may_tell and outcome.decision in ("unknown", "declined"))

@@ -84,6 +84,7 @@ class Assembler:
 
     def write(self, force: bool = False) -> None:
         """Rewrite what has changed, and bring the report's counts up to date."""
+        self.packs.seal()
         self._follow_renames()
         assembled = {}
         self.largest = 0
@@ -94,8 +95,8 @@ class Assembler:
             with suppress(BadInput):
                 assembled[cluster] = self._assembled(members if any(member.wanted for member in members) else [])
         self._touched, self._fresh = set(), {}
-        self.packs.flush()
         self._writer.replace(assembled, force)
+        self.packs.flush()
         self._report.added, self._report.updated, self._report.removed = self._writer.counter.totals()
 
     def records(self, kept: Input) -> list[Discussion]:

@@ -42,6 +42,14 @@ def test_each_remark_of_a_mail_has_its_own_words(base):
     ]
 
 
+@pytest.mark.parametrize("between", [" ", "\n"])
+def test_the_sentence_that_raises_a_point_reads_back_whether_or_not_it_was_wrapped(base, between):
+    request = f"Please rename größe to capacity in this function and in{between}all of its callers as well."
+    text = f"Die Größe — I have read through all of this file twice by now. {request}"
+    feed(base, pull([comment(1, "bokoro", text, path="src/ring.c", diff_hunk=TOP)]))
+    assert column(base, "SELECT point_text FROM threads") == [request.replace("\n", " ")]
+
+
 @pytest.mark.parametrize(
     "sql",
     [

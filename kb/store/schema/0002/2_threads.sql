@@ -12,8 +12,9 @@ CREATE TABLE hunks (
 );
 INSERT INTO hunks (id, utf8) SELECT id, CAST(hunk AS BLOB) FROM former_threads WHERE hunk NOT NULL;
 
--- A thread's hunk is the first `hunk_bytes` of `hunk_id`. `point` is 'request', 'nit', 'question' or 'remark', and
--- `point_text` the sentence that raises it. `waits_on` is 'author' or 'reviewer', while the thread is open.
+-- A thread's hunk is the first `hunk_bytes` of `hunk_id`. `point` is 'request', 'nit', 'question' or 'remark'.
+-- The sentence that raises it is `point_bytes` of its message's text from `point_start`, else `own_point_text`.
+-- `waits_on` is 'author' or 'reviewer', while the thread is open.
 CREATE TABLE thread_rows (
     id INTEGER PRIMARY KEY,
     ref TEXT UNIQUE,
@@ -30,7 +31,9 @@ CREATE TABLE thread_rows (
     outdated INTEGER,
     side TEXT,
     point TEXT,
-    point_text TEXT,
+    point_start INTEGER,
+    point_bytes INTEGER,
+    own_point_text TEXT,
     waits_on TEXT
 );
 -- Row 0 is the thread of a remark that is in none. It spares `remarks` an outer join, past which
@@ -57,7 +60,10 @@ END;
 CREATE VIEW threads AS
 SELECT ref, discussion, message, path, line, function, outcome, resolved,
        (SELECT CAST(substr(utf8, 1, hunk_bytes) AS TEXT) FROM hunks WHERE id = hunk_id) AS hunk,
-       outdated, side, point, point_text, waits_on
+       outdated, side, point,
+       iif(point_start, (SELECT CAST(substr(CAST(m.text AS BLOB), point_start, point_bytes) AS TEXT)
+                         FROM messages m WHERE m.ref = message), own_point_text) AS point_text,
+       waits_on
 FROM thread_rows WHERE id != 0;
 
 -- `message` and `thread` are ids. A remark's text is `text_bytes` of its message's, from `text_start`. Those and
