@@ -22,5 +22,5 @@ class _Memo(dict[str, T]):
 
 
 def by_word(function: Callable[[str], T]) -> Callable[[str], T]:
-    """The function with a bounded cache. Keeping no order of use, it finds a word in half the time of `lru_cache`."""
+    """The function with a bounded cache. Keeping no order of use, it finds a word sooner than `lru_cache` does."""
     return _Memo(function).__getitem__

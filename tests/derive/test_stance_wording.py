@@ -1,6 +1,6 @@
 import pytest
 
-from kb.text import classifier, phrases, sentences, tokens
+from kb.text import classifier, memo, ngrams, phrases, sentences, tokens
 
 
 @pytest.mark.parametrize(
@@ -47,6 +47,30 @@ def test_every_word_of_a_phrase_can_occur():
 )
 def test_the_mood_of_a_cue(text, mood):
     assert [cue.mood for cue in phrases.read(text)[0].cues if cue.name == "ready"] == [mood]
+
+
+def test_every_listed_phrase_is_found_and_no_mixture_of_two(monkeypatch):
+    lines = [("one", [["tern", "gull"], ["", "can"], ["dive"]]), ("two", [["tern"], ["dive", "can soar"]])]
+    monkeypatch.setattr(phrases, "table", lambda files: lines)
+    expected = {"tern dive": {"one", "two"}, "gull dive": {"one"}, "gull can dive": {"one"}, "tern can soar": {"two"}}
+    for text, names in (expected | {"gull can soar": set()}).items():
+        assert phrases.sentence(text, ("birds.txt",)).names == names
+
+
+def test_a_full_cache_forgets_its_newest_words(monkeypatch):
+    monkeypatch.setattr(memo, "_MOST_WORDS", 4)
+    asked = []
+    upper = memo.by_word(lambda word: asked.append(word) or word.upper())
+    assert "".join(map(upper, "abcdead")) == "ABCDEAD"
+    assert "".join(asked) == "abcded"
+
+
+def test_a_pair_of_words_is_weighed_under_its_name():
+    model = classifier.Classifier(["a"], {classifier.ALWAYS: [0], "good catch": [5], "good catch/R": [20]})
+    (said,) = phrases.read("Good catch, good catch!")
+    assert model.weight("a", ngrams.of([said])) == 5
+    assert model.weight("a", set(ngrams.marked_words(said, "/R"))) == 20
+    assert model.table() == "feature\ta\n@always\t0\ngood catch\t5\ngood catch/R\t20\n"
 
 
 def test_packed_weights_keep_their_signs():

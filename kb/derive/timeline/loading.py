@@ -22,7 +22,7 @@ _UNJUDGED = Verdict("none")
 
 
 def batches(db: sqlite3.Connection, keys: Iterable[str]) -> Iterator[list[Timeline]]:
-    """Those of the discussions that are stored, with their stances judged afresh, some hundred messages at a time.
+    """Those of the discussions that are stored, with stances judged afresh, a few hundred messages at a time.
 
     Take a whole batch through each step in turn: a step's tables fit in the processor's cache, and all steps' do not.
     """

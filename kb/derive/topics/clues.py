@@ -1,6 +1,7 @@
 """What one discussion shows of its subject, short of stating a topic."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from functools import cache
 from importlib import resources
@@ -159,8 +160,8 @@ def _uncapitalized(word: str) -> str:
 def _commit_prefixes(found: Timeline) -> list[tuple[str, str]]:
     """The slug and spelling of each tag that at least half of the commits have."""
     commits = found.patches[:_MOST_COMMITS]
-    tagged = [tag for commit in commits for tag in set(tags.of_title(commit.subject or "")[0])]
-    common = {(words.slugify(tag), tag) for tag in tagged if 2 * tagged.count(tag) >= len(commits)}
+    counts = Counter(tag for commit in commits for tag in set(tags.of_title(commit.subject or "")[0]))
+    common = [(words.slugify(tag), tag) for tag, count in counts.items() if 2 * count >= len(commits)]
     return sorted(each for each in common if each[0] not in words.own_names(found.project))
 
 

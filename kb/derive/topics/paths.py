@@ -26,8 +26,6 @@ _BESIDE_THE_CODE = words.slugs("test doc example sample spec man")
 def of_files(files: Iterable[str], own_names: frozenset[str]) -> list[str]:
     """The parts of the project that hold a quarter or more of these files, largest first."""
     named = sorted(_of_file(path, own_names) for path in files)
-    if len(named) < 2:
-        return named[0][1].copy() if named else []
     # Tests and manuals accompany any change; they are its topic only when it has nothing else.
     code = [names for _, names, is_code in named if is_code] or [names for _, names, _ in named]
     counts = Counter(chain.from_iterable(code))
