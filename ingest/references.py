@@ -12,7 +12,8 @@ _URL = re.compile(r"https?://[^\s<>\"'`()\[\]{}|]++")
 _HINTS = ["://", *(hint for forge in FORGES for hint in forge.hints)]
 _HINTED = re.compile(rf"(?:{'|'.join(dict.fromkeys(_HINTS))})\S*+", re.ASCII)
 # Stack frames, assembly and colours are full of numbers that name nothing.
-_CODE = re.compile(r"^[ \t]*+```(?:.*+\n)+?[ \t]*+```|^[ \t]*+#\d++ ++0x|`[^`\n]*+`", re.MULTILINE)
+_INLINE_CODE = re.compile(r"`[^`\n]*+`")
+_CODE = re.compile(rf"^[ \t]*+```(?:.*+\n)+?[ \t]*+```|^[ \t]*+#\d++ ++0x|{_INLINE_CODE.pattern}", re.MULTILINE)
 _ORDINAL = re.compile(
     r"\b(?:patch|point|item|option|step|case|comment|note|frame|line|cpu|question|approach) $", re.IGNORECASE
 )
@@ -78,8 +79,8 @@ def in_trailers(message: str) -> Iterator[ReviewMention]:
 def _targets(text: str, key: str, project: str) -> Iterator[str]:
     own = registry.of_key(key)
     forges = (own,) if own and own.has_only_own_mentions else FORGES
-    has_code = "`" in text or " 0x" in text
-    prose = _CODE.sub(lambda code: " ".join(["", *_URL.findall(code[0]), ""]), text) if has_code else text
+    code = _CODE if "```" in text or " 0x" in text else _INLINE_CODE
+    prose = code.sub(lambda found: " ".join(["", *_URL.findall(found[0]), ""]), text)
     for start, end in _hinted_words(prose):
         for url in _URL.finditer(prose, start, end):
             yield from _short_forms(forges, prose, start, url.start(), key, project)
@@ -99,6 +100,8 @@ def _hinted_words(prose: str) -> Iterator[tuple[int, int]]:
 
 def _short_forms(forges: tuple[Forge, ...], prose: str, start: int, end: int, key: str, project: str) -> list[str]:
     """The keys that this stretch names. Of two forges that can read one mention, the earlier does."""
+    if not _HINTED.search(prose, start, end):
+        return []
     found: dict[int, str] = {}
     for forge in forges:
         for match in forge.mention.finditer(prose, start, end) if forge.mention else ():

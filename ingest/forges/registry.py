@@ -1,5 +1,7 @@
 """Every forge. A new one is a folder and a line here."""
 
+from functools import lru_cache
+
 from ingest.forges.base import Forge, KeyParts
 from ingest.forges.discourse import Discourse
 from ingest.forges.gerrit import Gerrit
@@ -29,6 +31,7 @@ def public(event: Event) -> Event:
         return Failure(event.location, str(error))
 
 
+@lru_cache(maxsize=256)
 def of_key(key: str) -> Forge | None:
     """The forge whose form of key this is."""
     return next((forge for forge in FORGES if forge.parse_key(key)), None)

@@ -36,8 +36,9 @@ def find(text: str) -> list[Fence]:
         return []
     lines = text.split("\n")
     found: list[Fence] = []
-    for number in range(len(lines)):
-        if (not found or number >= found[-1].end) and (fence := opened_at(lines, number)):
+    for number, line in enumerate(lines):
+        has_mark = "```" in line or "~~~" in line
+        if has_mark and (not found or number >= found[-1].end) and (fence := opened_at(lines, number)):
             found.append(fence)
     return found
 

@@ -1,6 +1,7 @@
 """The keys of GitHub's pull requests and issues, which share one series of numbers."""
 
 import re
+from functools import lru_cache
 
 from ingest.forges.base import KeyParts
 
@@ -21,12 +22,14 @@ def key(project: str, number: int) -> str:
     return f"{project}#{number}"
 
 
+@lru_cache(maxsize=256)
 def host(project: str) -> str | None:
     """The server of a project, or None if it is not named as a repository is."""
     found = _PROJECT.fullmatch(project)
     return (found[1] or PUBLIC_HOST) if found else None
 
 
+@lru_cache(maxsize=256)
 def parse(key: str) -> KeyParts | None:
     found = _KEY.fullmatch(key)
     server = host(found[1]) if found else None
