@@ -9,7 +9,7 @@ from collections import Counter
 from functools import cached_property
 from typing import TYPE_CHECKING
 
-from msgspec.json import Decoder
+from msgspec.msgpack import Decoder
 
 from kb.derive import queue
 from kb.derive.topics import words

@@ -33,7 +33,7 @@ def judge(rows: Rows, found: Timeline, corrected: Sequence[str] | None) -> None:
     if corrected is not None:
         # A correction names all of the topics, so nothing is inferred beside it.
         hints = msgspec.structs.replace(hints, title=[])
-    terms, encoded = _terms(found), msgspec.json.encode(hints)
+    terms, encoded = _terms(found), msgspec.msgpack.encode(hints)
     rows.insert(
         "topic_features",
         discussion=found.key,

@@ -34,7 +34,7 @@ CREATE TABLE topic_names (
     name TEXT NOT NULL
 ) WITHOUT ROWID;
 
--- What topics are inferred from. `clues` is a `kb.derive.topics.clues.Clues` as JSON, `terms` the hashes of
+-- What topics are inferred from. `clues` is a `kb.derive.topics.clues.Clues` in MessagePack, `terms` the hashes of
 -- the discussion's words, and `checksum` changes with either.
 CREATE TABLE topic_features (
     discussion TEXT PRIMARY KEY,
