@@ -8,7 +8,6 @@ from kb.store.connection import transaction
 WORTH_IT_BYTES = 256 << 20
 # A table without a rowid is an index too.
 _INDEXES = """SELECT printf('"%w"', i.name) FROM sqlite_master t, pragma_index_list(t.name) i WHERE t.type = 'table'"""
-_FULL_TEXT = """SELECT printf('"%w"', name) FROM sqlite_master WHERE sql LIKE 'CREATE VIRTUAL TABLE % USING fts5%'"""
 
 
 def compact(db: sqlite3.Connection) -> None:
@@ -19,12 +18,10 @@ def compact(db: sqlite3.Connection) -> None:
     pages, page_size = db.execute("SELECT * FROM pragma_page_count, pragma_page_size").fetchone()
     if pages * page_size < WORTH_IT_BYTES or pages < 2 * int(settings.get(db, settings.COMPACTED) or 0):
         return
-    steps = [f"REINDEX {name}" for (name,) in db.execute(_INDEXES)]
-    steps += [f"INSERT INTO {name} ({name}) VALUES ('optimize')" for (name,) in db.execute(_FULL_TEXT)]
-    for step in steps:
+    for (index,) in db.execute(_INDEXES).fetchall():
         # One at a time, so that the write-ahead log stays small.
         with transaction(db):
-            db.execute(step)
+            db.execute(f"REINDEX {index}")
     with transaction(db):
         settings.put(db, settings.COMPACTED, pages)
     # `execute` would stop after the first page.

@@ -13,7 +13,6 @@ from kb.store.connection import transaction
 
 # Larger packs are hardly smaller, and reading one input unpacks all of its pack.
 PACK_BYTES = 3 << 20
-_LEVEL = 6
 _MOST_UNWRITTEN = 8
 _KEPT_UNPACKED = 4
 _REPACKED_AT_ONCE = 200
@@ -53,7 +52,7 @@ class Packs:
         """Begin to compress what was put since the last pack."""
         if self._open:
             joined = b"".join(self._open.values())
-            self._sealed.append((self._open, self._compressor.submit(zstandard.compress, joined, _LEVEL)))
+            self._sealed.append((self._open, self._compressor.submit(zstandard.compress, joined)))
             self._open, self._size = {}, 0
 
     def flush(self) -> None:
