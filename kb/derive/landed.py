@@ -48,8 +48,7 @@ def patches(db: sqlite3.Connection, key: str, own: dict[int, str], commits: list
     return [LandedPatch(position, own[position], *best[position]) for position in sorted(best)]
 
 
-def write(db: sqlite3.Connection, key: str, landed: list[LandedPatch]) -> None:
-    """Replace a discussion's rows in `landed_patches`."""
-    db.execute("DELETE FROM landed_patches WHERE discussion = ?", [key])
-    if landed:
-        insert(db, "landed_patches", [{"discussion": key, **patch._asdict()} for patch in landed])
+def write(db: sqlite3.Connection, landed: dict[str, list[LandedPatch]]) -> None:
+    """Replace these discussions' rows in `landed_patches`."""
+    db.executemany("DELETE FROM landed_patches WHERE discussion = ?", zip(landed))
+    insert(db, "landed_patches", [{"discussion": key, **patch._asdict()} for key in landed for patch in landed[key]])

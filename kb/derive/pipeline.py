@@ -22,22 +22,24 @@ from kb.store.connection import transaction
 _BATCHES_A_COMMIT = 16
 _SUBJECTS_A_COMMIT = 4_000
 
+_Work = Callable[[sqlite3.Connection, Sequence[str]], None]
+
 
 def refresh(db: sqlite3.Connection, reporter: Reporter, judges: Judges | None) -> None:
     """Judge what is stale, then work off the steps that this makes due."""
     with nullcontext(judges) if judges else closing(Judges(db)) as working:
         _judge_stale(db, reporter, working)
-    _work_off(db, "links", resolving.resolve, reporter, "Linking")
-    _work_off(db, "commit", commit_names.name, reporter, None)
-    _work_off(db, "match", matching.matcher(db), reporter, "Matching", "commits")
+    _work_off(db, "links", _each(resolving.resolve), reporter, "Linking")
+    _work_off(db, "commit", _each(commit_names.name), reporter, None)
+    _work_off(db, "match", _each(matching.matcher(db)), reporter, "Matching", "commits")
     if queue.size(db, "infer"):
         inference.infer(db, reporter)
-    _work_off(db, "name", naming.name, reporter, None)
+    _work_off(db, "name", _each(naming.name), reporter, None)
     _work_off(db, "publish", publishing.publish, reporter, PUBLISHING)
     if due := queue.size(db, "group"):
         with transaction(db):
             proposals.group(db, queue.take(db, "group", due))
-    _work_off(db, "tally", assignment.tally, reporter, None)
+    _work_off(db, "tally", _each(assignment.tally), reporter, None)
 
 
 def clear(db: sqlite3.Connection, keys: Sequence[str]) -> None:
@@ -92,10 +94,18 @@ def _judge_stale(db: sqlite3.Connection, reporter: Reporter, judges: Judges) -> 
         reporter.progress(DERIVING, done, len(stale), "discussions")
 
 
+def _each(work: Callable[[sqlite3.Connection, str], None]) -> _Work:
+    def on_all(db: sqlite3.Connection, subjects: Sequence[str]) -> None:
+        for subject in subjects:
+            work(db, subject)
+
+    return on_all
+
+
 def _work_off(
     db: sqlite3.Connection,
     step: queue.Step,
-    work: Callable[[sqlite3.Connection, str], None],
+    work: _Work,
     reporter: Reporter,
     task: str | None,
     unit: str = "discussions",
@@ -104,8 +114,7 @@ def _work_off(
     while left := queue.size(db, step):
         with transaction(db):
             subjects = queue.take(db, step, _SUBJECTS_A_COMMIT)
-            for subject in subjects:
-                work(db, subject)
+            work(db, subjects)
         if task and done + left > _SUBJECTS_A_COMMIT:
             reporter.progress(task, done + len(subjects), done + left, unit)
         done += len(subjects)

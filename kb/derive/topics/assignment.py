@@ -2,10 +2,13 @@
 
 import json
 import sqlite3
+from collections.abc import Sequence
+from typing import NamedTuple
 
 from kb.derive import queue
 from kb.derive.topics import words
 
+_as_json = json.JSONEncoder(ensure_ascii=False).encode
 _SAME_MATTER = "kind IN ('fixes', 'supersedes', 'duplicates')"
 _SORTS_OF_WORK = json.dumps(sorted(words.SORTS_OF_WORK))
 # The main topic of what fixes, replaces or duplicates it, or the other way round.
@@ -18,31 +21,43 @@ _BORROWED = f"""
     ORDER BY position, other LIMIT 1"""
 
 
-def publish(db: sqlite3.Connection, key: str) -> dict[str, str | None]:
-    """Bring a discussion's rows of `discussion_topics` up to date. Returns the values of its topic columns."""
+class TopicColumns(NamedTuple):
+    """A discussion's key, with its values of the columns so named."""
+
+    key: str
+    topic: str | None
+    topics: str
+    inferred_topics: str
+
+
+def publish(db: sqlite3.Connection, keys: Sequence[str]) -> list[TopicColumns]:
+    """Bring these discussions' rows of `discussion_topics` up to date, and return their topic columns."""
+    now = {key: _topics(db, key) for key in keys}
+    sql = "SELECT topic, basis FROM discussion_topics WHERE discussion = ?"
+    before = {key: dict(db.execute(sql, [key])) for key in keys}
+    changed = [key for key in keys if now[key] != before[key]]
+    db.executemany("DELETE FROM discussion_topics WHERE discussion = ?", zip(changed))
+    db.executemany(
+        "INSERT INTO discussion_topics (discussion, topic, basis) VALUES (?, ?, ?)",
+        [(key, *each) for key in changed for each in now[key].items()],
+    )
+    queue.add(db, "tally", {topic for key in changed for topic in (*before[key], *now[key])})
+    queue.add(db, "publish", borrowers(db, json.dumps(changed)))
+    return [_columns(key, topics) for key, topics in now.items()]
+
+
+def _topics(db: sqlite3.Connection, key: str) -> dict[str, str]:
+    """The basis of each of a discussion's topics, the main one first."""
     topics: dict[str, str] = {}
-    for name, basis in db.execute(
-        """SELECT name, basis FROM topic_spellings JOIN topic_names USING (slug)
-           WHERE discussion = ? ORDER BY position""",
-        [key],
-    ):
+    sql = "SELECT name, basis FROM topic_spellings JOIN topic_names USING (slug) WHERE discussion = ? ORDER BY position"
+    for name, basis in db.execute(sql, [key]):
         topics.setdefault(name, basis)
-    if not topics:
-        topics = {name: "inferred" for (name,) in db.execute(_BORROWED, [key, _SORTS_OF_WORK])}
-    before = dict(db.execute("SELECT topic, basis FROM discussion_topics WHERE discussion = ?", [key]))
-    if topics != before:
-        db.execute("DELETE FROM discussion_topics WHERE discussion = ?", [key])
-        db.executemany(
-            "INSERT INTO discussion_topics (discussion, topic, basis) VALUES (?, ?, ?)",
-            [(key, *each) for each in topics.items()],
-        )
-        queue.add(db, "tally", [*before, *topics])
-        queue.add(db, "publish", borrowers(db, json.dumps([key])))
-    return {
-        "topic": next(iter(topics), None),
-        "topics": json.dumps(list(topics), ensure_ascii=False),
-        "inferred": json.dumps([name for name, basis in topics.items() if basis == "inferred"], ensure_ascii=False),
-    }
+    return topics or {name: "inferred" for (name,) in db.execute(_BORROWED, [key, _SORTS_OF_WORK])}
+
+
+def _columns(key: str, topics: dict[str, str]) -> TopicColumns:
+    inferred = [name for name, basis in topics.items() if basis == "inferred"]
+    return TopicColumns(key, next(iter(topics), None), _as_json(list(topics)), _as_json(inferred))
 
 
 def borrowers(db: sqlite3.Connection, keys_json: str) -> list[str]:
