@@ -166,9 +166,10 @@ class ServedDatabase(Database):  # type: ignore[misc]
         return self._public_keys(await super().foreign_keys_for_table(table))
 
     async def get_all_foreign_keys(self) -> dict[str, dict[str, list[dict[str, str]]]]:
-        return {view: {"incoming": [], "outgoing": []} for view in _KEYED_VIEWS} | {
+        of_views: dict[str, Any] = {view: {"incoming": [], "outgoing": []} for view in _KEYED_VIEWS}
+        return {
             table: {direction: self._public_keys(keys) for direction, keys in found.items()}
-            for table, found in (await super().get_all_foreign_keys()).items()
+            for table, found in (of_views | await super().get_all_foreign_keys()).items()
         }
 
     def _public_keys(self, keys: list[dict[str, str]]) -> list[dict[str, str]]:
