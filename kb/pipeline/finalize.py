@@ -9,7 +9,7 @@ from kb.pipeline import people
 from kb.progress import Reporter
 from kb.search import index
 from kb.store import packs, settings
-from kb.store.compaction import compact
+from kb.store.compaction import compacting
 from kb.store.connection import empty_log, transaction
 
 
@@ -19,12 +19,12 @@ def finalize(db: sqlite3.Connection, reporter: Reporter, judges: Judges | None =
     if settings.get(db, settings.UNFINALIZED):
         with transaction(db):
             people.tidy(db)
-    derive.refresh(db, reporter, judges)
+    with compacting(db):
+        derive.refresh(db, reporter, judges)
     if settings.get(db, settings.UNFINALIZED):
         with transaction(db):
             index.finish(db)
             settings.put(db, settings.UNFINALIZED, 0)
-        compact(db)
         db.execute("PRAGMA analysis_limit = 400")
         db.execute("ANALYZE")
     if settings.get(db, settings.UNPURGED) or settings.get(db, settings.UNSWEPT):

@@ -1,28 +1,52 @@
-"""Giving back the room that a large ingest leaves unused."""
+"""Giving back the room that a large ingest leaves unused.
+
+An index that grew row by row is an eighth empty. VACUUM would pack it too, but needs twice the file's size beside it.
+"""
 
 import sqlite3
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 
 from kb.store import settings
 from kb.store.connection import transaction
 
 WORTH_IT_BYTES = 256 << 20
-# A table without a rowid is an index too.
-_INDEXES = """SELECT printf('"%w"', i.name) FROM sqlite_master t, pragma_index_list(t.name) i WHERE t.type = 'table'"""
 
 
-def compact(db: sqlite3.Connection) -> None:
+@contextmanager
+def compacting(db: sqlite3.Connection) -> Iterator[None]:
     """Pack the indexes and cut free pages off the file, if it is large and has doubled since that was last done.
 
-    An index that grew row by row is an eighth empty. VACUUM would do too, but needs twice the file's size beside it.
+    Tables that have rows are done before the block, while other processes still have work, and the rest after it.
     """
     pages, page_size = db.execute("SELECT * FROM pragma_page_count, pragma_page_size").fetchone()
-    if pages * page_size < WORTH_IT_BYTES or pages < 2 * int(settings.get(db, settings.COMPACTED) or 0):
+    if pages * page_size < WORTH_IT_BYTES or pages < 2 * (settings.get(db, settings.COMPACTED) or 0):
+        yield
         return
-    for (index,) in db.execute(_INDEXES).fetchall():
-        # One at a time, so that the write-ahead log stays small.
-        with transaction(db):
-            db.execute(f"REINDEX {index}")
+    early = _filled_tables(db)
+    _reindex(db, early)
+    yield
+    _reindex(db, [table for table in _filled_tables(db) if table not in early])
     with transaction(db):
         settings.put(db, settings.COMPACTED, pages)
     # `execute` would stop after the first page.
     db.executescript("PRAGMA incremental_vacuum")
+
+
+def _filled_tables(db: sqlite3.Connection) -> list[str]:
+    tables = db.execute("SELECT name FROM sqlite_master WHERE type = 'table' AND rootpage").fetchall()
+    return [name for (name,) in tables if db.execute(f"SELECT 1 FROM {_quoted(name)} LIMIT 1").fetchall()]
+
+
+def _reindex(db: sqlite3.Connection, tables: Iterable[str]) -> None:
+    for table in tables:
+        # A table without a rowid is listed as an index too.
+        for (index,) in db.execute("SELECT name FROM pragma_index_list(?)", [table]).fetchall():
+            # One at a time, so that the write-ahead log stays small.
+            with transaction(db):
+                db.execute(f"REINDEX {_quoted(index)}")
+
+
+def _quoted(name: str) -> str:
+    """Users may add tables of their own, under any name."""
+    return '"' + name.replace('"', '""') + '"'
