@@ -10,7 +10,8 @@ Ints = NDArray[np.integer[Any]]
 Mask = NDArray[np.bool_]
 
 _SAMPLE = 10_000
-_BLOCK = 1 << 15
+# Any smaller, and two threads spend their time handing each other the interpreter's lock.
+_BLOCK = 1 << 17
 
 
 def blocks(size: int) -> list[slice]:

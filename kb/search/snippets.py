@@ -57,7 +57,7 @@ class Highlighter:
         """The word, or in a script without spaces its characters."""
         marks, start = [], 0
         for piece in words.pieces(word) if self._likely(word.lower()) else ():
-            if terms := frozenset(self._weights.keys() & words.forms(piece)):
+            if terms := frozenset(self._weights.keys() & words.indexed_as(piece)):
                 marks.append(Mark(start, start + len(piece), terms))
             start += len(piece)
         return marks

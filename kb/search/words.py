@@ -51,10 +51,16 @@ def _tokens(table: str, text: str) -> tuple[str, ...]:
     return tuple(token.decode(errors="backslashreplace") for (token,) in rows)
 
 
-@lru_cache(maxsize=1 << 14)
+@lru_cache(maxsize=256)
 def forms(word: str) -> Mapping[str, str]:
     """Every term under which one word is indexed, as `terms` gives them."""
     return terms(expanded(word))
+
+
+@lru_cache(maxsize=1 << 14)
+def indexed_as(word: str) -> tuple[str, ...]:
+    """Those terms without their spellings, which take as long again to make."""
+    return _tokens("stemmed", expanded(word))
 
 
 def pieces(word: str) -> list[str]:

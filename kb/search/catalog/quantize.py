@@ -3,6 +3,8 @@
 import json
 import sqlite3
 from collections.abc import Iterator
+from functools import reduce
+from operator import iadd
 
 import numpy as np
 
@@ -52,8 +54,10 @@ def distances(passages: Table, mean: Floats, query: Floats) -> Ints:
     total = np.zeros(len(passages["vector"]), np.int16)
     for part in blocks(len(total)):
         block = total[part]
-        for column, word in words:
-            block += np.bitwise_count(passages[column][part] ^ word)
+        # The counts of three words fit in a byte, and bytes are quicker to add than to widen.
+        for start in range(0, len(words), 3):
+            counts = (np.bitwise_count(passages[column][part] ^ word) for column, word in words[start : start + 3])
+            block += reduce(iadd, counts)
         block[passages["vector"][part] == 0] = len(mean)
     return total
 

@@ -77,8 +77,10 @@ class KeywordScorer:
             headings[term.fields[HEADINGS]] += weight * self._weights.heading / 2
         rough = np.empty(catalog.size, np.float32)
         for part in blocks(catalog.size):
-            own = self.coverage[part] * (_SATURATION + 1) / (1 + _SATURATION * catalog.length_norms[part])
-            np.add(own, headings.take(catalog.messages["head"][part]), out=rough[part])
+            own = np.add(catalog.length_norms[part], 1 / _SATURATION, out=rough[part])
+            np.divide(self.coverage[part], own, out=own)
+            own *= 1 + 1 / _SATURATION
+            own += headings.take(catalog.messages["head"][part])
         return rough
 
     def scores(self, messages: Ints) -> Floats:
@@ -118,10 +120,14 @@ class KeywordScorer:
         discussions, length_norms = self._catalog.messages["discussion"], self._catalog.discussion_length_norms
         total = np.zeros(len(length_norms), np.float32)
         for term, weight in zip(self.terms, self.term_weights, strict=True):
-            counts = np.bincount(gathered(discussions, term.fields[TEXT]), minlength=len(total)).astype(np.float32)
+            counts = np.zeros_like(total)
+            np.add.at(counts, gathered(discussions, term.fields[TEXT]), np.float32(1))
             counts /= length_norms
-            counts[discussions[term.fields[HEADINGS]]] += self._weights.own_heading
-            total += weight * _saturated(counts, _DISCUSSION_SATURATION)
+            counts[discussions.take(term.fields[HEADINGS])] += self._weights.own_heading
+            # As `_saturated`, but with one copy in place of four.
+            counts /= counts + _DISCUSSION_SATURATION
+            counts *= weight * (_DISCUSSION_SATURATION + 1)
+            total += counts
         return total
 
 
@@ -140,5 +146,5 @@ def _asked(text: str) -> dict[str, tuple[str, float]]:
     return asked
 
 
-def _saturated(counts: Floats, half: float = _SATURATION) -> Floats:
-    return counts * (half + 1) / (counts + half)
+def _saturated(counts: Floats) -> Floats:
+    return counts * (_SATURATION + 1) / (counts + _SATURATION)
