@@ -1,6 +1,6 @@
 """Time a whole `reviewkb search` process, and searches by discussion with facets in a running `reviewkb serve`.
 
-    python -m benchmarks.search_speed FILE.db
+    python -m benchmarks.search_speed FILE.db [--peer OTHER/bin/reviewkb ITS_FILE.db]
 
 The peers, in the same run, are importing sentence-transformers, and SQLite's own ranking of the same words.
 The queries are the titles of random discussions and the opening words of random comments; a third have a filter.
@@ -21,7 +21,7 @@ from pathlib import Path
 import httpx
 import psutil
 
-from benchmarks.measure import REVIEWKB
+from benchmarks.measure import REVIEWKB, Cost
 from kb.search import words
 from kb.search.catalog.cache import current
 from kb.store.connection import open_reader
@@ -58,19 +58,25 @@ def spread(times: list[float]) -> str:
     return f"median {statistics.median(times) * 1000:.0f} ms, p95 {statistics.quantiles(times, n=20)[-1] * 1000:.0f} ms"
 
 
-def whole_process(path: Path, asked: list[dict[str, str]]) -> None:
-    ours = [seconds(run, [*REVIEWKB, "search", "-d", str(path), each["q"]]) for each in asked[:8]][1:]
-    peer = [seconds(run, [sys.executable, "-c", "import sentence_transformers"]) for _ in range(3)]
-    mine, theirs = statistics.median(ours), statistics.median(peer)
-    print(f"reviewkb search: {mine:.2f} s; importing sentence-transformers: {theirs:.2f} s, {theirs / mine:.1f} times")
+def whole_process(files: dict[str, tuple[list[str], Path]], asked: list[dict[str, str]]) -> None:
+    """Of each named program, on its own file."""
+    times: dict[str, list[float]] = {name: [] for name in files}
+    for each in asked[:16]:
+        for name, (program, path) in files.items():
+            times[name].append(seconds(run, [*program, "search", "-d", str(path), each["q"]]))
+    command = [sys.executable, "-c", "import sentence_transformers"]
+    importing = statistics.median(seconds(run, command) for _ in range(3))
+    for name, (_, *warm) in times.items():
+        usual = statistics.median(warm)
+        print(f"{name} search: {usual:.2f} s; importing sentence-transformers takes {importing / usual:.1f} times that")
 
 
 @contextmanager
-def server(path: Path) -> Iterator[tuple[psutil.Popen, httpx.Client]]:
+def server(program: list[str], path: Path) -> Iterator[tuple[psutil.Popen, httpx.Client]]:
     with socket.socket() as spare:
         spare.bind(("127.0.0.1", 0))
         port = spare.getsockname()[1]
-    command = [*REVIEWKB, "serve", "-d", str(path), "--port", str(port)]
+    command = [*program, "serve", "-d", str(path), "--port", str(port)]
     process = psutil.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
     try:
         with httpx.Client(base_url=f"http://127.0.0.1:{port}", timeout=600, trust_env=False) as client:
@@ -91,25 +97,35 @@ def answers(client: httpx.Client) -> bool:
         return False
 
 
-def in_a_server(path: Path, asked: list[dict[str, str]]) -> None:
-    with server(path) as (process, client):
+def in_a_server(program: list[str], path: Path, asked: list[dict[str, str]], by: str) -> Iterator[Cost]:
+    """The cost of each search, with the server's memory after it."""
+    with server(program, path) as (process, client):
         name = client.get("/-/databases.json").json()[0]["route"]
 
         def search(parameters: dict[str, str]) -> None:
-            answer = (
-                client.get(f"/{name}/-/search.json", params=parameters | {"by": "discussion"}).raise_for_status().json()
-            )
-            if (answer["by"], answer["mode"]) != ("discussion", "hybrid") or not answer["facets"]:
-                raise SystemExit(f"not a hybrid search by discussion with facets: {answer['notices']}")
+            answer = client.get(f"/{name}/-/search.json", params=parameters | {"by": by}).raise_for_status().json()
+            if (answer.get("by", "message"), answer["mode"]) != (by, "hybrid") or not answer["facets"]:
+                raise SystemExit(f"not a hybrid search by {by} with facets: {answer['notices']}")
 
         search({"q": "warm up"})
-        times, cpus, memory = [], [], 0
         for each in asked:
             before = sum(process.cpu_times()[:2])
-            times.append(seconds(search, each))
-            cpus.append(sum(process.cpu_times()[:2]) - before)
-            memory = max(memory, process.memory_info().rss)
-    print(f"server, hybrid with facets: {spread(times)} (CPU: {spread(cpus)}); {memory / 1e6:,.0f} MB")
+            taken = seconds(search, each)
+            yield Cost(taken, process.memory_info().rss / 1e6, sum(process.cpu_times()[:2]) - before)
+
+
+def of_peer(command: str, path: Path, count: int) -> Iterator[Cost]:
+    """By message, which is all that release 1.0 has. Its file is asked for names of its own."""
+    with closing(sqlite3.connect(path)) as db:
+        return in_a_server([command], path, queries(db, count), "message")
+
+
+def in_turns(servers: dict[str, Iterator[Cost]]) -> None:
+    """Query by query, so that a slow spell of the machine hits them all."""
+    for name, costs in zip(servers, zip(*zip(*servers.values(), strict=True), strict=True), strict=True):
+        times, cpus = [each.seconds for each in costs], [each.cpu for each in costs]
+        memory = max(each.megabytes for each in costs)
+        print(f"{name}, hybrid with facets: {spread(times)} (CPU: {spread(cpus)}); {memory:,.0f} MB")
 
 
 def sqlite_alone(db: sqlite3.Connection, asked: list[dict[str, str]]) -> None:
@@ -125,16 +141,22 @@ def main() -> None:
     parser.add_argument("db", type=Path)
     parser.add_argument("--queries", type=int, default=200)
     parser.add_argument("--only-server", action="store_true")
+    parser.add_argument("--peer", nargs=2, metavar=("COMMAND", "FILE"), help="another release, and its own such file")
     args = parser.parse_args()
     with closing(open_reader(args.db)) as db:
         catalog = current(db)
         print(f"{catalog.count:,} messages with text, {catalog.embedded:.0%} embedded", flush=True)
         del catalog
         asked = queries(db, args.queries)
-        in_a_server(args.db, asked)
+        servers = {"server": in_a_server(REVIEWKB, args.db, asked, "discussion")}
+        files = {"reviewkb": (REVIEWKB, args.db)}
+        if args.peer:
+            files["peer"] = [args.peer[0]], Path(args.peer[1])
+            servers["peer"] = of_peer(args.peer[0], Path(args.peer[1]), args.queries)
+        in_turns(servers)
         if not args.only_server:
             sqlite_alone(db, asked)
-            whole_process(args.db, asked)
+            whole_process(files, asked)
 
 
 if __name__ == "__main__":
