@@ -75,7 +75,7 @@ def _all_series(stored: dict[str, DistinctMail], forest: ReplyForest) -> list[_S
         mail = stored.get(node)
         if mail and is_submission(mail.record, mail.envelope) and not _echoes(mail, stored.get(parent)):
             alike = by_sender[mail.sender_key, mail.envelope.version or 1, mail.envelope.parts]
-            series = _joined(mail, above.get(parent), alike)
+            series = _joined(mail, above.get(parent), alike, forest)
             if not series.members:
                 every.append(series)
                 alike.append(series)
@@ -100,7 +100,7 @@ def _echoes(mail: DistinctMail, parent: DistinctMail | None) -> bool:
     return quotes or mail.sender_key != parent.sender_key or not mail.record.files
 
 
-def _joined(mail: DistinctMail, above: _Series | None, alike: list[_Series]) -> _Series:
+def _joined(mail: DistinctMail, above: _Series | None, alike: list[_Series], forest: ReplyForest) -> _Series:
     """The series that this submission is a part of; a new one if there is none."""
     envelope = mail.envelope
     if above:
@@ -117,9 +117,18 @@ def _joined(mail: DistinctMail, above: _Series | None, alike: list[_Series]) -> 
             return above
     if envelope.part is not None:
         for series in reversed(alike[-4:]):
-            if envelope.part not in series.parts and _within(mail, series.members[-1], SERIES_WINDOW):
+            fits = envelope.part not in series.parts and _within(mail, series.members[-1], SERIES_WINDOW)
+            if fits and not _is_threaded_apart(mail, series.members[0], forest):
                 return series
     return _Series()
+
+
+def _is_threaded_apart(mail: DistinctMail, first: DistinctMail, forest: ReplyForest) -> bool:
+    """Whether a part answers mails that have nothing to do with this first one of a series."""
+    references = mail.envelope.references
+    # Of a series that was sent twice under the same ids, the second cover letter is a tree by itself.
+    is_named = first.envelope.message_id in references
+    return bool(references) and not is_named and forest.tree(mail.id) != forest.tree(first.id)
 
 
 def _repeats(mail: DistinctMail, series: _Series) -> bool:

@@ -80,11 +80,12 @@ class ReplyForest:
         return node
 
     def _link(self, child: str, parent: str) -> None:
-        if child not in self.parents and (own := self._tree(child)) != (other := self._tree(parent)):
+        if child not in self.parents and (own := self.tree(child)) != (other := self.tree(parent)):
             self._trees[own] = other
             self.parents[child] = parent
 
-    def _tree(self, node: str) -> str:
+    def tree(self, node: str) -> str:
+        """A name for the tree that this id is in."""
         # Union-find, so that looking for a loop does not walk a 5,000-deep chain for every mail.
         while (above := self._trees.get(node)) is not None:
             self._trees[node] = self._trees.get(above, above)

@@ -123,6 +123,30 @@ def test_a_series_sent_without_references(base):
     assert homes(base) == {"p1@x": "p1@x", "p2@x": "p1@x", "p3@x": "p1@x", "other@x": "other@x"}
 
 
+def test_a_series_sent_again_under_the_same_ids_keeps_its_parts(base):
+    def posting(words, minute):
+        part = patch("p1", "PATCH 1/2", "ring: step 1", minute=minute + 1, refs=["c"]).replace("It was", words)
+        return mail("c", "[PATCH 0/2] ring: grow", words, minute=minute) + part
+
+    feed(base, posting("It is", 0), posting("It has long been", 1200))
+    assert column(base, "SELECT count(*) FROM messages GROUP BY discussion") == [2, 2]
+
+
+def test_two_like_series_stay_apart_when_the_mails_that_tied_them_are_forgotten(base, tmp_path):
+    tied = tmp_path / "tied.mbox"
+    both = mail("both", "Re: [PATCH 0/2] lib: grow", sender=CY, minute=9, refs=["k0", "l0"])
+    tied.write_text(mail("k0", "[PATCH 0/2] ring: grow") + both)
+    base.ingest(tied, embed=False)
+    feed(
+        base,
+        mail("l0", "[PATCH 0/2] lib: grow", minute=1),
+        patch("k1", "PATCH 1/2", "ring: step 1", minute=2, refs=["k0"]),
+        patch("l1", "PATCH 1/2", "lib: step 1", minute=3, refs=["l0"]),
+    )
+    base.forget(source=str(tied))
+    assert homes(base) == {"l0@x": "l0@x", "l1@x": "l0@x", "k1@x": "k0@x"}
+
+
 def test_an_interleaved_review_makes_a_thread_for_each_point(base):
     code = (
         "> +++ b/src/ring.c\n> @@ -10,3 +10,3 @@ int ring_init(struct ring *ring)\n>  {\n"
