@@ -164,7 +164,11 @@ def _without_quotes(message: Message, is_theirs: Callable[[str, int], bool]) -> 
         return "\n".join(line for line in lines if not is_theirs(line, depth + attributed.depth_of(line)))
 
     remarks = tuple(replace(each, quote=each.quote and (kept(each.quote, 1) or None)) for each in message.remarks)
-    return replace(message, body=kept(message.body, 0), remarks=remarks)
+    # A mailed patch's log is the mail's text, with any quotes in it.
+    commit = message.commit
+    if commit and commit.text:
+        commit = replace(commit, text=kept(commit.text, 0) or None)
+    return replace(message, body=kept(message.body, 0), remarks=remarks, commit=commit)
 
 
 def _letters(messages: Iterable[Message]) -> bytes:

@@ -163,6 +163,16 @@ def test_a_quote_that_names_them_goes_though_its_mail_is_not_stored(base, quote)
     assert not traces(base)
 
 
+def test_a_quote_in_the_log_of_a_patch_goes_too(base):
+    own = f"The cause is {SECRET} at the far end of the ring."
+    answer = patch("b", sender=CY, minute=1, refs=["a"]).replace("It was", f"> {own}\n\nIt was")
+    feed(base, mail("a", body=own, sender=BEN), answer)
+    base.forget(person="Ben Okoro")
+    feed(base, answer.replace("<b@x>", "<c@x>").replace("[PATCH]", "[PATCH v2]"))
+    assert not traces(base)
+    assert [text.strip() for text in column(base, "SELECT text FROM commits")] == ["It was too small."] * 2
+
+
 def test_a_title_goes_with_its_writer(base):
     answered = pull([comment(1, "cmarsh", "LGTM", number=8)], number=8, title=SECRET)
     feed(base, pull(title=SECRET), answered)
