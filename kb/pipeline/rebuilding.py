@@ -12,7 +12,7 @@ from kb.pipeline.forecast import Forecast
 from kb.pipeline.parsing import Parsed, parse_all
 from kb.pipeline.results import Report
 from kb.progress import Reporter
-from kb.store import inputs, settings
+from kb.store import compaction, inputs, settings
 from kb.store.connection import transaction
 from kb.store.format import OUTDATED, VERSION
 from kb.workers import Workers
@@ -27,6 +27,10 @@ def upgrade(db: sqlite3.Connection, reporter: Reporter) -> None:
         reporter.notice(f"Left as it was: {failure.location}: {failure.cause}")
     with transaction(db):
         settings.put(db, OUTDATED, 0)
+    try:
+        compaction.shrink(db)
+    except sqlite3.OperationalError as error:
+        reporter.notice(f"The file is upgraded, but keeps its free room ({error}). A `snapshot` leaves that out.")
 
 
 def rebuild(db: sqlite3.Connection, reporter: Reporter) -> Report:

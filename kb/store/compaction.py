@@ -33,6 +33,16 @@ def compacting(db: sqlite3.Connection) -> Iterator[None]:
     db.executescript("PRAGMA incremental_vacuum")
 
 
+def shrink(db: sqlite3.Connection) -> None:
+    """Rewrite an upgraded file, a third of which is free, so that it can give pages back from then on."""
+    db.execute("PRAGMA auto_vacuum = INCREMENTAL")
+    db.execute("PRAGMA temp_store = FILE")
+    try:
+        db.execute("VACUUM")
+    finally:
+        db.execute("PRAGMA temp_store = MEMORY")
+
+
 def _filled_tables(db: sqlite3.Connection) -> list[str]:
     tables = db.execute("SELECT name FROM sqlite_master WHERE type = 'table' AND rootpage").fetchall()
     return [name for (name,) in tables if db.execute(f"SELECT 1 FROM {_quoted(name)} LIMIT 1").fetchall()]

@@ -103,13 +103,14 @@ def open_writer(path: Path | str) -> sqlite3.Connection:
             db.execute("PRAGMA secure_delete = ON")
             db.execute("PRAGMA cache_size = -98304")
             db.execute("PRAGMA wal_autocheckpoint = 8192")
-            # A statement with a trigger copies each page that it changes, and would do so to a temporary file.
-            db.execute("PRAGMA temp_store = MEMORY")
             if found < VERSION:
                 from kb.store.migrations import migrate  # sqlite-utils is slow to import
 
                 with transaction(db):
                     migrate(db)
+            # A statement with a trigger copies each page that it changes, and would do so to a temporary file.
+            # Not before the migration, whose statements change whole tables.
+            db.execute("PRAGMA temp_store = MEMORY")
         except BaseException:
             db.close()
             raise
@@ -167,6 +168,7 @@ _CAUSES = {
     "SQLITE_READONLY": "is read-only",
     "SQLITE_CANTOPEN": "cannot be opened: check that its folder exists and may be written to",
     "SQLITE_BUSY": "is locked by another program: try again when that has finished",
+    "SQLITE_ERROR_MISSING_COLLSEQ": "has an index that only another program can sort: drop it, and run this again",
 }
 
 
@@ -176,7 +178,8 @@ def explained(path: Path) -> Iterator[None]:
     try:
         yield
     except sqlite3.Error as error:
-        code = "_".join(getattr(error, "sqlite_errorname", "").split("_")[:2])
+        name = getattr(error, "sqlite_errorname", "")
+        code = name if name in _CAUSES else "_".join(name.split("_")[:2])
         if code not in _CAUSES:
             raise
         raise KnowledgeBaseError(f"{path} {_CAUSES[code]}") from error

@@ -7,6 +7,7 @@ from contextlib import closing
 import pytest
 import zstandard
 
+from kb import KnowledgeBaseError
 from kb.store import compaction, packs
 from tests.made_up import BEN, column, comment, feed, mail, pull, records, rows
 
@@ -93,3 +94,20 @@ def test_a_large_file_gives_back_its_free_pages_once_it_has_doubled(base, monkey
     assert free_pages_after_ingest(3, 1) > 0
     assert free_pages_after_ingest(4, 2000) == 0
     assert base.status(check=True).problems == []
+
+
+def test_an_index_with_another_programs_collation_is_named_as_the_cause(base, monkeypatch):
+    feed(base, mail("first"))
+    monkeypatch.setattr(compaction, "WORTH_IT_BYTES", 0)
+    with closing(sqlite3.connect(base.path)) as db:
+        db.create_collation("backwards", lambda a, b: (a < b) - (a > b))
+        db.executescript(
+            """CREATE TABLE "my notes" AS SELECT 'x' AS note;
+               CREATE INDEX mine ON "my notes" (note COLLATE backwards)"""
+        )
+        with pytest.raises(KnowledgeBaseError, match="an index that only another program can sort"):
+            feed(base, mail("second", "Tides"))
+        db.execute("DROP INDEX mine")
+    base.sync(embed=False)
+    assert base.status(check=True).problems == []
+    assert column(base, "SELECT count(decision) FROM decisions") == [2]

@@ -82,3 +82,37 @@ def test_an_older_file_that_cannot_be_written_is_told_how_to_get_an_upgraded_cop
     with KnowledgeBase(copy) as new:
         assert new.show("example/tern#101").decision == "rejected"
     assert path.read_bytes() == original
+
+
+def first_format(base, script=""):
+    base.path.write_bytes(lzma.decompress((RELEASED / "format-1.db.xz").read_bytes()))
+    with closing(sqlite3.connect(base.path)) as db:
+        db.executescript(script)
+
+
+def test_an_upgrade_keeps_no_link_that_only_the_earlier_rules_saw(base):
+    first_format(base, "INSERT INTO links VALUES ('example/tern#112', 'example/tern#101', 'supersedes')")
+    assert base.sql("SELECT 1 FROM links WHERE target = 'example/tern#101' AND kind = 'supersedes'") == []
+    assert base.sql("SELECT 1 FROM links WHERE kind = 'reverts'")
+
+
+def test_a_users_views_read_the_same_after_an_upgrade(base):
+    first_format(
+        base,
+        """CREATE VIEW "my hunks" AS SELECT t.ref, hunk, text FROM threads t JOIN remarks ON thread = t.ref;
+           CREATE VIEW my_count AS SELECT count(*) FROM threads;
+           CREATE TRIGGER my_guard INSTEAD OF DELETE ON my_count BEGIN SELECT 1; END;
+           CREATE TABLE gone (x); CREATE VIEW my_broken AS SELECT x FROM gone; DROP TABLE gone;""",
+    )
+    queries = ['SELECT * FROM "my hunks" ORDER BY 1, 3', "SELECT * FROM my_count"]
+    queries.append("SELECT sql FROM sqlite_master WHERE name LIKE 'my%' ORDER BY name")
+    before = [raw(base, query) for query in queries]
+    assert base.show("example/tern#101").decision == "rejected"
+    assert all(before) and [raw(base, query) for query in queries] == before
+
+
+def test_an_upgraded_file_has_no_free_room(base):
+    first_format(base)
+    assert base.sql("SELECT * FROM pragma_freelist_count, pragma_auto_vacuum") == [
+        {"freelist_count": 0, "auto_vacuum": 2}
+    ]

@@ -89,6 +89,8 @@ CREATE TABLE applied_patches (
 
 DROP TABLE handles;
 DROP TABLE claims;
+-- A link goes only with the last claim that it rests on.
+DELETE FROM links;
 
 -- A name by which others can point at a discussion without its key: a commit, a subject, a line, an author's month.
 -- `whole` is whether it stands for all of the change, and `position` is that of the commit that it is of.
