@@ -1,6 +1,7 @@
 """Bytes to text."""
 
 import codecs
+import re
 import unicodedata
 from collections.abc import Iterator
 
@@ -15,6 +16,8 @@ _MARKS = {
 _ANY_MARK = tuple(_MARKS)
 # The usual labels, under all of which ASCII is itself.
 _ASCII_AS_IS = ("", "utf-8", "us-ascii", "iso-8859-1")
+# Browsers refuse these, and read a whole text as one U+FFFD.
+_NOT_IN_BROWSERS = re.compile(r"2022-?(?:kr|cn)|hz-gb|replacement", re.IGNORECASE)
 
 
 def decode(data: bytes, charset: str | None = None) -> str:
@@ -47,4 +50,6 @@ def _encodings(data: bytes, mark: bytes, charset: str) -> Iterator[str]:
     # It registers the codecs that browsers use, and takes long to import.
     import turbohtml.detect  # noqa: F401
 
-    yield from (f"whatwg-{charset}", charset, charset.replace("-", ""), "whatwg-windows-1252")
+    if not _NOT_IN_BROWSERS.search(charset):
+        yield f"whatwg-{charset}"
+    yield from (charset, charset.replace("-", ""), "whatwg-windows-1252")
