@@ -158,3 +158,9 @@ def test_the_cpu_can_be_chosen(base, fake_models, monkeypatch):
     monkeypatch.setenv("REVIEWKB_DEVICE", "cpu")
     ingest(base, *SMALL)
     assert (gpu.seen, embedding.coverage(base.connection).share) == ([], 1)
+
+
+def test_search_and_status_tell_the_same_share_where_text_repeats(base, fake_models, monkeypatch):
+    ingest(base, *(each | {"body": "The same words each time."} for each in SMALL), embed=False)
+    embed_one_batch(base, monkeypatch)
+    assert f"{int(base.status().embedded * 100)}% of the text is embedded" in base.search("mutex").notices[0]

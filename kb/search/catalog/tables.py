@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from kb.search.arrays import Floats, Ints, Mask, find, gathered, totals
+from kb.search.arrays import Floats, Ints, Mask, distinct, find, gathered, totals
 from kb.search.changes import LogEntry
 from kb.search.postings import Postings
 
@@ -110,10 +110,14 @@ class Catalog:
 
     @cached_property
     def embedded(self) -> float:
-        """The share of the passages worth embedding that have a vector."""
-        wanted = self.humans[self.passages["message"]]
-        total = np.count_nonzero(wanted)
-        return float(np.count_nonzero(wanted & (self.passages["vector"] > 0)) / total) if total else 1.0
+        """The share of the distinct passages worth embedding that have a vector."""
+        wanted = gathered(self.humans, self.passages["message"])
+        wanted[self.heading_of_passages] = True
+        lacking = wanted & (self.passages["vector"] == 0)
+        if not lacking.any():
+            return 1.0
+        total = len(distinct(self.passages["key"][wanted]))
+        return (total - len(distinct(self.passages["key"][lacking]))) / total
 
     @cached_property
     def _spans(self) -> tuple[Ints, Ints]:
