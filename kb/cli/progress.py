@@ -80,12 +80,18 @@ class Bar(_TimedReporter):
         self._bar.update(self._row, description=task[:40], completed=share, total=1 if share else None, text=text)
         self._bar.start()
 
+    def notice(self, line: str) -> None:
+        # A notice comes before a wait, through which the line would go on naming a step that is over.
+        self._bar.stop()
+        super().notice(line)
+
     def close(self) -> None:
         self._bar.stop()
 
 
 def figures(done: int, total: int | None, unit: str, rate: float) -> str:
-    """Such as "12 of 77 MB, 9.5 MB/s"."""
+    """Such as "12 of 77 MB, 9.5/s": short, since the whole line must fit 80 columns."""
     scale, unit = (1e6, "MB") if unit == "bytes" else (1, unit)
     amount = f"{done / scale:,.0f}" + (f" of {total / scale:,.0f}" if total else "")
-    return f"{amount} {unit}, {rate / scale:,.1f} {unit}/s"
+    decimals = int(rate / scale < 100)
+    return f"{amount} {unit}, {rate / scale:,.{decimals}f}/s"

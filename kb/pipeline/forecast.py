@@ -12,6 +12,8 @@ SAMPLE_SECONDS = 10
 LONG_SECONDS = 60
 # Publishing cannot be tried before its turn, so it is taken as a share of deriving.
 PUBLISHING_SHARE = 0.25
+# Fewer take under a minute to embed, and are not worth a trial.
+MANY_MESSAGES = 2000
 
 
 class _Stored(NamedTuple):
@@ -41,6 +43,8 @@ class Forecast(Reporter):
         now, left = monotonic(), None
         if task != self._task:
             self._task, self._began, self._first = task, (now, done), None
+            if task == DERIVING and self._later.get(EMBEDDING, 0) is None:
+                self._after_short_reading()
             has_read = DERIVING not in self._later
             left = self._later.pop(task, 0 if has_read else None)
             if task == EMBEDDING:
@@ -66,6 +70,15 @@ class Forecast(Reporter):
             return
         to_come = (total - done) / (done - first.done)
         messages = last.messages + (last.messages - first.messages) * to_come
+        self._tell(messages, reading, f" {(last.size - first.size) * to_come / 1e6:,.0f} MB more disk,")
+
+    def _after_short_reading(self) -> None:
+        """What was read before it gave a rate may still take long to embed."""
+        if (messages := self._stored(0).messages) >= MANY_MESSAGES:
+            self._tell(messages, 0, "")
+
+    def _tell(self, messages: float, reading: float, disk: str) -> None:
+        """Time the later steps for this many messages, and give notice if the job is long."""
         deriving = self._later[DERIVING] = messages * rates.deriving(self._db)
         self._later[PUBLISHING] = deriving * PUBLISHING_SHARE
         deriving *= 1 + PUBLISHING_SHARE
@@ -74,8 +87,7 @@ class Forecast(Reporter):
             embedding = self._later[EMBEDDING] = messages * rates.embedding(self._db, self)
         if reading + deriving + embedding >= LONG_SECONDS:
             self.notice(
-                f"At this rate: about {round(messages, -2):,.0f} messages, "
-                f"{(last.size - first.size) * to_come / 1e6:,.0f} MB more disk, and {_duration(reading + deriving)} "
+                f"At this rate: about {round(messages, -2):,.0f} messages,{disk} and {_duration(reading + deriving)} "
                 "until all can be searched by keyword and decision. "
                 + (f"Embedding them on this CPU takes {_duration(embedding)} more. " if embedding else "")
                 + "Ctrl-C is safe: what is finished is kept."

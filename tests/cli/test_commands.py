@@ -76,15 +76,16 @@ def test_progress_goes_on_from_one_task_to_the_next(monkeypatch, capsys):
         shown.remaining(left)
         shown.progress(task, done, 90, "items")
     assert capsys.readouterr().err.splitlines() == [
-        "Reading: 60 of 90 items, 3.0 items/s; 20% of all, 0:01:20 left",
-        "Deriving: 0 of 90 items, 0.0 items/s; 50% of all, 0:00:50 left",
-        "Deriving: 30 of 90 items, 1.0 items/s; 50% of all, 0:01:20 left",
+        "Reading: 60 of 90 items, 3.0/s; 20% of all, 0:01:20 left",
+        "Deriving: 0 of 90 items, 0.0/s; 50% of all, 0:00:50 left",
+        "Deriving: 30 of 90 items, 1.0/s; 50% of all, 0:01:20 left",
     ]
 
 
 def test_progress_has_a_rate():
-    assert figures(20_000_000, 80_000_000, "bytes", 2e6) == "20 of 80 MB, 2.0 MB/s"
-    assert figures(5, None, "topics", 0) == "5 topics, 0.0 topics/s"
+    assert figures(20_000_000, 80_000_000, "bytes", 2e6) == "20 of 80 MB, 2.0/s"
+    assert figures(5, None, "topics", 0) == "5 topics, 0.0/s"
+    assert figures(1303, 1464, "discussions", 171.2) == "1,303 of 1,464 discussions, 171/s"
 
 
 def start(base, *arguments):

@@ -83,6 +83,17 @@ def test_the_time_left_includes_the_steps_to_come(base, monkeypatch):
     assert "Embedding them on this CPU takes 10 min more" in reporter.notices[0]
 
 
+def test_the_cost_of_embedding_is_told_though_reading_took_no_time(tmp_path, monkeypatch, fake_models):
+    monkeypatch.setattr(forecast, "MANY_MESSAGES", 3)
+    monkeypatch.setattr(rates, "embedding", lambda db, reporter: 60)
+    (tmp_path / "list.mbox").write_text("".join(mail(f"m{n}", f"Matter {n}") for n in range(3)))
+    reporter = Recorder()
+    with KnowledgeBase(tmp_path / "reviews.db", reporter=reporter) as base:
+        base.ingest(tmp_path / "list.mbox")
+    assert ["Embedding them on this CPU takes 3 min more" in notice for notice in reporter.notices] == [True]
+    assert max(filter(None, reporter.left)) > 180
+
+
 def test_text_that_has_its_vector_adds_nothing_to_the_forecast(examples, fake_models):
     def rate():
         with writing(examples.path) as db:

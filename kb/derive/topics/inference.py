@@ -53,7 +53,7 @@ def infer(db: sqlite3.Connection, reporter: Reporter) -> None:
                 _infer_period(db, project, year, _PeriodModel(db, project, year, scope))
                 row = {"project": project, "period": year, "checksum": checksum}
                 insert(db, "topic_periods", [row], on_conflict="REPLACE")
-            reporter.progress("Inferring topics", done, len(periods), "years")
+            reporter.progress("Inferring topics", done, len(periods), "periods")
     with transaction(db):
         queue.take(db, "infer", 1)
 
