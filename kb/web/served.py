@@ -30,6 +30,8 @@ exporting = ContextVar("exporting", default=False)
 _FULL_TEXT = ("messages_fts", "discussions_fts")
 # Views whose rows each have an address, as a table's do.
 _KEYED_VIEWS = ("remarks", "threads")
+# Datasette counts a view on each visit, and SQLite would make all of this one's joins for that.
+_QUICKER = {"select count(*) from remarks": "select count(*) from remark_rows"}
 _SEMANTIC = re.compile(r"\b(search_messages|similarity)\s*\(", re.IGNORECASE)
 _SORTED_PAGE = re.compile(r"select .+? from (?P<table>\w+) .*order by \S+( desc)?(?= limit \d+\Z)", re.DOTALL)
 
@@ -103,8 +105,9 @@ class ServedDatabase(Database):  # type: ignore[misc]
             if _SEMANTIC.search(sql):
                 # Within the time limit a large catalog would be interrupted each time, and never finish loading.
                 self.warm(db)
+            quickest = _QUICKER.get(sql.strip(), sql)
             try:
-                with sqlite_timelimit(db, limit), with_causes(), closing(db.execute(sql, parameters)) as cursor:
+                with sqlite_timelimit(db, limit), with_causes(), closing(db.execute(quickest, parameters)) as cursor:
                     rows = cursor.fetchmany(most + 1) if truncate else cursor.fetchall()
                     description = cursor.description
             except sqlite3.OperationalError as error:

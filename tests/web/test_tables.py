@@ -92,6 +92,11 @@ def test_a_row_has_an_address(site, examples, table):
     assert [each["ref"] for each in site.get(f"{address}.json?_shape=array").json()] == [row["ref"]]
 
 
+def test_the_page_of_remarks_tells_how_many_there_are(site, examples):
+    count = len(examples.sql("select ref from remarks"))
+    assert f"{count:,} rows" in " ".join(site.page("/reviews/remarks").body.text().split())
+
+
 def test_odd_values_under_our_column_names_do_no_harm(site):
     sql = "select 1 as author, '[1' as topics, 'x' as title, null as key, 'a b' as decision, x'00' as url"
     assert texts(site.page("/reviews", params={"sql": sql}), "tbody td")[:5] == ["1", "[1", "x", "", "a b"]
