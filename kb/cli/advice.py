@@ -13,7 +13,7 @@ from ingest.text.decoding import decode
 from kb.advice.results import Why
 from kb.api import KnowledgeBase
 from kb.api.advice import current_checkout
-from kb.cli.common import db_option, json_option, one_format, print_json, reporter
+from kb.cli.common import db_option, json_option, one_format, opened, print_json
 from kb.errors import KnowledgeBaseError, NotFound, UsageError
 from kb.render import advice, advice_markdown
 from kb.render.text import safe
@@ -52,7 +52,7 @@ def precedents(
     """
     one_format(json=as_json, markdown=as_markdown)
     text = "\n".join(_file(each) if each == "-" or os.path.exists(each) else _word(each) for each in diff or ["-"])
-    with reporter() as progress, KnowledgeBase(db, reporter=progress) as base:
+    with opened(db) as base:
         found = base.precedents(text, limit, until=until, project=project, checkout=current_checkout())
     _notify(found.notices)
     if as_json:
@@ -89,7 +89,7 @@ def reviewers(
     """
     parts = [_file(each) if _is_patch(each) else _word(each) for each in change or ["-"]]
     text = ("\n" if any(map(_is_patch, change)) else " ").join(parts)
-    with reporter() as progress, KnowledgeBase(db, reporter=progress) as base:
+    with opened(db) as base:
         found = base.reviewers(text, limit, author=author, until=until, project=project, checkout=current_checkout())
     if as_json:
         print_json(found.as_dict())
@@ -108,7 +108,7 @@ def why(place: str, limit: int, db: Path, as_json: bool) -> None:
 
     PLACE is PATH:LINE, PATH:FIRST-LAST, PATH:FUNCTION, a function's name alone, or a commit.
     """
-    with KnowledgeBase(db) as base:
+    with opened(db) as base:
         found = _why(base, place, limit)
     if as_json:
         print_json(found.as_dict())

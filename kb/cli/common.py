@@ -9,6 +9,7 @@ from typing import Any
 
 import click
 
+from kb.api import KnowledgeBase
 from kb.cli import database_path
 from kb.errors import UsageError
 from kb.progress import Reporter
@@ -59,3 +60,10 @@ def reporter() -> Iterator[Reporter]:
         yield shown
     finally:
         shown.close()
+
+
+@contextmanager
+def opened(db: Path) -> Iterator[KnowledgeBase]:
+    """The file, with progress shown: even a command that only reads may have to upgrade it first."""
+    with reporter() as progress, KnowledgeBase(db, reporter=progress) as base:
+        yield base

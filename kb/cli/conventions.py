@@ -5,9 +5,8 @@ from typing import Any
 
 import click
 
-from kb.api import KnowledgeBase
 from kb.cli.advice import print_advice, project_option
-from kb.cli.common import db_option, json_option, one_format, print_json, reporter
+from kb.cli.common import db_option, json_option, one_format, opened, print_json
 from kb.render import conventions as render
 
 
@@ -24,7 +23,7 @@ from kb.render import conventions as render
 def conventions(limit: int, as_markdown: bool, db: Path, as_json: bool, **filters: Any) -> None:
     """List the project's unwritten rules: what reviewers keep asking for, and authors accept."""
     one_format(json=as_json, markdown=as_markdown)
-    with reporter() as progress, KnowledgeBase(db, reporter=progress) as base:
+    with opened(db) as base:
         found = base.conventions(limit, **filters)
     if as_json:
         print_json(found.as_dict())

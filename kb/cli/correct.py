@@ -5,8 +5,7 @@ from pathlib import Path
 
 import click
 
-from kb.api import KnowledgeBase
-from kb.cli.common import db_option, json_option, print_json, reporter
+from kb.cli.common import db_option, json_option, opened, print_json
 from kb.model import CORRECTION_KINDS, Correction
 from kb.render.text import safe
 
@@ -41,7 +40,7 @@ def correct(
     reviewkb correct --undo decision KEY
     reviewkb correct                                 list them
     """
-    with reporter() as progress, KnowledgeBase(db, reporter=progress) as base:
+    with opened(db) as base:
         if subject is None and not undo and reason is None:
             made = [each for each in base.corrections() if kind in (None, each.kind.replace("_", "-"))]
             if as_json:

@@ -5,8 +5,7 @@ from pathlib import Path
 
 import click
 
-from kb.api import KnowledgeBase
-from kb.cli.common import db_option, json_option, print_json, reporter
+from kb.cli.common import db_option, json_option, opened, print_json
 from kb.render.text import safe
 
 
@@ -24,7 +23,7 @@ def embed(model: str | None, ray: str | None, db: Path, as_json: bool) -> None:
 
     It can be stopped at any time, and goes on where it stopped. Search works meanwhile.
     """
-    with reporter() as progress, KnowledgeBase(db, reporter=progress) as base:
+    with opened(db) as base:
         report = base.embed(model=model, ray=ray)
     if as_json:
         print_json(asdict(report))

@@ -4,8 +4,7 @@ from pathlib import Path
 
 import click
 
-from kb.api import KnowledgeBase
-from kb.cli.common import db_option, json_option, print_json
+from kb.cli.common import db_option, json_option, opened, print_json
 from kb.cli.console import print_lines
 from kb.render.history import lines
 
@@ -19,7 +18,7 @@ def history(key: tuple[str, ...], db: Path, as_json: bool) -> None:
 
     KEY is whatever `show` takes. Any other words are a query, and the proposal that matches best is shown.
     """
-    with KnowledgeBase(db) as base:
+    with opened(db) as base:
         found = base.history(" ".join(key))
     if as_json:
         print_json(found.as_dict())

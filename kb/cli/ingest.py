@@ -5,8 +5,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from kb.api import KnowledgeBase
-from kb.cli.common import db_option, json_option, print_json, reporter
+from kb.cli.common import db_option, json_option, opened, print_json
 from kb.render.text import safe
 
 if TYPE_CHECKING:
@@ -47,7 +46,7 @@ def ingest(
 
     git:PATH reads a checkout's history, which shows what landed and what was reverted.
     """
-    with reporter() as progress, KnowledgeBase(db, reporter=progress) as base:
+    with opened(db) as base:
         report = base.ingest(
             sources,
             project=project,
@@ -69,7 +68,7 @@ def ingest(
 @json_option
 def sync(full: bool, no_embed: bool, db: Path, as_json: bool) -> None:
     """Bring every remembered source up to date."""
-    with reporter() as progress, KnowledgeBase(db, reporter=progress) as base:
+    with opened(db) as base:
         report = base.sync(full=full, embed=not no_embed)
     _finish(report, as_json)
 
@@ -84,7 +83,7 @@ def rebuild(no_embed: bool, db: Path, as_json: bool) -> None:
     Run it after an upgrade, to apply better parsers and rules. Corrections stay, and unchanged text keeps
     its vectors.
     """
-    with reporter() as progress, KnowledgeBase(db, reporter=progress) as base:
+    with opened(db) as base:
         report = base.rebuild(embed=not no_embed)
     _finish(report, as_json)
 

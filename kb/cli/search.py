@@ -8,8 +8,7 @@ from typing import Any, get_args
 
 import click
 
-from kb.api import KnowledgeBase
-from kb.cli.common import csv_option, db_option, json_option, one_format, print_csv, print_json, reporter
+from kb.cli.common import csv_option, db_option, json_option, one_format, opened, print_csv, print_json
 from kb.fields import FIELDS
 from kb.render import search as render
 from kb.render.text import safe
@@ -63,7 +62,7 @@ def search(
     """
     one_format(json=as_json, csv=as_csv)
     by_message = by == "message" or (as_json and not by)
-    with reporter() as progress, KnowledgeBase(db, reporter=progress) as base:
+    with opened(db) as base:
         find = base.search if by_message else base.search_discussions
         results: ResultPage[Any] = find(" ".join(query), facets=facets or as_json, **options)
     for notice in results.notices:
@@ -92,7 +91,7 @@ def search(
 def similar(key: str, limit: int, db: Path, as_json: bool, as_csv: bool) -> None:
     """List discussions like KEY, such as earlier attempts at the same thing."""
     one_format(json=as_json, csv=as_csv)
-    with reporter() as progress, KnowledgeBase(db, reporter=progress) as base:
+    with opened(db) as base:
         found = base.similar(key, limit)
     if as_json:
         print_json([asdict(each) for each in found])

@@ -4,8 +4,7 @@ from pathlib import Path
 
 import click
 
-from kb.api import KnowledgeBase
-from kb.cli.common import db_option, json_option, print_json
+from kb.cli.common import db_option, json_option, opened, print_json
 from kb.cli.console import print_lines
 from kb.render import conversation, digest
 from kb.render.text import Line
@@ -23,7 +22,7 @@ def show(key: str, digest_only: bool, bots: bool, db: Path, as_json: bool) -> No
     KEY is a key such as llvm/llvm-project#153092, or a former key, a URL, a Message-ID, a commit
     or a bare number.
     """
-    with KnowledgeBase(db) as base:
+    with opened(db) as base:
         discussion = base.show(key)
     if as_json:
         print_json(discussion.as_dict())

@@ -8,8 +8,7 @@ from pathlib import Path
 import click
 
 from ingest.text.decoding import decode
-from kb.api import KnowledgeBase
-from kb.cli.common import csv_option, db_option, json_option, one_format, print_csv, print_json, reporter
+from kb.cli.common import csv_option, db_option, json_option, one_format, opened, print_csv, print_json
 from kb.errors import UsageError
 from kb.render.text import clip, safe
 
@@ -31,7 +30,7 @@ def sql(query: str, parameters: Sequence[tuple[str, str]], db: Path, as_csv: boo
     one_format(csv=as_csv, json=as_json)
     if query == "-":
         query = decode(sys.stdin.buffer.read())
-    with reporter() as progress, KnowledgeBase(db, reporter=progress) as base:
+    with opened(db) as base:
         try:
             found = base.sql(query, dict(parameters))
         except sqlite3.Error as error:

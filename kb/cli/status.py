@@ -6,8 +6,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from kb.api import KnowledgeBase
-from kb.cli.common import db_option, json_option, print_json
+from kb.cli.common import db_option, json_option, opened, print_json
 from kb.render.text import safe
 
 if TYPE_CHECKING:
@@ -22,7 +21,7 @@ LISTED = 10
 @json_option
 def status(check: bool, db: Path, as_json: bool) -> None:
     """Report contents, sources, failures and integrity."""
-    with KnowledgeBase(db) as base:
+    with opened(db) as base:
         found = base.status(check=check)
     if as_json:
         print_json(found.as_dict())

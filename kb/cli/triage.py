@@ -4,8 +4,7 @@ from pathlib import Path
 
 import click
 
-from kb.api import KnowledgeBase
-from kb.cli.common import csv_option, db_option, json_option, one_format, print_csv, print_json
+from kb.cli.common import csv_option, db_option, json_option, one_format, opened, print_csv, print_json
 from kb.cli.console import print_lines
 from kb.render import triage as render
 
@@ -34,7 +33,7 @@ def triage(
     JSON and CSV have all of them, whatever the limit.
     """
     one_format(json=as_json, csv=as_csv)
-    with KnowledgeBase(db) as base:
+    with opened(db) as base:
         found = base.triage(reviewer=reviewer, author=author, project=project, since=since)
     if as_json:
         print_json(found.as_dict())

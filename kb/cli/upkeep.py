@@ -7,8 +7,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from kb.api import KnowledgeBase
-from kb.cli.common import db_option, json_option, print_json, reporter
+from kb.cli.common import db_option, json_option, opened, print_json
 from kb.render.text import safe
 
 if TYPE_CHECKING:
@@ -36,7 +35,7 @@ def forget(
     """
 
     def run(dry_run: bool) -> "Forgotten":
-        with reporter() as progress, KnowledgeBase(db, reporter=progress) as base:
+        with opened(db) as base:
             return base.forget(source=source, discussion=discussion, person=person, dry_run=dry_run)
 
     if not (dry_run or yes) and _is_at_terminal() and (preview := run(dry_run=True)).names:
@@ -71,6 +70,6 @@ def _preview(gone: "Forgotten") -> str:
 @db_option
 def snapshot(file: Path, db: Path) -> None:
     """Write a consistent copy to hand on, even during a sync."""
-    with KnowledgeBase(db) as base:
+    with opened(db) as base:
         base.snapshot(file)
     click.echo(safe(f"Wrote {file}, {file.stat().st_size / 1e6:,.1f} MB"))

@@ -10,6 +10,7 @@ from kb.cli import progress
 from kb.cli.progress import Lines, figures
 from tests.conftest import EXAMPLES
 from tests.made_up import comment, feed, mail, pull
+from tests.store.test_released_files import first_format
 
 
 def test_ingest_ends_with_counts_and_names_each_failure(run, tmp_path):
@@ -110,3 +111,10 @@ def test_ctrl_c_ends_quietly(base):
         errors = process.communicate()[1].decode()
     assert (process.returncode, errors.splitlines()[-1]) == (130, "Stopped. What was finished is kept.")
     assert "Traceback" not in errors
+
+
+@pytest.mark.parametrize("command", ["status", "show 101", "history 124", "triage", "why a.c:1", "snapshot new.db"])
+def test_a_command_that_only_reads_says_that_it_upgrades_the_file(run, base, monkeypatch, command):
+    monkeypatch.chdir(base.path.parent)
+    first_format(base)
+    assert "Upgrading the file to format" in run(*command.split()).stderr
