@@ -139,7 +139,7 @@ def _points(db: sqlite3.Connection, key: str) -> list[tuple[str, Point]]:
            WHERE t.discussion = ? AND +t.outcome IN ('declined', 'deferred', 'open')
              AND NOT (+t.outcome = 'deferred' AND x.basis = 'inferred')
              AND (t.point IS NOT 'nit' OR +t.outcome = 'deferred' OR x.basis = 'corrected')
-           ORDER BY m.position, t.rowid""",
+           ORDER BY m.position, (SELECT position FROM remarks WHERE ref = t.ref)""",
         [key],
     )
     points = []

@@ -2,7 +2,7 @@ import pytest
 
 from kb.errors import NotFound
 from kb.queries.digest import digest
-from tests.derive.made_up import feed, key, pull
+from tests.derive.made_up import feed, key, patch, pull, reply
 
 BODY = "## Summary\n\nThe register map is rebuilt each time. This PR caches the **map** per loop nest.\n\n- [x] Done"
 
@@ -58,6 +58,15 @@ def test_a_request_that_was_met_or_taken_back_is_no_open_objection(base):
     feed(base, pull(1, *says))
     assert base.sql("SELECT stance FROM reviews WHERE reviewer = 'ben'") == [{"stance": "none"}]
     assert base.sql("SELECT reviewer FROM open_objections") == [{"reviewer": "di"}]
+
+
+def test_the_points_of_one_mail_keep_its_order(base):
+    asked = [f"Please check the bounds of slot {number} here." for number in range(12)]
+    review = "\n\n".join(f"> Slot {number} is never freed.\n\n{text}" for number, text in enumerate(asked))
+    feed(base, patch("p"), reply("p", review))
+    for row in (threads := base.sql("SELECT ref, discussion FROM threads")):
+        base.correct("outcome", row["ref"], "open")
+    assert [point.raised.text for point in digest(base.connection, threads[0]["discussion"]).open] == asked
 
 
 def test_an_unknown_discussion_has_no_digest(reviewed):
