@@ -9,6 +9,7 @@ from typing import NamedTuple
 from kb.advice.as_of import AsOf
 from kb.advice.results import Precedent
 from kb.model import DISOWNED
+from kb.store.select import reachable
 
 _TAIL = 600
 _LINES_SHOWN = 5
@@ -24,11 +25,7 @@ _OPENING = """
            (SELECT point FROM threads WHERE ref = r.ref), m.hidden
     FROM remarks r JOIN messages m ON m.ref = r.message JOIN discussions d ON d.key = m.discussion WHERE r.ref = ?
 """
-_VERSIONS = """
-    WITH RECURSIVE versions (key) AS (
-        SELECT ? UNION SELECT target FROM links JOIN versions ON source = key WHERE kind IN ('supersedes', 'relands')
-    ) SELECT key FROM versions
-"""
+_REPLACED = "SELECT target FROM json_each(?) CROSS JOIN links ON source = value WHERE kind IN ('supersedes', 'relands')"
 
 
 class CodeThread(NamedTuple):
@@ -68,7 +65,7 @@ def select(db: sqlite3.Connection, condition: str, parameters: Sequence[object])
 
 def with_earlier_versions(db: sqlite3.Connection, key: str) -> list[str]:
     """Return a discussion's key, and those of the versions and attempts that it replaced."""
-    return [each for (each,) in db.execute(_VERSIONS, [key])]
+    return reachable(db, _REPLACED, key)
 
 
 def on_files(db: sqlite3.Connection, keys: Iterable[str], paths: Iterable[str]) -> list[CodeThread]:

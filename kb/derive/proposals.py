@@ -1,20 +1,21 @@
 """Groups the versions and attempts of one piece of work, as `supersedes` links tie them, into `proposals`."""
 
+import json
 import sqlite3
 from collections.abc import Iterable
 
 from kb.derive import queue
 from kb.model import LANDED
+from kb.store.select import reachable
 
 # A link may name a discussion that is not stored; two versions that both replace it are still one proposal.
+_NEIGHBOURS = """
+    SELECT target FROM json_each(?1) CROSS JOIN links ON source = value WHERE kind = 'supersedes'
+    UNION SELECT source FROM json_each(?1) CROSS JOIN links ON target = value WHERE kind = 'supersedes'"""
 _VERSIONS = """
-    WITH RECURSIVE tied (key) AS (
-        SELECT ?
-        UNION SELECT target FROM tied CROSS JOIN links ON source = key WHERE kind = 'supersedes'
-        UNION SELECT source FROM tied CROSS JOIN links ON target = key WHERE kind = 'supersedes')
     SELECT d.key, d.decision, p.proposal, p.position,
            EXISTS (SELECT 1 FROM links WHERE target = d.key AND kind = 'supersedes')
-    FROM tied CROSS JOIN discussions d ON d.key = tied.key LEFT JOIN proposals p ON p.discussion = d.key
+    FROM json_each(?) CROSS JOIN discussions d ON d.key = value LEFT JOIN proposals p ON p.discussion = d.key
     ORDER BY d.created_at, d.version, d.key"""
 
 
@@ -24,7 +25,7 @@ def group(db: sqlite3.Connection, keys: Iterable[str]) -> None:
     for key in keys:
         if key in done:
             continue
-        versions = db.execute(_VERSIONS, [key]).fetchall()
+        versions = db.execute(_VERSIONS, [json.dumps(reachable(db, _NEIGHBOURS, key))]).fetchall()
         if not versions:
             continue
         done.update(row[0] for row in versions)
@@ -43,10 +44,5 @@ def group(db: sqlite3.Connection, keys: Iterable[str]) -> None:
 
 def retract(db: sqlite3.Connection, keys_json: str) -> None:
     """Delete these discussions' rows, and have the versions next to them grouped again."""
-    neighbours = db.execute(
-        """SELECT target FROM json_each(?1) CROSS JOIN links ON source = value WHERE kind = 'supersedes'
-           UNION SELECT source FROM json_each(?1) CROSS JOIN links ON target = value WHERE kind = 'supersedes'""",
-        [keys_json],
-    )
-    queue.add(db, "group", [key for (key,) in neighbours])
+    queue.add(db, "group", [key for (key,) in db.execute(_NEIGHBOURS, [keys_json])])
     db.execute("DELETE FROM proposals WHERE discussion IN (SELECT value FROM json_each(?))", [keys_json])

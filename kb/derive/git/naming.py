@@ -1,5 +1,6 @@
 """Keeps `git_names`: the names under which a commit may be found in a discussion, and what it reverts."""
 
+import json
 import re
 import sqlite3
 from collections.abc import Iterator
@@ -8,12 +9,17 @@ from ingest import references
 from kb.derive import fingerprints, queue
 from kb.derive.links.resolving import NAMES_OF_CHANGED
 from kb.store.insert import insert
+from kb.store.select import reachable
 
 # How long after committing a patch its author may still post it.
 POSTED_LATE = "30 days"
 
 _REVERTS = re.compile(r"^This reverts commit ([0-9a-f]{7,64})\b", re.M)
 _PARTIAL_REVERT = re.compile(r"^[^\"]*\bpart(?:ly|ial)", re.I)
+_REVERTED = """
+    SELECT target.git_commit FROM json_each(?)
+    CROSS JOIN git_names revert ON revert.git_commit = value AND revert.kind = 'reverts'
+    CROSS JOIN git_names target ON target.name = revert.name AND target.kind = 'sha'"""
 
 
 def name(db: sqlite3.Connection, subject: str) -> None:
@@ -73,13 +79,6 @@ def _names(sha: str, subject: str, text: str, patch_id: str | None, authored_at:
 
 def _publish_reverted(db: sqlite3.Connection, number: int) -> None:
     """Have the discussions published again whose commits this one reverts, or puts back."""
-    db.execute(
-        """WITH RECURSIVE undone (id) AS (
-               SELECT ?1
-               UNION SELECT target.git_commit FROM undone
-               CROSS JOIN git_names revert ON revert.git_commit = undone.id AND revert.kind = 'reverts'
-               CROSS JOIN git_names target ON target.name = revert.name AND target.kind = 'sha')
-           INSERT OR IGNORE INTO pending (step, subject)
-           SELECT 'publish', discussion FROM undone CROSS JOIN git_matches ON git_commit = id""",
-        [number],
-    )
+    sql = "SELECT discussion FROM json_each(?) CROSS JOIN git_matches ON git_commit = value"
+    undone = db.execute(sql, [json.dumps(reachable(db, _REVERTED, number))])
+    queue.add(db, "publish", [key for (key,) in undone])
