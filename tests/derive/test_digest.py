@@ -61,7 +61,7 @@ def test_a_request_that_was_met_or_taken_back_is_no_open_objection(base):
 
 
 def test_the_points_of_one_mail_keep_its_order(base):
-    asked = [f"Please check the bounds of slot {number} here." for number in range(12)]
+    asked = [f"Why is slot {number} not checked here?" for number in range(12)]
     review = "\n\n".join(f"> Slot {number} is never freed.\n\n{text}" for number, text in enumerate(asked))
     feed(base, patch("p"), reply("p", review))
     for row in (threads := base.sql("SELECT ref, discussion FROM threads")):
