@@ -1,6 +1,7 @@
 """What follows every change to the records."""
 
 import sqlite3
+from contextlib import nullcontext
 
 from kb import derive
 from kb.derive.judges import Judges
@@ -16,12 +17,13 @@ from kb.store.connection import empty_log, transaction
 def finalize(db: sqlite3.Connection, reporter: Reporter, judges: Judges | None = None) -> None:
     """Bring people, derived rows and the index up to date. It also finishes a run that was cut short."""
     packs.repack(db)
-    if settings.get(db, settings.UNFINALIZED):
+    has_changed = settings.get(db, settings.UNFINALIZED)
+    if has_changed:
         with transaction(db):
             people.tidy(db)
-    with compacting(db):
+    with compacting(db) if has_changed else nullcontext():
         derive.refresh(db, reporter, judges)
-    if settings.get(db, settings.UNFINALIZED):
+    if has_changed:
         with transaction(db):
             index.finish(db)
             settings.put(db, settings.UNFINALIZED, 0)

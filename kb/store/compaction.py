@@ -44,19 +44,15 @@ def shrink(db: sqlite3.Connection) -> None:
 
 
 def _filled_tables(db: sqlite3.Connection) -> list[str]:
-    tables = db.execute("SELECT name FROM sqlite_master WHERE type = 'table' AND rootpage").fetchall()
-    return [name for (name,) in tables if db.execute(f"SELECT 1 FROM {_quoted(name)} LIMIT 1").fetchall()]
+    # Users may add tables of their own, under any name.
+    tables = db.execute("""SELECT name, printf('"%w"', name) FROM sqlite_master WHERE type = 'table' AND rootpage""")
+    return [name for name, quoted in tables.fetchall() if db.execute(f"SELECT 1 FROM {quoted} LIMIT 1").fetchall()]
 
 
 def _reindex(db: sqlite3.Connection, tables: Iterable[str]) -> None:
     for table in tables:
         # A table without a rowid is listed as an index too.
-        for (index,) in db.execute("SELECT name FROM pragma_index_list(?)", [table]).fetchall():
+        for (index,) in db.execute("""SELECT printf('"%w"', name) FROM pragma_index_list(?)""", [table]).fetchall():
             # One at a time, so that the write-ahead log stays small.
             with transaction(db):
-                db.execute(f"REINDEX {_quoted(index)}")
-
-
-def _quoted(name: str) -> str:
-    """Users may add tables of their own, under any name."""
-    return '"' + name.replace('"', '""') + '"'
+                db.execute(f"REINDEX {index}")
