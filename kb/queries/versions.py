@@ -56,17 +56,26 @@ def summary(found: list[Version], key: str) -> str | None:
     if len(found) == 1:
         return _part(found[0])
     position = [each.key for each in found].index(key)
+    numbers = _numbers(found)
+    return f"version {numbers[position]} of {numbers[-1]}; {ending(found, key)}"
+
+
+def _numbers(found: list[Version]) -> list[int]:
     numbers = [each.version or 1 for each in found]
     # The authors' own numbers are kept where they rise, though a version is missing or was sent twice.
     if numbers[-1] == 1 or numbers != sorted(numbers) or any(each.kind not in MAILED_KINDS for each in found):
-        numbers = list(range(1, len(found) + 1))
-    return f"version {numbers[position]} of {numbers[-1]}; {ending(found, key)}"
+        return list(range(1, len(found) + 1))
+    return numbers
 
 
 def ending(found: list[Version], key: str) -> str:
     """How the proposal stands, as seen from the discussion `key`."""
     last = next((each for each in found if each.is_proposal), found[-1])
     name = label(last.key, last.kind, last.version, key)
+    number = _numbers(found)[found.index(last)]
+    # A later posting without a number, or with a low one, would be taken for an earlier version.
+    if last.kind == "patch" and number > (last.version or 1):
+        name = f"version {number}"
     state = _STATES.get(last.decision, f"was {last.decision}")
     if last.key == key:
         words = f"this one {state}" if len(found) > 1 else last.decision.replace("_", " ")

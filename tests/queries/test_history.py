@@ -20,6 +20,11 @@ def versions(base):
     return base
 
 
+def test_a_later_posting_without_a_number_is_not_called_v1(base):
+    feed(base, patch("a"), patch("b", version=2, day=3), patch("c", day=9), reply("c", "Applied, thanks!", day=9))
+    assert base.history("b@example.org").summary == "version 2 of 3; landed as version 3"
+
+
 def test_each_version_has_its_objection_its_changes_and_its_ending(versions):
     found = versions.history("a@example.org")
     first, last = found.steps
